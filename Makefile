@@ -1,0 +1,46 @@
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g1
+PKG_CONFIG ?= pkg-config
+PACKAGES := glib-2.0 yaml-0.1 libcjson
+
+# -ffp-contract=off keeps results the same on every compiler and instruction set.
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+INCLUDES := -Isrc -I$(BUILD)/generated $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
+LANGUAGE := -std=c11 -D_GNU_SOURCE -DOPSRUN_VERSION='"$(VERSION)"' -fopenmp -ffp-contract=off -fno-math-errno
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
+LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -ldl
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean
+all: $(BUILD)/opsrun
+
+include make/kernels.mk
+
+SOURCES := $(filter-out $(TEMPLATES),$(sort $(shell find src -name '*.c')))
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter src/cli/%,$(SOURCES)))
+OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out src/cli/%,$(SOURCES))) $(KERNEL_OBJECTS)
+
+$(BUILD)/opsrun: $(CLI_OBJECTS) $(OBJECTS)
+	@echo "link $@"
+	@$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "compile $<"
+	@$(COMPILE) -c -o $@ $<
+
+# The suite that `opsrun bench` runs by default: every file of cases/bench/, as the bytes of one YAML stream.
+$(BUILD)/obj/src/harness/suite.o: $(BUILD)/generated/bench_suite.inc
+$(BUILD)/generated/bench_suite.inc: $(sort $(wildcard cases/bench/*.yaml))
+	@mkdir -p $(@D)
+	@awk 'FNR == 1 { print "---" } { print }' $^ </dev/null | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
+
+include make/checks.mk
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,59 @@
+#include "core/arena.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 8192 };
+
+struct Arena {
+    GPtrArray *blocks;
+    char *next;
+    size_t left;
+};
+
+Arena *arena_new(void) {
+    Arena *arena = g_new0(Arena, 1);
+    arena->blocks = g_ptr_array_new_with_free_func(g_free);
+    return arena;
+}
+
+void arena_free(Arena *arena) {
+    g_ptr_array_unref(arena->blocks);
+    g_free(arena);
+}
+
+void *arena_adopt(Arena *arena, void *block) {
+    g_ptr_array_add(arena->blocks, block);
+    return block;
+}
+
+void *arena_alloc(Arena *arena, size_t bytes) {
+    size_t unit = alignof(max_align_t);
+    bytes = (MAX(bytes, 1) + unit - 1) / unit * unit;
+    if (bytes > BLOCK_BYTES / 4)
+        return arena_adopt(arena, g_malloc0(bytes));
+    if (bytes > arena->left) {
+        arena->next = arena_adopt(arena, g_malloc0(BLOCK_BYTES));
+        arena->left = BLOCK_BYTES;
+    }
+    arena->next += bytes;
+    arena->left -= bytes;
+    return arena->next - bytes;
+}
+
+void *arena_copy(Arena *arena, const void *source, size_t bytes) {
+    void *copy = arena_alloc(arena, bytes);
+    return bytes ? memcpy(copy, source, bytes) : copy;
+}
+
+char *arena_text(Arena *arena, const char *text) {
+    return arena_copy(arena, text, strlen(text) + 1);
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return arena_adopt(arena, text);
+}

@@ -1,0 +1,32 @@
+#include "core/error.h"
+
+static GQuark error_domain(bool has_place) {
+    return g_quark_from_static_string(has_place ? "opsrun-placed-error" : "opsrun-error");
+}
+
+const char *status_name(Status status) {
+    static const char *const names[STATUS_COUNT] = {"ok", "skipped", "unsupported", "failed", "invalid"};
+    return names[status];
+}
+
+void error_set(GError **error, Status status, Place place, const char *format, ...) {
+    if (!error)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(error_domain(false), (int)status, format, arguments));
+    va_end(arguments);
+    error_locate(error, place);
+}
+
+bool error_locate(GError **error, Place place) {
+    if (error && *error && place.file && (*error)->domain != error_domain(true)) {
+        g_prefix_error(error, "%s:%d:%d: ", place.file, place.line, place.column);
+        (*error)->domain = error_domain(true);
+    }
+    return false;
+}
+
+Status error_status(const GError *error) {
+    return error ? (Status)error->code : STATUS_OK;
+}

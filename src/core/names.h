@@ -1,0 +1,15 @@
+/* Names as users type them: letter case and underscores do not count, and a near miss gets a suggestion. */
+#pragma once
+
+#include "core/error.h"
+
+bool name_equal(const char *a, const char *b);
+
+/* The index of `word` in the NULL-terminated `names`, or -1. */
+int name_index(const char *word, const char *const *names);
+
+/* The name that `word` is most likely a misspelling of, or NULL if none is close. */
+const char *name_nearest(const char *word, const char *const *names);
+
+/* Refuses `word` as an unknown `what` ("attribute"), offering the nearest name or the list. Returns false. */
+bool name_unknown(const char *what, const char *word, const char *const *names, Place place, GError **error);

@@ -1,0 +1,33 @@
+/* Attributes: how an operator declares them, and the C type that each kind has in its struct. */
+#pragma once
+
+#include "core/tensor.h"
+
+#include <stddef.h>
+
+/* One label per dimension. Labels are interned, so equal labels are equal pointers. */
+typedef struct {
+    int count;
+    const char *labels[MAX_RANK];
+} Modes;
+
+typedef enum {
+    ATTR_BOOL,    /* bool */
+    ATTR_INTEGER, /* int64_t */
+    ATTR_REAL,    /* long double: a float64, or any 64-bit integer exactly */
+    ATTR_COMPLEX, /* Scalar */
+    ATTR_CHOICE,  /* int or an enum: the index in `choices` */
+    ATTR_DTYPE,   /* DType */
+    ATTR_MODES,   /* Modes */
+    ATTR_KIND_COUNT
+} AttrKind;
+
+typedef struct {
+    const char *name;
+    AttrKind kind;
+    size_t offset;        /* of its field in the operator's struct */
+    const char *fallback; /* the default as a case would spell it; with NULL the field starts as zero */
+    const char *summary;
+    const char *const *choices; /* NULL-terminated */
+    bool required;
+} AttrDef;

@@ -1,0 +1,84 @@
+/* An operator is one constant record. Validation, listing, planning and judging all read it. */
+#pragma once
+
+#include "ops/attr.h"
+#include "ops/infer.h"
+#include "ops/plan.h"
+
+enum { MAX_INPUT_SLOTS = 4, MAX_OUTPUT_SLOTS = 2, MAX_SOLUTIONS = 6 };
+
+typedef enum { SLOT_REQUIRED, SLOT_OPTIONAL } SlotKind;
+
+typedef enum {
+    ROLE_DATA,
+    ROLE_SCALAR, /* one element, read while binding: see Operand.scalar */
+} InputRole;
+
+typedef struct {
+    const char *name;
+    DTypeSet dtypes; /* any other is unsupported */
+    SlotKind kind;
+    InputRole role;
+} InputDef;
+
+typedef struct {
+    const char *name;
+    DTypeSet dtypes; /* those a case may ask for */
+} OutputDef;
+
+/* Where the chip would treat a case differently from the right answer. */
+typedef struct Hazards Hazards;
+void hazard_add(Hazards *hazards, const char *code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+struct OpDef {
+    const char *name;
+    const char *summary;
+    InputDef inputs[MAX_INPUT_SLOTS];
+    OutputDef outputs[MAX_OUTPUT_SLOTS];
+    const AttrDef *attrs; /* ends at an entry with no name; may be NULL */
+    size_t attrs_size;
+
+    /* Checks ranks, dimensions and attributes, and sets each output's shape. Sees no data. */
+    bool (*infer)(InferContext *context, GError **error);
+
+    /* Optional; runs after routing. Refuses combinations of dtypes and sets each output's kernel_dtype, which
+     * starts as the first data input's dtype. An output's dtype is then `requested`, or else kernel_dtype. */
+    bool (*resolve_dtypes)(Problem *problem, GError **error);
+
+    /* In order of preference. The last is named "reference" and takes every problem. */
+    const Solution *solutions[MAX_SOLUTIONS];
+
+    /* Optional: the arithmetic operations in one call. */
+    double (*flops)(const Plan *plan);
+
+    /* Optional. `executed` is NULL when the case is only explained. */
+    void (*hazards)(const Problem *problem, const Plan *executed, Hazards *hazards);
+
+    /* Results must equal the reference's; otherwise they may differ by rounding, as Plan.magnitudes allows. */
+    bool exact;
+
+    /* Optional; replaces the element-by-element comparison where right answers differ. `got` holds one row-major
+     * tensor per output, shaped like the executed reference plan's. A wrong result is a STATUS_FAILED error. */
+    bool (*judge)(const Plan *reference, const Tensor *got, GError **error);
+};
+
+typedef struct {
+    const OpDef *records;
+    size_t count;
+} OpGroup;
+
+/* Makes an array of records known to the program. The linker gathers the groups, so there is no list to edit. */
+#define REGISTER_OPERATORS(array)                                                                                      \
+    static const OpGroup *const array##_group __attribute__((used, section("opsrun_operators"))) =                     \
+        &(const OpGroup){array, G_N_ELEMENTS(array)}
+
+/* Every operator in name order, NULL-terminated. */
+const OpDef *const *op_all(void);
+
+/* NULL, with the error set, for an unknown name. */
+const OpDef *op_find(const char *name, Place place, GError **error);
+
+int op_input_slots(const OpDef *op);
+int op_output_slots(const OpDef *op);
+int op_attr_count(const OpDef *op);
+int op_solution_count(const OpDef *op);

@@ -1,0 +1,56 @@
+/* A case bound to its operator: typed attributes and described operands, but no data. */
+#pragma once
+
+#include "core/dim.h"
+#include "core/error.h"
+#include "platform/profile.h"
+
+typedef struct OpDef OpDef;
+
+typedef enum { CORE_AUTO, CORE_AICORE, CORE_AICPU, CORE_NONE, CORE_UNKNOWN, CORE_COUNT } Core;
+
+typedef struct {
+    Core core;
+    const char *kernel; /* NULL if nothing is launched, or nothing is known */
+    const char *rule;   /* why this core, as a sentence */
+    const char *source; /* the vendor's file that says so, or NULL */
+} Route;
+
+typedef struct {
+    const char *name;
+    int slot; /* its place in the operator's inputs or outputs */
+    Place place;
+    Shape shape;
+    DType dtype;
+
+    Scalar scalar; /* the value of a ROLE_SCALAR input */
+
+    /* Outputs only. */
+    DType requested;    /* what the case asked for, or DTYPE_NONE */
+    DType kernel_dtype; /* what the chip's kernel would write */
+    DType widest;       /* if set, executing may change the tensor's dtype to this one, and room is kept for it */
+} Operand;
+
+typedef struct {
+    Arena *arena;
+    DimPool dims;
+    const OpDef *op;
+    Place place;
+
+    void *attrs;        /* the operator's own struct, with defaults filled in */
+    Place *attr_places; /* one per AttrDef; no place where the default stands */
+
+    Operand *inputs, *outputs; /* in slot order; an absent optional input takes no position */
+    int input_count, output_count;
+
+    const Profile *profile;
+    Core wanted_core;
+    Route route;
+} Problem;
+
+/* The `index`-th tensor given for an input slot, or NULL. */
+const Operand *problem_input(const Problem *problem, int slot, int index);
+
+/* `field` points into problem->attrs. The place of a default is the case's own. */
+bool problem_attr_given(const Problem *problem, const void *field);
+Place problem_attr_place(const Problem *problem, const void *field);

@@ -1,0 +1,10 @@
+/* The instruction sets that kernels are built for, and which of them this CPU runs. */
+#pragma once
+
+/* Each includes those before it. ISA_BASELINE is SSE2 on x86-64 and NEON on aarch64. */
+typedef enum { ISA_BASELINE, ISA_AVX2, ISA_COUNT } Isa;
+
+/* Indexed by Isa, NULL-terminated. */
+extern const char *const isa_names[ISA_COUNT + 1];
+
+Isa isa_of_host(void);

@@ -1,0 +1,15 @@
+/* The one place where work is spread over threads. */
+#pragma once
+
+#include <stdint.h>
+
+/* `worker` is below the thread count, and no two running tasks share one: use it to pick scratch space. */
+typedef void ParallelTask(const void *context, int64_t index, int worker);
+
+/* Runs task for every index in [0, count), in no fixed order, and returns when all are done. For results that do
+ * not depend on `threads`, cut the work by its shape alone and combine partial results in index order. A task must
+ * not call parallel_for with more than one thread. */
+void parallel_for(int threads, int64_t count, ParallelTask *task, const void *context);
+
+/* Starts the threads ahead of time, so that the first timed call does not pay for it. */
+void parallel_warm_up(int threads);
