@@ -1,0 +1,123 @@
+#include "ops/engines/blas.h"
+
+#include <assert.h>
+#include <dlfcn.h>
+
+static const char library_name[] = "libopenblas.so.0";
+static const char threads_variable[] = "OPENBLAS_NUM_THREADS";
+
+/* The values of the CBLAS interface. Conjugation without transposition is OpenBLAS's own addition. */
+enum { ROW_MAJOR = 101, COLUMN_MAJOR = 102, PLAIN = 111, TRANSPOSED = 112, ADJOINT = 113, CONJUGATED = 114 };
+
+typedef union {
+    void *address;
+    const char *(*text)(void);
+    void (*set_count)(int);
+    void (*gemm_float)(int, int, int, int, int, int, float, const void *, int, const void *, int, float, void *, int);
+    void (*gemm_double)(int, int, int, int, int, int, double, const void *, int, const void *, int, double, void *,
+                        int);
+    void (*gemm_complex)(int, int, int, int, int, int, const void *, const void *, int, const void *, int, const void *,
+                         void *, int);
+} Symbol;
+
+struct Blas {
+    DType dtype;
+    const char *gemm_name;
+    Symbol gemm;
+};
+
+static Blas routines[] = {
+    {.dtype = DTYPE_FLOAT32, .gemm_name = "cblas_sgemm"},
+    {.dtype = DTYPE_FLOAT64, .gemm_name = "cblas_dgemm"},
+    {.dtype = DTYPE_COMPLEX64, .gemm_name = "cblas_cgemm"},
+    {.dtype = DTYPE_COMPLEX128, .gemm_name = "cblas_zgemm"},
+};
+static char *description;
+
+/* OpenBLAS reads the variable as it loads; without it, it starts workers that spin against OpenMP's. */
+static void *open_without_workers(void) {
+    g_autofree char *users_value = g_strdup(g_getenv(threads_variable));
+    g_setenv(threads_variable, "1", TRUE);
+    void *library = dlopen(library_name, RTLD_NOW | RTLD_LOCAL);
+    if (users_value)
+        g_setenv(threads_variable, users_value, TRUE);
+    else
+        g_unsetenv(threads_variable);
+    return library;
+}
+
+static bool find(void *library, const char *name, Symbol *symbol) {
+    symbol->address = dlsym(library, name);
+    return symbol->address != NULL;
+}
+
+static bool load(GError **error) {
+    void *library = open_without_workers();
+    Symbol config, core, set_threads;
+    bool found = library && find(library, "openblas_get_config", &config) &&
+                 find(library, "openblas_get_corename", &core) &&
+                 find(library, "openblas_set_num_threads", &set_threads);
+    for (size_t i = 0; found && i < G_N_ELEMENTS(routines); i++)
+        found = find(library, routines[i].gemm_name, &routines[i].gemm);
+    if (!found)
+        return fail(error, STATUS_UNSUPPORTED,
+                    "this case needs OpenBLAS, which did not load (%s); install it (libopenblas0-pthread on Debian "
+                    "and Ubuntu) or use --solution reference",
+                    dlerror());
+    set_threads.set_count(1); /* its OpenMP build ignores the variable */
+    description = g_strdup_printf("%s, core %s", config.text(), core.text());
+    return true;
+}
+
+const Blas *blas_open(DType dtype, int64_t largest, GError **error) {
+    if (!blas_fits(largest)) {
+        error_set(error, STATUS_UNSUPPORTED, (Place){0},
+                  "a matrix extent of %" G_GINT64_FORMAT " is too large for OpenBLAS; the most is %d", largest,
+                  INT32_MAX);
+        return NULL;
+    }
+    if (!description && !load(error))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(routines); i++)
+        if (routines[i].dtype == dtype)
+            return &routines[i];
+    g_assert_not_reached();
+}
+
+static int narrow(int64_t extent) {
+    assert(blas_fits(extent));
+    return (int)extent;
+}
+
+/* How an operand reads in the order in which the result is stored. */
+static int form_of(BlasMatrix operand, BlasMatrix result) {
+    if (operand.transposed != result.transposed)
+        return operand.conjugated ? ADJOINT : TRANSPOSED;
+    return operand.conjugated ? CONJUGATED : PLAIN;
+}
+
+void blas_gemm(const Blas *blas, int64_t m, int64_t n, int64_t k, double complex alpha, BlasMatrix a, BlasMatrix b,
+               double complex beta, BlasMatrix c) {
+    if (m == 0 || n == 0)
+        return;
+    int order = c.transposed ? COLUMN_MAJOR : ROW_MAJOR, form_a = form_of(a, c), form_b = form_of(b, c);
+    int rows = narrow(m), columns = narrow(n), depth = narrow(k);
+    /* OpenBLAS complains on standard output about a stride of 0, even that of an empty operand. */
+    int lda = narrow(MAX(a.stride, 1)), ldb = narrow(MAX(b.stride, 1)), ldc = narrow(c.stride);
+    if (blas->dtype == DTYPE_FLOAT32) {
+        blas->gemm.gemm_float(order, form_a, form_b, rows, columns, depth, (float)creal(alpha), a.data, lda, b.data,
+                              ldb, (float)creal(beta), c.data, ldc);
+    } else if (blas->dtype == DTYPE_FLOAT64) {
+        blas->gemm.gemm_double(order, form_a, form_b, rows, columns, depth, creal(alpha), a.data, lda, b.data, ldb,
+                               creal(beta), c.data, ldc);
+    } else {
+        float complex narrow_alpha = (float complex)alpha, narrow_beta = (float complex)beta;
+        bool wide = blas->dtype == DTYPE_COMPLEX128;
+        blas->gemm.gemm_complex(order, form_a, form_b, rows, columns, depth, wide ? (void *)&alpha : &narrow_alpha,
+                                a.data, lda, b.data, ldb, wide ? (void *)&beta : &narrow_beta, c.data, ldc);
+    }
+}
+
+const char *blas_description(void) {
+    return description;
+}
