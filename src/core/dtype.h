@@ -47,11 +47,11 @@ typedef long double complex Scalar;
 
 typedef struct {
     const char *name;
-    int size;         /* bytes */
-    DType component;  /* a complex dtype's real part; else the dtype itself */
-    DType arithmetic; /* what it is computed in: float32 for the 16-bit floats; else the dtype itself */
-    int digits;       /* bits of significand, or of magnitude for an integer */
-    int min_exponent; /* the smallest normal value is 2^min_exponent; 0 for an integer */
+    int size;                    /* bytes */
+    DType component;             /* a complex dtype's real part; else the dtype itself */
+    DType arithmetic;            /* what it is computed in: float32 for the 16-bit floats; else the dtype itself */
+    int digits;                  /* bits of significand, or of magnitude for an integer */
+    int min_exponent;            /* the smallest normal value is 2^min_exponent; 0 for an integer */
     long double lowest, highest; /* the finite limits of a component */
 } DTypeTraits;
 

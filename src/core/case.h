@@ -1,0 +1,34 @@
+/* One case as a file gave it: its fields are sorted, but still untyped. */
+#pragma once
+
+#include "core/node.h"
+
+typedef enum {
+    CASE_NAME,
+    CASE_DESCRIPTION,
+    CASE_OP,
+    CASE_ARCH,
+    CASE_CORE,
+    CASE_SEED,
+    CASE_SHAPE,
+    CASE_DTYPE,
+    CASE_INPUTS,
+    CASE_ATTRS,
+    CASE_OUTPUTS,
+    CASE_EXPECT_CORE,
+    CASE_FIELD_COUNT
+} CaseField;
+
+typedef struct {
+    const char *id;
+    const char *folder; /* for its outputs, under --out */
+    Place place;
+    const Node *fields[CASE_FIELD_COUNT]; /* NULL where not given */
+
+    /* What reading found wrong with it, if anything. Such a case is reported and goes no further. */
+    Status status;
+    const char *message;
+} Case;
+
+/* Records and frees an error; the first one stands. */
+void case_reject(Case *self, Arena *arena, GError *error);
