@@ -1,6 +1,7 @@
 /* Attributes: how an operator declares them, and the C type that each kind has in its struct. */
 #pragma once
 
+#include "core/node.h"
 #include "core/tensor.h"
 
 #include <stddef.h>
@@ -31,3 +32,9 @@ typedef struct {
     const char *const *choices; /* NULL-terminated */
     bool required;
 } AttrDef;
+
+/* Types `node`, or the default if it is NULL, into the attribute's field of `attrs`. */
+bool attr_read(const AttrDef *attr, const Node *node, void *attrs, Arena *arena, GError **error);
+
+/* What it takes, for people: "integer", "reduced, complete, r". */
+const char *attr_type_text(Arena *arena, const AttrDef *attr);

@@ -1,6 +1,7 @@
 /* An operator is one constant record. Validation, listing, planning and judging all read it. */
 #pragma once
 
+#include "core/result.h"
 #include "ops/attr.h"
 #include "ops/infer.h"
 #include "ops/plan.h"
@@ -69,8 +70,9 @@ typedef struct {
 
 /* Makes an array of records known to the program. The linker gathers the groups, so there is no list to edit. */
 #define REGISTER_OPERATORS(array)                                                                                      \
-    static const OpGroup *const array##_group __attribute__((used, section("opsrun_operators"))) =                     \
-        &(const OpGroup){array, G_N_ELEMENTS(array)}
+    static const OpGroup *const array##_group __attribute__((used, section("opsrun_operators"))) = &(const OpGroup) {  \
+        array, G_N_ELEMENTS(array)                                                                                     \
+    }
 
 /* Every operator in name order, NULL-terminated. */
 const OpDef *const *op_all(void);
@@ -82,3 +84,6 @@ int op_input_slots(const OpDef *op);
 int op_output_slots(const OpDef *op);
 int op_attr_count(const OpDef *op);
 int op_solution_count(const OpDef *op);
+
+/* Runs the operator's hazards hook. The array lives in the problem's arena. */
+const Hazard *op_hazards(const Problem *problem, const Plan *executed, int *count);

@@ -46,11 +46,21 @@ typedef struct {
     const Profile *profile;
     Core wanted_core;
     Route route;
+    DType compute; /* the arithmetic's dtype, if resolve_dtypes says; else that of the first data input */
 } Problem;
 
 /* The `index`-th tensor given for an input slot, or NULL. */
 const Operand *problem_input(const Problem *problem, int slot, int index);
 
+/* The first input that holds data rather than a parameter. */
+const Operand *problem_data_input(const Problem *problem);
+
 /* `field` points into problem->attrs. The place of a default is the case's own. */
 bool problem_attr_given(const Problem *problem, const void *field);
 Place problem_attr_place(const Problem *problem, const void *field);
+
+/* Refuses an input whose dtype the operator has no kernel for. */
+bool problem_check_dtypes(const Problem *problem, GError **error);
+
+/* Sets each output's dtype, once the route is known. */
+bool problem_resolve_dtypes(Problem *problem, GError **error);

@@ -1,0 +1,91 @@
+#include "ops/attr.h"
+
+#include "core/typed.h"
+
+#include <string.h>
+
+/* An attribute being read, and where its value goes. */
+typedef struct {
+    const AttrDef *attr;
+    const Node *node;
+    void *field;
+    Arena *arena;
+} Reading;
+
+static bool read_bool(const Reading *reading, GError **error) {
+    return node_to_bool(reading->node, reading->attr->name, reading->field, error);
+}
+
+static bool read_integer(const Reading *reading, GError **error) {
+    return node_to_integer(reading->node, reading->attr->name, reading->field, error);
+}
+
+static bool read_real(const Reading *reading, GError **error) {
+    return node_to_real(reading->node, reading->attr->name, reading->field, error);
+}
+
+static bool read_complex(const Reading *reading, GError **error) {
+    return node_to_complex(reading->node, reading->attr->name, reading->field, error);
+}
+
+static bool read_choice(const Reading *reading, GError **error) {
+    return node_to_choice(reading->node, reading->attr->name, reading->attr->choices, reading->field, error);
+}
+
+static bool read_dtype(const Reading *reading, GError **error) {
+    return node_to_dtype(reading->node, reading->attr->name, reading->field, error);
+}
+
+static bool read_mode_letters(const Reading *reading, Modes *modes, GError **error) {
+    const char *letter = reading->node->text;
+    for (int i = 0; i < modes->count; i++, letter = g_utf8_next_char(letter)) {
+        if (!g_unichar_isalnum(g_utf8_get_char(letter)))
+            return node_refuse(reading->node, reading->attr->name,
+                               "a letter per mode, such as nchw, or a list, such as [batch, row]", error);
+        g_autofree char *label = g_utf8_substring(letter, 0, 1);
+        modes->labels[i] = g_intern_string(label);
+    }
+    return true;
+}
+
+static bool read_modes(const Reading *reading, GError **error) {
+    const Node *node = reading->node;
+    Modes *modes = reading->field;
+    if (node->kind == NODE_MAP)
+        return node_refuse(node, reading->attr->name, "a letter per mode, or a list of labels", error);
+    modes->count = node->kind == NODE_LIST ? node->count : (int)g_utf8_strlen(node->text, -1);
+    if (modes->count > MAX_RANK)
+        return invalid_at(error, node->place, "%s has %d modes; the rank limit is %d", reading->attr->name,
+                          modes->count, MAX_RANK);
+    if (node->kind == NODE_SCALAR)
+        return read_mode_letters(reading, modes, error);
+    for (int i = 0; i < modes->count; i++) {
+        const char *label;
+        if (!node_to_text(node->items[i], "a mode label", &label, error))
+            return false;
+        modes->labels[i] = g_intern_string(label);
+    }
+    return true;
+}
+
+static const struct {
+    const char *name;
+    bool (*read)(const Reading *reading, GError **error);
+} kinds[ATTR_KIND_COUNT] = {
+    [ATTR_BOOL] = {"bool", read_bool},       [ATTR_INTEGER] = {"integer", read_integer},
+    [ATTR_REAL] = {"number", read_real},     [ATTR_COMPLEX] = {"number or complex", read_complex},
+    [ATTR_CHOICE] = {"choice", read_choice}, [ATTR_DTYPE] = {"dtype", read_dtype},
+    [ATTR_MODES] = {"modes", read_modes},
+};
+
+bool attr_read(const AttrDef *attr, const Node *node, void *attrs, Arena *arena, GError **error) {
+    const Node fallback = {.kind = NODE_SCALAR, .text = attr->fallback};
+    if (!node && !attr->fallback)
+        return true;
+    return kinds[attr->kind].read(&(Reading){attr, node ? node : &fallback, (char *)attrs + attr->offset, arena},
+                                  error);
+}
+
+const char *attr_type_text(Arena *arena, const AttrDef *attr) {
+    return attr->choices ? arena_adopt(arena, g_strjoinv(", ", (char **)attr->choices)) : kinds[attr->kind].name;
+}

@@ -1,0 +1,16 @@
+/* The machine that opsrun runs on. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+const char *host_cpu_name(void);
+
+/* The CPUs this process may use, by its affinity mask and its cgroup's quota. */
+int host_cpu_count(void);
+
+/* Bytes that could be allocated now, by the machine, the cgroup and the address-space limit. */
+size_t host_available_memory(void);
+
+/* Monotonic. */
+int64_t host_clock_ns(void);
