@@ -1,0 +1,68 @@
+#include "io/atomic_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct AtomicFile {
+    char *path;
+    char *temporary; /* NULL once renamed */
+    int descriptor;
+};
+
+static bool cannot_write(const char *path, GError **error) {
+    return fail(error, STATUS_INVALID, "cannot write %s: %s; choose a writable place with room", path,
+                g_strerror(errno));
+}
+
+AtomicFile *atomic_file_open(const char *path, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *temporary = g_build_filename(folder, ".opsrun-XXXXXX", NULL);
+    int descriptor =
+        g_mkdir_with_parents(folder, 0777) == 0 ? g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666) : -1;
+    if (descriptor < 0) {
+        cannot_write(path, error);
+        return NULL;
+    }
+    /* A private file stays private when it is replaced. */
+    struct stat replaced;
+    if (stat(path, &replaced) == 0 && S_ISREG(replaced.st_mode))
+        fchmod(descriptor, replaced.st_mode & 0777);
+    AtomicFile *file = g_new(AtomicFile, 1);
+    *file = (AtomicFile){g_strdup(path), g_steal_pointer(&temporary), descriptor};
+    return file;
+}
+
+bool atomic_file_write(AtomicFile *file, const void *bytes, size_t count, GError **error) {
+    for (size_t done = 0; done < count;) {
+        ssize_t written = write(file->descriptor, (const char *)bytes + done, count - done);
+        if (written < 0 && errno != EINTR)
+            return cannot_write(file->path, error);
+        done += (size_t)MAX(written, 0);
+    }
+    return true;
+}
+
+bool atomic_file_commit(AtomicFile *file, GError **error) {
+    if (close(g_steal_fd(&file->descriptor)) != 0 || rename(file->temporary, file->path) != 0)
+        return cannot_write(file->path, error);
+    g_clear_pointer(&file->temporary, g_free);
+    return true;
+}
+
+void atomic_file_free(AtomicFile *file) {
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    if (file->temporary)
+        unlink(file->temporary);
+    g_free(file->temporary);
+    g_free(file->path);
+    g_free(file);
+}
+
+bool atomic_file_save(const char *path, const void *bytes, size_t count, GError **error) {
+    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
+    return file && atomic_file_write(file, bytes, count, error) && atomic_file_commit(file, error);
+}

@@ -1,0 +1,21 @@
+/* A file that appears under its name whole or not at all. */
+#pragma once
+
+#include "core/error.h"
+
+typedef struct AtomicFile AtomicFile;
+
+/* Starts a hidden temporary file beside `path`, making its folders if need be. */
+AtomicFile *atomic_file_open(const char *path, GError **error);
+
+bool atomic_file_write(AtomicFile *file, const void *bytes, size_t count, GError **error);
+
+/* Closes the file and renames it into place. */
+bool atomic_file_commit(AtomicFile *file, GError **error);
+
+/* Removes the temporary file, unless it was committed. */
+void atomic_file_free(AtomicFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AtomicFile, atomic_file_free)
+
+/* All of the above, for bytes that are at hand. */
+bool atomic_file_save(const char *path, const void *bytes, size_t count, GError **error);

@@ -1,0 +1,53 @@
+#include "io/json.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+cJSON *json_text(const char *text) {
+    if (!text)
+        return cJSON_CreateNull();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return cJSON_CreateString(valid);
+}
+
+cJSON *json_number(double value) {
+    if (!isfinite(value))
+        return cJSON_CreateNull();
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        g_snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    return cJSON_CreateRaw(text);
+}
+
+cJSON *json_numbers(const double *values, int count) {
+    cJSON *array = cJSON_CreateArray();
+    for (int i = 0; i < count; i++)
+        cJSON_AddItemToArray(array, json_number(values[i]));
+    return array;
+}
+
+cJSON *json_integer(int64_t value) {
+    g_autofree char *text = g_strdup_printf("%" PRId64, value);
+    return cJSON_CreateRaw(text);
+}
+
+cJSON *json_unsigned(uint64_t value) {
+    g_autofree char *text = g_strdup_printf("%" PRIu64, value);
+    return cJSON_CreateRaw(text);
+}
+
+cJSON *json_add(cJSON *object, const char *key, cJSON *item) {
+    cJSON_AddItemToObjectCS(object, key, item);
+    return item;
+}
+
+void json_append(GString *text, const cJSON *item) {
+    char *printed = cJSON_PrintUnformatted(item);
+    g_string_append(text, printed);
+    cJSON_free(printed);
+}

@@ -1,0 +1,24 @@
+/* cJSON items that are strict and exact, which its own numbers and strings are not. */
+#pragma once
+
+#include <cJSON.h>
+#include <glib.h>
+#include <stdint.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+/* null for NULL; bytes that are not UTF-8 are replaced. */
+cJSON *json_text(const char *text);
+
+/* null unless finite; reads back as the same double. */
+cJSON *json_number(double value);
+
+cJSON *json_numbers(const double *values, int count);
+cJSON *json_integer(int64_t value);
+cJSON *json_unsigned(uint64_t value);
+
+/* `key` must outlive the object. Returns `item`. */
+cJSON *json_add(cJSON *object, const char *key, cJSON *item);
+
+/* Appends the item, on one line. */
+void json_append(GString *text, const cJSON *item);

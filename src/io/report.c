@@ -1,0 +1,124 @@
+#include "io/report.h"
+
+#include <math.h>
+
+struct Report {
+    GString *text;
+};
+
+Report *report_new(void) {
+    Report *report = g_new(Report, 1);
+    report->text = g_string_new(NULL);
+    return report;
+}
+
+void report_free(Report *report) {
+    g_string_free(report->text, TRUE);
+    g_free(report);
+}
+
+static cJSON *shape_json(const Shape *shape) {
+    cJSON *array = cJSON_CreateArray();
+    for (int axis = 0; axis < shape->rank; axis++) {
+        int64_t extent;
+        dim_is_constant(shape->dims[axis], &extent);
+        cJSON_AddItemToArray(array, json_integer(extent));
+    }
+    return array;
+}
+
+static cJSON *dtype_json(DType dtype) {
+    return json_text(dtype ? dtype_name(dtype) : NULL);
+}
+
+static cJSON *tensors_json(const TensorResult *tensors, int count, bool outputs) {
+    cJSON *array = cJSON_CreateArray();
+    for (const TensorResult *tensor = tensors; count-- > 0; tensor++) {
+        cJSON *object = cJSON_CreateObject();
+        cJSON_AddItemToArray(array, object);
+        json_add(object, "name", json_text(tensor->name));
+        json_add(object, "dtype", dtype_json(tensor->dtype));
+        if (outputs)
+            json_add(object, "kernel_dtype", dtype_json(tensor->kernel_dtype));
+        json_add(object, "shape", shape_json(&tensor->shape));
+        if (outputs || tensor->file)
+            json_add(object, "file", json_text(tensor->file));
+    }
+    return array;
+}
+
+static cJSON *hazards_json(const Result *result) {
+    cJSON *array = cJSON_CreateArray();
+    for (int i = 0; i < result->hazard_count; i++) {
+        cJSON *object = cJSON_CreateObject();
+        cJSON_AddItemToArray(array, object);
+        json_add(object, "code", json_text(result->hazards[i].code));
+        json_add(object, "text", json_text(result->hazards[i].text));
+    }
+    return array;
+}
+
+static cJSON *timing_json(const Timing *timing) {
+    if (!timing)
+        return cJSON_CreateNull();
+    cJSON *object = cJSON_CreateObject();
+    json_add(object, "measured_on", json_text(timing->measured_on));
+    json_add(object, "median_ns", json_number(timing->median));
+    json_add(object, "ci95_ns", isnan(timing->interval[0]) ? cJSON_CreateNull() : json_numbers(timing->interval, 2));
+    json_add(object, "min_ns", json_number(timing->minimum));
+    json_add(object, "samples_ns", json_numbers(timing->samples, timing->sample_count));
+    json_add(object, "calls_per_sample", json_integer(timing->calls_per_sample));
+    json_add(object, "stopped", json_text(timing->stopped));
+    json_add(object, "bytes", json_number(timing->bytes));
+    json_add(object, "flops", json_number(round(timing->flops)));
+    return object;
+}
+
+cJSON *report_entry(const Result *result) {
+    cJSON *entry = cJSON_CreateObject();
+    json_add(entry, "id", json_text(result->id));
+    if (result->description)
+        json_add(entry, "description", json_text(result->description));
+    json_add(entry, "op", json_text(result->op));
+    json_add(entry, "status", json_text(status_name(result->status)));
+    json_add(entry, "error", json_text(result->error));
+    json_add(entry, "seed", json_unsigned(result->seed));
+    json_add(entry, "arch", json_text(result->arch));
+    json_add(entry, "core", json_text(result->core));
+    json_add(entry, "kernel", json_text(result->kernel));
+    json_add(entry, "rule", json_text(result->rule));
+    json_add(entry, "source", json_text(result->source));
+    json_add(entry, "suggestion", json_text(result->suggestion));
+    json_add(entry, "solution", json_text(result->solution));
+    json_add(entry, "hazards", hazards_json(result));
+    json_add(entry, "constraints", cJSON_CreateArray());
+    json_add(entry, "inputs", tensors_json(result->inputs, result->input_count, false));
+    json_add(entry, "outputs", tensors_json(result->outputs, result->output_count, true));
+    json_add(entry, "timing", timing_json(result->timing));
+    return entry;
+}
+
+void report_add(Report *report, const Result *result) {
+    g_autoptr(cJSON) entry = report_entry(result);
+    g_string_append(report->text, report->text->len ? ",\n" : "\n");
+    json_append(report->text, entry);
+}
+
+const GString *report_finish(Report *report, const char *command, const HostResult *host) {
+    g_autoptr(cJSON) head = cJSON_CreateObject();
+    json_add(head, "schema", json_integer(REPORT_SCHEMA));
+    json_add(head, "version", json_text(OPSRUN_VERSION));
+    json_add(head, "command", json_text(command));
+    cJSON *machine = json_add(head, "host", cJSON_CreateObject());
+    json_add(machine, "cpu", json_text(host->cpu));
+    json_add(machine, "isa", json_text(host->isa));
+    json_add(machine, "threads", json_integer(host->threads));
+    json_add(machine, "blas", json_text(host->blas));
+    json_add(head, "cases", cJSON_CreateArray());
+
+    /* The head ends in "[]}", and the entries go between those brackets. */
+    g_autoptr(GString) opening = g_string_new(NULL);
+    json_append(opening, head);
+    g_string_prepend_len(report->text, opening->str, (gssize)opening->len - 2);
+    return g_string_append(report->text, "\n]}\n");
+}

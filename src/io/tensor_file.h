@@ -1,0 +1,28 @@
+/* Tensors on disk: .npy, or a raw little-endian row-major .bin. */
+#pragma once
+
+#include "io/atomic_file.h"
+#include "io/npy.h"
+
+typedef struct {
+    const char *path; /* borrowed */
+    NpyHeader header; /* a .bin gets the one it would have had */
+} TensorFile;
+
+/* What the caller knows of a file. A .npy must agree with it; a .bin needs all of it. */
+typedef struct {
+    DType dtype;          /* or DTYPE_NONE */
+    const int64_t *shape; /* or NULL */
+    int rank;
+} TensorClaim;
+
+bool tensor_file_is_raw(const char *path);
+
+/* Reads the header, and checks it against the claim and the file's size. */
+bool tensor_file_describe(TensorFile *file, const char *path, const TensorClaim *claim, GError **error);
+
+/* Reads `count` elements from the `first`, in the order they are stored, into this machine's byte order. */
+bool tensor_file_read(const TensorFile *file, int64_t first, int64_t count, void *data, int threads, GError **error);
+
+/* Writes a row-major tensor in the format that the path's ending names. The caller commits the file. */
+AtomicFile *tensor_file_write(const char *path, const Tensor *tensor, GError **error);

@@ -1,0 +1,104 @@
+#include "io/yaml_cases.h"
+
+#include "core/names.h"
+#include "io/yaml_tree.h"
+
+enum { KEY_ATTRIBUTES = CASE_FIELD_COUNT, KEY_CASES, KEY_COUNT };
+
+static const char *const keys[KEY_COUNT + 1] = {
+    [CASE_NAME] = "name",
+    [CASE_DESCRIPTION] = "description",
+    [CASE_OP] = "op",
+    [CASE_ARCH] = "arch",
+    [CASE_CORE] = "core",
+    [CASE_SEED] = "seed",
+    [CASE_SHAPE] = "shape",
+    [CASE_DTYPE] = "dtype",
+    [CASE_INPUTS] = "inputs",
+    [CASE_ATTRS] = "attrs",
+    [CASE_OUTPUTS] = "outputs",
+    [CASE_EXPECT_CORE] = "expect_core",
+    [KEY_ATTRIBUTES] = "attributes",
+    [KEY_CASES] = "cases",
+};
+
+static const Node *without_extensions(Arena *arena, const Node *map) {
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    for (int pair = 0; pair < map->count; pair++)
+        if (g_ascii_strncasecmp(node_key(map, pair)->text, "x-", 2) != 0) {
+            g_ptr_array_add(items, (gpointer)node_key(map, pair));
+            g_ptr_array_add(items, (gpointer)node_value(map, pair));
+        }
+    return (int)items->len == 2 * map->count ? map : node_new_collection(arena, NODE_MAP, map->place, items);
+}
+
+static bool read_fields(Arena *arena, const Node *node, const Node *fields[KEY_COUNT], GError **error) {
+    if (node->kind != NODE_MAP)
+        return node_refuse(node, "a case", "a mapping, such as {op: Qr, shape: [64, 32]}", error);
+    if (!node_fields(without_extensions(arena, node), "key", keys, fields, error))
+        return false;
+    if (fields[KEY_ATTRIBUTES] && fields[CASE_ATTRS])
+        return invalid_at(error, fields[KEY_ATTRIBUTES]->place, "attributes and attrs are one key; keep one");
+    if (fields[KEY_ATTRIBUTES])
+        fields[CASE_ATTRS] = fields[KEY_ATTRIBUTES];
+    return true;
+}
+
+/* Only inputs, attrs and outputs are mappings, and those merge by key. */
+static const Node *with_default(Arena *arena, const Node *own, const Node *fallback) {
+    if (own && fallback && own->kind == NODE_MAP && fallback->kind == NODE_MAP)
+        return node_merge(arena, own, fallback, true);
+    return own ? own : fallback;
+}
+
+static void add_case(Arena *arena, const Node *node, const Node *const *defaults, GPtrArray *cases) {
+    Case *added = ARENA_NEW(arena, Case, 1);
+    added->place = node->place;
+    g_ptr_array_add(cases, added);
+    const Node *fields[KEY_COUNT] = {0};
+    GError *error = NULL;
+    if (read_fields(arena, node, fields, &error) && fields[KEY_CASES])
+        error_set(&error, STATUS_INVALID, fields[KEY_CASES]->place, "cases cannot nest; start a new document with ---");
+    /* A rejected case keeps its name, and its inputs stay safe from other cases' writes. */
+    for (int field = 0; field < CASE_FIELD_COUNT; field++)
+        added->fields[field] =
+            with_default(arena, error ? node_find(node, keys[field]) : fields[field], defaults[field]);
+    if (error)
+        case_reject(added, arena, error);
+}
+
+static bool add_document(Arena *arena, const Node *document, GPtrArray *cases, GError **error) {
+    const Node *defaults[KEY_COUNT] = {0};
+    const Node *list = node_find(document, "cases");
+    if (list && !read_fields(arena, document, defaults, error))
+        return false;
+    if (list && list->kind != NODE_LIST)
+        return node_refuse(list, "cases", "a list of cases", error);
+    list = list ? list : document;
+    if (list->kind == NODE_LIST)
+        for (int i = 0; i < list->count; i++)
+            add_case(arena, list->items[i], defaults, cases);
+    else if (node_present(document) && (document->kind != NODE_MAP || without_extensions(arena, document)->count))
+        add_case(arena, document, defaults, cases);
+    return true;
+}
+
+bool yaml_cases_parse(Arena *arena, const char *file, GBytes *text, GPtrArray *cases, GError **error) {
+    gsize length;
+    const char *bytes = g_bytes_get_data(text, &length);
+    const Node *documents = yaml_tree_parse(arena, file, bytes ? bytes : "", length, error);
+    if (!documents)
+        return false;
+    guint before = cases->len;
+    for (int i = 0; i < documents->count; i++) {
+        GError *trouble = NULL;
+        if (!add_document(arena, documents->items[i], cases, &trouble)) {
+            Case *rejected = ARENA_NEW(arena, Case, 1);
+            rejected->place = documents->items[i]->place;
+            case_reject(rejected, arena, trouble);
+            g_ptr_array_add(cases, rejected);
+        }
+    }
+    return cases->len > before ||
+           invalid_at(error, documents->place, "the file holds no case; write one, such as {op: Qr, shape: [64, 32]}");
+}
