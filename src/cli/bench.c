@@ -1,0 +1,56 @@
+#include "cli/case_loop.h"
+#include "cli/cells.h"
+#include "cli/command.h"
+#include "harness/actions.h"
+
+#include <math.h>
+
+static const char *const headings[] = {"core",     "solution", ">host median", ">95% interval",
+                                       ">samples", ">GB/s",    ">GFLOP/s",     NULL};
+
+/* Units per nanosecond are billions per second. */
+static void cell_rate(Table *table, double amount, double nanoseconds) {
+    if (amount > 0)
+        table_cellf(table, "%.*f", amount / nanoseconds < 10 ? 2 : 1, amount / nanoseconds);
+    else
+        table_cell(table, TONE_PLAIN, NULL);
+}
+
+static void add_row(Table *table, const Result *result) {
+    const Timing *timing = result->timing;
+    table_cell(table, TONE_PLAIN, result->core);
+    table_cell(table, TONE_PLAIN, result->solution);
+    if (!timing) {
+        for (const char *const *heading = headings + 2; *heading; heading++)
+            table_cell(table, TONE_PLAIN, NULL);
+        return;
+    }
+    cell_duration(table, timing->median);
+    table_cellf(table, "-%.1f%% +%.1f%%", 100 * (1 - timing->interval[0] / timing->median),
+                100 * (timing->interval[1] / timing->median - 1));
+    table_cellf(table, "%d x %" G_GINT64_FORMAT, timing->sample_count, timing->calls_per_sample);
+    cell_rate(table, timing->bytes, timing->median);
+    cell_rate(table, timing->flops, timing->median);
+}
+
+static bool execute(const Invocation *invocation, Status *status, GError **error) {
+    static const CaseLoop loop = {
+        .action = action_bench,
+        .report = "bench",
+        .keeps_previous_report = true,
+        .has_builtin_cases = true,
+        .timed = true,
+        .headings = headings,
+        .add_row = add_row,
+    };
+    return case_loop_execute(&loop, invocation, status, error);
+}
+
+const Command command_bench = {
+    .name = "bench",
+    .operands = "[CASES...]",
+    .summary = "Time each case, or the built-in suite; write bench.json",
+    .example = "--arch DAV_2201 --filter 'qr*'",
+    .options = OPTIONS_JSON | OPTIONS_CASES | OPTIONS_EXECUTE | OPTIONS_BENCH,
+    .execute = execute,
+};

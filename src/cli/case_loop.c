@@ -1,0 +1,132 @@
+#include "cli/case_loop.h"
+
+#include "io/atomic_file.h"
+#include "io/report.h"
+
+typedef struct {
+    const CaseLoop *loop;
+    const Invocation *invocation;
+    const Suite *suite;
+    Arena *arena;
+    Report *report;
+    Table *table;
+    size_t counts[STATUS_COUNT];
+} Progress;
+
+static Table *new_table(Arena *arena, const CaseLoop *loop) {
+    static const char *const common[] = {"case", "op", "status"};
+    guint own = g_strv_length((char **)loop->headings);
+    const char **headings = ARENA_NEW(arena, const char *, G_N_ELEMENTS(common) + own + 1);
+    for (guint i = 0; i < G_N_ELEMENTS(common) + own; i++)
+        headings[i] = i < G_N_ELEMENTS(common) ? common[i] : loop->headings[i - G_N_ELEMENTS(common)];
+    return table_new(headings);
+}
+
+static void add_row(const Progress *progress, const Result *result) {
+    table_cell(progress->table, TONE_PLAIN, result->id);
+    table_cell(progress->table, TONE_PLAIN, result->op);
+    table_cell(progress->table, status_tone(result->status), status_name(result->status));
+    progress->loop->add_row(progress->table, result);
+    for (int i = 0; i < result->hazard_count; i++)
+        table_note(progress->table, "hazard %s: %s", result->hazards[i].code, result->hazards[i].text);
+}
+
+static void perform(Progress *progress, const Case *spec, const Settings *settings) {
+    g_autoptr(Job) job = job_perform(progress->suite, spec, settings, progress->loop->action);
+    const Result *result = &job->result;
+    progress->counts[result->status]++;
+    if (result->error)
+        terminal_message("%s", result->error);
+    if (progress->invocation->json || progress->loop->report)
+        report_add(progress->report, result);
+    if (!progress->invocation->json)
+        add_row(progress, result);
+}
+
+static void perform_all(Progress *progress) {
+    const GPtrArray *cases = progress->suite->cases;
+    Settings settings = progress->invocation->settings;
+    bool all_archs = progress->invocation->all_archs;
+    for (guint i = 0; i < cases->len; i++) {
+        const Case *spec = cases->pdata[i];
+        progress_show(i, cases->len, spec->id);
+        for (Arch arch = 0; arch < (all_archs && spec->status == STATUS_OK ? ARCH_COUNT : 1); arch++) {
+            settings.profile = all_archs ? profile_of(arch) : settings.profile;
+            perform(progress, spec, &settings);
+        }
+    }
+    progress_clear();
+}
+
+static const char *report_path(const Progress *progress, const char *ending) {
+    const char *name = arena_printf(progress->arena, "%s%s", progress->loop->report, ending);
+    return arena_adopt(progress->arena, g_build_filename(progress->invocation->settings.out, name, NULL));
+}
+
+/* Finds out before the cases run whether their report could be kept. */
+static bool check_report_path(const Progress *progress, GError **error) {
+    const char *path = report_path(progress, ".json");
+    if (!suite_may_write(progress->suite, path, error) ||
+        (progress->loop->keeps_previous_report &&
+         !suite_may_write(progress->suite, report_path(progress, ".prev.json"), error)))
+        return false;
+    g_autoptr(AtomicFile) trial = atomic_file_open(path, error);
+    return trial != NULL;
+}
+
+static bool save_report(const Progress *progress, const GString *text, GError **error) {
+    const char *path = report_path(progress, ".json");
+    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
+    if (!file || !atomic_file_write(file, text->str, text->len, error))
+        return false;
+    g_autoptr(GMappedFile) previous =
+        progress->loop->keeps_previous_report ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    if (previous && !atomic_file_save(report_path(progress, ".prev.json"), g_mapped_file_get_contents(previous),
+                                      g_mapped_file_get_length(previous), error))
+        return false;
+    return atomic_file_commit(file, error);
+}
+
+static void print_summary(const Progress *progress, const HostResult *host, bool saved) {
+    const char *separator = "\n";
+    for (Status status = 0; status < STATUS_COUNT; status++)
+        if (progress->counts[status]) {
+            printf("%s%zu %s", separator, progress->counts[status], status_name(status));
+            separator = ", ";
+        }
+    puts(".");
+    if (progress->loop->timed)
+        printf("Times are the host CPU's, not an NPU's: %s, %s, %d thread%s.\n", host->cpu, host->isa, host->threads,
+               host->threads == 1 ? "" : "s");
+    if (saved)
+        printf("Report: %s\n", (char *)arena_adopt(progress->arena, terminal_safe(report_path(progress, ".json"))));
+}
+
+bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Status *status, GError **error) {
+    if (!invocation->operands[0] && !loop->has_builtin_cases)
+        return fail(error, STATUS_INVALID, "%s needs a case file or folder; see opsrun %s --help", invocation->command,
+                    invocation->command);
+    g_autoptr(Suite) suite = suite_load(invocation->operands, &invocation->settings, error);
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Report) report = report_new();
+    g_autoptr(Table) table = new_table(arena, loop);
+    Progress progress = {loop, invocation, suite, arena, report, table, {0}};
+    if (!suite || (loop->report && !check_report_path(&progress, error)))
+        return false;
+
+    perform_all(&progress);
+    for (Status seen = 0; seen < STATUS_COUNT; seen++)
+        *status = progress.counts[seen] ? seen : *status;
+
+    HostResult host;
+    settings_describe_host(&invocation->settings, &host);
+    const GString *text = report_finish(report, invocation->command, &host);
+    bool saved = loop->report && save_report(&progress, text, error);
+    if (invocation->json) {
+        fwrite(text->str, 1, text->len, stdout);
+    } else {
+        table_print(table);
+        print_summary(&progress, &host, saved);
+    }
+    return saved || !loop->report;
+}

@@ -1,0 +1,20 @@
+/* The loop that every command on cases shares: load, perform each, report, print. */
+#pragma once
+
+#include "cli/options.h"
+#include "cli/table.h"
+#include "harness/job.h"
+
+typedef struct {
+    JobAction *action;
+    const char *report; /* the stem of its file under --out; NULL if it writes none */
+    bool keeps_previous_report;
+    bool has_builtin_cases;
+    bool timed;
+
+    /* The columns after "case", "op" and "status", and the cells and notes that fill them. */
+    const char *const *headings;
+    void (*add_row)(Table *table, const Result *result);
+} CaseLoop;
+
+bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Status *status, GError **error);

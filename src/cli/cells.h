@@ -1,0 +1,11 @@
+/* Cells that several commands' tables share. */
+#pragma once
+
+#include "cli/table.h"
+#include "core/result.h"
+
+/* Three figures and a unit; "-" for NaN. */
+void cell_duration(Table *table, double nanoseconds);
+
+/* "q float32[64, 32], r float32[32, 32]" */
+void cell_tensors(Table *table, const TensorResult *tensors, int count);

@@ -1,0 +1,17 @@
+/* A command is one record; main.c lists them. */
+#pragma once
+
+#include "cli/options.h"
+
+typedef struct {
+    const char *name;
+    const char *operands; /* as --help shows them */
+    const char *summary;
+    const char *example;
+    OptionGroups options;
+
+    /* An error is bad usage, or trouble that is no one case's. Otherwise `status` decides the exit code. */
+    bool (*execute)(const Invocation *invocation, Status *status, GError **error);
+} Command;
+
+extern const Command command_run, command_bench, command_explain, command_list;

@@ -1,0 +1,30 @@
+#include "cli/case_loop.h"
+#include "cli/command.h"
+#include "harness/actions.h"
+
+static const char *const headings[] = {"arch", "core", "kernel", "rule", NULL};
+
+static void add_row(Table *table, const Result *result) {
+    table_cell(table, TONE_PLAIN, result->arch);
+    table_cell(table, TONE_PLAIN, result->core);
+    table_cell(table, TONE_PLAIN, result->kernel);
+    table_cell(table, TONE_PLAIN, result->rule);
+    if (result->source)
+        table_note(table, "source: %s", result->source);
+    if (result->suggestion)
+        table_note(table, "to reach AI Core: %s", result->suggestion);
+}
+
+static bool execute(const Invocation *invocation, Status *status, GError **error) {
+    static const CaseLoop loop = {.action = action_explain, .headings = headings, .add_row = add_row};
+    return case_loop_execute(&loop, invocation, status, error);
+}
+
+const Command command_explain = {
+    .name = "explain",
+    .operands = "CASES...",
+    .summary = "Say which core a chip would use, why, and what would reach AI Core",
+    .example = "cases/histogram.yaml --arch all",
+    .options = OPTIONS_JSON | OPTIONS_CASES,
+    .execute = execute,
+};

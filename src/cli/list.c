@@ -1,0 +1,124 @@
+#include "cli/command.h"
+#include "cli/listing.h"
+#include "core/names.h"
+#include "ops/op.h"
+#include "ops/route.h"
+
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+typedef struct {
+    Arena *arena;
+    cJSON *json;     /* NULL for tables */
+    const OpDef *op; /* NULL for all */
+} Request;
+
+static void list_archs(const Request *request) {
+    Listing *listing = listing_begin(request->json, "archs", TEXTS("arch", "products", "register_based", "socs"));
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
+        const Profile *profile = profile_of(arch);
+        g_autofree char *socs = g_strjoinv(", ", (char **)profile->socs);
+        listing_row(listing, TEXTS(profile->name, profile->products, profile->register_based ? "yes" : "no", socs));
+    }
+    listing_end(listing);
+}
+
+static void list_solutions(const Request *request) {
+    Listing *listing = listing_begin(request->json, "solutions", TEXTS("op", "solution", "rank", "dtypes", "summary"));
+    for (const OpDef *const *op = op_all(); *op; op++)
+        for (int i = 0; (!request->op || request->op == *op) && i < op_solution_count(*op); i++) {
+            const Solution *solution = (*op)->solutions[i];
+            listing_row(listing, TEXTS((*op)->name, solution->name,
+                                       solution->rank ? arena_printf(request->arena, "%d", solution->rank) : "any",
+                                       solution->dtypes ? dtype_set_text(request->arena, solution->dtypes) : "any",
+                                       solution->summary));
+        }
+    listing_end(listing);
+}
+
+static void list_operands(const Request *request) {
+    static const char *const kinds[] = {[SLOT_REQUIRED] = "required", [SLOT_OPTIONAL] = "optional"};
+    static const char *const roles[] = {[ROLE_DATA] = "", [ROLE_SCALAR] = ", one element"};
+    const OpDef *op = request->op;
+    Listing *listing = listing_begin(request->json, "inputs", TEXTS("input", "kind", "dtypes"));
+    for (const InputDef *input = op->inputs; input < op->inputs + op_input_slots(op); input++)
+        listing_row(listing,
+                    TEXTS(input->name, arena_printf(request->arena, "%s%s", kinds[input->kind], roles[input->role]),
+                          dtype_set_text(request->arena, input->dtypes)));
+    listing_end(listing);
+    listing = listing_begin(request->json, "outputs", TEXTS("output", "dtypes"));
+    for (const OutputDef *output = op->outputs; output < op->outputs + op_output_slots(op); output++)
+        listing_row(listing, TEXTS(output->name, dtype_set_text(request->arena, output->dtypes)));
+    listing_end(listing);
+}
+
+static void list_attrs(const Request *request) {
+    Listing *listing = listing_begin(request->json, "attributes", TEXTS("attribute", "default", "summary", "type"));
+    for (int i = 0; i < op_attr_count(request->op); i++) {
+        const AttrDef *attr = &request->op->attrs[i];
+        listing_row(listing, TEXTS(attr->name, attr->required ? "required" : attr->fallback, attr->summary,
+                                   attr_type_text(request->arena, attr)));
+    }
+    listing_end(listing);
+}
+
+static void list_routes(const Request *request) {
+    const char *headings[ARCH_COUNT + 2] = {"dtype"};
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++)
+        headings[arch + 1] = profile_of(arch)->name;
+    Listing *listing = listing_begin(request->json, "routes", headings);
+    for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++) {
+        const char *cells[ARCH_COUNT + 1] = {dtype_name(dtype)};
+        for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
+            Core core = route_core_for(request->op, profile_of(arch), dtype);
+            cells[arch + 1] = core == CORE_AUTO ? NULL : core_names[core];
+        }
+        if (dtype_in(dtype, request->op->inputs[0].dtypes))
+            listing_row(listing, cells);
+    }
+    listing_end(listing);
+}
+
+static void list_ops(const Request *request) {
+    Listing *listing = listing_begin(request->json, "ops", TEXTS("op", "summary"));
+    for (const OpDef *const *op = op_all(); *op; op++)
+        if (!request->op || request->op == *op)
+            listing_row(listing, TEXTS((*op)->name, (*op)->summary));
+    listing_end(listing);
+    if (request->op) {
+        list_operands(request);
+        list_attrs(request);
+        list_routes(request);
+        list_solutions(request);
+    }
+}
+
+static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, GError **error) {
+    static const char *const topics[] = {"ops", "solutions", "archs", NULL};
+    static void (*const listers[])(const Request *request) = {list_ops, list_solutions, list_archs};
+    const char *const *operands = invocation->operands;
+    int topic = operands[0] ? name_index(operands[0], topics) : 0;
+    if (topic < 0)
+        return name_unknown("topic", operands[0], topics, (Place){0}, error);
+    guint count = g_strv_length((char **)operands), most = listers[topic] == list_archs ? 1 : 2;
+    if (count > most)
+        return fail(error, STATUS_INVALID, "list %s does not take '%s'; see opsrun list --help", operands[0],
+                    operands[most]);
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(cJSON) json = invocation->json ? cJSON_CreateObject() : NULL;
+    Request request = {arena, json, count == 2 ? op_find(operands[1], (Place){0}, error) : NULL};
+    if (count == 2 && !request.op)
+        return false;
+    listers[topic](&request);
+    if (json)
+        print_json(json);
+    return true;
+}
+
+const Command command_list = {
+    .name = "list",
+    .operands = "ops|solutions|archs [OP]",
+    .summary = "Show what exists; for one operator, its inputs, attributes, dtypes and routes",
+    .example = "ops Histogram",
+    .options = OPTIONS_JSON,
+    .execute = execute,
+};

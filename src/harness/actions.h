@@ -1,0 +1,8 @@
+/* What each command does with a described job. */
+#pragma once
+
+#include "harness/job.h"
+
+JobAction action_explain;
+JobAction action_run;
+JobAction action_bench;

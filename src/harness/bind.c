@@ -1,0 +1,90 @@
+#include "harness/bind.h"
+
+#include "core/typed.h"
+#include "harness/bind_operands.h"
+#include "ops/op.h"
+#include "ops/route.h"
+
+static bool bind_operator(Job *job, GError **error) {
+    const Node *node = job->spec->fields[CASE_OP];
+    const char *name;
+    if (!node)
+        return fail(error, STATUS_INVALID, "the case has no op; name an operator, such as op: Qr");
+    if (!node_to_text(node, "op", &name, error))
+        return false;
+    job->problem.op = op_find(name, node->place, error);
+    job->result.op = job->problem.op ? job->problem.op->name : NULL;
+    return job->problem.op != NULL;
+}
+
+static bool bind_profile(Job *job, GError **error) {
+    const Node *node = job->spec->fields[CASE_ARCH];
+    const Profile *profile = job->settings->profile ? job->settings->profile : node ? NULL : profile_default();
+    const char *name;
+    if (!profile && node_to_text(node, "arch", &name, error))
+        profile = profile_find(name, node->place, error);
+    job->problem.profile = profile;
+    job->result.arch = profile ? profile->name : NULL;
+    return profile != NULL;
+}
+
+static bool bind_cores(Job *job, GError **error) {
+    const Node *const *fields = job->spec->fields;
+    int wanted = CORE_AUTO, expected = -1;
+    if ((fields[CASE_CORE] && !node_to_choice(fields[CASE_CORE], "core", wanted_core_names, &wanted, error)) ||
+        (fields[CASE_EXPECT_CORE] &&
+         !node_to_choice(fields[CASE_EXPECT_CORE], "core", core_names + CORE_AICORE, &expected, error)))
+        return false;
+    job->problem.wanted_core = job->settings->core_given ? job->settings->core : (Core)wanted;
+    job->expected_core = (Core)(CORE_AICORE + expected);
+    return true;
+}
+
+static bool bind_heading(Job *job, GError **error) {
+    const Node *const *fields = job->spec->fields;
+    Result *result = &job->result;
+    if ((fields[CASE_DESCRIPTION] &&
+         !node_to_text(fields[CASE_DESCRIPTION], "description", &result->description, error)) ||
+        (fields[CASE_SEED] && !node_to_unsigned(fields[CASE_SEED], "seed", &result->seed, error)))
+        return false;
+    if (job->settings->seed_given)
+        result->seed = job->settings->seed;
+    return true;
+}
+
+/* A key in attrs may also supply a parameter input: those nodes go to `parameters`, by slot. */
+static bool bind_attrs(Job *job, const Node *parameters[MAX_INPUT_SLOTS], GError **error) {
+    Problem *problem = &job->problem;
+    const OpDef *op = problem->op;
+    int count = op_attr_count(op), name_count = 0;
+    const char **names = ARENA_NEW(job->arena, const char *, count + MAX_INPUT_SLOTS + 1);
+    const Node **nodes = ARENA_NEW(job->arena, const Node *, count + MAX_INPUT_SLOTS);
+    for (int i = 0; i < count; i++)
+        names[name_count++] = op->attrs[i].name;
+    for (int slot = 0; slot < op_input_slots(op); slot++)
+        if (op->inputs[slot].role != ROLE_DATA)
+            names[name_count++] = op->inputs[slot].name;
+    if (!node_fields(job->spec->fields[CASE_ATTRS], "attribute", names, nodes, error))
+        return false;
+    for (int slot = 0, next = count; slot < op_input_slots(op); slot++)
+        parameters[slot] = op->inputs[slot].role != ROLE_DATA ? nodes[next++] : NULL;
+
+    problem->attrs = arena_alloc(job->arena, op->attrs_size);
+    problem->attr_places = ARENA_NEW(job->arena, Place, count);
+    for (int i = 0; i < count; i++) {
+        if (!nodes[i] && op->attrs[i].required)
+            return fail(error, STATUS_INVALID, "%s needs the attribute %s; add it under attrs", op->name, names[i]);
+        if (!attr_read(&op->attrs[i], nodes[i], problem->attrs, job->arena, error))
+            return false;
+        if (nodes[i])
+            problem->attr_places[i] = nodes[i]->place;
+    }
+    return true;
+}
+
+bool bind_case(Job *job, GError **error) {
+    const Node *parameters[MAX_INPUT_SLOTS] = {0};
+    return bind_heading(job, error) && bind_profile(job, error) && bind_operator(job, error) &&
+           bind_cores(job, error) && bind_attrs(job, parameters, error) && bind_inputs(job, parameters, error) &&
+           bind_outputs(job, error);
+}

@@ -1,0 +1,7 @@
+/* Types a case's nodes against its operator's record. */
+#pragma once
+
+#include "harness/job.h"
+
+/* Fills job->problem, but for its output shapes, route and dtypes, and job->sources. */
+bool bind_case(Job *job, GError **error);

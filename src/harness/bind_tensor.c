@@ -1,0 +1,193 @@
+#include "harness/bind_tensor.h"
+
+#include "core/names.h"
+#include "core/typed.h"
+#include "harness/bind_shape.h"
+#include "io/file.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { KEY_FILE, KEY_VALUE, KEY_SHAPE, KEY_DTYPE, KEY_FILL, KEY_RANGE, KEY_FORMAT, KEY_COUNT };
+static const char *const keys[KEY_COUNT + 1] = {"file", "value", "shape", "dtype", "fill", "range", "format", NULL};
+
+typedef struct {
+    Problem *problem;
+    const char *name;
+    const Node *fields[KEY_COUNT];
+    Source *source;
+} Binding;
+
+static bool check_format(const Node *node, GError **error) {
+    static const char *const formats[] = {"ND",      "NCHW",     "NHWC",      "NCDHW",       "NDHWC", "HWCN",
+                                          "NCL",     "NLC",      "CHWN",      "DHWCN",       "DHWNC", "NHWC1C0",
+                                          "NC1HWC0", "NDC1HWC0", "C1HWNCoC0", "NC1HWC0_C04", NULL};
+    const char *format;
+    if (!node_to_text(node, "format", &format, error))
+        return false;
+    g_autofree char *upper = g_ascii_strup(format, -1);
+    if (g_str_has_prefix(upper, "FRACTAL") || strstr(upper, "C0") || name_equal(upper, "NZ"))
+        return fail_at(error, STATUS_UNSUPPORTED, node->place,
+                       "%.80s is a blocked layout, which opsrun does not model; give the tensor as ND", format);
+    return name_index(format, formats) >= 0 || name_unknown("format", format, formats, node->place, error);
+}
+
+static bool bind_file(const Binding *binding, GError **error) {
+    const Node *node = binding->fields[KEY_FILE];
+    Source *source = binding->source;
+    const char *name;
+    if (!node_to_text(node, "file", &name, error))
+        return false;
+    int64_t extents[MAX_RANK];
+    TensorClaim claim = {.dtype = binding->fields[KEY_DTYPE] ? source->dtype : DTYPE_NONE, .rank = source->shape.rank};
+    if (binding->fields[KEY_SHAPE] && shape_to_extents(&source->shape, extents))
+        claim.shape = extents;
+    const char *path = arena_adopt(binding->problem->arena, path_beside(node->place.file, name));
+    if (!tensor_file_describe(&source->file, path, &claim, error))
+        return error_locate(error, node->place);
+    const Tensor *stored = &source->file.header.tensor;
+    source->kind = SOURCE_FILE;
+    source->dtype = stored->dtype;
+    source->shape = shape_from_extents(stored->rank, stored->shape);
+    return true;
+}
+
+static bool measure_nesting(const Node *node, int *rank, int64_t extents[MAX_RANK], GError **error) {
+    for (*rank = 0; node && node->kind == NODE_LIST; node = node->count ? node->items[0] : NULL) {
+        if (*rank == MAX_RANK)
+            return invalid_at(error, node->place, "the value nests deeper than the rank limit of %d", MAX_RANK);
+        extents[(*rank)++] = node->count;
+    }
+    return true;
+}
+
+static bool flatten(const Node *node, int rank, const int64_t *extents, GPtrArray *leaves, GError **error) {
+    if (rank == 0) {
+        g_ptr_array_add(leaves, (gpointer)node);
+        return true;
+    }
+    if (node->kind != NODE_LIST || node->count != extents[0])
+        return invalid_at(error, node->place, "this row has %d values and the first has %d; make the rows equally long",
+                          node->kind == NODE_LIST ? node->count : 1, (int)extents[0]);
+    for (int i = 0; i < node->count; i++)
+        if (!flatten(node->items[i], rank - 1, extents + 1, leaves, error))
+            return false;
+    return true;
+}
+
+/* A flat list may be laid out by a shape; nested lists must agree with it. */
+static bool settle_inline_shape(const Binding *binding, const Tensor *nested, GError **error) {
+    Source *source = binding->source;
+    Shape found = shape_from_extents(nested->rank, nested->shape);
+    const Node *given = binding->fields[KEY_SHAPE];
+    int64_t extents[MAX_RANK];
+    if (!given) {
+        source->shape = found;
+        return true;
+    }
+    if (shape_to_extents(&source->shape, extents)) {
+        Tensor declared = tensor_row_major(nested->dtype, source->shape.rank, extents);
+        if (nested->rank <= 1 ? tensor_count(&declared) == tensor_count(nested)
+                              : declared.rank == nested->rank && !memcmp(declared.shape, nested->shape, sizeof extents))
+            return true;
+    }
+    Arena *arena = binding->problem->arena;
+    return invalid_at(error, given->place, "%s's value has shape %s, not %s; correct the shape or leave it out",
+                      binding->name, shape_text(arena, &found), shape_text(arena, &source->shape));
+}
+
+static bool bind_inline(const Binding *binding, GError **error) {
+    const Node *node = binding->fields[KEY_VALUE];
+    Source *source = binding->source;
+    int rank;
+    int64_t extents[MAX_RANK];
+    g_autoptr(GPtrArray) leaves = g_ptr_array_new();
+    if (!measure_nesting(node, &rank, extents, error) || !flatten(node, rank, extents, leaves, error))
+        return false;
+    Tensor nested = tensor_row_major(source->dtype, rank, extents);
+    void *values = arena_alloc(binding->problem->arena, tensor_bytes(&nested));
+    const char *what = arena_printf(binding->problem->arena, "a value of %s", binding->name);
+    for (guint i = 0; i < leaves->len; i++) {
+        Scalar value;
+        if (!node_to_element(leaves->pdata[i], what, source->dtype, &value, error))
+            return false;
+        dtype_store(source->dtype, values, i, value);
+    }
+    source->kind = SOURCE_INLINE;
+    source->values = values;
+    return settle_inline_shape(binding, &nested, error);
+}
+
+static bool bind_range(const Node *node, DType dtype, Fill *fill, GError **error) {
+    if (!fill_takes_range(fill->kind))
+        return invalid_at(error, node->place, "fill %s takes no range; remove it", fill_names[fill->kind]);
+    if (node->kind != NODE_LIST || node->count != 2)
+        return invalid_at(error, node->place, "range must be two numbers, such as [0, 1]");
+    Scalar low, high;
+    DType component = dtype_traits(dtype)->component;
+    if (!node_to_element(node->items[0], "the range's low end", component, &low, error) ||
+        !node_to_element(node->items[1], "the range's high end", component, &high, error))
+        return false;
+    fill->ranged = true;
+    fill->low = creall(low);
+    fill->high = creall(high);
+    return (isfinite(fill->low) && isfinite(fill->high) && fill->low <= fill->high) ||
+           invalid_at(error, node->place, "range is [%s, %s]; it must be finite, with the low end first",
+                      node->items[0]->text, node->items[1]->text);
+}
+
+static bool bind_generator(const Binding *binding, GError **error) {
+    const Node *const *fields = binding->fields;
+    Source *source = binding->source;
+    if (!fields[KEY_SHAPE])
+        return invalid_at(error, source->place, "%s needs a file, a value or a shape, such as {shape: [64, 32]}",
+                          binding->name);
+    int kind = FILL_UNIFORM;
+    if (fields[KEY_FILL] && !node_to_choice(fields[KEY_FILL], "fill", fill_names, &kind, error))
+        return false;
+    source->fill.kind = (FillKind)kind;
+    return !fields[KEY_RANGE] || bind_range(fields[KEY_RANGE], source->dtype, &source->fill, error);
+}
+
+static bool read_fields(const Node *node, const TensorContext *context, const Node **fields, GError **error) {
+    long double number;
+    if (!node || node->kind == NODE_MAP)
+        return node_fields(node, "tensor key", keys, fields, error);
+    if (node->kind == NODE_SCALAR && !text_to_real(node->text, &number))
+        fields[KEY_FILE] = node;
+    else if (context->bare_values)
+        fields[KEY_VALUE] = node;
+    else
+        return node_refuse(node, context->name, "a file name, {shape: [...]} or {value: ...}", error);
+    return true;
+}
+
+static bool check_one_origin(const Binding *binding, GError **error) {
+    static const int origins[] = {KEY_FILE, KEY_VALUE, KEY_FILL, KEY_RANGE};
+    for (int first = 0; first < 2; first++)
+        for (size_t second = first + 1; second < G_N_ELEMENTS(origins); second++)
+            if (binding->fields[origins[first]] && binding->fields[origins[second]])
+                return invalid_at(error, binding->fields[origins[second]]->place, "%s has both %s and %s; keep one",
+                                  binding->name, keys[origins[first]], keys[origins[second]]);
+    return true;
+}
+
+bool bind_tensor(Problem *problem, const Node *node, const TensorContext *context, Source *source, GError **error) {
+    Binding binding = {.problem = problem, .name = context->name, .source = source};
+    const Node **fields = binding.fields;
+    source->place = node ? node->place : context->shape ? context->shape->place : problem->place;
+    source->dtype = context->default_dtype;
+    if (!read_fields(node, context, fields, error) || !check_one_origin(&binding, error))
+        return false;
+    if (!fields[KEY_FILE] && !fields[KEY_VALUE]) {
+        fields[KEY_SHAPE] = fields[KEY_SHAPE] ? fields[KEY_SHAPE] : context->shape;
+        fields[KEY_DTYPE] = fields[KEY_DTYPE] ? fields[KEY_DTYPE] : context->dtype;
+    }
+    if ((fields[KEY_DTYPE] && !node_to_dtype(fields[KEY_DTYPE], "dtype", &source->dtype, error)) ||
+        (fields[KEY_SHAPE] && !bind_shape(problem, fields[KEY_SHAPE], &source->shape, error)))
+        return false;
+    bool bound = fields[KEY_FILE]    ? bind_file(&binding, error)
+                 : fields[KEY_VALUE] ? bind_inline(&binding, error)
+                                     : bind_generator(&binding, error);
+    return bound && (!fields[KEY_FORMAT] || check_format(fields[KEY_FORMAT], error));
+}

@@ -1,0 +1,10 @@
+/* Gives cases their ids and their output folders. Both look at all the cases found, before any are filtered out. */
+#pragma once
+
+#include "core/case.h"
+
+/* Default names that collide gain their files' folders; cases that still share a name are rejected. */
+void case_names_assign(Arena *arena, GPtrArray *cases);
+
+/* A folder is the id made safe and short, and distinct ids get distinct folders. */
+void case_folders_assign(Arena *arena, GPtrArray *cases);

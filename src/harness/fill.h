@@ -1,0 +1,21 @@
+/* Generated data. An element depends only on the seed, the stream and its index: never on the machine or threads. */
+#pragma once
+
+#include "ops/plan.h"
+
+typedef enum { FILL_UNIFORM, FILL_NORMAL, FILL_ZEROS, FILL_ONES, FILL_ARANGE, FILL_EDGES, FILL_COUNT } FillKind;
+
+/* Indexed by FillKind, NULL-terminated. */
+extern const char *const fill_names[FILL_COUNT + 1];
+
+typedef struct {
+    FillKind kind;
+    bool ranged;           /* else the dtype's default range */
+    long double low, high; /* finite, in order, and within the dtype */
+    uint64_t seed, stream;
+} Fill;
+
+bool fill_takes_range(FillKind kind);
+
+/* `tensor` is row-major. */
+void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *options);

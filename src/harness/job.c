@@ -1,0 +1,165 @@
+#include "harness/job.h"
+
+#include "harness/bind.h"
+#include "ops/op.h"
+#include "ops/route.h"
+#include "platform/memory.h"
+#include "platform/parallel.h"
+
+#include <stdlib.h>
+
+static TensorResult *describe_operands(Arena *arena, const Operand *operands, int count) {
+    TensorResult *tensors = ARENA_NEW(arena, TensorResult, count);
+    for (int i = 0; i < count; i++)
+        tensors[i] = (TensorResult){.name = operands[i].name,
+                                    .dtype = operands[i].dtype,
+                                    .kernel_dtype = operands[i].kernel_dtype,
+                                    .shape = operands[i].shape};
+    return tensors;
+}
+
+static bool route(Job *job, GError **error) {
+    const Route *chosen = &job->problem.route;
+    bool routed = route_problem(&job->problem, error);
+    job->result.core = routed ? core_names[chosen->core] : NULL;
+    job->result.kernel = chosen->kernel;
+    job->result.rule = chosen->rule;
+    job->result.source = chosen->source;
+    job->result.suggestion = route_suggestion(&job->problem);
+    return routed;
+}
+
+static bool check_expected_core(const Job *job, GError **error) {
+    const Route *chosen = &job->problem.route;
+    return job->expected_core == CORE_AUTO || job->expected_core == chosen->core ||
+           fail_at(error, STATUS_FAILED, job->spec->fields[CASE_EXPECT_CORE]->place,
+                   "expect_core is %s, but the route is %s: %s", core_names[job->expected_core],
+                   core_names[chosen->core], chosen->rule);
+}
+
+static bool describe(Job *job, GError **error) {
+    Problem *problem = &job->problem;
+    Result *result = &job->result;
+    if (!bind_case(job, error))
+        return false;
+    result->inputs = describe_operands(job->arena, problem->inputs, problem->input_count);
+    result->input_count = problem->input_count;
+    if (!infer_shapes(problem, error) || !problem_check_dtypes(problem, error) || !route(job, error) ||
+        !problem_resolve_dtypes(problem, error))
+        return false;
+    result->outputs = describe_operands(job->arena, problem->outputs, problem->output_count);
+    result->output_count = problem->output_count;
+    result->hazards = op_hazards(problem, NULL, &result->hazard_count);
+    return check_expected_core(job, error);
+}
+
+Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings, JobAction *action) {
+    Arena *arena = arena_new();
+    Job *job = ARENA_NEW(arena, Job, 1);
+    *job = (Job){
+        .arena = arena,
+        .suite = suite,
+        .spec = spec,
+        .settings = settings,
+        .problem = {.arena = arena, .dims = {.arena = arena}, .place = spec->place},
+        .buffers = g_ptr_array_new_with_free_func(free),
+        .result = {.id = spec->id, .status = spec->status, .error = spec->message},
+    };
+    g_autoptr(GError) error = NULL;
+    if (spec->status == STATUS_OK && !(describe(job, &error) && action(job, &error))) {
+        error_locate(&error, spec->place);
+        job->result.status = error_status(error);
+        job->result.error = arena_text(arena, error->message);
+    }
+    return job;
+}
+
+void job_free(Job *job) {
+    g_ptr_array_unref(job->buffers);
+    arena_free(job->arena);
+}
+
+static bool check_memory(const Job *job, size_t bytes, GError **error) {
+    if (bytes <= job->settings->max_memory)
+        return true;
+    g_autofree char *needed = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *limit = g_format_size_full(job->settings->max_memory, G_FORMAT_SIZE_IEC_UNITS);
+    /* GLib puts a no-break space before the unit. */
+    g_autoptr(GString) sizes = g_string_new(NULL);
+    g_string_printf(sizes, "%s%s of memory, and --max-memory is %s", bytes == SIZE_MAX ? "over " : "", needed, limit);
+    g_string_replace(sizes, "\u00a0", " ", 0);
+    return fail(error, STATUS_UNSUPPORTED, "the case needs %s; use smaller tensors or raise the limit", sizes->str);
+}
+
+bool job_reserve(Job *job, size_t bytes, GError **error) {
+    job->reserved_bytes = size_add(job->reserved_bytes, bytes);
+    return check_memory(job, job->reserved_bytes, error);
+}
+
+static size_t operand_bytes(const Operand *operand) {
+    int64_t extents[MAX_RANK];
+    shape_to_extents(&operand->shape, extents);
+    Tensor tensor = tensor_row_major(operand->widest ? operand->widest : operand->dtype, operand->shape.rank, extents);
+    return tensor_bytes(&tensor);
+}
+
+size_t job_output_bytes(const Plan *plan, int index) {
+    return operand_bytes(&plan->problem->outputs[index]);
+}
+
+Plan *job_plan(Job *job, const PlanOptions *options, GError **error) {
+    const Problem *problem = &job->problem;
+    size_t bytes = 0;
+    /* Later plans share the first one's inputs. */
+    for (int i = 0; i < problem->input_count && job->reserved_bytes == 0; i++)
+        bytes = size_add(bytes, size_add(operand_bytes(&problem->inputs[i]), source_scratch_bytes(&job->sources[i])));
+    for (int i = 0; i < problem->output_count; i++)
+        bytes = size_add(bytes, operand_bytes(&problem->outputs[i]));
+    /* Tensors first, so that no solution prepares for absurd sizes. */
+    Plan *plan = job_reserve(job, bytes, error) ? plan_create(problem, options, error) : NULL;
+    return plan && job_reserve(job, plan->workspace_bytes, error) ? plan : NULL;
+}
+
+void *job_allocate(Job *job, size_t bytes, GError **error) {
+    void *data = memory_allocate(bytes);
+    if (data)
+        g_ptr_array_add(job->buffers, data);
+    else
+        error_set(error, STATUS_UNSUPPORTED, (Place){0}, "the system refused %zu bytes of memory; use smaller tensors",
+                  bytes);
+    return data;
+}
+
+bool job_load_inputs(Job *job, Plan *plan, GError **error) {
+    for (int i = 0; i < job->problem.input_count; i++) {
+        Tensor *input = &plan->inputs[i];
+        input->data = job_allocate(job, tensor_bytes(input), error);
+        if (!input->data || !source_load(&job->sources[i], input, &job->settings->plan, error))
+            return false;
+    }
+    return true;
+}
+
+static bool allocate_touched(Job *job, void **data, size_t bytes, GError **error) {
+    *data = job_allocate(job, bytes, error);
+    if (*data)
+        memory_touch(*data, bytes, job->settings->plan.threads);
+    return *data != NULL;
+}
+
+bool job_allocate_outputs(Job *job, Plan *plan, GError **error) {
+    /* Below this no solution uses threads, and starting them would cost more than the case. */
+    enum { THREADED_BYTES = 32 << 10 };
+    if (job->reserved_bytes >= THREADED_BYTES)
+        parallel_warm_up(plan->threads);
+    for (int i = 0; i < job->problem.output_count; i++)
+        if (!allocate_touched(job, &plan->outputs[i].data, job_output_bytes(plan, i), error))
+            return false;
+    return allocate_touched(job, &plan->workspace, plan->workspace_bytes, error);
+}
+
+void job_record_execution(Job *job, const Plan *plan) {
+    for (int i = 0; i < job->problem.output_count; i++)
+        job->result.outputs[i].dtype = plan->outputs[i].dtype;
+    job->result.hazards = op_hazards(&job->problem, plan, &job->result.hazard_count);
+}

@@ -1,0 +1,50 @@
+/* One case on its way through the pipeline. Every command is a short function over these steps. */
+#pragma once
+
+#include "harness/source.h"
+#include "harness/suite.h"
+
+typedef struct {
+    Arena *arena;
+    const Suite *suite;
+    const Case *spec;
+    const Settings *settings;
+
+    Problem problem;
+    Source *sources; /* parallel to the problem's inputs */
+    Core expected_core;
+
+    GPtrArray *buffers;
+    size_t reserved_bytes;
+    Result result;
+} Job;
+
+/* What a command does with a job that has been described. It fills in job->result. */
+typedef bool JobAction(Job *job, GError **error);
+
+/* Binds the case, infers its shapes, routes it, resolves its dtypes, and then acts. Any trouble ends up in the
+ * result, which lives as long as the job. */
+Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings, JobAction *action);
+void job_free(Job *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
+/* Selects a solution, and counts the plan's memory against the limit. Allocates no tensor. */
+Plan *job_plan(Job *job, const PlanOptions *options, GError **error);
+
+/* Counts bytes that the job will allocate against the limit. */
+bool job_reserve(Job *job, size_t bytes, GError **error);
+
+/* Memory that the job owns. */
+void *job_allocate(Job *job, size_t bytes, GError **error);
+
+/* Reads or generates the plan's inputs. */
+bool job_load_inputs(Job *job, Plan *plan, GError **error);
+
+/* Gives the plan its outputs and workspace, with their pages touched. */
+bool job_allocate_outputs(Job *job, Plan *plan, GError **error);
+
+/* The room that an output needs, allowing for Operand.widest. */
+size_t job_output_bytes(const Plan *plan, int index);
+
+/* Notes in the result what executing showed: final dtypes and hazards. */
+void job_record_execution(Job *job, const Plan *plan);

@@ -1,0 +1,23 @@
+/* What the command line decides for every case. */
+#pragma once
+
+#include "core/result.h"
+#include "ops/plan.h"
+
+typedef struct {
+    const Profile *profile; /* overrides the case unless NULL */
+    Core core;              /* overrides the case if core_given */
+    uint64_t seed;          /* overrides the case if seed_given */
+    bool core_given, seed_given;
+
+    PlanOptions plan;
+    size_t max_memory; /* per case */
+    double seconds;    /* the sampling budget per case */
+    const char *out;
+    const char *filter; /* or NULL */
+} Settings;
+
+Settings settings_default(void);
+
+/* The machine, as these settings have used it so far. */
+void settings_describe_host(const Settings *settings, HostResult *host);

@@ -1,0 +1,62 @@
+#include "harness/source.h"
+
+#include "platform/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SLAB_BYTES = 16 << 20 };
+
+static bool needs_reordering(const Source *source) {
+    const NpyHeader *header = &source->file.header;
+    return source->kind == SOURCE_FILE && header->column_major && header->tensor.rank > 1 &&
+           tensor_count(&header->tensor) > 0;
+}
+
+/* The first few indices of the last axis, as a column-major file stores them. */
+static Tensor first_slab(const Tensor *whole) {
+    Tensor slab = *whole;
+    int last = slab.rank - 1;
+    int64_t stride = 1;
+    for (int axis = 0; axis <= last; stride *= slab.shape[axis++])
+        slab.strides[axis] = stride;
+    slab.shape[last] = CLAMP(SLAB_BYTES / dtype_size(slab.dtype) / slab.strides[last], 1, slab.shape[last]);
+    return slab;
+}
+
+size_t source_scratch_bytes(const Source *source) {
+    if (!needs_reordering(source))
+        return 0;
+    Tensor slab = first_slab(&source->file.header.tensor);
+    return tensor_bytes(&slab);
+}
+
+/* Reordering now, rather than handing kernels a strided view, gives the bits and the times of a row-major file. */
+static bool load_column_major(const Source *source, const Tensor *tensor, const PlanOptions *options, GError **error) {
+    Tensor slab = first_slab(tensor), window = *tensor;
+    int last = tensor->rank - 1;
+    slab.data = memory_allocate(tensor_bytes(&slab));
+    bool read = slab.data || fail(error, STATUS_UNSUPPORTED, "out of memory reading %s", source->file.path);
+    for (int64_t done = 0; read && done < tensor->shape[last]; done += slab.shape[last]) {
+        window.shape[last] = slab.shape[last] = MIN(slab.shape[last], tensor->shape[last] - done);
+        window.data = (char *)tensor->data + done * dtype_size(tensor->dtype);
+        read = tensor_file_read(&source->file, done * slab.strides[last], tensor_count(&slab), slab.data,
+                                options->threads, error);
+        for (int64_t i = 0; read && i < tensor_count(&slab); i++)
+            tensor_set(&window, i, tensor_get(&slab, i));
+    }
+    free(slab.data);
+    return read;
+}
+
+bool source_load(const Source *source, const Tensor *tensor, const PlanOptions *options, GError **error) {
+    if (source->kind == SOURCE_GENERATED)
+        fill_tensor(&source->fill, tensor, options);
+    else if (source->kind == SOURCE_INLINE)
+        memcpy(tensor->data, source->values, tensor_bytes(tensor));
+    else if (!(needs_reordering(source)
+                   ? load_column_major(source, tensor, options, error)
+                   : tensor_file_read(&source->file, 0, tensor_count(tensor), tensor->data, options->threads, error)))
+        return error_locate(error, source->place);
+    return true;
+}

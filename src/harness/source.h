@@ -1,0 +1,23 @@
+/* Where a tensor's data comes from: a file, values in the case, or a generator. */
+#pragma once
+
+#include "harness/fill.h"
+#include "io/tensor_file.h"
+
+typedef enum { SOURCE_GENERATED, SOURCE_FILE, SOURCE_INLINE } SourceKind;
+
+typedef struct {
+    SourceKind kind;
+    Place place;
+    DType dtype;
+    Shape shape;
+    TensorFile file;
+    const void *values; /* inline, row-major, in `dtype` */
+    Fill fill;
+} Source;
+
+/* Bytes that loading needs beside the tensor itself. */
+size_t source_scratch_bytes(const Source *source);
+
+/* Fills a row-major tensor of the source's dtype and shape. */
+bool source_load(const Source *source, const Tensor *tensor, const PlanOptions *options, GError **error);

@@ -1,0 +1,34 @@
+#include "harness/statistics.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+
+static int ascending(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+/* How many samples the interval leaves out at each end. The number below the true median is binomial. */
+static int interval_margin(int count) {
+    double log_chance = -count * M_LN2, tail = exp(log_chance);
+    int margin = 0;
+    for (;; margin++) {
+        log_chance += log((double)(count - margin) / (margin + 1));
+        tail += exp(log_chance);
+        if (tail > 0.025)
+            return margin;
+    }
+}
+
+Summary summarise(const double *samples, int count) {
+    g_autofree double *sorted = g_memdup2(samples, (size_t)count * sizeof *samples);
+    qsort(sorted, (size_t)count, sizeof *sorted, ascending);
+    Summary summary = {(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[0], {NAN, NAN}};
+    if (count > 1) {
+        int margin = interval_margin(count);
+        summary.interval[0] = sorted[margin];
+        summary.interval[1] = sorted[count - 1 - margin];
+    }
+    return summary;
+}

@@ -1,0 +1,10 @@
+/* Order statistics of timing samples, which assume nothing about their distribution. */
+#pragma once
+
+typedef struct {
+    double median, minimum;
+    double interval[2]; /* holds the true median 95% of the time; the whole range for under 6 samples; NaN for 1 */
+} Summary;
+
+/* count >= 1. */
+Summary summarise(const double *samples, int count);

@@ -1,0 +1,114 @@
+#include "harness/suite.h"
+
+#include "core/names.h"
+#include "harness/case_names.h"
+#include "io/file.h"
+#include "io/yaml_cases.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+enum { MAX_CASE_FILE_MIB = 64 };
+
+static const unsigned char builtin_suite[] = {
+#include "bench_suite.inc"
+    0};
+
+static bool is_case_file(const char *name) {
+    return path_has_suffix(name, ".yaml") || path_has_suffix(name, ".yml");
+}
+
+static void add_file(Suite *suite, const char *path, GBytes *text, GError *error) {
+    const char *file = arena_text(suite->arena, path);
+    if (text && yaml_cases_parse(suite->arena, file, text, suite->cases, &error))
+        return;
+    Case *rejected = ARENA_NEW(suite->arena, Case, 1);
+    rejected->place = (Place){file, 1, 1};
+    case_reject(rejected, suite->arena, error);
+    g_ptr_array_add(suite->cases, rejected);
+}
+
+static void add_files(Suite *suite, const char *const *paths) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    for (; *paths; paths++)
+        path_expand(*paths, is_case_file, files);
+    for (guint i = 0; i < files->len; i++) {
+        if (!g_hash_table_add(suite->reads, path_resolve(files->pdata[i])))
+            continue;
+        GError *error = NULL;
+        g_autoptr(GBytes) text = file_read(files->pdata[i], MAX_CASE_FILE_MIB, &error);
+        add_file(suite, files->pdata[i], text, error);
+    }
+}
+
+/* Works on untyped nodes, so that the inputs of a case that turns out invalid are protected too. */
+static void note_reads(Suite *suite, const Node *node) {
+    static const char *const file_keys[] = {"file", NULL};
+    if (!node)
+        return;
+    if (node->kind == NODE_SCALAR) {
+        g_autofree char *path = path_beside(node->place.file, node->text);
+        g_hash_table_add(suite->reads, path_resolve(path));
+    }
+    for (int i = 0; node->kind == NODE_LIST && i < node->count; i++)
+        note_reads(suite, node->items[i]);
+    for (const char *const *key = file_keys; *key; key++)
+        note_reads(suite, node_find(node, *key));
+}
+
+static void note_operand_reads(Suite *suite, const Node *operands) {
+    for (int pair = 0; operands && operands->kind == NODE_MAP && pair < operands->count; pair++)
+        note_reads(suite, node_value(operands, pair));
+    note_reads(suite, operands);
+}
+
+static bool matches(const Case *candidate, const char *filter) {
+    return !filter || strcmp(filter, candidate->id) == 0 || fnmatch(filter, candidate->id, 0) == 0;
+}
+
+static bool select_cases(Suite *suite, const Settings *settings, GError **error) {
+    guint total = suite->cases->len, selected = 0;
+    for (guint i = 0; i < total; i++) {
+        Case *candidate = suite->cases->pdata[i];
+        /* Which cases an unreadable file holds is not known, so no filter hides it. */
+        bool unreadable = candidate->status == STATUS_INVALID && !candidate->fields[CASE_OP];
+        if (!unreadable && !matches(candidate, settings->filter))
+            continue;
+        suite->cases->pdata[selected++] = candidate;
+        note_operand_reads(suite, candidate->fields[CASE_INPUTS]);
+    }
+    g_ptr_array_set_size(suite->cases, (int)selected);
+    if (total == 0)
+        return fail(error, STATUS_INVALID, "no case found; name a .yaml file, or a folder that holds one");
+    return selected > 0 ||
+           fail(error, STATUS_INVALID, "--filter '%s' selects none of the %u cases; it is a glob on whole ids",
+                settings->filter, total);
+}
+
+Suite *suite_load(const char *const *paths, const Settings *settings, GError **error) {
+    g_autoptr(Suite) suite = g_new(Suite, 1);
+    *suite = (Suite){arena_new(), g_ptr_array_new(), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    if (paths[0]) {
+        add_files(suite, paths);
+    } else {
+        g_autoptr(GBytes) text = g_bytes_new_static(builtin_suite, sizeof builtin_suite - 1);
+        add_file(suite, "built-in", text, NULL);
+    }
+    case_names_assign(suite->arena, suite->cases);
+    case_folders_assign(suite->arena, suite->cases);
+    return select_cases(suite, settings, error) ? g_steal_pointer(&suite) : NULL;
+}
+
+void suite_free(Suite *suite) {
+    g_hash_table_unref(suite->reads);
+    g_ptr_array_unref(suite->cases);
+    arena_free(suite->arena);
+    g_free(suite);
+}
+
+bool suite_may_write(const Suite *suite, const char *path, GError **error) {
+    g_autofree char *resolved = path_resolve(path);
+    return !g_hash_table_contains(suite->reads, resolved) ||
+           fail(error, STATUS_INVALID, "writing %s would replace a file that a selected case reads; use another --out",
+                path);
+}

@@ -1,0 +1,20 @@
+/* The cases of one invocation: found, named, selected, and with a record of the files that they read. */
+#pragma once
+
+#include "core/case.h"
+#include "harness/settings.h"
+
+typedef struct {
+    Arena *arena;
+    GPtrArray *cases;  /* the selected Case records, in order */
+    GHashTable *reads; /* resolved paths */
+} Suite;
+
+/* `paths` holds files and folders, NULL-terminated; with none, the suite is the built-in benchmark. A file that
+ * cannot be read becomes one rejected case. Fails if no case is selected. */
+Suite *suite_load(const char *const *paths, const Settings *settings, GError **error);
+void suite_free(Suite *suite);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
+
+/* Refuses a path that a selected case reads. */
+bool suite_may_write(const Suite *suite, const char *path, GError **error);
