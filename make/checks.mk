@@ -1,0 +1,58 @@
+# Tests and linters. None of these targets installs anything: scripts/bootstrap does.
+
+# Debian's NumPy is for the system's Python, which need not be the first on PATH.
+PYTHON ?= /usr/bin/python3
+SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/test/%,$(wildcard test/unit/test_*.c))
+C_FILES := $(sort $(shell find src test -name '*.[ch]'))
+SHELL_FILES := .ci/run scripts/bootstrap $(wildcard test/cli/*.bats test/cli/*.bash)
+
+.PHONY: test test-programs test-unit test-cli test-oracle test-sanitized lint lint-format lint-scripts lint-tidy format
+
+$(BUILD)/test/checker: $(BUILD)/obj/test/checker/checker.o
+$(UNIT_TESTS): $(BUILD)/test/%: $(BUILD)/obj/test/unit/%.o
+$(BUILD)/test/checker $(UNIT_TESTS): $(OBJECTS)
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ $(LIBRARIES)
+
+test-programs: $(BUILD)/opsrun $(BUILD)/test/checker $(UNIT_TESTS)
+
+test: test-unit test-cli test-oracle
+
+test-unit: $(UNIT_TESTS)
+	@set -e; for program in $^; do $$program; done
+
+test-cli: $(BUILD)/opsrun
+	BUILD=$(BUILD) bats test/cli
+
+test-oracle: $(BUILD)/opsrun $(BUILD)/test/checker
+	BUILD=$(BUILD) $(PYTHON) -m unittest discover --start-directory test/oracle
+
+test-sanitized:
+	ASAN_OPTIONS=allocator_may_return_null=1:exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+		$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 $(SANITIZE)' KERNEL_FLAGS=
+
+lint: lint-format lint-scripts lint-tidy
+
+format:
+	clang-format -i $(C_FILES)
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-scripts:
+	shellcheck --external-sources $(SHELL_FILES)
+	$(PYTHON) -m flake8 scripts test
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy scripts
+
+# A template is linted once, for the first of its dtypes and the widest instruction set.
+tidy_defines = $(if $(filter $(1),$(TEMPLATES)),\
+	$(call template_defines,$(firstword $(call template_dtypes,$(1))),$(lastword $(ISAS))))
+
+lint-tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(BUILD)/generated/bench_suite.inc
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(call tidy_defines,$<) >$@.log 2>&1 || \
+		{ cat $@.log; false; }
+	@touch $@

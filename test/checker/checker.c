@@ -1,0 +1,113 @@
+/* The kernel checker: `checker CASES` holds every solution that applies to a case, on every instruction set this
+ * machine has, against the reference. Outputs and workspace are poisoned and fenced, inputs must stay unchanged, and
+ * neither the thread count nor a second call may change a bit. */
+#include "harness/guard.h"
+#include "harness/judge.h"
+#include "ops/op.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static long trials;
+
+typedef struct {
+    Job *job;
+    const Plan *reference;
+} Checker;
+
+static bool allocate_guarded(Job *job, void **data, size_t bytes, GError **error) {
+    void *block = job_allocate(job, bytes + 2 * (size_t)GUARD_BYTES, error);
+    *data = block ? guard_arm(block, bytes) : NULL;
+    return block != NULL;
+}
+
+static bool fences_stand(const char *name, const void *data, size_t bytes, GError **error) {
+    const char *breach = guard_breach(data, bytes);
+    return !breach || fail(error, STATUS_FAILED, "it wrote %s of %s", breach, name);
+}
+
+static bool execute_guarded(const Checker *checker, Plan *plan, int calls, GError **error) {
+    const Problem *problem = plan->problem;
+    for (int i = 0; i < problem->input_count; i++)
+        plan->inputs[i].data = checker->reference->inputs[i].data;
+    bool ran = allocate_guarded(checker->job, &plan->workspace, plan->workspace_bytes, error);
+    for (int i = 0; ran && i < problem->output_count; i++)
+        ran = allocate_guarded(checker->job, &plan->outputs[i].data, job_output_bytes(plan, i), error);
+    for (int call = 0; ran && call < calls; call++)
+        ran = plan_execute(plan, error);
+    for (int i = 0; ran && i < problem->output_count; i++)
+        ran = fences_stand(problem->outputs[i].name, plan->outputs[i].data, job_output_bytes(plan, i), error);
+    trials++;
+    return ran && fences_stand("the workspace", plan->workspace, plan->workspace_bytes, error);
+}
+
+static bool same_bits(const Plan *first, const Plan *second, GError **error) {
+    for (int i = 0; i < first->problem->output_count; i++) {
+        const Tensor *output = &first->outputs[i];
+        if (output->dtype != second->outputs[i].dtype ||
+            memcmp(output->data, second->outputs[i].data, tensor_bytes(output)) != 0)
+            return fail(error, STATUS_FAILED, "%s changes with the thread count or on a second call",
+                        first->problem->outputs[i].name);
+    }
+    return true;
+}
+
+static bool check_solution(const Checker *checker, PlanOptions options, GError **error) {
+    guint buffers = checker->job->buffers->len;
+    options.threads = 1;
+    Plan *serial = plan_create(&checker->job->problem, &options, NULL);
+    if (!serial)
+        return true; /* It does not apply to this case. */
+    options.threads = 3;
+    Plan *threaded = plan_create(&checker->job->problem, &options, error);
+    bool passed = threaded && execute_guarded(checker, serial, 1, error) &&
+                  judge_outputs(checker->reference, serial->outputs, error) &&
+                  execute_guarded(checker, threaded, 2, error) && same_bits(serial, threaded, error);
+    g_ptr_array_set_size(checker->job->buffers, (int)buffers);
+    if (!passed)
+        g_prefix_error(error, "solution %s on %s: ", options.solution, isa_names[options.isa]);
+    return passed;
+}
+
+static char *hash_inputs(const Plan *plan) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    for (int i = 0; i < plan->problem->input_count; i++)
+        g_checksum_update(checksum, plan->inputs[i].data, (gssize)tensor_bytes(&plan->inputs[i]));
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+static bool check_case(Job *job, GError **error) {
+    Plan *reference = judge_plan_reference(job, error);
+    if (!reference || !job_load_inputs(job, reference, error) || !job_allocate_outputs(job, reference, error) ||
+        !plan_execute(reference, error))
+        return false;
+    g_autofree char *before = hash_inputs(reference);
+    const OpDef *op = job->problem.op;
+    for (int i = 0; i < op_solution_count(op) - 1; i++)
+        for (Isa isa = ISA_BASELINE; isa <= isa_of_host(); isa++)
+            if (!check_solution(&(Checker){job, reference},
+                                (PlanOptions){.isa = isa, .solution = op->solutions[i]->name}, error))
+                return false;
+    g_autofree char *after = hash_inputs(reference);
+    return strcmp(before, after) == 0 || fail(error, STATUS_FAILED, "a solution changed its input");
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv) {
+    Settings settings = settings_default();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Suite) suite = suite_load((const char *const *)argv + 1, &settings, &error);
+    if (!suite) {
+        fprintf(stderr, "%s\n", error->message);
+        return 2;
+    }
+    guint failures = 0;
+    for (guint i = 0; i < suite->cases->len; i++) {
+        g_autoptr(Job) job = job_perform(suite, suite->cases->pdata[i], &settings, check_case);
+        if (job->result.status != STATUS_OK) {
+            printf("%s: %s\n", job->result.id, job->result.error);
+            failures++;
+        }
+    }
+    printf("%u cases, %ld trials, %u wrong\n", suite->cases->len, trials, failures);
+    return failures > 0 || trials == 0;
+}
