@@ -1,6 +1,5 @@
 #include "harness/suite.h"
 
-#include "core/names.h"
 #include "harness/case_names.h"
 #include "io/file.h"
 #include "io/yaml_cases.h"
@@ -43,7 +42,6 @@ static void add_files(Suite *suite, const char *const *paths) {
 
 /* Works on untyped nodes, so that the inputs of a case that turns out invalid are protected too. */
 static void note_reads(Suite *suite, const Node *node) {
-    static const char *const file_keys[] = {"file", NULL};
     if (!node)
         return;
     if (node->kind == NODE_SCALAR) {
@@ -52,8 +50,7 @@ static void note_reads(Suite *suite, const Node *node) {
     }
     for (int i = 0; node->kind == NODE_LIST && i < node->count; i++)
         note_reads(suite, node->items[i]);
-    for (const char *const *key = file_keys; *key; key++)
-        note_reads(suite, node_find(node, *key));
+    note_reads(suite, node_find(node, "file"));
 }
 
 static void note_operand_reads(Suite *suite, const Node *operands) {
@@ -62,17 +59,26 @@ static void note_operand_reads(Suite *suite, const Node *operands) {
     note_reads(suite, operands);
 }
 
-static bool matches(const Case *candidate, const char *filter) {
-    return !filter || strcmp(filter, candidate->id) == 0 || fnmatch(filter, candidate->id, 0) == 0;
+/* A filter that is some case's very id means that case, whatever brackets it holds. */
+static bool is_an_id(const GPtrArray *cases, const char *filter) {
+    for (guint i = 0; filter && i < cases->len; i++)
+        if (strcmp(filter, ((const Case *)cases->pdata[i])->id) == 0)
+            return true;
+    return false;
+}
+
+static bool matches(const Case *candidate, const char *filter, bool exactly) {
+    return !filter || (exactly ? strcmp(filter, candidate->id) : fnmatch(filter, candidate->id, 0)) == 0;
 }
 
 static bool select_cases(Suite *suite, const Settings *settings, GError **error) {
     guint total = suite->cases->len, selected = 0;
+    bool exactly = is_an_id(suite->cases, settings->filter);
     for (guint i = 0; i < total; i++) {
         Case *candidate = suite->cases->pdata[i];
         /* Which cases an unreadable file holds is not known, so no filter hides it. */
         bool unreadable = candidate->status == STATUS_INVALID && !candidate->fields[CASE_OP];
-        if (!unreadable && !matches(candidate, settings->filter))
+        if (!unreadable && !matches(candidate, settings->filter, exactly))
             continue;
         suite->cases->pdata[selected++] = candidate;
         note_operand_reads(suite, candidate->fields[CASE_INPUTS]);
