@@ -140,7 +140,7 @@ Scalar dtype_round(DType dtype, Scalar value) {
         double wide[2];
         float narrow[2];
         uint16_t half;
-    } element;
+    } element = {{0}};
     dtype_store(dtype, &element, 0, value);
     return dtype_load(dtype, &element, 0);
 }

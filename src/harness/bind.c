@@ -21,7 +21,7 @@ static bool bind_profile(Job *job, GError **error) {
     const Node *node = job->spec->fields[CASE_ARCH];
     const Profile *profile = job->settings->profile ? job->settings->profile : node ? NULL : profile_default();
     const char *name;
-    if (!profile && node_to_text(node, "arch", &name, error))
+    if (!profile && node && node_to_text(node, "arch", &name, error))
         profile = profile_find(name, node->place, error);
     job->problem.profile = profile;
     job->result.arch = profile ? profile->name : NULL;

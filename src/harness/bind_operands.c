@@ -107,7 +107,7 @@ static bool bind_output(const Node *node, Operand *output, GError **error) {
 bool bind_outputs(Job *job, GError **error) {
     Problem *problem = &job->problem;
     const char *names[MAX_OUTPUT_SLOTS + 1] = {0};
-    const Node *nodes[MAX_OUTPUT_SLOTS];
+    const Node *nodes[MAX_OUTPUT_SLOTS] = {0};
     problem->output_count = op_output_slots(problem->op);
     problem->outputs = ARENA_NEW(job->arena, Operand, problem->output_count);
     for (int slot = 0; slot < problem->output_count; slot++) {
