@@ -1,0 +1,32 @@
+/* For templates: converts float16 a chunk at a time, because compilers do not find F16C by themselves. */
+#pragma once
+
+#include "core/half.h"
+
+#ifdef __F16C__
+#include <immintrin.h>
+#endif
+
+enum { HALF_CHUNK = 16 };
+
+static inline void float16_widen_chunk(float *restrict to, const uint16_t *restrict from) {
+#ifdef __F16C__
+    for (int i = 0; i < HALF_CHUNK; i += 8)
+        _mm256_storeu_ps(to + i, _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)(from + i))));
+#else
+#pragma omp simd
+    for (int i = 0; i < HALF_CHUNK; i++)
+        to[i] = float16_to_float(from[i]);
+#endif
+}
+
+static inline void float16_narrow_chunk(uint16_t *restrict to, const float *restrict from) {
+#ifdef __F16C__
+    for (int i = 0; i < HALF_CHUNK; i += 8)
+        _mm_storeu_si128((__m128i *)(to + i), _mm256_cvtps_ph(_mm256_loadu_ps(from + i), _MM_FROUND_TO_NEAREST_INT));
+#else
+#pragma omp simd
+    for (int i = 0; i < HALF_CHUNK; i++)
+        to[i] = float16_from_float(from[i]);
+#endif
+}
