@@ -1,0 +1,44 @@
+/* What a map computes for each element: an expression over its inputs, in one compute dtype. */
+#pragma once
+
+#include "ops/engines/formula/primitive.h"
+
+typedef enum { TERM_INPUT, TERM_CONSTANT, TERM_PRIMITIVE } TermKind;
+
+typedef struct Term Term;
+struct Term {
+    TermKind kind;
+    int index;  /* how many terms were made before it; its arguments are among those */
+    Term *next; /* the one made after it */
+    int input;
+    Scalar constant;
+    Primitive primitive;
+    int arity; /* 0 for an input or a constant */
+    const Term *arguments[MAX_ARITY];
+};
+
+typedef struct {
+    Arena *arena;
+    DType compute; /* inputs and constants are rounded to it; never a 16-bit float if there is a primitive */
+    int count;
+    Term *first;
+    const Term *result; /* set it last; it is rounded once, to the output's dtype */
+    Term *last;
+} Formula;
+
+/* The formula and its terms live in `arena`. A term may be used many times. An input with no term is never read. */
+Formula *formula_new(Arena *arena, DType compute);
+
+const Term *formula_input(Formula *formula, int input);
+const Term *formula_constant(Formula *formula, Scalar value);
+
+/* Takes as many arguments as the primitive's arity. */
+const Term *formula_apply(Formula *formula, Primitive primitive, const Term *const *arguments);
+const Term *formula_unary(Formula *formula, Primitive primitive, const Term *x);
+const Term *formula_binary(Formula *formula, Primitive primitive, const Term *x, const Term *y);
+
+/* scale * x. The step that uses it does the multiplication, so it costs no pass of its own. */
+const Term *formula_scaled(Formula *formula, Scalar scale, const Term *x);
+
+/* The arithmetic operations for one element. */
+int formula_operations(const Formula *formula);

@@ -1,0 +1,23 @@
+/* Loops that move elements without looking at them, built for one dtype of each size. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CACHE_LINE = 64 };
+
+/* A two-dimensional copy. Strides count elements. */
+typedef struct {
+    int64_t rows, columns;
+    int64_t to_row, to_column;
+    int64_t from_row, from_column;
+} Plane;
+
+typedef struct {
+    /* Fastest where to_column is 1. */
+    void (*copy_plane)(void *restrict to, const void *restrict from, const Plane *plane);
+
+    /* A memcpy whose whole cache lines bypass the cache. Call `fence` before another thread reads them. */
+    void (*stream)(void *restrict to, const void *restrict from, size_t bytes);
+    void (*fence)(void);
+} MoveKernels;

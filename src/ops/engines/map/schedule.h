@@ -1,0 +1,35 @@
+/* What map.c prepares and run.c executes. */
+#pragma once
+
+#include "ops/engines/formula/program.h"
+#include "ops/engines/map/stage.h"
+
+/* How the runs of one operand are reached. */
+typedef struct {
+    int64_t element_size;   /* 0 for an input that is not read */
+    const int64_t *strides; /* the operand's */
+    const Stage *stage;     /* NULL if the runs are used in place */
+    size_t buffer_offset;   /* of the stage, in a worker's scratch */
+} Access;
+
+/* What a worker knows about an input during a task. */
+typedef struct {
+    const char *corner;    /* of the current tile, in the input */
+    const char *first_run; /* of the current tile, in the input or its stage */
+    bool whole;            /* whether the stage holds a whole tile */
+} Cursor;
+
+struct Map {
+    Nest nest;
+    const Program *program;
+    Access *inputs, output;
+    int input_count;
+    const MoveKernels *streaming; /* NULL if the output is written through the cache */
+
+    int64_t tiles[MAP_MAX_RANK]; /* along each axis */
+    int64_t tile_count, tiles_per_task;
+    int threads;
+
+    /* A worker's scratch starts with the program's, and then has a Cursor and a run pointer per input. */
+    size_t worker_bytes, cursors_offset, runs_offset;
+};

@@ -1,0 +1,81 @@
+#include "ops/engines/map/solutions.h"
+
+#include "ops/engines/formula/estimate.h"
+#include "ops/engines/map/map.h"
+#include "platform/parallel.h"
+
+Tensor broadcast_view(const Tensor *tensor, const Tensor *target) {
+    Tensor view = *target;
+    view.dtype = tensor->dtype;
+    view.data = tensor->data;
+    for (int axis = 0; axis < target->rank; axis++) {
+        int own = axis - (target->rank - tensor->rank);
+        view.strides[axis] = own >= 0 && tensor->shape[own] != 1 ? tensor->strides[own] : 0;
+    }
+    return view;
+}
+
+typedef struct {
+    const Map *map;
+    size_t scratch_offset;
+    const void **inputs;
+} EngineState;
+
+void map_solution_prepare(Plan *plan, MapProblem problem) {
+    int input_count = plan->problem->input_count;
+    MapLayout layout = map_layout(plan->arena, &plan->outputs[0], problem.views, input_count);
+    EngineState *state = ARENA_NEW(plan->arena, EngineState, 1);
+    state->map = map_new(problem.formula, &layout, plan->isa, plan->threads);
+    state->scratch_offset = plan_reserve(plan, map_scratch_bytes(state->map));
+    state->inputs = ARENA_NEW(plan->arena, const void *, input_count);
+    plan->state = state;
+}
+
+bool map_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
+    const EngineState *state = plan->state;
+    for (int i = 0; i < plan->problem->input_count; i++)
+        state->inputs[i] = plan->inputs[i].data;
+    void *scratch = plan->workspace ? plan_workspace(plan, state->scratch_offset) : NULL;
+    map_run(state->map, plan->outputs[0].data, state->inputs, scratch);
+    return true;
+}
+
+enum { REFERENCE_TASK = 4096 }; /* elements */
+
+typedef struct {
+    const Formula *formula;
+    Tensor *views;
+    size_t terms_offset, terms_bytes; /* per thread */
+} ReferenceState;
+
+void map_reference_prepare(Plan *plan, MapProblem problem) {
+    ReferenceState *state = ARENA_NEW(plan->arena, ReferenceState, 1);
+    state->formula = problem.formula;
+    state->views = arena_copy(plan->arena, problem.views, (size_t)plan->problem->input_count * sizeof(Tensor));
+    /* The gap keeps threads off each other's cache lines. */
+    state->terms_bytes = (size_t)problem.formula->count * sizeof(Estimate) + (size_t)2 * WORKSPACE_ALIGNMENT;
+    state->terms_offset = plan_reserve(plan, state->terms_bytes * (size_t)plan->threads);
+    plan->state = state;
+}
+
+static void reference_task(const void *context, int64_t task, int worker) {
+    const Plan *plan = context;
+    const ReferenceState *state = plan->state;
+    const Tensor *output = &plan->outputs[0];
+    Estimate *terms = plan_workspace(plan, state->terms_offset + (size_t)worker * state->terms_bytes);
+    int64_t end = MIN(tensor_count(output), (task + 1) * REFERENCE_TASK);
+    for (int64_t index = task * REFERENCE_TASK; index < end; index++) {
+        Estimate result = formula_estimate(state->formula, state->views, index, terms);
+        tensor_set(output, index, result.value);
+        if (plan->magnitudes)
+            plan->magnitudes[0][index] = estimate_magnitude(result, state->formula->compute, output->dtype);
+    }
+}
+
+bool map_reference_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
+    const ReferenceState *state = plan->state;
+    for (int i = 0; i < plan->problem->input_count; i++)
+        state->views[i].data = plan->inputs[i].data;
+    parallel_for(plan->threads, divide_up(tensor_count(&plan->outputs[0]), REFERENCE_TASK), reference_task, plan);
+    return true;
+}
