@@ -1,0 +1,17 @@
+op: ElementwiseBinary
+cases:
+  - name: add-16m
+    shape: [16777216]
+  - name: scaled-add-16m
+    shape: [16777216]
+    attrs: {alpha: 1.5, gamma: -0.25}
+  - name: transposed-add-4096
+    shape: [4096, 4096]
+    attrs: {modeA: ji, modeC: ij}
+  - name: bias-add-4096
+    inputs:
+      a: {shape: [4096]}
+      c: {shape: [4096, 4096]}
+  - name: add-16m-bfloat16
+    shape: [16777216]
+    dtype: bfloat16
