@@ -1,5 +1,6 @@
 #include "harness/source.h"
 
+#include "ops/engines/map/map.h"
 #include "platform/memory.h"
 
 #include <stdlib.h>
@@ -31,6 +32,14 @@ size_t source_scratch_bytes(const Source *source) {
     return tensor_bytes(&slab);
 }
 
+static void copy_tensor(const Tensor *to, const Tensor *from, const PlanOptions *options) {
+    g_autoptr(Arena) arena = arena_new();
+    const Map *copy = map_new_copy(arena, to, from, options->isa, options->threads);
+    void *scratch = g_aligned_alloc(map_scratch_bytes(copy), 1, WORKSPACE_ALIGNMENT);
+    map_run(copy, to->data, (const void *[]){from->data}, scratch);
+    g_aligned_free(scratch);
+}
+
 /* Reordering now, rather than handing kernels a strided view, gives the bits and the times of a row-major file. */
 static bool load_column_major(const Source *source, const Tensor *tensor, const PlanOptions *options, GError **error) {
     Tensor slab = first_slab(tensor), window = *tensor;
@@ -42,8 +51,8 @@ static bool load_column_major(const Source *source, const Tensor *tensor, const 
         window.data = (char *)tensor->data + done * dtype_size(tensor->dtype);
         read = tensor_file_read(&source->file, done * slab.strides[last], tensor_count(&slab), slab.data,
                                 options->threads, error);
-        for (int64_t i = 0; read && i < tensor_count(&slab); i++)
-            tensor_set(&window, i, tensor_get(&slab, i));
+        if (read)
+            copy_tensor(&window, &slab, options);
     }
     free(slab.data);
     return read;

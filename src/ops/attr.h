@@ -26,11 +26,11 @@ typedef enum {
 typedef struct {
     const char *name;
     AttrKind kind;
+    bool required;
     size_t offset;        /* of its field in the operator's struct */
     const char *fallback; /* the default as a case would spell it; with NULL the field starts as zero */
     const char *summary;
     const char *const *choices; /* NULL-terminated */
-    bool required;
 } AttrDef;
 
 /* Types `node`, or the default if it is NULL, into the attribute's field of `attrs`. */

@@ -107,4 +107,6 @@ typedef elem component;
 /* Publishes this build's table, of the given struct type, to FIND_KERNELS. */
 #define EXPORT_KERNELS(type, table)                                                                                    \
     static const KernelBuild *const table##_build __attribute__((used, section("opsrun_kernels"))) =                   \
-        &(const KernelBuild){#type, ELEM_DTYPE, KERNEL_ISA, (const type *){&(table)}}
+        &(const KernelBuild) {                                                                                         \
+#type, ELEM_DTYPE, KERNEL_ISA, _Generic(table, type : &(table))                                                \
+    }
