@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Times opsrun beside PyTorch, NumPy, fast-histogram and boost-histogram, on the same data, in alternating rounds.
+
+Run it with a Python that has the peers:
+
+    micromamba create -p DIR -c conda-forge python=3.13 pytorch-cpu numpy ml_dtypes fast-histogram boost-histogram
+    DIR/bin/python scripts/bench_peers.py
+
+Peak memory is measured with GNU time. Exits with 1 if a workload misses its floor, exceeds its memory limit or gives
+a wrong result. The workloads are in peers/workloads.py.
+"""
+
+import argparse
+import fnmatch
+import os
+import sys
+from pathlib import Path
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--filter", default="*", metavar="GLOB", help="only the workloads with a matching name")
+    parser.add_argument("--rounds", type=positive, default=3, help="turns that each side takes (default: 3)")
+    parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="for both sides")
+    parser.add_argument("--time", type=float, default=0.2, metavar="SECONDS", help="length of a turn (default: 0.2)")
+    parser.add_argument("--opsrun", type=Path, default=Path(__file__).resolve().parents[1] / "build" / "opsrun")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the Markdown table")
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    if not os.access(arguments.opsrun, os.X_OK):
+        sys.exit(f"{arguments.opsrun} is not there; run make first")
+
+    # The peers' thread pools read these as they load, so the imports come after.
+    for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ[variable] = str(arguments.threads)
+    try:
+        from peers import measure, report, workloads
+    except ModuleNotFoundError as error:
+        sys.exit(f"{error}; --help says how to install the peers")
+
+    selected = [row for row in workloads.WORKLOADS if fnmatch.fnmatchcase(row.name, arguments.filter)]
+    if not selected:
+        sys.exit(f"no workload matches '{arguments.filter}'; they are {', '.join(w.name for w in workloads.WORKLOADS)}")
+    settings = measure.Settings(arguments.opsrun.resolve(), arguments.threads, arguments.rounds, arguments.time)
+    results = []
+    for workload in selected:
+        print(workload.name, file=sys.stderr)
+        results.append(measure.measure(workload, settings))
+    print(report.as_json(results, settings) if arguments.json else report.as_markdown(results, settings))
+    return int(any(result.faults() for result in results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

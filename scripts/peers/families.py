@@ -1,0 +1,137 @@
+"""For each operator: the fastest ways that the peers have to compute it, and how its result is checked."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Callable
+
+import numpy as np
+import numpy.typing as npt
+
+# Imported by name, so that type checking does not need them installed.
+boost_histogram = import_module("boost_histogram")
+fast_histogram = import_module("fast_histogram")
+ml_dtypes = import_module("ml_dtypes")
+torch = import_module("torch")
+
+Array = npt.NDArray[Any]
+Arrays = dict[str, Array]
+Methods = dict[str, Callable[[], object]]
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: Arrays
+    attrs: dict[str, Any]
+    threads: int
+    folder: Path  # holds each input as NAME.npy
+
+
+@dataclass(frozen=True)
+class Family:
+    op: str
+    methods: Callable[[Job], Methods]
+    agrees: Callable[[Job, Arrays], bool]  # given opsrun's outputs
+    extra_copies: int = 0  # of each operand, that the memory limit allows
+    whole_process: bool = False  # time `opsrun run` from start to exit, not its kernel
+
+
+def as_torch(array: Array) -> Any:
+    """Shares the array's memory, and so the huge pages that NumPy asks for."""
+    if array.dtype == ml_dtypes.bfloat16:
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(array)
+
+
+def qr_methods(job: Job) -> Methods:
+    x = job.inputs["x"]
+    tensor = as_torch(x)
+    out = tuple(torch.linalg.qr(tensor))
+    return {"PyTorch": lambda: torch.linalg.qr(tensor, out=out), "NumPy": lambda: np.linalg.qr(x)}
+
+
+def qr_agrees(job: Job, got: Arrays) -> bool:
+    def near(a: Array, b: Array) -> bool:
+        return bool(np.all(np.linalg.norm(a - b, axis=(-2, -1)) <= 1e-4 * np.linalg.norm(b, axis=(-2, -1))))
+
+    x, q, r = job.inputs["x"], got["q"], got["r"]
+    peer_r = torch.linalg.qr(as_torch(x), mode="r").R.numpy()
+    # Rounding decides the sign of a row whose pivot is nearly zero, so only magnitudes must match.
+    return near(q @ r, x) and near(q.conj().swapaxes(-2, -1) @ q, np.eye(q.shape[-1])) and near(abs(r), abs(peer_r))
+
+
+def histogram_methods(job: Job) -> Methods:
+    x, bins, lo, hi = job.inputs["x"], job.attrs["bins"], job.attrs["min"], job.attrs["max"]
+    tensor = as_torch(x)
+
+    def bounds() -> tuple[float, float]:
+        return (lo, hi) if lo < hi else (float(tensor.min()), float(tensor.max()))
+
+    def boost() -> object:
+        histogram = boost_histogram.Histogram(boost_histogram.axis.Regular(bins, *bounds()))
+        return histogram.fill(x, threads=job.threads if job.threads > 1 else None)
+
+    methods: Methods = {
+        "NumPy": lambda: np.histogram(x, bins, bounds()),
+        "fast-histogram": lambda: fast_histogram.histogram1d(x, bins, bounds()),
+        "boost-histogram": boost,
+    }
+    if x.dtype.kind == "f":
+        out = torch.empty(bins, dtype=tensor.dtype)
+        methods["PyTorch"] = lambda: torch.histc(tensor, bins, lo, hi, out=out)
+    elif (lo, hi) == (0, bins):
+        methods["PyTorch bincount"] = lambda: torch.bincount(tensor, minlength=bins)
+    return methods
+
+
+def histogram_agrees(job: Job, got: Arrays) -> bool:
+    """Only torch.histc on float32 and float64 shares opsrun's formula. It counts in that type, hence the pieces."""
+    x = as_torch(job.inputs["x"])
+    x = x.float() if x.dtype in (torch.float16, torch.float32) else x.double()
+    lo, hi = job.attrs["min"], job.attrs["max"]
+    if lo == hi:
+        lo, hi = float(x.min()), float(x.max())
+    want = sum(torch.histc(piece, job.attrs["bins"], lo, hi).long() for piece in x.split(2**24))
+    return np.array_equal(got["y"], np.asarray(want))
+
+
+def add_operands(job: Job) -> tuple[Array, Array, float, float]:
+    """Returns a, viewed with c's modes, then c, alpha and gamma."""
+    a = job.inputs["a"]
+    if "modeA" in job.attrs:
+        a = a.transpose([job.attrs["modeA"].index(mode) for mode in job.attrs["modeC"]])
+    return a, job.inputs["c"], job.attrs.get("alpha", 1), job.attrs.get("gamma", 1)
+
+
+def add_methods(job: Job) -> Methods:
+    a, c, alpha, gamma = add_operands(job)
+    d, scratch = np.empty_like(c), np.empty_like(c)
+    ta, tc, td = as_torch(a), as_torch(c), as_torch(d)
+    if (alpha, gamma) != (1, 1):
+        return {
+            "PyTorch": lambda: torch.mul(tc, gamma, out=td).add_(ta, alpha=alpha),
+            "NumPy": lambda: np.add(np.multiply(a, alpha, out=scratch), np.multiply(c, gamma, out=d), out=d),
+        }
+    methods: Methods = {"PyTorch": lambda: torch.add(ta, tc, out=td), "NumPy": lambda: np.add(a, c, out=d)}
+    if not a.flags.c_contiguous:
+        methods["PyTorch, copy then add"] = lambda: td.copy_(ta).add_(tc)
+    return methods
+
+
+def add_agrees(job: Job, got: Arrays) -> bool:
+    a, c, alpha, gamma = add_operands(job)
+    want = (alpha * as_torch(a).float() + gamma * as_torch(c).float()).to(as_torch(c).dtype)
+    return bool(torch.equal(as_torch(got["d"]), want))
+
+
+def script_methods(job: Job) -> Methods:
+    script = "import numpy as np; np.save('d.npy', np.load('a.npy') + np.load('c.npy'))"
+    return {"NumPy": lambda: subprocess.run([sys.executable, "-c", script], cwd=job.folder, check=True)}
+
+
+QR = Family("Qr", qr_methods, qr_agrees, extra_copies=1)
+HISTOGRAM = Family("Histogram", histogram_methods, histogram_agrees)
+ADD = Family("ElementwiseBinary", add_methods, add_agrees)
+ADD_PROCESS = Family("ElementwiseBinary", script_methods, add_agrees, whole_process=True)

@@ -1,0 +1,140 @@
+"""Measures one workload: opsrun's result and peak memory, then every side's time."""
+
+import json
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Any, Callable, Optional, Sequence
+
+import numpy as np
+
+from .families import Job
+from .workloads import Workload
+
+MIB = 2**20
+
+
+class OpsrunError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Settings:
+    opsrun: Path
+    threads: int
+    rounds: int
+    turn_seconds: float
+
+
+@dataclass
+class Result:
+    """Times are in milliseconds: the median over the rounds of each turn's median."""
+
+    name: str
+    floor: Optional[float]
+    error: Optional[str] = None  # if set, nothing below was measured
+    solution: str = ""
+    agrees: bool = False
+    peak_mib: float = 0
+    limit_mib: float = 0
+    opsrun_ms: float = 0
+    peers_ms: dict[str, float] = field(default_factory=dict)
+    best_peer: str = ""
+    ratio: float = 0
+
+    def faults(self) -> list[str]:
+        if self.error:
+            return [self.error]
+        checks = {
+            "wrong result": not self.agrees,
+            "below floor": self.ratio < (self.floor or 0),
+            "over memory limit": self.peak_mib > self.limit_mib,
+        }
+        return [fault for fault, found in checks.items() if found]
+
+
+def write_case(workload: Workload, folder: Path, threads: int) -> Job:
+    rng = np.random.default_rng(0)
+    inputs = {name: source(rng) for name, source in workload.inputs.items()}
+    for name, array in inputs.items():
+        np.save(folder / f"{name}.npy", array)
+    tensors = {name: {"file": f"{name}.npy", "dtype": array.dtype.name} for name, array in inputs.items()}
+    case = {"op": workload.family.op, "inputs": tensors, "attrs": workload.attrs}
+    (folder / "case.yaml").write_text(json.dumps(case))
+    return Job(inputs, workload.attrs, threads, folder)
+
+
+def opsrun(settings: Settings, job: Job, *words: str, prefix: Sequence[str] = ()) -> Any:
+    """Returns the case's entry in the report."""
+    command = [*prefix, str(settings.opsrun), *words, "case.yaml", "--json", "--out", "out"]
+    done = subprocess.run([*command, "--threads", str(job.threads)], cwd=job.folder, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise OpsrunError(" ".join(done.stderr.split()) or f"opsrun exited with {done.returncode}")
+    return json.loads(done.stdout)["cases"][0]
+
+
+def check(workload: Workload, job: Job, settings: Settings, result: Result) -> None:
+    # A child of this process would inherit its peak, peers and all; one of GNU time's starts from nothing.
+    case = opsrun(settings, job, "run", prefix=["time", "--format=%M", "--output=peak"])
+    outputs = {out["name"]: np.load(job.folder / "out" / out["file"]).view(out["dtype"]) for out in case["outputs"]}
+    operand_bytes = sum(array.nbytes for array in [*job.inputs.values(), *outputs.values()])
+    result.solution = case["solution"]
+    result.agrees = workload.family.agrees(job, outputs)
+    result.peak_mib = int((job.folder / "peak").read_text()) * 1024 / MIB
+    result.limit_mib = (1.25 + workload.family.extra_copies) * operand_bytes / MIB + 32
+
+
+def wait_until_idle() -> None:
+    """The peers' threads spin for a while after their work, and would take cores from whoever is timed next."""
+    for _ in range(100):
+        before = time.process_time()
+        time.sleep(0.02)
+        if time.process_time() - before < 0.002:
+            return
+
+
+def time_calls(call: Callable[[], object], seconds: float) -> float:
+    samples: list[float] = []
+    while not samples or sum(samples) < seconds:
+        start = time.perf_counter()
+        call()
+        samples.append(time.perf_counter() - start)
+    return median(samples) * 1e3
+
+
+def time_opsrun(workload: Workload, job: Job, settings: Settings) -> float:
+    if workload.family.whole_process:
+        return time_calls(lambda: opsrun(settings, job, "run"), settings.turn_seconds)
+    return float(opsrun(settings, job, "bench", "--time", str(settings.turn_seconds))["timing"]["median_ns"]) / 1e6
+
+
+def race(workload: Workload, job: Job, settings: Settings, result: Result) -> None:
+    turns = {"opsrun": partial(time_opsrun, workload, job, settings)}
+    for name, method in workload.family.methods(job).items():
+        method()
+        turns[name] = partial(time_calls, method, settings.turn_seconds)
+    times: dict[str, list[float]] = {name: [] for name in turns}
+    for _ in range(settings.rounds):
+        for name, turn in turns.items():
+            wait_until_idle()
+            times[name].append(turn())
+    result.opsrun_ms = median(times.pop("opsrun"))
+    result.peers_ms = {name: median(rounds) for name, rounds in times.items()}
+    result.best_peer = min(result.peers_ms, key=result.peers_ms.__getitem__)
+    result.ratio = result.peers_ms[result.best_peer] / result.opsrun_ms
+
+
+def measure(workload: Workload, settings: Settings) -> Result:
+    result = Result(workload.name, workload.floor)
+    with tempfile.TemporaryDirectory(prefix="opsrun-peers-") as folder:
+        job = write_case(workload, Path(folder), settings.threads)
+        try:
+            check(workload, job, settings, result)
+            race(workload, job, settings, result)
+        except OpsrunError as error:
+            result.error = str(error)
+    return result

@@ -1,0 +1,63 @@
+"""The table of workloads. A floor is the least that the best peer's time over opsrun's may be."""
+
+from dataclasses import dataclass, field
+from typing import Any, Callable, Optional
+
+import numpy as np
+
+from .families import ADD, ADD_PROCESS, HISTOGRAM, QR, Array, Family
+
+Source = Callable[[np.random.Generator], Array]
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    floor: Optional[float]
+    family: Family
+    inputs: dict[str, Source]
+    attrs: dict[str, Any] = field(default_factory=dict)
+
+
+def normal(*shape: int, dtype: str = "float32") -> Source:
+    if np.dtype(dtype).kind == "c":
+        return lambda rng: (rng.standard_normal(shape) + 1j * rng.standard_normal(shape)).astype(dtype)
+    return lambda rng: rng.standard_normal(shape).astype(dtype)
+
+
+def uniform(*shape: int, dtype: str = "float32", lo: float = 0, hi: float = 1) -> Source:
+    return lambda rng: rng.uniform(lo, hi, shape).astype(dtype)
+
+
+def pair(source: Source) -> dict[str, Source]:
+    return {"a": source, "c": source}
+
+
+def bins(count: int, lo: float = 0, hi: float = 1) -> dict[str, Any]:
+    return {"bins": count, "min": lo, "max": hi}
+
+
+N = 2**24
+
+WORKLOADS = [
+    Workload("qr-f32-10000x8x8", 15, QR, {"x": normal(10000, 8, 8)}),
+    Workload("qr-f32-500x32x32", 8, QR, {"x": normal(500, 32, 32)}),
+    Workload("qr-c64-256x32x32", 4, QR, {"x": normal(256, 32, 32, dtype="complex64")}),
+    Workload("qr-f32-64x128x128", 2, QR, {"x": normal(64, 128, 128)}),
+    Workload("qr-f32-1024x1024", 1.3, QR, {"x": normal(1024, 1024)}),
+    Workload("qr-f32-100000x32", 2.2, QR, {"x": normal(100000, 32)}),
+    Workload("histogram-f32", 6, HISTOGRAM, {"x": uniform(N)}, bins(256)),
+    Workload("histogram-f32-one-bin", 7, HISTOGRAM, {"x": uniform(N, lo=0.5, hi=0.501)}, bins(256)),
+    Workload("histogram-f32-65536-bins", 5, HISTOGRAM, {"x": uniform(N)}, bins(65536)),
+    Workload("histogram-f32-automatic", None, HISTOGRAM, {"x": uniform(N)}, bins(256, 0, 0)),
+    Workload("histogram-f16", 4.5, HISTOGRAM, {"x": uniform(N, dtype="float16")}, bins(256)),
+    Workload("histogram-f64", None, HISTOGRAM, {"x": uniform(N, dtype="float64")}, bins(256)),
+    Workload("histogram-u8", 8, HISTOGRAM, {"x": uniform(N, dtype="uint8", hi=256)}, bins(256, 0, 256)),
+    Workload("histogram-i32", None, HISTOGRAM, {"x": uniform(N, dtype="int32", hi=10**6)}, bins(256, 0, 10**6)),
+    Workload("add-f32", 1.0, ADD, pair(normal(N))),
+    Workload("add-f32-scaled", 1.6, ADD, pair(normal(N)), {"alpha": 1.5, "gamma": -0.75}),
+    Workload("add-f32-transposed", 2.8, ADD, pair(normal(4096, 4096)), {"modeA": "ji", "modeC": "ij"}),
+    Workload("add-f16", 0.85, ADD, pair(normal(N, dtype="float16"))),
+    Workload("add-bf16", 1.2, ADD, pair(normal(N, dtype="bfloat16"))),
+    Workload("process-add-8x8", 15, ADD_PROCESS, pair(normal(8, 8))),
+]
