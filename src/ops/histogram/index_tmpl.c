@@ -64,7 +64,7 @@ static inline DoubleRule double_rule(const IndexRule *rule) {
 static inline int32_t bin_in_single(const void *context, elem value) {
     const SingleRule *rule = context;
     float x = to_single(value), position = (x - rule->lo) * rule->bins / (rule->hi - rule->lo);
-    int32_t bin = (int32_t)((x >= rule->lo) & (x <= rule->hi) ? position : -1);
+    int32_t bin = (int32_t)(((x >= rule->lo) & (x <= rule->hi)) ? position : -1);
     return bin < rule->last ? bin : rule->last;
 }
 
@@ -72,7 +72,7 @@ static inline int32_t bin_in_double(const void *context, elem value) {
     const DoubleRule *rule = context;
     double x = to_double(value), position = (x - rule->lo) * rule->bins / (rule->hi - rule->lo);
     double capped = position < rule->bins - 1 ? position : rule->bins - 1;
-    return (int32_t)((x >= rule->lo) & (x <= rule->hi) ? capped : -1);
+    return (int32_t)(((x >= rule->lo) & (x <= rule->hi)) ? capped : -1);
 }
 
 static inline int32_t bin_in_extended(const void *context, elem value) {
