@@ -62,7 +62,7 @@ static ALWAYS_INLINE void count_elements(BinFunction *bin_of, const void *rule, 
                                          Tally *tally) {
     const uint32_t first = tally->first, size = tally->size;
     const int64_t whole = count - count % COUNT_GROUP, lead = MIN(whole, COUNT_LEAD);
-    _Alignas(VECTOR_BYTES) uint32_t ring[COUNT_LEAD];
+    _Alignas(VECTOR_BYTES) uint32_t ring[COUNT_LEAD] = {0};
 
     for (int64_t i = 0; i < lead; i += COUNT_GROUP)
         find_slots(bin_of, rule, first, size, x + i, COUNT_GROUP, ring + i);

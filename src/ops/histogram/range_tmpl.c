@@ -43,8 +43,8 @@ static Range scan(const void *data, int64_t count) {
     Key lo = key_at(x), hi = lo;
     for (int64_t i = 0; i < count; i++) {
         Key key = key_at(x + i);
-        lo = key < lo ? key : lo;
-        hi = key > hi ? key : hi;
+        lo = (Key)MIN(key, lo);
+        hi = (Key)MAX(key, hi);
     }
     return (Range){key_value(lo), key_value(hi)};
 }
