@@ -86,16 +86,34 @@ static bool resolve_dtypes(Problem *problem, GError **error) {
 }
 
 static const AttrDef histogram_attrs[] = {
-    {"bins", ATTR_INTEGER, offsetof(HistogramAttrs, bins), "100", .summary = "how many equal bins"},
-    {"min", ATTR_REAL, offsetof(HistogramAttrs, min), "0", .summary = "the lowest value counted"},
-    {"max", ATTR_REAL, offsetof(HistogramAttrs, max), "0",
+    {.name = "bins",
+     .kind = ATTR_INTEGER,
+     .offset = offsetof(HistogramAttrs, bins),
+     .fallback = "100",
+     .summary = "how many equal bins"},
+    {.name = "min",
+     .kind = ATTR_REAL,
+     .offset = offsetof(HistogramAttrs, min),
+     .fallback = "0",
+     .summary = "the lowest value counted"},
+    {.name = "max",
+     .kind = ATTR_REAL,
+     .offset = offsetof(HistogramAttrs, max),
+     .fallback = "0",
      .summary = "the highest value counted; equal to min, it selects the data's own range"},
     {0},
 };
 
 static const AttrDef histogram_v2_attrs[] = {
-    {"bins", ATTR_INTEGER, offsetof(HistogramAttrs, bins), "100", .summary = "how many equal bins"},
-    {"y_dtype", ATTR_DTYPE, offsetof(HistogramAttrs, y_dtype), .summary = "the dtype of y: int32 or float32"},
+    {.name = "bins",
+     .kind = ATTR_INTEGER,
+     .offset = offsetof(HistogramAttrs, bins),
+     .fallback = "100",
+     .summary = "how many equal bins"},
+    {.name = "y_dtype",
+     .kind = ATTR_DTYPE,
+     .offset = offsetof(HistogramAttrs, y_dtype),
+     .summary = "the dtype of y: int32 or float32"},
     {0},
 };
 
