@@ -1,0 +1,6 @@
+- {name: qr-batch-8x8, op: Qr, shape: [10000, 8, 8], dtype: float32}
+- {name: qr-batch-32x32, op: Qr, shape: [500, 32, 32], dtype: float32}
+- {name: qr-batch-32x32-complex, op: Qr, shape: [256, 32, 32], dtype: complex64}
+- {name: qr-batch-128x128, op: Qr, shape: [64, 128, 128], dtype: float32}
+- {name: qr-1024x1024, op: Qr, shape: [1024, 1024], dtype: float32}
+- {name: qr-tall, op: Qr, shape: [100000, 32], dtype: float32}

@@ -1,0 +1,257 @@
+/* Judges a QR by what defines one, since right answers differ in their signs and, without full rank, in more.
+ * Each column is measured against its own norm, so neither the matrix's scale nor a larger column hides an error. */
+#include "ops/qr/qr.h"
+#include "platform/parallel.h"
+
+#include <math.h>
+
+typedef enum { FAULT_NONE, FAULT_LOST_NAN, FAULT_TRIANGLE, FAULT_ORTHOGONALITY, FAULT_RESIDUAL, FAULT_GRAM } FaultKind;
+
+typedef struct {
+    FaultKind kind;
+    int64_t matrix, column;
+    double error, bound;
+} Fault;
+
+/* Column-major doubles: each column's real parts, then its imaginary parts if the judge has two parts. */
+typedef struct {
+    double *data;
+    int64_t rows;
+} Columns;
+
+typedef struct {
+    QrShape shape;
+    const Tensor *x, *q, *r;
+    int parts;
+    double q_bound, bound;         /* relative errors allowed in Q alone, and in a column of the product */
+    long double r_step, r_highest; /* the limits of R's range */
+    int threads_within;
+    double *memory; /* `doubles` for each matrix in hand */
+    size_t doubles;
+    Fault *faults; /* the first that each worker met */
+} Judge;
+
+/* One matrix. Columns of a and r are divided by the norm of a's. */
+typedef struct {
+    const Judge *judge;
+    int64_t index;
+    int worker;
+    Columns a, q, r;
+    double *bounds; /* for each column; infinite where R overflows */
+} Matrix;
+
+static double *column_of(const Matrix *matrix, Columns columns, int64_t j) {
+    return columns.data + j * columns.rows * matrix->judge->parts;
+}
+
+static bool precedes(Fault a, Fault b) {
+    if (a.matrix != b.matrix)
+        return a.matrix < b.matrix;
+    return a.kind != b.kind ? a.kind < b.kind : a.column < b.column;
+}
+
+static void keep_first(Fault *first, Fault fault) {
+    if (fault.kind != FAULT_NONE && (first->kind == FAULT_NONE || precedes(fault, *first)))
+        *first = fault;
+}
+
+/* One of the two worker numbers is always 0, as threads go either across matrices or within them. */
+static void require(const Matrix *matrix, int worker, FaultKind kind, int64_t column, double error, double bound) {
+    if (!(error <= bound))
+        keep_first(&matrix->judge->faults[matrix->worker + worker], (Fault){kind, matrix->index, column, error, bound});
+}
+
+static double real_dot(const double *a, const double *b, int64_t count) {
+    enum { RUN = 256 };
+    long double total = 0;
+    for (int64_t start = 0; start < count; start += RUN) {
+        int64_t end = MIN(start + RUN, count);
+        double sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (int64_t i = start; i < end; i++)
+            sum += a[i] * b[i];
+        total += sum;
+    }
+    return (double)total;
+}
+
+/* (column i)^H (column j) */
+static double complex dot(const Matrix *matrix, Columns columns, int64_t i, int64_t j) {
+    const double *a = column_of(matrix, columns, i), *b = column_of(matrix, columns, j);
+    int64_t rows = columns.rows, parts = matrix->judge->parts;
+    double imaginary = parts == 2 ? real_dot(a, b + rows, rows) - real_dot(a + rows, b, rows) : 0;
+    return __builtin_complex(real_dot(a, b, rows * parts), imaginary);
+}
+
+static void subtract_multiple(double *restrict from, const double *restrict values, double factor, int64_t count) {
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        from[i] -= factor * values[i];
+}
+
+static Scalar element(const Matrix *matrix, const Tensor *tensor, int64_t row, int64_t column) {
+    const int64_t *extents = &tensor->shape[tensor->rank - 2];
+    return dtype_load(tensor->dtype, tensor->data, (matrix->index * extents[0] + row) * extents[1] + column);
+}
+
+static bool all_finite(const Matrix *matrix, const Tensor *tensor) {
+    const int64_t *extents = &tensor->shape[tensor->rank - 2];
+    for (int64_t i = 0; i < extents[0] * extents[1]; i++) {
+        Scalar value = element(matrix, tensor, 0, i);
+        if (!isfinite(creall(value)) || !isfinite(cimagl(value)))
+            return false;
+    }
+    return true;
+}
+
+static void read_column(const Matrix *matrix, const Tensor *tensor, Columns columns, int64_t j, long double scale) {
+    double *column = column_of(matrix, columns, j);
+    for (int64_t i = 0; i < columns.rows; i++) {
+        Scalar value = element(matrix, tensor, i, j);
+        column[i] = (double)(creall(value) * scale);
+        if (matrix->judge->parts == 2)
+            column[columns.rows + i] = (double)(cimagl(value) * scale);
+    }
+}
+
+static void read_q(const void *context, int64_t j, int worker) {
+    (void)worker;
+    const Matrix *matrix = context;
+    read_column(matrix, matrix->judge->q, matrix->q, j, 1);
+}
+
+static void read_a_and_r(const void *context, int64_t j, int worker) {
+    const Matrix *matrix = context;
+    const Judge *judge = matrix->judge;
+    long double squares = 0;
+    for (int64_t i = 0; i < judge->shape.m; i++) {
+        Scalar value = element(matrix, judge->x, i, j);
+        squares += creall(value) * creall(value) + cimagl(value) * cimagl(value);
+    }
+    long double norm = squares > 0 ? sqrtl(squares) : judge->r_step;
+    read_column(matrix, judge->x, matrix->a, j, 1 / norm);
+    read_column(matrix, judge->r, matrix->r, j, 1 / norm);
+    for (int64_t i = j + 1; i < judge->shape.r_rows; i++)
+        require(matrix, worker, FAULT_TRIANGLE, j, element(matrix, judge->r, i, j) != 0, 0);
+
+    bool overflows = norm * (1 + judge->bound) > judge->r_highest && isinf(creal(dot(matrix, matrix->r, j, j)));
+    long double underflow = sqrtl((long double)matrix->r.rows * judge->parts) * judge->r_step / norm;
+    matrix->bounds[j] = overflows ? INFINITY : judge->bound + (double)MIN(underflow, 4);
+}
+
+static void check_orthogonality(const void *context, int64_t j, int worker) {
+    const Matrix *matrix = context;
+    for (int64_t i = 0; i <= j; i++)
+        require(matrix, worker, FAULT_ORTHOGONALITY, j, cabs(dot(matrix, matrix->q, i, j) - (i == j)),
+                matrix->judge->q_bound);
+}
+
+/* Leaves the residual in place of a's column. */
+static void check_residual(const void *context, int64_t j, int worker) {
+    const Matrix *matrix = context;
+    int64_t m = matrix->a.rows, k = matrix->r.rows, parts = matrix->judge->parts;
+    double *residual = column_of(matrix, matrix->a, j);
+    const double *r = column_of(matrix, matrix->r, j);
+    if (isinf(matrix->bounds[j]))
+        return;
+    for (int64_t l = 0; l < MIN(j + 1, k); l++) {
+        const double *q = column_of(matrix, matrix->q, l);
+        subtract_multiple(residual, q, r[l], m * parts);
+        if (parts == 2) {
+            subtract_multiple(residual, q + m, -r[k + l], m);
+            subtract_multiple(residual + m, q, r[k + l], m);
+        }
+    }
+    require(matrix, worker, FAULT_RESIDUAL, j, sqrt(real_dot(residual, residual, m * parts)), matrix->bounds[j]);
+}
+
+/* A column of a wide matrix meets the first k, its neighbour and itself: all pairs would take quadratic time. */
+static void check_gram(const void *context, int64_t j, int worker) {
+    const Matrix *matrix = context;
+    for (int64_t i = 0; i <= j; i = i + 1 < matrix->r.rows ? i + 1 : MAX(i + 1, j - 1)) {
+        double first = matrix->bounds[i], second = matrix->bounds[j];
+        if (!isinf(first + second))
+            require(matrix, worker, FAULT_GRAM, j, cabs(dot(matrix, matrix->r, i, j) - dot(matrix, matrix->a, i, j)),
+                    first + second + first * second);
+    }
+}
+
+static void judge_matrix(const void *context, int64_t index, int worker) {
+    const Judge *judge = context;
+    const QrShape *shape = &judge->shape;
+    Matrix matrix = {judge, index, worker, .a = {judge->memory + (size_t)worker * judge->doubles, shape->m}};
+    matrix.q = (Columns){column_of(&matrix, matrix.a, shape->n), shape->m};
+    matrix.r = (Columns){column_of(&matrix, matrix.q, shape->q_columns), shape->k};
+    matrix.bounds = column_of(&matrix, matrix.r, shape->n);
+    if (!all_finite(&matrix, judge->x)) {
+        require(&matrix, 0, FAULT_LOST_NAN, 0,
+                all_finite(&matrix, judge->r) && (!shape->wants_q || all_finite(&matrix, judge->q)), 0);
+        return;
+    }
+    int threads = judge->threads_within;
+    parallel_for(threads, shape->n, read_a_and_r, &matrix);
+    parallel_for(threads, shape->q_columns, read_q, &matrix);
+    parallel_for(threads, shape->q_columns, check_orthogonality, &matrix);
+    parallel_for(threads, shape->n, shape->wants_q ? check_residual : check_gram, &matrix);
+}
+
+static double epsilon(DType dtype) {
+    return ldexp(1, 1 - dtype_traits(dtype)->digits);
+}
+
+/* The arithmetic's share leaves room for constant matrices, whose rounding errors all lean one way, but stays under
+ * that of one rounding to float16. Rounding an output adds a share that does not grow. */
+static void set_bounds(Judge *judge) {
+    const QrShape *shape = &judge->shape;
+    double root_m = sqrt((double)shape->m), growth = 16 * (2 + root_m + sqrt((double)shape->k));
+    judge->q_bound = MIN(growth * epsilon(shape->dtype), epsilon(DTYPE_FLOAT16) / 8);
+    if (shape->wants_q)
+        judge->q_bound += 2 * (epsilon(judge->q->dtype) + root_m * (double)dtype_smallest_step(judge->q->dtype));
+    judge->bound = judge->q_bound + 2 * epsilon(judge->r->dtype);
+    judge->r_step = fmaxl(dtype_smallest_step(judge->r->dtype), dtype_smallest_step(shape->dtype));
+    judge->r_highest = fminl(dtype_traits(judge->r->dtype)->highest, dtype_traits(shape->dtype)->highest);
+}
+
+static bool report(Fault fault, GError **error) {
+    static const char *const measures[] = {
+        [FAULT_ORTHOGONALITY] = "q is not orthonormal: q^H q - I has an element of",
+        [FAULT_RESIDUAL] = "q r is not x: the relative residual is",
+        [FAULT_GRAM] = "r^H r is not x^H x: the relative error is",
+    };
+    long long matrix = fault.matrix, column = fault.column;
+    if (fault.kind == FAULT_NONE)
+        return true;
+    if (fault.kind == FAULT_LOST_NAN)
+        return fail(error, STATUS_FAILED,
+                    "matrix %lld of x holds a NaN or an infinity but its factors are finite; they should show it",
+                    matrix);
+    if (fault.kind == FAULT_TRIANGLE)
+        return fail(error, STATUS_FAILED,
+                    "r is not triangular in column %lld of matrix %lld; it should be exactly 0 under the diagonal",
+                    column, matrix);
+    return fail(error, STATUS_FAILED, "%s %.3g in column %lld of matrix %lld; rounding explains at most %.3g",
+                measures[fault.kind], fault.error, column, matrix, fault.bound);
+}
+
+bool qr_judge(const Plan *reference, const Tensor *got, GError **error) {
+    Judge judge = {
+        .shape = qr_shape(reference), .x = &reference->inputs[0], .q = &got[QR_OUTPUT_Q], .r = &got[QR_OUTPUT_R]};
+    const QrShape *shape = &judge.shape;
+    if (tensor_count(judge.q) == 0 && tensor_count(judge.r) == 0)
+        return true;
+    judge.parts = dtype_in(judge.q->dtype, DTYPES_COMPLEX) || dtype_in(judge.r->dtype, DTYPES_COMPLEX) ? 2 : 1;
+    set_bounds(&judge);
+
+    int threads = qr_threads(reference, plan_flops(reference), INT64_MAX),
+        across = shape->count >= threads ? threads : 1;
+    judge.threads_within = threads / across;
+    judge.doubles = (size_t)((shape->m * (shape->n + shape->q_columns) + shape->k * shape->n) * judge.parts + shape->n);
+    g_autofree double *memory = judge.memory = g_try_malloc_n(judge.doubles, sizeof(double) * (size_t)across);
+    if (!memory)
+        return fail(error, STATUS_UNSUPPORTED, "there is not enough memory to judge this QR; use a smaller matrix");
+    g_autofree Fault *faults = judge.faults = g_new0(Fault, threads);
+    parallel_for(across, shape->count, judge_matrix, &judge);
+    for (int worker = 1; worker < threads; worker++)
+        keep_first(&faults[0], faults[worker]);
+    return report(faults[0], error);
+}

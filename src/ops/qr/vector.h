@@ -1,0 +1,71 @@
+/* For Qr's templates: one register of components, and the ranges in which they are safe. */
+#pragma once
+
+#include "ops/kernel_tmpl.h"
+
+#include <float.h>
+#include <math.h>
+#ifdef __FMA__
+#include <immintrin.h>
+#endif
+
+#if defined(ELEM_float32) || defined(ELEM_complex64)
+#define SINGLE_PRECISION
+typedef int32_t ComponentBits;
+static const component smallest_normal = FLT_MIN, huge_entry = 0x1p100F, tiny_entry = 0x1p-60F;
+#else
+typedef int64_t ComponentBits;
+static const component smallest_normal = DBL_MIN, huge_entry = 0x1p996, tiny_entry = 0x1p-900;
+#endif
+
+typedef component Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef ComponentBits Mask __attribute__((vector_size(VECTOR_BYTES)));
+enum { LANES = VECTOR_BYTES / sizeof(component) };
+
+static ALWAYS_INLINE Vector splat(component value) {
+    return value - (Vector){0};
+}
+
+/* a * b + c */
+static ALWAYS_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
+#if defined(__FMA__) && VECTOR_BYTES == 32 && defined(SINGLE_PRECISION)
+    return _mm256_fmadd_ps(a, b, c);
+#elif defined(__FMA__) && VECTOR_BYTES == 32
+    return _mm256_fmadd_pd(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+static ALWAYS_INLINE Vector choose(Mask condition, Vector chosen, Vector otherwise) {
+    return (Vector)((condition & (Mask)chosen) | (~condition & (Mask)otherwise));
+}
+
+static ALWAYS_INLINE Mask sign_bits(void) {
+    return (Mask)-splat(0);
+}
+
+/* The larger of `largest` and the magnitude of `value`, which is passed over if it is NaN. */
+static ALWAYS_INLINE Vector larger_magnitude(Vector largest, Vector value) {
+    Vector magnitude = (Vector)((Mask)value & ~sign_bits());
+#if defined(__FMA__) && VECTOR_BYTES == 32 && defined(SINGLE_PRECISION)
+    return _mm256_max_ps(magnitude, largest);
+#elif defined(__FMA__) && VECTOR_BYTES == 32
+    return _mm256_max_pd(magnitude, largest);
+#else
+    return choose((Mask)(magnitude > largest), magnitude, largest);
+#endif
+}
+
+/* Scaling a column of A scales that column of R and nothing else. This is the power of two for a column with this
+ * largest entry: 1, unless its sums could overflow or its rounding errors would be subnormal. */
+static ALWAYS_INLINE Vector balancing_scale(Vector largest) {
+    Vector upwards = choose((Mask)(largest < tiny_entry), splat(1 / tiny_entry), splat(1));
+    return choose((Mask)(largest > huge_entry), splat(0x1p-28F), upwards);
+}
+
+/* The power of two that brings `largest`, or the smallest normal number if that is more, into [1, 2). */
+static ALWAYS_INLINE Vector normalising_scale(Vector largest) {
+    Mask exponent = (Mask)larger_magnitude(splat(smallest_normal), largest) & (Mask)splat(INFINITY);
+    return (Vector)((Mask)splat(1) - exponent + (Mask)splat(1));
+}
