@@ -62,7 +62,29 @@ const char *name_nearest(const char *word, const char *const *names) {
     return nearest;
 }
 
+gunichar first_lookalike(const char *line) {
+    for (gunichar letter;
+         (letter = g_utf8_get_char_validated(line, -1)) && letter != '\n' && g_unichar_validate(letter);
+         line = g_utf8_next_char(line)) {
+        gunichar plain = letter;
+        g_unichar_fully_decompose(letter, TRUE, &plain, 1);
+        bool stands_for_ascii = plain < 0x80 && g_unichar_fully_decompose(letter, TRUE, NULL, 0) == 1;
+        if (letter >= 0x80 && (stands_for_ascii || g_unichar_ispunct(letter) || g_unichar_iszerowidth(letter)))
+            return letter;
+    }
+    return 0;
+}
+
+bool refuse_lookalike(gunichar letter, Place place, GError **error) {
+    char text[8] = {0};
+    g_unichar_to_utf8(letter, text);
+    return invalid_at(error, place, "'%s' (U+%04X) is not the ASCII character that it looks like; type it again", text,
+                      letter);
+}
+
 bool name_unknown(const char *what, const char *word, const char *const *names, Place place, GError **error) {
+    if (first_lookalike(word))
+        return refuse_lookalike(first_lookalike(word), place, error);
     const char *nearest = name_nearest(word, names);
     guint count = g_strv_length((char **)names);
     if (nearest)

@@ -13,3 +13,9 @@ const char *name_nearest(const char *word, const char *const *names);
 
 /* Refuses `word` as an unknown `what` ("attribute"), offering the nearest name or the list. Returns false. */
 bool name_unknown(const char *what, const char *word, const char *const *names, Place place, GError **error);
+
+/* The first character of a line that only looks like ASCII, such as a no-break space or a full-width comma; or 0. */
+gunichar first_lookalike(const char *line);
+
+/* Refuses such a character. Returns false. */
+bool refuse_lookalike(gunichar letter, Place place, GError **error);

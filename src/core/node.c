@@ -77,6 +77,8 @@ bool node_fields(const Node *map, const char *what, const char *const *names, co
 
 bool node_refuse(const Node *node, const char *what, const char *expected, GError **error) {
     static const char *const kinds[] = {[NODE_NULL] = "empty", [NODE_LIST] = "a list", [NODE_MAP] = "a mapping"};
+    if (node->kind == NODE_SCALAR && first_lookalike(node->text))
+        return refuse_lookalike(first_lookalike(node->text), node->place, error);
     if (node->kind == NODE_SCALAR)
         return invalid_at(error, node->place, "%s is '%.80s'; it must be %s", what, node->text, expected);
     return invalid_at(error, node->place, "%s is %s; it must be %s", what, kinds[node->kind], expected);

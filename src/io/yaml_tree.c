@@ -1,5 +1,7 @@
 #include "io/yaml_tree.h"
 
+#include "core/names.h"
+
 #include <string.h>
 #include <yaml.h>
 
@@ -39,13 +41,14 @@ static bool refuse_encoding(const Builder *builder) {
     return invalid_at(builder->error, place, "%s; save the file as UTF-8 text", builder->parser.problem);
 }
 
-static bool tab_indents_line(const Builder *builder, size_t line) {
+/* A copy of one line, counted from 0, without its comment. */
+static char *copy_line(const Builder *builder, size_t line) {
     const char *next = builder->text, *end = next + builder->length;
     for (; next < end && line > 0; next++)
         line -= *next == '\n';
-    while (next < end && *next == ' ')
-        next++;
-    return next < end && *next == '\t';
+    char *copy = arena_adopt(builder->arena, g_strndup(next, (size_t)(end - next)));
+    copy[strcspn(copy, "#\n")] = '\0';
+    return copy;
 }
 
 static bool refuse_syntax(const Builder *builder) {
@@ -53,7 +56,16 @@ static bool refuse_syntax(const Builder *builder) {
     Place place = place_of(builder, parser->problem_mark);
     if (parser->error == YAML_READER_ERROR)
         return refuse_encoding(builder);
-    if (tab_indents_line(builder, parser->problem_mark.line))
+    const char *line = copy_line(builder, parser->problem_mark.line);
+    if (g_str_has_prefix(line, "```"))
+        return invalid_at(builder->error, place, "this line is a Markdown code fence; remove it");
+    /* A colon that is not one is noticed only on the next line. */
+    for (size_t back = 0; back <= MIN(parser->problem_mark.line, 1); back++) {
+        gunichar letter = first_lookalike(copy_line(builder, parser->problem_mark.line - back));
+        if (letter)
+            return refuse_lookalike(letter, (Place){place.file, place.line - (int)back, 1}, builder->error);
+    }
+    if (line[strspn(line, " ")] == '\t')
         return invalid_at(builder->error, place, "this line is indented with a tab, which YAML forbids; use spaces");
     const char *advice = "check the indentation and brackets, and quote text that holds : # , * or &";
     if (!parser->context)

@@ -108,5 +108,5 @@ typedef elem component;
 #define EXPORT_KERNELS(type, table)                                                                                    \
     static const KernelBuild *const table##_build __attribute__((used, section("opsrun_kernels"))) =                   \
         &(const KernelBuild) {                                                                                         \
-#type, ELEM_DTYPE, KERNEL_ISA, _Generic(table, type : &(table))                                                \
+#type, ELEM_DTYPE, KERNEL_ISA, &(table)                                                                        \
     }
