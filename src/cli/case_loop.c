@@ -81,8 +81,11 @@ static bool save_report(const Progress *progress, const GString *text, GError **
         return false;
     g_autoptr(GMappedFile) previous =
         progress->loop->keeps_previous_report ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    if (previous && !atomic_file_save(report_path(progress, ".prev.json"), g_mapped_file_get_contents(previous),
-                                      g_mapped_file_get_length(previous), error))
+    const char *old = previous ? g_mapped_file_get_contents(previous) : NULL;
+    size_t length = old ? g_mapped_file_get_length(previous) : 0;
+    /* A report with no time in it, as a mistyped path leaves, must not push out one that has. */
+    if (old && g_strstr_len(old, (gssize)length, "\"median_ns\"") &&
+        !atomic_file_save(report_path(progress, ".prev.json"), old, length, error))
         return false;
     return atomic_file_commit(file, error);
 }

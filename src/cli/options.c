@@ -2,6 +2,7 @@
 
 #include "core/names.h"
 #include "core/typed.h"
+#include "ops/op.h"
 #include "ops/route.h"
 
 #include <math.h>
@@ -59,6 +60,19 @@ static bool read_isa(const Node *value, Invocation *invocation, GError **error) 
     return true;
 }
 
+/* A name that no operator has is a mistake in the command, not in each case. */
+static bool read_solution(const Node *value, Invocation *invocation, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const OpDef *const *op = op_all(); *op; op++)
+        for (int i = 0; i < op_solution_count(*op); i++)
+            if (!g_ptr_array_find_with_equal_func(names, (*op)->solutions[i]->name, g_str_equal, NULL))
+                g_ptr_array_add(names, (gpointer)(*op)->solutions[i]->name);
+    g_ptr_array_add(names, NULL);
+    int index;
+    invocation->settings.plan.solution = value->text;
+    return node_to_choice(value, "solution", (const char *const *)names->pdata, &index, error);
+}
+
 static bool read_size(const Node *value, Invocation *invocation, GError **error) {
     static const char *const endings[] = {"", "B", "iB", NULL};
     static const char units[] = "KMGT";
@@ -94,7 +108,7 @@ static const Option options[] = {
     {"threads", "N", OPTIONS_CASES, read_threads, 0, "Threads (default: the CPUs this process may use)"},
     {"isa", "NAME", OPTIONS_CASES, read_isa, 0, "Highest instruction set to use: baseline or avx2"},
     {"max-memory", "SIZE", OPTIONS_CASES, read_size, 0, "Memory per case, such as 16M (default: 80% of what is free)"},
-    {"solution", "NAME", OPTIONS_EXECUTE, STORED_IN(settings.plan.solution), "Force one solution, such as reference"},
+    {"solution", "NAME", OPTIONS_EXECUTE, read_solution, 0, "Force one solution, such as reference"},
     {"time", "SECONDS", OPTIONS_BENCH, read_time, 0, "Sampling budget per case (default 0.5)"},
     {"json", NULL, OPTIONS_JSON, STORED_IN(json), "Print JSON instead of a table"},
     {"help", NULL, OPTIONS_EVERY, STORED_IN(help), "Show this help"},

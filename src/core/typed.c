@@ -87,6 +87,8 @@ static bool node_to_whole(const Node *node, const char *what, DType dtype, long 
     const DTypeTraits *traits = dtype_traits(dtype);
     if (node->kind != NODE_SCALAR || !text_to_real(node->text, value) || *value != truncl(*value))
         return node_refuse(node, what, "a whole number", error);
+    if (fabsl(*value) >= 0x1p53L && isfinite(*value) && strpbrk(node->text, ".eE") && !strchr(node->text, 'x'))
+        return node_refuse(node, what, "written in plain digits, since from 2^53 a decimal is not exact", error);
     if (*value < traits->lowest || *value > traits->highest)
         return invalid_at(error, node->place, "%s is %.80s; it must be from %.0Lf to %.0Lf, to fit %s", what,
                           node->text, traits->lowest, traits->highest, traits->name);

@@ -47,6 +47,9 @@ static bool bind_heading(Job *job, GError **error) {
          !node_to_text(fields[CASE_DESCRIPTION], "description", &result->description, error)) ||
         (fields[CASE_SEED] && !node_to_unsigned(fields[CASE_SEED], "seed", &result->seed, error)))
         return false;
+    DType dtype; /* Checked here as well, since no input may end up using it. */
+    if (fields[CASE_DTYPE] && !node_to_dtype(fields[CASE_DTYPE], "dtype", &dtype, error))
+        return false;
     if (job->settings->seed_given)
         result->seed = job->settings->seed;
     return true;

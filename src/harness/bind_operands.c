@@ -22,9 +22,11 @@ static bool sort_by_slot(const Node *node, const char *what, const char *const *
     return true;
 }
 
-/* A bare number takes the data's dtype where that loses nothing, and otherwise one that holds it as typed. */
+/* A number with no dtype takes the data's dtype where that loses nothing, and otherwise one that holds it as typed. */
 static DType dtype_for_bare_scalar(const Node *node, DType data) {
     long double value;
+    while (node && (node->kind == NODE_MAP || (node->kind == NODE_LIST && node->count == 1)))
+        node = node->kind == NODE_MAP ? node_find(node, "value") : node->items[0];
     if (!node || node->kind != NODE_SCALAR || !text_to_real(node->text, &value))
         return DTYPE_FLOAT32;
     const DType candidates[] = {data, DTYPE_FLOAT64, DTYPE_INT64, DTYPE_UINT64};

@@ -1,5 +1,6 @@
 #include "harness/suite.h"
 
+#include "core/typed.h"
 #include "harness/case_names.h"
 #include "io/file.h"
 #include "io/yaml_cases.h"
@@ -44,7 +45,8 @@ static void add_files(Suite *suite, const char *const *paths) {
 static void note_reads(Suite *suite, const Node *node) {
     if (!node)
         return;
-    if (node->kind == NODE_SCALAR) {
+    long double number;
+    if (node->kind == NODE_SCALAR && !text_to_real(node->text, &number)) {
         g_autofree char *path = path_beside(node->place.file, node->text);
         g_hash_table_add(suite->reads, path_resolve(path));
     }
@@ -82,6 +84,7 @@ static bool select_cases(Suite *suite, const Settings *settings, GError **error)
             continue;
         suite->cases->pdata[selected++] = candidate;
         note_operand_reads(suite, candidate->fields[CASE_INPUTS]);
+        note_operand_reads(suite, candidate->fields[CASE_ATTRS]);
     }
     g_ptr_array_set_size(suite->cases, (int)selected);
     if (total == 0)

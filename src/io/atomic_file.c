@@ -18,6 +18,12 @@ static bool cannot_write(const char *path, GError **error) {
 }
 
 AtomicFile *atomic_file_open(const char *path, GError **error) {
+    struct stat replaced;
+    bool exists = stat(path, &replaced) == 0;
+    if (exists && !S_ISREG(replaced.st_mode)) {
+        error_set(error, STATUS_INVALID, (Place){0}, "cannot write %s: it is a folder or a device; name a file", path);
+        return NULL;
+    }
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *temporary = g_build_filename(folder, ".opsrun-XXXXXX", NULL);
     int descriptor =
@@ -27,8 +33,7 @@ AtomicFile *atomic_file_open(const char *path, GError **error) {
         return NULL;
     }
     /* A private file stays private when it is replaced. */
-    struct stat replaced;
-    if (stat(path, &replaced) == 0 && S_ISREG(replaced.st_mode))
+    if (exists)
         fchmod(descriptor, replaced.st_mode & 0777);
     AtomicFile *file = g_new(AtomicFile, 1);
     *file = (AtomicFile){g_strdup(path), g_steal_pointer(&temporary), descriptor};

@@ -75,6 +75,11 @@ static bool add_document(Arena *arena, const Node *document, GPtrArray *cases, G
     if (list && list->kind != NODE_LIST)
         return node_refuse(list, "cases", "a list of cases", error);
     list = list ? list : document;
+    int64_t shared = 0;
+    for (int field = 0; field < CASE_FIELD_COUNT; field++)
+        shared += defaults[field] && defaults[field]->kind == NODE_MAP ? defaults[field]->count : 0;
+    if (shared * list->count > YAML_MAX_NODES)
+        return invalid_at(error, list->place, "with their defaults, these cases are over the limit of 4 million nodes");
     if (list->kind == NODE_LIST)
         for (int i = 0; i < list->count; i++)
             add_case(arena, list->items[i], defaults, cases);

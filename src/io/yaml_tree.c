@@ -5,7 +5,7 @@
 #include <string.h>
 #include <yaml.h>
 
-enum { MAX_DEPTH = 64, MAX_NODES = 4000000 };
+enum { MAX_DEPTH = 64 };
 
 /* A finished node, with its size once aliases are expanded. */
 typedef struct {
@@ -110,7 +110,7 @@ static bool merge_into(Builder *builder, const Node **map, const Node *merged) {
         *map = node_merge(builder->arena, *map, source, false);
         /* Each merge copies the map so far. */
         builder->nodes += (*map)->count;
-        if (builder->nodes > MAX_NODES)
+        if (builder->nodes > YAML_MAX_NODES)
             break;
     }
     return true;
@@ -129,7 +129,7 @@ static bool finish_map(Builder *builder, Place place, const GPtrArray *items, Su
         g_ptr_array_add(merges ? merged : own, items->pdata[i + 1]);
     }
     tree->node = node_new_collection(builder->arena, NODE_MAP, place, own);
-    for (guint i = 0; i < merged->len && builder->nodes <= MAX_NODES; i++)
+    for (guint i = 0; i < merged->len && builder->nodes <= YAML_MAX_NODES; i++)
         if (!merge_into(builder, &tree->node, merged->pdata[i]))
             return false;
     return true;
@@ -157,7 +157,7 @@ static bool build_collection(Builder *builder, Place place, int depth, Subtree *
 static bool check_limits(const Builder *builder, int depth, Place place) {
     if (depth > MAX_DEPTH)
         return invalid_at(builder->error, place, "the nesting is over the limit of %d levels deep", MAX_DEPTH);
-    return builder->nodes <= MAX_NODES ||
+    return builder->nodes <= YAML_MAX_NODES ||
            invalid_at(builder->error, place,
                       "the file is over the limit of 4 million nodes after aliases; keep large tensors in .npy files");
 }

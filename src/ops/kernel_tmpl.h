@@ -106,7 +106,5 @@ typedef elem component;
 
 /* Publishes this build's table, of the given struct type, to FIND_KERNELS. */
 #define EXPORT_KERNELS(type, table)                                                                                    \
-    static const KernelBuild *const table##_build __attribute__((used, section("opsrun_kernels"))) =                   \
-        &(const KernelBuild) {                                                                                         \
-#type, ELEM_DTYPE, KERNEL_ISA, &(table)                                                                        \
-    }
+    static const KernelBuild table##_build = {G_STRINGIFY(type), ELEM_DTYPE, KERNEL_ISA, &(table)};                    \
+    static const KernelBuild *const table##_entry __attribute__((used, section("opsrun_kernels"))) = &table##_build

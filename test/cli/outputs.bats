@@ -22,6 +22,9 @@ load common
     cp opsrun-out/bench.json first.json
     exits 0 bench a.yaml --time 0.01
     cmp first.json opsrun-out/bench.prev.json
+    exits 2 bench typo.yaml
+    exits 2 bench typo.yaml
+    grep -q median_ns opsrun-out/bench.prev.json
 }
 
 @test "the built-in suite needs no files, and routes on every architecture" {
@@ -73,4 +76,12 @@ load common
     assert_stderr 'cannot write'
     run -2 bash -c 'opsrun run a.yaml >/dev/full'
     assert_output --partial 'standard output'
+}
+
+@test "a file named under attrs is protected too" {
+    echo '{name: h, op: Histogram, shape: [3], attrs: {bins: 1}}' >first.yaml
+    exits 0 run first.yaml
+    echo '{name: h, op: HistogramV2, shape: [3], attrs: {min: 0, max: opsrun-out/h/y.npy}}' >second.yaml
+    exits 2 run second.yaml
+    assert_stderr 'would replace a file'
 }

@@ -56,8 +56,10 @@ load common
     small_case >a.yaml
     exits 0 run a.yaml --json --solution reference --isa baseline --threads 3
     assert_json '[.cases[0].solution, .host.isa, .host.threads]' '["reference","baseline",3]'
-    exits 3 run a.yaml --solution magic
-    assert_stderr reference
+    exits 3 run a.yaml --solution map
+    assert_stderr 'Qr has no solution'
+    exits 2 run a.yaml --solution refrence
+    assert_stderr "did you mean 'reference'"
 }
 
 @test "a case over --max-memory is unsupported before anything is allocated" {
