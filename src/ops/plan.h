@@ -13,6 +13,9 @@ typedef struct {
     DTypeSet dtypes; /* of the first data input; 0 for any */
     int rank;        /* of the first output; 0 for any */
 
+    /* It takes inputs with any strides. Otherwise the plan first copies each view into a row-major tensor. */
+    bool reads_views;
+
     /* Optional: why it cannot compute this plan ("needs m >= n"), or NULL if it can. */
     const char *(*declines)(const Plan *plan);
 

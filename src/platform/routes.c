@@ -8,6 +8,7 @@ enum {
 };
 
 static const char histogram_source[] = "ops-math: math/histogram_v2/op_api/histogram.cpp";
+static const char tensor_source[] = "ops-tensor: docs/implementation.md";
 
 /* The first row that matches decides. */
 static const RouteRow rows[] = {
@@ -16,7 +17,11 @@ static const RouteRow rows[] = {
     {"Histogram", ARCHS_ALL, 0, DTYPES_ALL, histogram_source, NULL},
     {"HistogramV2", HISTOGRAM_ARCHS, HISTOGRAM_DTYPES, 0, histogram_source, NULL},
     {"HistogramV2", ARCHS_ALL, 0, 0, histogram_source, NULL},
-    {"ElementwiseBinary", ARCHS_ALL, DTYPES_ALL, 0, "ops-tensor: include/cann_ops_tensor.h", NULL},
+    {"Permutation", ARCHS_ALL, DTYPES_ALL, 0, tensor_source, NULL},
+    {"ElementwiseBinary", ARCHS_ALL, DTYPES_ALL, 0, tensor_source, NULL},
+    {"ElementwiseTrinary", ARCHS_ALL, DTYPES_ALL, 0, tensor_source, NULL},
+    {"Reduction", ARCHS_ALL, DTYPES_ALL, 0, tensor_source, NULL},
+    {"Contraction", ARCHS_ALL, DTYPES_ALL, 0, tensor_source, NULL},
 };
 
 const RouteRow *route_row(const char *op, const Profile *profile) {

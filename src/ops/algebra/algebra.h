@@ -23,6 +23,25 @@ typedef struct {
 extern const char *const algebra_unary_names[];
 extern const char *const algebra_binary_names[];
 
+/* The rows of an operator's attributes for one input: ALGEBRA_INPUT_ATTRS(a, "A", "alpha"). */
+/* clang-format off */
+#define ALGEBRA_INPUT_ATTRS(input, letter, scalar) \
+    {.name = (scalar), .kind = ATTR_COMPLEX, .offset = offsetof(AlgebraAttrs, input.scale), .fallback = "1", \
+     .summary = "scales op" letter "(" #input "); 0 leaves " #input " unread"}, \
+    {.name = "op" letter, .kind = ATTR_CHOICE, .offset = offsetof(AlgebraAttrs, input.unary), .fallback = "identity", \
+     .summary = "applied to " #input, .choices = algebra_unary_names}, \
+    {.name = "mode" letter, .kind = ATTR_MODES, .offset = offsetof(AlgebraAttrs, input.modes), \
+     .summary = "labels the dimensions of " #input}
+
+/* The rows that end every algebra operator's attributes. */
+#define ALGEBRA_OUTPUT_ATTRS \
+    {.name = "modeD", .kind = ATTR_MODES, .offset = offsetof(AlgebraAttrs, mode_d), \
+     .summary = "labels the dimensions of d; modeC by default"}, \
+    {.name = "compute", .kind = ATTR_DTYPE, .offset = offsetof(AlgebraAttrs, compute), \
+     .summary = "the arithmetic's dtype; by default the narrowest that holds the inputs"}, \
+    {0}
+/* clang-format on */
+
 /* Lists the inputs that are present, in the problem's order, and returns how many. */
 enum { ALGEBRA_MAX_INPUTS = 3 };
 int algebra_labelled_inputs(const Problem *problem, Labelled inputs[ALGEBRA_MAX_INPUTS]);
