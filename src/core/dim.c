@@ -41,3 +41,10 @@ bool shape_to_extents(const Shape *shape, int64_t extents[MAX_RANK]) {
             return false;
     return true;
 }
+
+Tensor tensor_of_shape(DType dtype, const Shape *shape) {
+    int64_t extents[MAX_RANK];
+    if (!shape_to_extents(shape, extents))
+        g_assert_not_reached();
+    return tensor_row_major(dtype, shape->rank, extents);
+}

@@ -38,3 +38,6 @@ Shape shape_from_extents(int rank, const int64_t *extents);
 
 /* False unless every dimension is a known number. */
 bool shape_to_extents(const Shape *shape, int64_t extents[MAX_RANK]);
+
+/* A row-major tensor without data, for a shape whose dimensions are all known. */
+Tensor tensor_of_shape(DType dtype, const Shape *shape);

@@ -36,15 +36,16 @@ static DType dtype_for_bare_scalar(const Node *node, DType data) {
     return DTYPE_FLOAT64;
 }
 
-static bool read_scalar(const Job *job, const Source *source, Operand *operand, GError **error) {
-    int64_t extents[MAX_RANK];
-    bool concrete = shape_to_extents(&source->shape, extents);
-    Tensor tensor = tensor_row_major(source->dtype, concrete ? source->shape.rank : 0, extents);
-    if (!concrete || tensor_count(&tensor) != 1)
-        return invalid_at(error, source->place, "%s has shape %s; it must hold exactly one element", operand->name,
-                          shape_text(job->arena, &source->shape));
-    tensor.data = arena_alloc(job->arena, tensor_bytes(&tensor));
-    if (!source_load(source, &tensor, &job->settings->plan, error))
+static bool read_scalar(Job *job, int input, GError **error) {
+    Operand *operand = &job->problem.inputs[input];
+    int64_t extents[MAX_RANK], count = shape_to_extents(&operand->shape, extents);
+    for (int axis = 0; count && axis < operand->shape.rank; axis++)
+        count *= extents[axis];
+    if (count != 1)
+        return invalid_at(error, operand->place, "%s has shape %s; it must hold exactly one element", operand->name,
+                          shape_text(job->arena, &operand->shape));
+    Tensor tensor;
+    if (!job_reserve_input(job, input, error) || !job_load_input(job, input, &tensor, error))
         return false;
     operand->scalar = tensor_get(&tensor, 0);
     return true;
@@ -63,14 +64,18 @@ static bool bind_input(Job *job, int slot, const Node *node, GError **error) {
     if (!node && !context.shape)
         return fail(error, STATUS_INVALID, "%s needs the input %s; give it under inputs%s", problem->op->name,
                     def->name, def->role == ROLE_DATA ? ", or give the case a shape" : " or attrs");
-    Source *source = &job->sources[problem->input_count];
+    Source *source = &job->inputs[problem->input_count].source;
     source->fill = (Fill){.seed = job->result.seed, .stream = (uint64_t)slot};
     if (!bind_tensor(problem, node, &context, source, error))
         return false;
     Operand *operand = &problem->inputs[problem->input_count++];
     *operand = (Operand){
         .name = def->name, .slot = slot, .place = source->place, .shape = source->shape, .dtype = source->dtype};
-    return def->role != ROLE_SCALAR || read_scalar(job, source, operand, error);
+    if (source->has_view) {
+        operand->shape = shape_from_extents(source->view.rank, source->view.shape);
+        operand->strides = source->view.strides;
+    }
+    return def->role != ROLE_SCALAR || read_scalar(job, problem->input_count - 1, error);
 }
 
 bool bind_inputs(Job *job, const Node *const *parameters, GError **error) {
@@ -82,7 +87,7 @@ bool bind_inputs(Job *job, const Node *const *parameters, GError **error) {
     if (!sort_by_slot(job->spec->fields[CASE_INPUTS], "input", names, nodes, error))
         return false;
     job->problem.inputs = ARENA_NEW(job->arena, Operand, MAX_INPUT_SLOTS);
-    job->sources = ARENA_NEW(job->arena, Source, MAX_INPUT_SLOTS);
+    job->inputs = ARENA_NEW(job->arena, JobInput, MAX_INPUT_SLOTS);
     for (int slot = 0; names[slot]; slot++) {
         if (nodes[slot] && parameters[slot])
             return invalid_at(error, parameters[slot]->place, "%s is given under both inputs and attrs; keep one",

@@ -3,13 +3,15 @@
 #include "core/names.h"
 #include "core/typed.h"
 #include "harness/bind_shape.h"
+#include "harness/bind_view.h"
 #include "io/file.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { KEY_FILE, KEY_VALUE, KEY_SHAPE, KEY_DTYPE, KEY_FILL, KEY_RANGE, KEY_FORMAT, KEY_COUNT };
-static const char *const keys[KEY_COUNT + 1] = {"file", "value", "shape", "dtype", "fill", "range", "format", NULL};
+enum { KEY_FILE, KEY_VALUE, KEY_SHAPE, KEY_DTYPE, KEY_FILL, KEY_RANGE, KEY_FORMAT, KEY_VIEW, KEY_COUNT };
+static const char *const keys[KEY_COUNT + 1] = {"file",  "value",  "shape", "dtype", "fill",
+                                                "range", "format", "view",  NULL};
 
 typedef struct {
     Problem *problem;
@@ -189,5 +191,6 @@ bool bind_tensor(Problem *problem, const Node *node, const TensorContext *contex
     bool bound = fields[KEY_FILE]    ? bind_file(&binding, error)
                  : fields[KEY_VALUE] ? bind_inline(&binding, error)
                                      : bind_generator(&binding, error);
-    return bound && (!fields[KEY_FORMAT] || check_format(fields[KEY_FORMAT], error));
+    return bound && (!fields[KEY_VIEW] || bind_view(problem, fields[KEY_VIEW], context->name, source, error)) &&
+           (!fields[KEY_FORMAT] || check_format(fields[KEY_FORMAT], error));
 }

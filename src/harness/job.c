@@ -96,27 +96,33 @@ bool job_reserve(Job *job, size_t bytes, GError **error) {
     return check_memory(job, job->reserved_bytes, error);
 }
 
-static size_t operand_bytes(const Operand *operand) {
-    int64_t extents[MAX_RANK];
-    shape_to_extents(&operand->shape, extents);
-    Tensor tensor = tensor_row_major(operand->widest ? operand->widest : operand->dtype, operand->shape.rank, extents);
+static size_t output_bytes(const Operand *output) {
+    Tensor tensor = tensor_of_shape(output->widest ? output->widest : output->dtype, &output->shape);
     return tensor_bytes(&tensor);
 }
 
 size_t job_output_bytes(const Plan *plan, int index) {
-    return operand_bytes(&plan->problem->outputs[index]);
+    return output_bytes(&plan->problem->outputs[index]);
+}
+
+bool job_reserve_input(Job *job, int index, GError **error) {
+    JobInput *input = &job->inputs[index];
+    if (input->reserved)
+        return true;
+    input->reserved = true;
+    input->storage = source_storage(&input->source);
+    return job_reserve(job, size_add(tensor_bytes(&input->storage), source_scratch_bytes(&input->source)), error);
 }
 
 Plan *job_plan(Job *job, const PlanOptions *options, GError **error) {
     const Problem *problem = &job->problem;
-    size_t bytes = 0;
-    /* Later plans share the first one's inputs. */
-    for (int i = 0; i < problem->input_count && job->reserved_bytes == 0; i++)
-        bytes = size_add(bytes, size_add(operand_bytes(&problem->inputs[i]), source_scratch_bytes(&job->sources[i])));
+    /* Tensors first, so that no solution prepares for absurd sizes; and all of them, so that the refusal has the sum.
+     */
+    for (int i = 0; i < problem->input_count; i++)
+        job_reserve_input(job, i, NULL);
     for (int i = 0; i < problem->output_count; i++)
-        bytes = size_add(bytes, operand_bytes(&problem->outputs[i]));
-    /* Tensors first, so that no solution prepares for absurd sizes. */
-    Plan *plan = job_reserve(job, bytes, error) ? plan_create(problem, options, error) : NULL;
+        job_reserve(job, output_bytes(&problem->outputs[i]), NULL);
+    Plan *plan = job_reserve(job, 0, error) ? plan_create(problem, options, error) : NULL;
     return plan && job_reserve(job, plan->workspace_bytes, error) ? plan : NULL;
 }
 
@@ -130,12 +136,23 @@ void *job_allocate(Job *job, size_t bytes, GError **error) {
     return data;
 }
 
+bool job_load_input(Job *job, int index, Tensor *window, GError **error) {
+    JobInput *input = &job->inputs[index];
+    if (!input->storage.data) {
+        input->storage.data = job_allocate(job, tensor_bytes(&input->storage), error);
+        if (!input->storage.data || !source_load(&input->source, &input->storage, &job->settings->plan, error))
+            return false;
+    }
+    *window = source_window(&input->source, &input->storage);
+    return true;
+}
+
 bool job_load_inputs(Job *job, Plan *plan, GError **error) {
     for (int i = 0; i < job->problem.input_count; i++) {
-        Tensor *input = &plan->inputs[i];
-        input->data = job_allocate(job, tensor_bytes(input), error);
-        if (!input->data || !source_load(&job->sources[i], input, &job->settings->plan, error))
+        Tensor window;
+        if (!job_load_input(job, i, &window, error))
             return false;
+        plan_set_input(plan, i, window.data);
     }
     return true;
 }

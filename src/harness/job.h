@@ -5,13 +5,19 @@
 #include "harness/suite.h"
 
 typedef struct {
+    Source source;
+    bool reserved;
+    Tensor storage; /* has data once it is loaded; every plan of the job shares it */
+} JobInput;
+
+typedef struct {
     Arena *arena;
     const Suite *suite;
     const Case *spec;
     const Settings *settings;
 
     Problem problem;
-    Source *sources; /* parallel to the problem's inputs */
+    JobInput *inputs; /* parallel to the problem's inputs */
     Core expected_core;
 
     GPtrArray *buffers;
@@ -37,7 +43,11 @@ bool job_reserve(Job *job, size_t bytes, GError **error);
 /* Memory that the job owns. */
 void *job_allocate(Job *job, size_t bytes, GError **error);
 
-/* Reads or generates the plan's inputs. */
+/* Counts an input against the limit, and reads or generates it. Each happens once, however often it is asked for. */
+bool job_reserve_input(Job *job, int index, GError **error);
+bool job_load_input(Job *job, int index, Tensor *window, GError **error);
+
+/* Gives the plan all its inputs. */
 bool job_load_inputs(Job *job, Plan *plan, GError **error);
 
 /* Gives the plan its outputs and workspace, with their pages touched. */

@@ -8,6 +8,16 @@
 
 enum { SLAB_BYTES = 16 << 20 };
 
+Tensor source_storage(const Source *source) {
+    return tensor_of_shape(source->dtype, &source->shape);
+}
+
+Tensor source_window(const Source *source, const Tensor *storage) {
+    Tensor window = source->has_view ? source->view : *storage;
+    window.data = (char *)storage->data + source->view_offset * dtype_size(source->dtype);
+    return window;
+}
+
 static bool needs_reordering(const Source *source) {
     const NpyHeader *header = &source->file.header;
     return source->kind == SOURCE_FILE && header->column_major && header->tensor.rank > 1 &&

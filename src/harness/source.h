@@ -14,7 +14,17 @@ typedef struct {
     TensorFile file;
     const void *values; /* inline, row-major, in `dtype` */
     Fill fill;
+
+    bool has_view; /* the operator sees `view`, from `view_offset` elements into the tensor */
+    Tensor view;
+    int64_t view_offset;
 } Source;
+
+/* The whole tensor, row-major and without data. Its shape must be concrete. */
+Tensor source_storage(const Source *source);
+
+/* What the operator sees of the loaded tensor. */
+Tensor source_window(const Source *source, const Tensor *storage);
 
 /* Bytes that loading needs beside the tensor itself. */
 size_t source_scratch_bytes(const Source *source);

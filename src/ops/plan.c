@@ -1,14 +1,25 @@
 #include "ops/plan.h"
 
 #include "core/names.h"
+#include "ops/engines/map/map.h"
 #include "ops/op.h"
+
+#include <string.h>
+
+struct Packing {
+    const Map *copy; /* NULL if the input is read in place */
+    const void *view;
+    size_t tensor_offset, scratch_offset;
+};
 
 static Tensor *tensors_for(Arena *arena, const Operand *operands, int count) {
     Tensor *tensors = ARENA_NEW(arena, Tensor, count);
     for (int i = 0; i < count; i++) {
-        int64_t extents[MAX_RANK];
-        shape_to_extents(&operands[i].shape, extents);
-        tensors[i] = tensor_row_major(operands[i].dtype, operands[i].shape.rank, extents);
+        Tensor view = tensors[i] = tensor_of_shape(operands[i].dtype, &operands[i].shape);
+        if (operands[i].strides)
+            memcpy(view.strides, operands[i].strides, sizeof view.strides);
+        if (!tensor_is_row_major(&view))
+            tensors[i] = view;
     }
     return tensors;
 }
@@ -56,6 +67,20 @@ static bool select_named(Plan *plan, const char *name, GError **error) {
                            "solution '%s' does not apply: %s; drop --solution, or use another", names[index], reason);
 }
 
+static void plan_packings(Plan *plan) {
+    plan->packings = ARENA_NEW(plan->arena, Packing, plan->problem->input_count);
+    for (int i = 0; i < plan->problem->input_count && !plan->solution->reads_views; i++) {
+        Tensor view = plan->inputs[i];
+        if (tensor_is_row_major(&view))
+            continue;
+        Packing *packing = &plan->packings[i];
+        plan->inputs[i] = tensor_row_major(view.dtype, view.rank, view.shape);
+        packing->copy = map_new_copy(plan->arena, &plan->inputs[i], &view, plan->isa, plan->threads);
+        packing->tensor_offset = plan_reserve(plan, tensor_bytes(&view));
+        packing->scratch_offset = plan_reserve(plan, map_scratch_bytes(packing->copy));
+    }
+}
+
 Plan *plan_create(const Problem *problem, const PlanOptions *options, GError **error) {
     Plan *plan = ARENA_NEW(problem->arena, Plan, 1);
     *plan = (Plan){
@@ -69,6 +94,7 @@ Plan *plan_create(const Problem *problem, const PlanOptions *options, GError **e
     };
     if (!(options->solution ? select_named(plan, options->solution, error) : select_best(plan, error)))
         return NULL;
+    plan_packings(plan);
     return !plan->solution->prepare || plan->solution->prepare(plan, error) ? plan : NULL;
 }
 
@@ -78,14 +104,32 @@ size_t plan_reserve(Plan *plan, size_t bytes) {
     return offset;
 }
 
+void plan_set_input(Plan *plan, int index, void *data) {
+    plan->packings[index].view = plan->inputs[index].data = data;
+}
+
 bool plan_execute(const Plan *plan, GError **error) {
+    for (int i = 0; i < plan->problem->input_count; i++) {
+        const Packing *packing = &plan->packings[i];
+        if (packing->copy) {
+            plan->inputs[i].data = plan_workspace(plan, packing->tensor_offset);
+            map_run(packing->copy, plan->inputs[i].data, &packing->view, plan_workspace(plan, packing->scratch_offset));
+        }
+    }
     return plan->solution->execute(plan, error);
+}
+
+/* An element that a stride of 0 repeats is read from memory once. */
+static double bytes_read(Tensor input) {
+    for (int axis = 0; axis < input.rank; axis++)
+        input.shape[axis] = input.strides[axis] ? input.shape[axis] : MIN(input.shape[axis], 1);
+    return (double)tensor_bytes(&input);
 }
 
 double plan_bytes(const Plan *plan) {
     double bytes = 0;
     for (int i = 0; i < plan->problem->input_count; i++)
-        bytes += (double)tensor_bytes(&plan->inputs[i]);
+        bytes += bytes_read(plan->inputs[i]);
     for (int i = 0; i < plan->problem->output_count; i++)
         bytes += (double)tensor_bytes(&plan->outputs[i]);
     return bytes;

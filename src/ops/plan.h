@@ -5,6 +5,7 @@
 #include "platform/isa.h"
 
 typedef struct Plan Plan;
+typedef struct Packing Packing;
 
 /* One way to compute an operator. */
 typedef struct {
@@ -45,6 +46,7 @@ struct Plan {
     int threads;
 
     Tensor *inputs, *outputs; /* parallel to the problem's operands; outputs are row-major */
+    Packing *packings;        /* per input: how a view is copied for a solution that cannot read it in place */
     void *state;              /* the solution's own */
     size_t workspace_bytes;
     void *workspace; /* aligned to WORKSPACE_ALIGNMENT; set with the tensors' data, after preparing */
@@ -65,6 +67,9 @@ size_t plan_reserve(Plan *plan, size_t bytes);
 static inline void *plan_workspace(const Plan *plan, size_t offset) {
     return (char *)plan->workspace + offset;
 }
+
+/* `data` is element [0, 0, ...] of the input as the problem describes it. */
+void plan_set_input(Plan *plan, int index, void *data);
 
 bool plan_execute(const Plan *plan, GError **error);
 

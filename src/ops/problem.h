@@ -23,7 +23,8 @@ typedef struct {
     Shape shape;
     DType dtype;
 
-    Scalar scalar; /* the value of a ROLE_SCALAR input */
+    const int64_t *strides; /* of an input that is a view; NULL if it is row-major */
+    Scalar scalar;          /* the value of a ROLE_SCALAR input */
 
     /* Outputs only. */
     DType requested;    /* what the case asked for, or DTYPE_NONE */

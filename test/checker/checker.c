@@ -28,9 +28,8 @@ static bool fences_stand(const char *name, const void *data, size_t bytes, GErro
 
 static bool execute_guarded(const Checker *checker, Plan *plan, int calls, GError **error) {
     const Problem *problem = plan->problem;
-    for (int i = 0; i < problem->input_count; i++)
-        plan->inputs[i].data = checker->reference->inputs[i].data;
-    bool ran = allocate_guarded(checker->job, &plan->workspace, plan->workspace_bytes, error);
+    bool ran = job_load_inputs(checker->job, plan, error) &&
+               allocate_guarded(checker->job, &plan->workspace, plan->workspace_bytes, error);
     for (int i = 0; ran && i < problem->output_count; i++)
         ran = allocate_guarded(checker->job, &plan->outputs[i].data, job_output_bytes(plan, i), error);
     for (int call = 0; ran && call < calls; call++)
@@ -69,10 +68,10 @@ static bool check_solution(const Checker *checker, PlanOptions options, GError *
     return passed;
 }
 
-static char *hash_inputs(const Plan *plan) {
+static char *hash_inputs(const Job *job) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
-    for (int i = 0; i < plan->problem->input_count; i++)
-        g_checksum_update(checksum, plan->inputs[i].data, (gssize)tensor_bytes(&plan->inputs[i]));
+    for (int i = 0; i < job->problem.input_count; i++)
+        g_checksum_update(checksum, job->inputs[i].storage.data, (gssize)tensor_bytes(&job->inputs[i].storage));
     return g_strdup(g_checksum_get_string(checksum));
 }
 
@@ -81,14 +80,14 @@ static bool check_case(Job *job, GError **error) {
     if (!reference || !job_load_inputs(job, reference, error) || !job_allocate_outputs(job, reference, error) ||
         !plan_execute(reference, error))
         return false;
-    g_autofree char *before = hash_inputs(reference);
+    g_autofree char *before = hash_inputs(job);
     const OpDef *op = job->problem.op;
     for (int i = 0; i < op_solution_count(op) - 1; i++)
         for (Isa isa = ISA_BASELINE; isa <= isa_of_host(); isa++)
             if (!check_solution(&(Checker){job, reference},
                                 (PlanOptions){.isa = isa, .solution = op->solutions[i]->name}, error))
                 return false;
-    g_autofree char *after = hash_inputs(reference);
+    g_autofree char *after = hash_inputs(job);
     return strcmp(before, after) == 0 || fail(error, STATUS_FAILED, "a solution changed its input");
 }
 

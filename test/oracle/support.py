@@ -47,6 +47,19 @@ def load_tensor(path):
     return array
 
 
+def as_view(random, array):
+    """A tensor whose `view` shows `array` through permuted, reversed and padded storage."""
+    order = random.permutation(array.ndim)
+    steps = random.choice([1, 1, 2, -1], array.ndim)
+    storage = np.full([2 + abs(steps[axis]) * array.shape[axis] for axis in order], 77).astype(array.dtype)
+    window = storage.transpose(np.argsort(order))[(*[slice(1, -1)] * array.ndim, ...)]
+    window = window[(*[slice(None, None, step) for step in steps], ...)]
+    window[...] = array
+    offset = (window.ctypes.data - storage.ctypes.data) // array.itemsize
+    strides = [stride // array.itemsize for stride in window.strides]
+    return {"file": storage, "view": {"shape": array.shape, "strides": strides, "offset": offset}}
+
+
 def refuse_constant(name):
     raise ValueError(f"{name} is not strict JSON")
 
