@@ -67,17 +67,25 @@ static bool select_named(Plan *plan, const char *name, GError **error) {
                            "solution '%s' does not apply: %s; drop --solution, or use another", names[index], reason);
 }
 
-static void plan_packings(Plan *plan) {
+static void prepare_packings(Plan *plan) {
     plan->packings = ARENA_NEW(plan->arena, Packing, plan->problem->input_count);
     for (int i = 0; i < plan->problem->input_count && !plan->solution->reads_views; i++) {
         Tensor view = plan->inputs[i];
-        if (tensor_is_row_major(&view))
-            continue;
+        if (!tensor_is_row_major(&view)) {
+            plan->inputs[i] = tensor_row_major(view.dtype, view.rank, view.shape);
+            plan->packings[i].copy = map_new_copy(plan->arena, &plan->inputs[i], &view, plan->isa, plan->threads);
+        }
+    }
+}
+
+/* After the solution's own parts, so that the first of those is at the start of the workspace. */
+static void reserve_packings(Plan *plan) {
+    for (int i = 0; i < plan->problem->input_count; i++) {
         Packing *packing = &plan->packings[i];
-        plan->inputs[i] = tensor_row_major(view.dtype, view.rank, view.shape);
-        packing->copy = map_new_copy(plan->arena, &plan->inputs[i], &view, plan->isa, plan->threads);
-        packing->tensor_offset = plan_reserve(plan, tensor_bytes(&view));
-        packing->scratch_offset = plan_reserve(plan, map_scratch_bytes(packing->copy));
+        if (packing->copy) {
+            packing->tensor_offset = plan_reserve(plan, tensor_bytes(&plan->inputs[i]));
+            packing->scratch_offset = plan_reserve(plan, map_scratch_bytes(packing->copy));
+        }
     }
 }
 
@@ -94,8 +102,11 @@ Plan *plan_create(const Problem *problem, const PlanOptions *options, GError **e
     };
     if (!(options->solution ? select_named(plan, options->solution, error) : select_best(plan, error)))
         return NULL;
-    plan_packings(plan);
-    return !plan->solution->prepare || plan->solution->prepare(plan, error) ? plan : NULL;
+    prepare_packings(plan);
+    if (plan->solution->prepare && !plan->solution->prepare(plan, error))
+        return NULL;
+    reserve_packings(plan);
+    return plan;
 }
 
 size_t plan_reserve(Plan *plan, size_t bytes) {

@@ -5,7 +5,7 @@ from support import CaseTest, as_view
 
 
 def add_zero(view):
-    return {"op": "ElementwiseBinary", "inputs": {"a": {"shape": [6], "fill": "arange", "view": view}, "c": {"value": 0}}}
+    return {"op": "ElementwiseBinary", "inputs": [{"shape": [6], "fill": "arange", "view": view}, {"value": 0}]}
 
 
 class ViewTest(CaseTest):
