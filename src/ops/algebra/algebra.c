@@ -1,9 +1,13 @@
 #include "ops/algebra/algebra.h"
 
+#include "ops/op.h"
+
 #include <math.h>
 
-const char *const algebra_unary_names[] = {"identity", "neg", "abs", "relu", NULL};
-const char *const algebra_binary_names[] = {"add", "sub", "mul", "div", "max", "min", NULL};
+const char *const algebra_unary_names[] = {"identity", "sqrt", "relu", "conj", "rcp",   "sigmoid", "tanh", "exp",
+                                           "log",      "abs",  "neg",  "sin",  "cos",   "tan",     "sinh", "cosh",
+                                           "asin",     "acos", "atan", "ceil", "floor", "gelu",    "silu", NULL};
+const char *const algebra_binary_names[] = {"add", "sub", "mul", "div", "max", "min", "pow", NULL};
 
 /* Inputs are named a, b and c. */
 static int letter_of(const Operand *input) {
@@ -25,10 +29,16 @@ int algebra_labelled_inputs(const Problem *problem, Labelled inputs[ALGEBRA_MAX_
     return problem->input_count;
 }
 
+static const Operand *input_c(const Problem *problem) {
+    const Operand *last = &problem->inputs[problem->input_count - 1];
+    return last->name[0] == 'c' ? last : NULL;
+}
+
 Labelled algebra_labelled_output(const Problem *problem) {
     const AlgebraAttrs *attrs = problem->attrs;
-    return problem_attr_given(problem, &attrs->mode_d) ? (Labelled){problem->outputs, "modeD", &attrs->mode_d}
-                                                       : (Labelled){problem->outputs, "modeC", &attrs->c.modes};
+    return problem_attr_given(problem, &attrs->mode_d) || !input_c(problem)
+               ? (Labelled){problem->outputs, "modeD", &attrs->mode_d}
+               : (Labelled){problem->outputs, "modeC", &attrs->c.modes};
 }
 
 bool algebra_has_modes(const Problem *problem) {
@@ -50,43 +60,116 @@ static DType narrowest_holding_inputs(const Problem *problem, DTypeSet candidate
     return DTYPE_NONE;
 }
 
+static bool has_integer_data(const Problem *problem) {
+    return dtype_in(problem->inputs[0].dtype, DTYPES_INTEGER);
+}
+
+static bool check_mixture(const Problem *problem, GError **error) {
+    const Operand *first = problem->inputs, *output = problem->outputs;
+    for (const Operand *input = first + 1; input < first + problem->input_count; input++)
+        if (dtype_in(input->dtype, DTYPES_INTEGER) != has_integer_data(problem))
+            return fail_at(error, STATUS_UNSUPPORTED, input->place,
+                           "%s is %s but %s is %s; make every input an integer, or none", first->name,
+                           dtype_name(first->dtype), input->name, dtype_name(input->dtype));
+    if (has_integer_data(problem) && !narrowest_holding_inputs(problem, DTYPES_INTEGER))
+        return fail_at(error, STATUS_UNSUPPORTED, problem->place,
+                       "no integer dtype holds both uint64 and signed inputs; make them all signed or all unsigned");
+    if (narrowest_holding_inputs(problem, DTYPES_FLOAT) && !has_integer_data(problem) &&
+        dtype_in(output->requested, DTYPES_INTEGER))
+        return fail_at(error, STATUS_UNSUPPORTED, output->place, "%s is %s, so %s cannot be %s; ask for a float dtype",
+                       first->name, dtype_name(first->dtype), output->name, dtype_name(output->requested));
+    return true;
+}
+
+/* Floats may be computed in fewer digits than they have, but integers and imaginary parts must fit. */
+static DTypeSet compute_choices(const Problem *problem) {
+    DTypeSet choices = has_integer_data(problem) ? DTYPES_INTEGER : DTYPES_INEXACT & ~DTYPES_HALF;
+    for (int i = 0; i < problem->input_count; i++) {
+        DType input = problem->inputs[i].dtype;
+        if (dtype_in(input, DTYPES_COMPLEX))
+            choices &= DTYPES_COMPLEX;
+        for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
+            if (has_integer_data(problem) && !dtype_holds(dtype, input))
+                choices &= ~(1U << dtype);
+    }
+    return choices;
+}
+
 static bool resolve_compute(Problem *problem, GError **error) {
-    const DTypeSet built = DTYPES(FLOAT32) | DTYPES(FLOAT64);
     const AlgebraAttrs *attrs = problem->attrs;
-    problem->compute = attrs->compute ? attrs->compute : narrowest_holding_inputs(problem, built);
-    if (dtype_in(problem->compute, built))
-        return true;
-    return fail_at(error, dtype_in(problem->compute, DTYPES_COMPLEX) ? STATUS_UNSUPPORTED : STATUS_INVALID,
-                   problem_attr_place(problem, &attrs->compute), "cannot compute in %s; use one of %s",
-                   dtype_name(problem->compute), dtype_set_text(problem->arena, built));
+    DTypeSet choices = compute_choices(problem);
+    problem->compute = attrs->compute ? attrs->compute : narrowest_holding_inputs(problem, choices);
+    return dtype_in(problem->compute, choices) ||
+           invalid_at(error, problem_attr_place(problem, &attrs->compute),
+                      "cannot compute these inputs in %s; use one of %s", dtype_name(problem->compute),
+                      dtype_set_text(problem->arena, choices));
+}
+
+static bool check_operators(const Problem *problem, GError **error) {
+    for (const AttrDef *attr = problem->op->attrs; attr->name; attr++) {
+        if (attr->kind != ATTR_CHOICE)
+            continue;
+        const int *choice = (const void *)((const char *)problem->attrs + attr->offset);
+        const PrimitiveDef *primitive = primitive_def(primitive_named(attr->choices[*choice]));
+        if (!dtype_in(problem->compute, primitive->dtypes))
+            return fail_at(error, STATUS_UNSUPPORTED, problem_attr_place(problem, choice),
+                           "%s is %s, which has no meaning for %s; it takes %s", attr->name, primitive->name,
+                           dtype_name(problem->compute), dtype_set_text(problem->arena, primitive->dtypes));
+    }
+    return true;
 }
 
 /* A scale that rounding turned into 0 or infinity would spoil every element. */
+static bool survives_rounding(Scalar scale, DType compute) {
+    Scalar rounded = dtype_round(compute, scale);
+    return (rounded != 0 || scale == 0) && (!isinf(cabsl(rounded)) || isinf(cabsl(scale)));
+}
+
+/* What is wrong with a scale, or NULL. */
+static const char *scale_fault(Scalar scale, DType compute) {
+    long double real = creall(scale);
+    if (cimagl(scale) != 0 && !dtype_in(compute, DTYPES_COMPLEX))
+        return "the data is real; give a real scalar";
+    if (dtype_in(compute, DTYPES_INTEGER))
+        return real == truncl(real) && fabsl(real) < 0x1p64L
+                   ? NULL
+                   : "the data is integer; give a whole number of at most 64 bits";
+    if (survives_rounding(scale, compute))
+        return NULL;
+    if (compute == DTYPE_FLOAT32)
+        return "that is out of the range of float32; set compute: float64";
+    return compute == DTYPE_COMPLEX64 ? "that is out of the range of complex64; set compute: complex128"
+                                      : "that is out of the range of float64; rescale the data";
+}
+
 static bool check_scale(const Problem *problem, const Operand *input, GError **error) {
     const Scalar *scale = &attrs_of(problem, input)->scale;
-    Place place = problem_attr_place(problem, scale);
-    const char *text = dtype_value_text(problem->arena, cimagl(*scale) != 0 ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, *scale);
-    if (cimagl(*scale) != 0)
-        return invalid_at(error, place, "%s is scaled by %s, but the data is real; give a real scalar", input->name,
-                          text);
-    long double exact = creall(*scale), rounded = creall(dtype_round(problem->compute, *scale));
-    if ((rounded == 0 && exact != 0) || (isinf(rounded) && !isinf(exact)))
-        return invalid_at(error, place, "%s is scaled by %s, which is out of the range of %s; %s", input->name, text,
-                          dtype_name(problem->compute),
-                          problem->compute == DTYPE_FLOAT32 ? "set compute: float64" : "rescale the data");
+    const char *fault = scale_fault(*scale, problem->compute);
+    DType shown = cimagl(*scale) != 0 ? DTYPE_COMPLEX128 : DTYPE_FLOAT64;
+    return !fault || invalid_at(error, problem_attr_place(problem, scale), "%s is scaled by %s, but %s", input->name,
+                                dtype_value_text(problem->arena, shown, *scale), fault);
+}
+
+static bool resolve_output(Problem *problem, GError **error) {
+    Operand *output = problem->outputs;
+    const Operand *c = input_c(problem);
+    output->kernel_dtype =
+        c ? c->dtype : narrowest_holding_inputs(problem, has_integer_data(problem) ? DTYPES_INTEGER : DTYPES_INEXACT);
+    DType dtype = output->requested ? output->requested : output->kernel_dtype;
+    if (dtype_in(problem->compute, DTYPES_COMPLEX) && !dtype_in(dtype, DTYPES_COMPLEX))
+        return invalid_at(error, output->requested ? output->place : problem->place,
+                          "the result is complex, and %s as %s would drop its imaginary part; ask for %s under outputs",
+                          output->name, dtype_name(dtype), dtype_name(problem->compute));
     return true;
 }
 
 bool algebra_resolve_dtypes(Problem *problem, GError **error) {
-    if (!resolve_compute(problem, error))
+    if (!check_mixture(problem, error) || !resolve_compute(problem, error) || !check_operators(problem, error))
         return false;
     for (int i = 0; i < problem->input_count; i++)
         if (!check_scale(problem, &problem->inputs[i], error))
             return false;
-    const Operand *last = &problem->inputs[problem->input_count - 1];
-    problem->outputs[0].kernel_dtype =
-        last->name[0] == 'c' ? last->dtype : narrowest_holding_inputs(problem, DTYPES_FLOAT);
-    return true;
+    return resolve_output(problem, error);
 }
 
 const Term *algebra_input_term(Formula *formula, const Problem *problem, int input) {

@@ -4,6 +4,8 @@
 #include "ops/algebra/modes.h"
 #include "ops/engines/formula/formula.h"
 
+enum { ALGEBRA_DTYPES = DTYPES_NUMBER };
+
 /* The attributes of one input, such as alpha, opA and modeA. */
 typedef struct {
     Scalar scale;
@@ -14,7 +16,8 @@ typedef struct {
 /* Each operator declares the ones that it has. */
 typedef struct {
     AlgebraInput a, b, c;
-    int combine; /* in algebra_binary_names */
+    int combine;    /* in algebra_binary_names: the last operator, which takes in c */
+    int combine_ab; /* likewise, where a and b are combined first */
     Modes mode_d;
     DType compute;
 } AlgebraAttrs;
@@ -36,7 +39,7 @@ extern const char *const algebra_binary_names[];
 /* The rows that end every algebra operator's attributes. */
 #define ALGEBRA_OUTPUT_ATTRS \
     {.name = "modeD", .kind = ATTR_MODES, .offset = offsetof(AlgebraAttrs, mode_d), \
-     .summary = "labels the dimensions of d; modeC by default"}, \
+     .summary = "labels the dimensions of d; modeC by default, and required without c"}, \
     {.name = "compute", .kind = ATTR_DTYPE, .offset = offsetof(AlgebraAttrs, compute), \
      .summary = "the arithmetic's dtype; by default the narrowest that holds the inputs"}, \
     {0}
@@ -46,13 +49,14 @@ extern const char *const algebra_binary_names[];
 enum { ALGEBRA_MAX_INPUTS = 3 };
 int algebra_labelled_inputs(const Problem *problem, Labelled inputs[ALGEBRA_MAX_INPUTS]);
 
-/* d with modeD, or with modeC if that is not given. */
+/* d with modeD, or with modeC if that is not given and there is a c. */
 Labelled algebra_labelled_output(const Problem *problem);
 
 /* Whether the case gives any mode attribute. */
 bool algebra_has_modes(const Problem *problem);
 
-/* An OpDef's resolve_dtypes. It also checks that the scalars suit the compute dtype. */
+/* An OpDef's resolve_dtypes. It also checks that the compute dtype suits the scalars and every attribute that is a
+ * choice, each of which must name a primitive. Integer data has an integer compute dtype. */
 bool algebra_resolve_dtypes(Problem *problem, GError **error);
 
 /* scale * op(input), for the problem's input with this index. A scale of 0 gives 0 and leaves the input unread. */

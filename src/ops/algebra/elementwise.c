@@ -1,11 +1,11 @@
-/* ElementwiseBinary: d = opAC(alpha * opA(a), gamma * opC(c)). */
+/* Permutation, ElementwiseBinary and ElementwiseTrinary: one formula over one, two or three inputs. */
 #include "ops/algebra/algebra.h"
 #include "ops/engines/map/solutions.h"
 #include "ops/op.h"
 
 static bool elementwise_infer(InferContext *context, GError **error) {
     const Problem *problem = context->problem;
-    if (!algebra_has_modes(problem))
+    if (problem->input_count > 1 && !algebra_has_modes(problem))
         return infer_broadcast_inputs(context, infer_output(context, 0), error);
     Labelled inputs[ALGEBRA_MAX_INPUTS], output = algebra_labelled_output(problem);
     int count = algebra_labelled_inputs(problem, inputs);
@@ -25,27 +25,32 @@ static const Tensor *aligned_inputs(const Plan *plan) {
     return views;
 }
 
-static MapProblem binary_problem(const Plan *plan) {
+static MapProblem map_problem(const Plan *plan) {
     const AlgebraAttrs *attrs = plan->attrs;
-    Formula *formula = formula_new(plan->arena, plan->problem->compute);
-    const Term *a = algebra_input_term(formula, plan->problem, 0);
-    const Term *c = algebra_input_term(formula, plan->problem, 1);
-    formula->result = formula_binary(formula, primitive_named(algebra_binary_names[attrs->combine]), a, c);
+    const Problem *problem = plan->problem;
+    Formula *formula = formula_new(plan->arena, problem->compute);
+    const Term *result = algebra_input_term(formula, problem, 0);
+    for (int i = 1; i < problem->input_count; i++) {
+        int combine = i == problem->input_count - 1 ? attrs->combine : attrs->combine_ab;
+        result = formula_binary(formula, primitive_named(algebra_binary_names[combine]), result,
+                                algebra_input_term(formula, problem, i));
+    }
+    formula->result = result;
     return (MapProblem){formula, aligned_inputs(plan)};
 }
 
 static bool prepare_map(Plan *plan, G_GNUC_UNUSED GError **error) {
-    map_solution_prepare(plan, binary_problem(plan));
+    map_solution_prepare(plan, map_problem(plan));
     return true;
 }
 
 static bool prepare_reference(Plan *plan, G_GNUC_UNUSED GError **error) {
-    map_reference_prepare(plan, binary_problem(plan));
+    map_reference_prepare(plan, map_problem(plan));
     return true;
 }
 
-static double binary_flops(const Plan *plan) {
-    return formula_operations(binary_problem(plan).formula) * (double)tensor_count(&plan->outputs[0]);
+static double elementwise_flops(const Plan *plan) {
+    return formula_operations(map_problem(plan).formula) * (double)tensor_count(&plan->outputs[0]);
 }
 
 static const Solution map = {.name = "map",
@@ -60,30 +65,71 @@ static const Solution reference = {.name = "reference",
                                    .prepare = prepare_reference,
                                    .execute = map_reference_execute};
 
-#define FIELD(name) offsetof(AlgebraAttrs, name)
+/* clang-format off */
+#define COMBINE_ATTR(attribute, field, text) \
+    {.name = (attribute), .kind = ATTR_CHOICE, .offset = offsetof(AlgebraAttrs, field), .fallback = "add", \
+     .summary = (text), .choices = algebra_binary_names}
+/* clang-format on */
+
+static const AttrDef permutation_attrs[] = {
+    ALGEBRA_INPUT_ATTRS(a, "A", "alpha"),
+    ALGEBRA_OUTPUT_ATTRS,
+};
 
 static const AttrDef binary_attrs[] = {
     ALGEBRA_INPUT_ATTRS(a, "A", "alpha"),
     ALGEBRA_INPUT_ATTRS(c, "C", "gamma"),
-    {.name = "opAC",
-     .kind = ATTR_CHOICE,
-     .offset = FIELD(combine),
-     .fallback = "add",
-     .summary = "combines the two",
-     .choices = algebra_binary_names},
+    COMBINE_ATTR("opAC", combine, "combines the two"),
     ALGEBRA_OUTPUT_ATTRS,
 };
 
-static const OpDef operators[] = {{
-    .name = "ElementwiseBinary",
-    .summary = "d = opAC(alpha * opA(a), gamma * opC(c)), in any order of modes",
-    .inputs = {{.name = "a", .dtypes = DTYPES_FLOAT}, {.name = "c", .dtypes = DTYPES_FLOAT}},
-    .outputs = {{.name = "d", .dtypes = DTYPES_FLOAT}},
-    .attrs = binary_attrs,
-    .attrs_size = sizeof(AlgebraAttrs),
-    .infer = elementwise_infer,
-    .resolve_dtypes = algebra_resolve_dtypes,
-    .solutions = {&map, &reference},
-    .flops = binary_flops,
-}};
+static const AttrDef trinary_attrs[] = {
+    ALGEBRA_INPUT_ATTRS(a, "A", "alpha"),
+    ALGEBRA_INPUT_ATTRS(b, "B", "beta"),
+    ALGEBRA_INPUT_ATTRS(c, "C", "gamma"),
+    COMBINE_ATTR("opAB", combine_ab, "combines a and b"),
+    COMBINE_ATTR("opABC", combine, "combines that result and c"),
+    ALGEBRA_OUTPUT_ATTRS,
+};
+
+static const OpDef operators[] = {
+    {
+        .name = "Permutation",
+        .summary = "d = alpha * opA(a), in another order of modes",
+        .inputs = {{.name = "a", .dtypes = ALGEBRA_DTYPES}},
+        .outputs = {{.name = "d", .dtypes = ALGEBRA_DTYPES}},
+        .attrs = permutation_attrs,
+        .attrs_size = sizeof(AlgebraAttrs),
+        .infer = elementwise_infer,
+        .resolve_dtypes = algebra_resolve_dtypes,
+        .solutions = {&map, &reference},
+        .flops = elementwise_flops,
+    },
+    {
+        .name = "ElementwiseBinary",
+        .summary = "d = opAC(alpha * opA(a), gamma * opC(c)), in any order of modes",
+        .inputs = {{.name = "a", .dtypes = ALGEBRA_DTYPES}, {.name = "c", .dtypes = ALGEBRA_DTYPES}},
+        .outputs = {{.name = "d", .dtypes = ALGEBRA_DTYPES}},
+        .attrs = binary_attrs,
+        .attrs_size = sizeof(AlgebraAttrs),
+        .infer = elementwise_infer,
+        .resolve_dtypes = algebra_resolve_dtypes,
+        .solutions = {&map, &reference},
+        .flops = elementwise_flops,
+    },
+    {
+        .name = "ElementwiseTrinary",
+        .summary = "d = opABC(opAB(alpha * opA(a), beta * opB(b)), gamma * opC(c))",
+        .inputs = {{.name = "a", .dtypes = ALGEBRA_DTYPES},
+                   {.name = "b", .dtypes = ALGEBRA_DTYPES},
+                   {.name = "c", .dtypes = ALGEBRA_DTYPES}},
+        .outputs = {{.name = "d", .dtypes = ALGEBRA_DTYPES}},
+        .attrs = trinary_attrs,
+        .attrs_size = sizeof(AlgebraAttrs),
+        .infer = elementwise_infer,
+        .resolve_dtypes = algebra_resolve_dtypes,
+        .solutions = {&map, &reference},
+        .flops = elementwise_flops,
+    },
+};
 REGISTER_OPERATORS(operators);

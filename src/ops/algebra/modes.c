@@ -73,6 +73,10 @@ bool modes_infer(InferContext *context, const Labelled *inputs, int count, Label
         if (!check_rank(problem, inputs[i], error) || !check_distinct(problem, inputs[i], error) ||
             !check_extents(context, inputs, i, error))
             return false;
+    if (!problem_attr_given(problem, output.modes) && output.modes != inputs[count - 1].modes)
+        return invalid_at(error, problem->place,
+                          "%s is missing; list the modes of %s in order, or give \"\" for rank 0", output.attribute,
+                          output.operand->name);
     if (!check_distinct(problem, output, error))
         return false;
     Shape *shape = infer_output(context, 0);

@@ -1,5 +1,7 @@
 #include "ops/engines/formula/formula.h"
 
+#include <math.h>
+
 Formula *formula_new(Arena *arena, DType compute) {
     Formula *formula = ARENA_NEW(arena, Formula, 1);
     *formula = (Formula){.arena = arena, .compute = compute};
@@ -23,7 +25,8 @@ const Term *formula_input(Formula *formula, int input) {
 
 const Term *formula_constant(Formula *formula, Scalar value) {
     Term *term = append(formula, TERM_CONSTANT);
-    term->constant = dtype_round(formula->compute, value);
+    term->constant = dtype_in(formula->compute, DTYPES_INTEGER) ? wrap_integer(formula->compute, (Whole)creall(value))
+                                                                : dtype_round(formula->compute, value);
     return term;
 }
 
@@ -36,6 +39,9 @@ const Term *formula_apply(Formula *formula, Primitive primitive, const Term *con
     term->arity = primitive_def(primitive)->arity;
     for (int i = 0; i < term->arity; i++)
         term->arguments[i] = arguments[i];
+    /* NaN is left out because the bfloat16 loops count on meeting only their own. */
+    term->is_scaling = primitive == PRIMITIVE_MUL && dtype_in(formula->compute, DTYPES_FLOAT) &&
+                       arguments[0]->kind == TERM_CONSTANT && !isnan(creall(arguments[0]->constant));
     return term;
 }
 

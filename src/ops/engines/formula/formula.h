@@ -15,6 +15,7 @@ struct Term {
     Primitive primitive;
     int arity; /* 0 for an input or a constant */
     const Term *arguments[MAX_ARITY];
+    bool is_scaling; /* a constant times a real float, which the step that uses it can take over */
 };
 
 typedef struct {
@@ -30,6 +31,8 @@ typedef struct {
 Formula *formula_new(Arena *arena, DType compute);
 
 const Term *formula_input(Formula *formula, int input);
+
+/* For an integer compute dtype the value is whole, and wraps. */
 const Term *formula_constant(Formula *formula, Scalar value);
 
 /* Takes as many arguments as the primitive's arity. */
@@ -37,7 +40,7 @@ const Term *formula_apply(Formula *formula, Primitive primitive, const Term *con
 const Term *formula_unary(Formula *formula, Primitive primitive, const Term *x);
 const Term *formula_binary(Formula *formula, Primitive primitive, const Term *x, const Term *y);
 
-/* scale * x. The step that uses it does the multiplication, so it costs no pass of its own. */
+/* scale * x. For real floats the step that uses it multiplies, so it costs no pass of its own. */
 const Term *formula_scaled(Formula *formula, Scalar scale, const Term *x);
 
 /* The arithmetic operations for one element. */

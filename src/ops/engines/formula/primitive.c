@@ -1,5 +1,7 @@
 #include "ops/engines/formula/primitive.h"
 
+#include "ops/kernels.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -16,7 +18,7 @@ static Scalar wide_identity(const Estimate *x) {
 }
 
 static Scalar wide_neg(const Estimate *x) {
-    return -real(x[0]);
+    return -x[0].value;
 }
 
 static Scalar wide_abs(const Estimate *x) {
@@ -35,20 +37,78 @@ static Scalar wide_sub(const Estimate *x) {
     return x[0].value - x[1].value;
 }
 
+/* Complex arithmetic would turn a real infinity's imaginary 0 into NaN. */
+static bool both_real(const Estimate *x) {
+    return cimagl(x[0].value) == 0 && cimagl(x[1].value) == 0;
+}
+
 static Scalar wide_mul(const Estimate *x) {
-    return real(x[0]) * real(x[1]);
+    return both_real(x) ? real(x[0]) * real(x[1]) : x[0].value * x[1].value;
 }
 
 static Scalar wide_div(const Estimate *x) {
-    return real(x[0]) / real(x[1]);
+    return both_real(x) ? real(x[0]) / real(x[1]) : x[0].value / x[1].value;
 }
 
 static Scalar wide_max(const Estimate *x) {
-    return isunordered(real(x[0]), real(x[1])) ? NAN : fmaxl(real(x[0]), real(x[1]));
+    return real(x[0]) > real(x[1]) || isnan(real(x[0])) ? x[0].value : x[1].value;
 }
 
 static Scalar wide_min(const Estimate *x) {
-    return isunordered(real(x[0]), real(x[1])) ? NAN : fminl(real(x[0]), real(x[1]));
+    return real(x[0]) < real(x[1]) || isnan(real(x[0])) ? x[0].value : x[1].value;
+}
+
+static Scalar wide_conj(const Estimate *x) {
+    return conjl(x[0].value);
+}
+
+static Scalar wide_rcp(const Estimate *x) {
+    return wide_div((Estimate[]){{1, 0}, x[0]});
+}
+
+static Scalar wide_pow(const Estimate *x) {
+    return powl(real(x[0]), real(x[1]));
+}
+
+static Scalar complex_pow(const Estimate *x) {
+    return x[1].value == 0 ? 1 : cpowl(x[0].value, x[1].value);
+}
+
+static long double real_sigmoid(long double x) {
+    return 1 / (1 + expl(-x));
+}
+
+static Scalar complex_sigmoid(Scalar x) {
+    return creall(x) < 0 ? cexpl(x) / (1 + cexpl(x)) : 1 / (1 + cexpl(-x));
+}
+
+static long double real_silu(long double x) {
+    return x == -INFINITY ? -0.0L : x * real_sigmoid(x);
+}
+
+static Scalar complex_silu(Scalar x) {
+    return x * complex_sigmoid(x);
+}
+
+static long double real_gelu(long double x) {
+    return x == -INFINITY ? -0.0L : x / 2 * erfcl(-x / sqrtl(2));
+}
+
+static Whole whole_add(const Whole *x) {
+    return x[0] + x[1];
+}
+
+static Whole whole_sub(const Whole *x) {
+    return x[0] - x[1];
+}
+
+static Whole whole_mul(const Whole *x) {
+    uint64_t low_bits = (uint64_t)x[0] * (uint64_t)x[1];
+    return low_bits;
+}
+
+static Whole whole_div(const Whole *x) {
+    return x[1] == 0 ? 0 : x[0] / x[1];
 }
 
 static long double same_error(const Estimate *x) {
@@ -84,17 +144,40 @@ static long double min_error(const Estimate *x) {
     return choice_error(x, real(x[0]) < real(x[1]));
 }
 
+enum { FOUR_ULP = 8 };
+
 static const PrimitiveDef primitives[PRIMITIVE_COUNT] = {
-    [PRIMITIVE_IDENTITY] = {"identity", 1, DTYPES_FLOAT, wide_identity, same_error, 0},
-    [PRIMITIVE_NEG] = {"neg", 1, DTYPES_FLOAT, wide_neg, same_error, 0},
-    [PRIMITIVE_ABS] = {"abs", 1, DTYPES_FLOAT, wide_abs, same_error, 0},
-    [PRIMITIVE_RELU] = {"relu", 1, DTYPES_FLOAT, wide_relu, same_error, 0},
-    [PRIMITIVE_ADD] = {"add", 2, DTYPES_FLOAT, wide_add, sum_error, 1},
-    [PRIMITIVE_SUB] = {"sub", 2, DTYPES_FLOAT, wide_sub, sum_error, 1},
-    [PRIMITIVE_MUL] = {"mul", 2, DTYPES_FLOAT, wide_mul, product_error, 1},
-    [PRIMITIVE_DIV] = {"div", 2, DTYPES_FLOAT, wide_div, quotient_error, 1},
-    [PRIMITIVE_MAX] = {"max", 2, DTYPES_FLOAT, wide_max, max_error, 0},
-    [PRIMITIVE_MIN] = {"min", 2, DTYPES_FLOAT, wide_min, min_error, 0},
+    [PRIMITIVE_IDENTITY] = {"identity", 1, DTYPES_NUMBER, 0, same_error, .meaning = wide_identity},
+    [PRIMITIVE_NEG] = {"neg", 1, DTYPES_NUMBER, 0, same_error, .meaning = wide_neg},
+    [PRIMITIVE_ABS] = {"abs", 1, DTYPES_NUMBER, 0, same_error, .meaning = wide_abs},
+    [PRIMITIVE_RELU] = {"relu", 1, DTYPES_REAL, 0, same_error, .meaning = wide_relu},
+    [PRIMITIVE_CONJ] = {"conj", 1, DTYPES_NUMBER, 0, same_error, .meaning = wide_conj},
+    [PRIMITIVE_CEIL] = {"ceil", 1, DTYPES_REAL, 0, .of_real = ceill},
+    [PRIMITIVE_FLOOR] = {"floor", 1, DTYPES_REAL, 0, .of_real = floorl},
+    [PRIMITIVE_RCP] = {"rcp", 1, DTYPES_INEXACT, 1, .meaning = wide_rcp},
+    [PRIMITIVE_SQRT] = {"sqrt", 1, DTYPES_INEXACT, 1, .of_real = sqrtl, .of_complex = csqrtl},
+    [PRIMITIVE_EXP] = {"exp", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = expl, .of_complex = cexpl},
+    [PRIMITIVE_LOG] = {"log", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = logl, .of_complex = clogl},
+    [PRIMITIVE_SIN] = {"sin", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = sinl, .of_complex = csinl},
+    [PRIMITIVE_COS] = {"cos", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = cosl, .of_complex = ccosl},
+    [PRIMITIVE_TAN] = {"tan", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = tanl, .of_complex = ctanl},
+    [PRIMITIVE_SINH] = {"sinh", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = sinhl, .of_complex = csinhl},
+    [PRIMITIVE_COSH] = {"cosh", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = coshl, .of_complex = ccoshl},
+    [PRIMITIVE_TANH] = {"tanh", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = tanhl, .of_complex = ctanhl},
+    [PRIMITIVE_ASIN] = {"asin", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = asinl, .of_complex = casinl},
+    [PRIMITIVE_ACOS] = {"acos", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = acosl, .of_complex = cacosl},
+    [PRIMITIVE_ATAN] = {"atan", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = atanl, .of_complex = catanl},
+    [PRIMITIVE_SIGMOID] = {"sigmoid", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = real_sigmoid,
+                           .of_complex = complex_sigmoid},
+    [PRIMITIVE_SILU] = {"silu", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = real_silu, .of_complex = complex_silu},
+    [PRIMITIVE_GELU] = {"gelu", 1, DTYPES_FLOAT, FOUR_ULP, .of_real = real_gelu},
+    [PRIMITIVE_ADD] = {"add", 2, DTYPES_NUMBER, 1, sum_error, wide_add, .integer_meaning = whole_add},
+    [PRIMITIVE_SUB] = {"sub", 2, DTYPES_NUMBER, 1, sum_error, wide_sub, .integer_meaning = whole_sub},
+    [PRIMITIVE_MUL] = {"mul", 2, DTYPES_NUMBER, 1, product_error, wide_mul, .integer_meaning = whole_mul},
+    [PRIMITIVE_DIV] = {"div", 2, DTYPES_NUMBER, 1, quotient_error, wide_div, .integer_meaning = whole_div},
+    [PRIMITIVE_MAX] = {"max", 2, DTYPES_REAL, 0, max_error, .meaning = wide_max},
+    [PRIMITIVE_MIN] = {"min", 2, DTYPES_REAL, 0, min_error, .meaning = wide_min},
+    [PRIMITIVE_POW] = {"pow", 2, DTYPES_INEXACT, FOUR_ULP, .meaning = wide_pow, .complex_meaning = complex_pow},
 };
 
 const PrimitiveDef *primitive_def(Primitive primitive) {
@@ -106,4 +189,33 @@ Primitive primitive_named(const char *name) {
         if (strcmp(primitives[primitive].name, name) == 0)
             return primitive;
     g_assert_not_reached();
+}
+
+Scalar wrap_integer(DType dtype, Whole value) {
+    uint64_t bits = (uint64_t)value;
+    return dtype_load(dtype, &bits, 0);
+}
+
+Scalar primitive_value(Primitive primitive, const Estimate *arguments, DType compute) {
+    const PrimitiveDef *def = &primitives[primitive];
+    if (dtype_in(compute, DTYPES_COMPLEX)) {
+        if (def->of_complex)
+            return def->of_complex(arguments[0].value);
+        return def->complex_meaning ? def->complex_meaning(arguments) : def->meaning(arguments);
+    }
+    if (dtype_in(compute, DTYPES_INTEGER) && def->integer_meaning) {
+        Whole wholes[MAX_ARITY] = {0};
+        for (int i = 0; i < def->arity; i++)
+            wholes[i] = (Whole)real(arguments[i]);
+        return wrap_integer(compute, def->integer_meaning(wholes));
+    }
+    long double value = def->of_real ? def->of_real(real(arguments[0])) : creall(def->meaning(arguments));
+    return dtype_in(compute, DTYPES_INTEGER) ? wrap_integer(compute, (Whole)value) : value;
+}
+
+PrimitiveLoop *primitive_loop(Primitive primitive, DType dtype, Isa isa) {
+    const FunctionKernels *functions = FIND_KERNELS(FunctionKernels, dtype, isa);
+    if (functions && functions->loops[primitive])
+        return functions->loops[primitive];
+    return FIND_KERNELS(PrimitiveKernels, dtype, isa)->loops[primitive];
 }

@@ -1,8 +1,9 @@
-/* The steps that formulas are made of. A new one needs a name here, a row in primitive.c and a loop in
- * primitive_tmpl.c. */
+/* The steps that formulas are made of. A new one needs a name here, a row in primitive.c and a loop: in
+ * primitive_tmpl.c if it is plain arithmetic, else in function_tmpl.c and complex_function_tmpl.c. */
 #pragma once
 
 #include "core/dtype.h"
+#include "platform/isa.h"
 
 enum { MAX_ARITY = 3 };
 
@@ -11,12 +12,32 @@ typedef enum {
     PRIMITIVE_NEG,
     PRIMITIVE_ABS,
     PRIMITIVE_RELU,
+    PRIMITIVE_CONJ,
+    PRIMITIVE_CEIL,
+    PRIMITIVE_FLOOR,
+    PRIMITIVE_RCP,
+    PRIMITIVE_SQRT,
+    PRIMITIVE_EXP,
+    PRIMITIVE_LOG,
+    PRIMITIVE_SIN,
+    PRIMITIVE_COS,
+    PRIMITIVE_TAN,
+    PRIMITIVE_SINH,
+    PRIMITIVE_COSH,
+    PRIMITIVE_TANH,
+    PRIMITIVE_ASIN,
+    PRIMITIVE_ACOS,
+    PRIMITIVE_ATAN,
+    PRIMITIVE_SIGMOID,
+    PRIMITIVE_SILU,
+    PRIMITIVE_GELU,
     PRIMITIVE_ADD,
     PRIMITIVE_SUB,
     PRIMITIVE_MUL,
     PRIMITIVE_DIV,
     PRIMITIVE_MAX,
     PRIMITIVE_MIN,
+    PRIMITIVE_POW,
     PRIMITIVE_COUNT
 } Primitive;
 
@@ -26,16 +47,24 @@ typedef struct {
     long double error;
 } Estimate;
 
+/* Holds any sum or quotient of 64-bit integers. */
+__extension__ typedef __int128 Whole;
+
 typedef struct {
     const char *name;
     int arity;
     DTypeSet dtypes; /* the compute dtypes on which it has a meaning */
-    Scalar (*meaning)(const Estimate *arguments);
+    int roundings;   /* the error that it adds to a real float, in halves of an ulp of the result */
 
-    /* How much error the result inherits from the arguments. */
+    /* How much error the result inherits from the arguments. If NULL, it is found by moving each argument. */
     long double (*inherited_error)(const Estimate *arguments);
 
-    int roundings; /* the error that it adds, in halves of an ulp of the result */
+    /* The true value comes from `meaning`, unless one of the functions after it suits the compute dtype. */
+    Scalar (*meaning)(const Estimate *arguments);
+    Scalar (*complex_meaning)(const Estimate *arguments);
+    Whole (*integer_meaning)(const Whole *arguments); /* needed where long double would lose low bits */
+    long double (*of_real)(long double);
+    Scalar (*of_complex)(Scalar);
 } PrimitiveDef;
 
 const PrimitiveDef *primitive_def(Primitive primitive);
@@ -43,11 +72,23 @@ const PrimitiveDef *primitive_def(Primitive primitive);
 /* The name must be a primitive's. */
 Primitive primitive_named(const char *name);
 
-/* Computes `count` contiguous elements. Unless `scales` is NULL, each argument is first multiplied by its scale,
- * which has the compute dtype. `to` overlaps no argument. */
+/* The true value in the compute dtype's domain: wrapped for integers, and otherwise not rounded. */
+Scalar primitive_value(Primitive primitive, const Estimate *arguments, DType compute);
+
+/* What an integer dtype keeps of a whole number: its low bits. */
+Scalar wrap_integer(DType dtype, Whole value);
+
+/* Computes `count` contiguous elements. Unless `scales` is NULL, as it is for all but real floats, each argument is
+ * first multiplied by its scale, which has the compute dtype. `to` overlaps no argument. */
 typedef void PrimitiveLoop(void *restrict to, const void *const *arguments, const void *scales, int64_t count);
 
 /* The builds for float16 and bfloat16 load and store that dtype, and compute in float32. */
 typedef struct {
     PrimitiveLoop *loops[PRIMITIVE_COUNT];
 } PrimitiveKernels;
+
+/* The loops that call the math library. */
+typedef PrimitiveKernels FunctionKernels;
+
+/* NULL if there is none for this dtype. */
+PrimitiveLoop *primitive_loop(Primitive primitive, DType dtype, Isa isa);

@@ -1,17 +1,11 @@
-/* For primitive_tmpl.c: turns a function of one element into a vector loop. */
+/* For templates: turns a function of one element into a vector loop. */
 #pragma once
 
 #include "ops/kernel_tmpl.h"
 
+#include "ops/engines/formula/number.h"
 #include "ops/engines/formula/primitive.h"
 #include "ops/engines/half_chunk.h"
-
-/* What an elem is computed in. */
-#ifdef ELEM_IS_HALF
-typedef float number;
-#else
-typedef elem number;
-#endif
 
 /* A primitive, as a function of `arity` numbers; only that member of the union is set. */
 typedef struct {
@@ -28,18 +22,18 @@ typedef struct {
     number of[MAX_ARITY];
 } Scales;
 
-static ALWAYS_INLINE void compute(Function function, Scales scales, number *restrict to, const number *x,
+static ALWAYS_INLINE void compute(Function function, const Scales *scales, number *restrict to, const number *x,
                                   const number *y, const number *z, int64_t i) {
-    number first = scales.apply ? scales.of[0] * x[i] : x[i];
+    number first = scales->apply ? scales->of[0] * x[i] : x[i];
     if (function.arity == 1) {
         to[i] = function.unary(first);
         return;
     }
-    number second = scales.apply ? scales.of[1] * y[i] : y[i];
+    number second = scales->apply ? scales->of[1] * y[i] : y[i];
     if (function.arity == 2)
         to[i] = function.binary(first, second);
     else
-        to[i] = function.ternary(first, second, scales.apply ? scales.of[2] * z[i] : z[i]);
+        to[i] = function.ternary(first, second, scales->apply ? scales->of[2] * z[i] : z[i]);
 }
 
 #ifdef ELEM_IS_HALF
@@ -73,7 +67,7 @@ static ALWAYS_INLINE void narrow_chunk(elem *restrict to, const float *restrict 
 #define narrow_chunk float16_narrow_chunk
 #endif
 
-static ALWAYS_INLINE void compute_chunk(Function function, Scales scales, elem *restrict to, const elem *x,
+static ALWAYS_INLINE void compute_chunk(Function function, const Scales *scales, elem *restrict to, const elem *x,
                                         const elem *y, const elem *z) {
     float wide_x[HALF_CHUNK], wide_y[HALF_CHUNK], wide_z[HALF_CHUNK], result[HALF_CHUNK];
     widen_chunk(wide_x, x);
@@ -85,8 +79,8 @@ static ALWAYS_INLINE void compute_chunk(Function function, Scales scales, elem *
     narrow_chunk(to, result);
 }
 
-static ALWAYS_INLINE void compute_all(Function function, Scales scales, elem *restrict to, const elem *x, const elem *y,
-                                      const elem *z, int64_t count) {
+static ALWAYS_INLINE void compute_all(Function function, const Scales *scales, elem *restrict to, const elem *x,
+                                      const elem *y, const elem *z, int64_t count) {
     int64_t i = 0;
     for (; i + HALF_CHUNK <= count; i += HALF_CHUNK)
         compute_chunk(function, scales, to + i, x + i, y + i, z + i);
@@ -99,9 +93,11 @@ static ALWAYS_INLINE void compute_all(Function function, Scales scales, elem *re
     memcpy(to + i, result, bytes);
 }
 #else
-static ALWAYS_INLINE void compute_all(Function function, Scales scales, elem *restrict to, const elem *x, const elem *y,
-                                      const elem *z, int64_t count) {
+static ALWAYS_INLINE void compute_all(Function function, const Scales *scales, elem *restrict to, const elem *x,
+                                      const elem *y, const elem *z, int64_t count) {
+#ifdef ELEM_IS_FLOAT
 #pragma GCC unroll 4
+#endif
     for (int64_t i = 0; i < count; i++)
         compute(function, scales, to, x, y, z, i);
 }
@@ -113,8 +109,8 @@ static ALWAYS_INLINE void apply(Function function, void *restrict to, const void
     int second = MIN(1, function.arity - 1), third = function.arity - 1;
     const elem *x = arguments[0], *y = arguments[second], *z = arguments[third];
     const number *scale = scales;
-    if (scale)
-        compute_all(function, (Scales){true, {scale[0], scale[second], scale[third]}}, to, x, y, z, count);
+    if (NUMBER_IS_REAL_FLOAT && scale)
+        compute_all(function, &(Scales){true, {scale[0], scale[second], scale[third]}}, to, x, y, z, count);
     else
-        compute_all(function, (Scales){.apply = false}, to, x, y, z, count);
+        compute_all(function, &(Scales){.apply = false}, to, x, y, z, count);
 }

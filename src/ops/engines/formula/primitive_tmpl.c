@@ -1,9 +1,7 @@
-/* Built for: float16 bfloat16 float32 float64 */
+/* Built for: float16 bfloat16 float32 float64 complex64 complex128 int8 int16 int32 int64 uint8 uint16 uint32 uint64 */
 #include "ops/kernel_tmpl.h"
 
 #include "ops/engines/formula/primitive_loop.h"
-
-#include <math.h>
 
 static ALWAYS_INLINE number identity_of(number x) {
     return x;
@@ -13,78 +11,116 @@ static void identity_loop(void *restrict to, const void *const *arguments, const
 }
 
 static ALWAYS_INLINE number neg_of(number x) {
-    return -x;
+    return (number)(-(ring)x);
 }
 static void neg_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){1, .unary = neg_of}, to, arguments, scales, count);
 }
 
-static ALWAYS_INLINE number abs_of(number x) {
-    return _Generic(x, float : fabsf, double : fabs)(x);
-}
 static void abs_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){1, .unary = abs_of}, to, arguments, scales, count);
 }
 
-static ALWAYS_INLINE number relu_of(number x) {
-    return x < 0 ? 0 : x;
-}
-static void relu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = relu_of}, to, arguments, scales, count);
-}
-
 static ALWAYS_INLINE number add_of(number x, number y) {
-    return x + y;
+    return (number)((ring)x + (ring)y);
 }
 static void add_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){2, .binary = add_of}, to, arguments, scales, count);
 }
 
 static ALWAYS_INLINE number sub_of(number x, number y) {
-    return x - y;
+    return (number)((ring)x - (ring)y);
 }
 static void sub_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){2, .binary = sub_of}, to, arguments, scales, count);
 }
 
 static ALWAYS_INLINE number mul_of(number x, number y) {
-    return x * y;
+    return (number)((ring)x * (ring)y);
 }
 static void mul_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){2, .binary = mul_of}, to, arguments, scales, count);
 }
 
-static ALWAYS_INLINE number div_of(number x, number y) {
-    return x / y;
-}
 static void div_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){2, .binary = div_of}, to, arguments, scales, count);
 }
 
+#ifndef ELEM_IS_COMPLEX
+static ALWAYS_INLINE number relu_of(number x) {
+    return is_negative(x) ? 0 : x;
+}
+static void relu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){1, .unary = relu_of}, to, arguments, scales, count);
+}
+
 static ALWAYS_INLINE number max_of(number x, number y) {
-    return x > y || isnan(x) ? x : y;
+    return x > y || is_nan(x) ? x : y;
 }
 static void max_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){2, .binary = max_of}, to, arguments, scales, count);
 }
 
 static ALWAYS_INLINE number min_of(number x, number y) {
-    return x < y || isnan(x) ? x : y;
+    return x < y || is_nan(x) ? x : y;
 }
 static void min_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){2, .binary = min_of}, to, arguments, scales, count);
 }
+#endif
+
+#if NUMBER_IS_REAL_FLOAT
+static ALWAYS_INLINE number ceil_of(number x) {
+    return _Generic(x, float : ceilf, double : ceil)(x);
+}
+static void ceil_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){1, .unary = ceil_of}, to, arguments, scales, count);
+}
+
+static ALWAYS_INLINE number floor_of(number x) {
+    return _Generic(x, float : floorf, double : floor)(x);
+}
+static void floor_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){1, .unary = floor_of}, to, arguments, scales, count);
+}
+
+static ALWAYS_INLINE number sqrt_of(number x) {
+    return _Generic(x, float : sqrtf, double : sqrt)(x);
+}
+static void sqrt_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){1, .unary = sqrt_of}, to, arguments, scales, count);
+}
+
+static ALWAYS_INLINE number rcp_of(number x) {
+    return 1 / x;
+}
+static void rcp_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){1, .unary = rcp_of}, to, arguments, scales, count);
+}
+#endif
 
 static const PrimitiveKernels kernels = {{
     [PRIMITIVE_IDENTITY] = identity_loop,
     [PRIMITIVE_NEG] = neg_loop,
     [PRIMITIVE_ABS] = abs_loop,
-    [PRIMITIVE_RELU] = relu_loop,
     [PRIMITIVE_ADD] = add_loop,
     [PRIMITIVE_SUB] = sub_loop,
     [PRIMITIVE_MUL] = mul_loop,
     [PRIMITIVE_DIV] = div_loop,
+#ifndef ELEM_IS_COMPLEX
+    [PRIMITIVE_CONJ] = identity_loop,
+    [PRIMITIVE_RELU] = relu_loop,
     [PRIMITIVE_MAX] = max_loop,
     [PRIMITIVE_MIN] = min_loop,
+#endif
+#if NUMBER_IS_REAL_FLOAT
+    [PRIMITIVE_CEIL] = ceil_loop,
+    [PRIMITIVE_FLOOR] = floor_loop,
+    [PRIMITIVE_SQRT] = sqrt_loop,
+    [PRIMITIVE_RCP] = rcp_loop,
+#elif !defined(ELEM_IS_COMPLEX)
+    [PRIMITIVE_CEIL] = identity_loop,
+    [PRIMITIVE_FLOOR] = identity_loop,
+#endif
 }};
 EXPORT_KERNELS(PrimitiveKernels, kernels);

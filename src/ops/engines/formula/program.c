@@ -1,9 +1,6 @@
 #include "ops/engines/formula/program.h"
 
 #include "ops/engines/convert.h"
-#include "ops/kernels.h"
-
-#include <math.h>
 
 typedef enum { IN_INPUT, IN_CONSTANT, IN_REGISTER, IN_OUTPUT } Storage;
 
@@ -43,15 +40,9 @@ typedef struct {
     int *free_registers, free_count;
 } Compiler;
 
-/* NaN is left out because the bfloat16 loops count on meeting only their own. */
-static bool is_scaling(const Term *term) {
-    return term->kind == TERM_PRIMITIVE && term->primitive == PRIMITIVE_MUL &&
-           term->arguments[0]->kind == TERM_CONSTANT && !isnan(creall(term->arguments[0]->constant));
-}
-
 /* What a step reads for this argument, once it has taken over any scaling. */
 static const Term *unscaled(const Term *term) {
-    return is_scaling(term) ? term->arguments[1] : term;
+    return term->is_scaling ? term->arguments[1] : term;
 }
 
 /* The loop that computes a term. A scaling that no other step takes over is a scaled identity. */
@@ -62,8 +53,8 @@ typedef struct {
 } Call;
 
 static Call call_for(const Term *const *term) {
-    return is_scaling(*term) ? (Call){PRIMITIVE_IDENTITY, 1, term}
-                             : (Call){(*term)->primitive, (*term)->arity, (*term)->arguments};
+    return (*term)->is_scaling ? (Call){PRIMITIVE_IDENTITY, 1, term}
+                               : (Call){(*term)->primitive, (*term)->arity, (*term)->arguments};
 }
 
 /* Counts the uses of each term that the result needs, and returns the terms in order. */
@@ -137,15 +128,15 @@ static const void *scales_of(const Formula *formula, Call call) {
     bool any = false;
     for (int i = 0; i < call.arity; i++) {
         const Term *argument = call.arguments[i];
-        any |= is_scaling(argument);
-        dtype_store(formula->compute, scales, i, is_scaling(argument) ? argument->arguments[0]->constant : 1);
+        any |= argument->is_scaling;
+        dtype_store(formula->compute, scales, i, argument->is_scaling ? argument->arguments[0]->constant : 1);
     }
     return any ? scales : NULL;
 }
 
 static void emit_primitive(Compiler *compiler, const Term *term, bool into_output) {
     Call call = call_for(&term);
-    Step step = {.loop = FIND_KERNELS(PrimitiveKernels, compiler->working, compiler->isa)->loops[call.primitive],
+    Step step = {.loop = primitive_loop(call.primitive, compiler->working, compiler->isa),
                  .scales = scales_of(compiler->formula, call),
                  .arity = call.arity};
     for (int i = 0; i < call.arity; i++)
@@ -168,7 +159,7 @@ static bool fuses(const Formula *formula, const DType *inputs, DType output) {
         if (argument->kind != TERM_INPUT || inputs[argument->input] != output)
             return false;
     }
-    return true;
+    return primitive_loop(call.primitive, output, ISA_BASELINE) != NULL;
 }
 
 static void compile(Compiler *compiler, DType output) {

@@ -4,6 +4,8 @@
 #include "ops/engines/map/map.h"
 #include "platform/parallel.h"
 
+#include <string.h>
+
 Tensor broadcast_view(const Tensor *tensor, const Tensor *target) {
     Tensor view = *target;
     view.dtype = tensor->dtype;
@@ -58,6 +60,19 @@ void map_reference_prepare(Plan *plan, MapProblem problem) {
     plan->state = state;
 }
 
+/* Long double would not keep the bits of a NaN. Returns whether the formula is a plain copy. */
+static bool copy_element(const ReferenceState *state, const Tensor *output, int64_t index) {
+    const Term *result = state->formula->result;
+    const Tensor *from = &state->views[result->input];
+    if (result->kind != TERM_INPUT || from->dtype != output->dtype ||
+        !dtype_holds(state->formula->compute, from->dtype))
+        return false;
+    int64_t size = dtype_size(from->dtype);
+    memcpy((char *)output->data + index * size, (const char *)from->data + tensor_offset(from, index) * size,
+           (size_t)size);
+    return true;
+}
+
 static void reference_task(const void *context, int64_t task, int worker) {
     const Plan *plan = context;
     const ReferenceState *state = plan->state;
@@ -65,8 +80,10 @@ static void reference_task(const void *context, int64_t task, int worker) {
     Estimate *terms = plan_workspace(plan, state->terms_offset + (size_t)worker * state->terms_bytes);
     int64_t end = MIN(tensor_count(output), (task + 1) * REFERENCE_TASK);
     for (int64_t index = task * REFERENCE_TASK; index < end; index++) {
+        if (copy_element(state, output, index))
+            continue;
         Estimate result = formula_estimate(state->formula, state->views, index, terms);
-        tensor_set(output, index, result.value);
+        tensor_set(output, index, estimate_output(result, state->formula->compute, output->dtype));
         if (plan->magnitudes)
             plan->magnitudes[0][index] = estimate_magnitude(result, state->formula->compute, output->dtype);
     }

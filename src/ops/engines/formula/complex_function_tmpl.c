@@ -1,0 +1,133 @@
+/* Built for: complex64 complex128 */
+/* The functions of complex numbers, an element at a time, in double precision. */
+#include "ops/kernel_tmpl.h"
+
+#include "ops/engines/formula/primitive.h"
+
+static ALWAYS_INLINE void apply(double complex (*function)(double complex), elem *restrict to, const elem *x,
+                                int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        to[i] = (elem)function(x[i]);
+}
+
+static double complex reciprocal(double complex x) {
+    return 1 / x;
+}
+
+/* The exponential is taken on the side where it cannot overflow. */
+static double complex sigmoid(double complex x) {
+    double complex small = cexp(creal(x) < 0 ? x : -x);
+    return (creal(x) < 0 ? small : 1) / (1 + small);
+}
+
+static double complex silu(double complex x) {
+    return x * sigmoid(x);
+}
+
+/* The error of exp(y log x) grows with y log x, so it needs more digits than the result has. */
+static elem power(elem x, elem y) {
+    if (y == 0)
+        return 1;
+    return ELEM_DTYPE == DTYPE_COMPLEX64 && cabs(y) < 0x1p16 ? (elem)cpow(x, y) : (elem)cpowl(x, y);
+}
+
+static void pow_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
+    const elem *x = arguments[0], *y = arguments[1];
+    for (int64_t i = 0; i < count; i++)
+        ((elem *)to)[i] = power(x[i], y[i]);
+}
+
+static void conj_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
+                      int64_t count) {
+    apply(conj, to, arguments[0], count);
+}
+
+static void rcp_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
+    apply(reciprocal, to, arguments[0], count);
+}
+
+static void sqrt_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
+                      int64_t count) {
+    apply(csqrt, to, arguments[0], count);
+}
+
+static void exp_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
+    apply(cexp, to, arguments[0], count);
+}
+
+static void log_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
+    apply(clog, to, arguments[0], count);
+}
+
+static void sin_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
+    apply(csin, to, arguments[0], count);
+}
+
+static void cos_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
+    apply(ccos, to, arguments[0], count);
+}
+
+static void tan_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
+    apply(ctan, to, arguments[0], count);
+}
+
+static void sinh_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
+                      int64_t count) {
+    apply(csinh, to, arguments[0], count);
+}
+
+static void cosh_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
+                      int64_t count) {
+    apply(ccosh, to, arguments[0], count);
+}
+
+static void tanh_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
+                      int64_t count) {
+    apply(ctanh, to, arguments[0], count);
+}
+
+static void asin_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
+                      int64_t count) {
+    apply(casin, to, arguments[0], count);
+}
+
+static void acos_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
+                      int64_t count) {
+    apply(cacos, to, arguments[0], count);
+}
+
+static void atan_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
+                      int64_t count) {
+    apply(catan, to, arguments[0], count);
+}
+
+static void sigmoid_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
+                         int64_t count) {
+    apply(sigmoid, to, arguments[0], count);
+}
+
+static void silu_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
+                      int64_t count) {
+    apply(silu, to, arguments[0], count);
+}
+
+static const FunctionKernels kernels = {{
+    [PRIMITIVE_CONJ] = conj_loop,
+    [PRIMITIVE_RCP] = rcp_loop,
+    [PRIMITIVE_SQRT] = sqrt_loop,
+    [PRIMITIVE_EXP] = exp_loop,
+    [PRIMITIVE_LOG] = log_loop,
+    [PRIMITIVE_SIN] = sin_loop,
+    [PRIMITIVE_COS] = cos_loop,
+    [PRIMITIVE_TAN] = tan_loop,
+    [PRIMITIVE_SINH] = sinh_loop,
+    [PRIMITIVE_COSH] = cosh_loop,
+    [PRIMITIVE_TANH] = tanh_loop,
+    [PRIMITIVE_ASIN] = asin_loop,
+    [PRIMITIVE_ACOS] = acos_loop,
+    [PRIMITIVE_ATAN] = atan_loop,
+    [PRIMITIVE_SIGMOID] = sigmoid_loop,
+    [PRIMITIVE_SILU] = silu_loop,
+    [PRIMITIVE_POW] = pow_loop,
+}};
+EXPORT_KERNELS(FunctionKernels, kernels);

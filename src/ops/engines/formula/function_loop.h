@@ -1,0 +1,93 @@
+/* For function_tmpl.c: loops over the math library's vector functions. The last few elements are padded to a whole
+ * vector, since the scalar functions round differently and a result must not depend on its position. */
+#pragma once
+
+#include "ops/kernel_tmpl.h"
+
+#include <string.h>
+
+/* The symbols follow the x86-64 vector function ABI. Without libmvec a vector is one number, and they are libm's. */
+#ifdef HAVE_LIBMVEC
+typedef elem Vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef double Doubles __attribute__((vector_size(VECTOR_BYTES)));
+#if VECTOR_BYTES == 32
+#define FLOAT_SYMBOL(arguments, name) "_ZGVdN8" arguments "_" name "f"
+#define DOUBLE_SYMBOL(arguments, name) "_ZGVdN4" arguments "_" name
+#else
+#define FLOAT_SYMBOL(arguments, name) "_ZGVbN4" arguments "_" name "f"
+#define DOUBLE_SYMBOL(arguments, name) "_ZGVbN2" arguments "_" name
+#endif
+#else
+typedef elem Vector;
+typedef double Doubles;
+#define FLOAT_SYMBOL(arguments, name) name "f"
+#define DOUBLE_SYMBOL(arguments, name) name
+#endif
+
+#ifdef ELEM_float32
+#define SYMBOL FLOAT_SYMBOL
+#else
+#define SYMBOL DOUBLE_SYMBOL
+#endif
+
+enum { LANES = sizeof(Vector) / ELEM_BYTES, DOUBLE_LANES = sizeof(Doubles) / 8 };
+
+/* One of the two is set. */
+typedef struct {
+    Vector (*unary)(Vector);
+    Vector (*binary)(Vector, Vector);
+} Function;
+
+/* Pads with 1, which sends no function down its slow path. */
+static ALWAYS_INLINE Vector load_argument(const void *const *arguments, const elem *scales, int index, int64_t first,
+                                          size_t bytes) {
+    Vector x = (Vector){0} + 1;
+    memcpy(&x, (const elem *)arguments[index] + first, bytes);
+    return scales ? scales[index] * x : x;
+}
+
+static ALWAYS_INLINE void apply_once(Function function, elem *restrict to, const void *const *arguments,
+                                     const elem *scales, int64_t first, size_t bytes) {
+    Vector x = load_argument(arguments, scales, 0, first, bytes);
+    Vector result =
+        function.unary ? function.unary(x) : function.binary(x, load_argument(arguments, scales, 1, first, bytes));
+    memcpy(to + first, &result, bytes);
+}
+
+/* The body of a PrimitiveLoop. */
+static ALWAYS_INLINE void apply(Function function, void *restrict to, const void *const *arguments, const void *scales,
+                                int64_t count) {
+    int64_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        apply_once(function, to, arguments, scales, i, sizeof(Vector));
+    if (i < count)
+        apply_once(function, to, arguments, scales, i, (size_t)(count - i) * sizeof(elem));
+}
+
+/* finish(x, function(start(x))), in double so that a float32 result is rounded only once. */
+typedef struct {
+    double (*start)(double x);
+    Doubles (*function)(Doubles);
+    double (*finish)(double x, double value);
+} Composite;
+
+static ALWAYS_INLINE void apply_composite(Composite composite, elem *restrict to, const void *const *arguments,
+                                          const elem *scales, int64_t count) {
+    enum { CHUNK = 256 };
+    union {
+        double each[CHUNK];
+        Doubles vectors[CHUNK / DOUBLE_LANES];
+    } values;
+    elem scale = scales ? scales[0] : 1;
+    for (int64_t done = 0; done < count; done += CHUNK) {
+        const elem *x = (const elem *)arguments[0] + done;
+        int length = (int)MIN(CHUNK, count - done), last = (length - 1) / DOUBLE_LANES;
+        values.vectors[last] = (Doubles){0};
+        for (int i = 0; i < length; i++)
+            values.each[i] = composite.start(scale * x[i]);
+        for (int i = 0; i <= last; i++)
+            values.vectors[i] = composite.function(values.vectors[i]);
+        for (int i = 0; i < length; i++)
+            to[done + i] = (elem)composite.finish(scale * x[i], values.each[i]);
+    }
+}

@@ -1,0 +1,127 @@
+/* Built for: float32 float64 */
+/* The transcendental functions of real numbers. */
+#include "ops/kernel_tmpl.h"
+
+#include "ops/engines/formula/function_loop.h"
+#include "ops/engines/formula/primitive.h"
+
+#include <math.h>
+
+Vector vector_exp(Vector) __asm__(SYMBOL("v", "exp"));
+static void exp_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_exp}, to, arguments, scales, count);
+}
+
+Vector vector_log(Vector) __asm__(SYMBOL("v", "log"));
+static void log_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_log}, to, arguments, scales, count);
+}
+
+Vector vector_sin(Vector) __asm__(SYMBOL("v", "sin"));
+static void sin_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_sin}, to, arguments, scales, count);
+}
+
+Vector vector_cos(Vector) __asm__(SYMBOL("v", "cos"));
+static void cos_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_cos}, to, arguments, scales, count);
+}
+
+Vector vector_tan(Vector) __asm__(SYMBOL("v", "tan"));
+static void tan_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_tan}, to, arguments, scales, count);
+}
+
+Vector vector_sinh(Vector) __asm__(SYMBOL("v", "sinh"));
+static void sinh_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_sinh}, to, arguments, scales, count);
+}
+
+Vector vector_cosh(Vector) __asm__(SYMBOL("v", "cosh"));
+static void cosh_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_cosh}, to, arguments, scales, count);
+}
+
+Vector vector_tanh(Vector) __asm__(SYMBOL("v", "tanh"));
+static void tanh_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_tanh}, to, arguments, scales, count);
+}
+
+Vector vector_asin(Vector) __asm__(SYMBOL("v", "asin"));
+static void asin_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_asin}, to, arguments, scales, count);
+}
+
+Vector vector_acos(Vector) __asm__(SYMBOL("v", "acos"));
+static void acos_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_acos}, to, arguments, scales, count);
+}
+
+Vector vector_atan(Vector) __asm__(SYMBOL("v", "atan"));
+static void atan_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_atan}, to, arguments, scales, count);
+}
+
+Vector vector_pow(Vector, Vector) __asm__(SYMBOL("vv", "pow"));
+static void pow_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.binary = vector_pow}, to, arguments, scales, count);
+}
+
+Doubles doubles_exp(Doubles) __asm__(DOUBLE_SYMBOL("v", "exp"));
+Doubles doubles_erfc(Doubles) __asm__(DOUBLE_SYMBOL("v", "erfc"));
+
+/* Keeps -inf from meeting a factor that has underflowed to 0. */
+static ALWAYS_INLINE double finite_below(double x) {
+    return x < -1e4 ? -1e4 : x;
+}
+
+static ALWAYS_INLINE double start_sigmoid(double x) {
+    return -fabs(x);
+}
+static ALWAYS_INLINE double finish_sigmoid(double x, double small) {
+    return (x < 0 ? small : 1) / (1 + small);
+}
+static void sigmoid_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply_composite((Composite){start_sigmoid, doubles_exp, finish_sigmoid}, to, arguments, scales, count);
+}
+
+/* Takes the root of exp(-|x|), which itself underflows before its product with x does. */
+static ALWAYS_INLINE double start_silu(double x) {
+    return -fabs(x) / 2;
+}
+static ALWAYS_INLINE double finish_silu(double x, double root) {
+    return (x < 0 ? finite_below(x) * root * root : x) / (1 + root * root);
+}
+static void silu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply_composite((Composite){start_silu, doubles_exp, finish_silu}, to, arguments, scales, count);
+}
+
+/* 1 + erf would cancel in the negative tail, where erfc keeps its digits. */
+static ALWAYS_INLINE double start_gelu(double x) {
+    return -x * M_SQRT1_2;
+}
+static ALWAYS_INLINE double finish_gelu(double x, double twice_normal_cdf) {
+    return finite_below(x) / 2 * twice_normal_cdf;
+}
+static void gelu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply_composite((Composite){start_gelu, doubles_erfc, finish_gelu}, to, arguments, scales, count);
+}
+
+static const FunctionKernels kernels = {{
+    [PRIMITIVE_EXP] = exp_loop,
+    [PRIMITIVE_LOG] = log_loop,
+    [PRIMITIVE_SIN] = sin_loop,
+    [PRIMITIVE_COS] = cos_loop,
+    [PRIMITIVE_TAN] = tan_loop,
+    [PRIMITIVE_SINH] = sinh_loop,
+    [PRIMITIVE_COSH] = cosh_loop,
+    [PRIMITIVE_TANH] = tanh_loop,
+    [PRIMITIVE_ASIN] = asin_loop,
+    [PRIMITIVE_ACOS] = acos_loop,
+    [PRIMITIVE_ATAN] = atan_loop,
+    [PRIMITIVE_POW] = pow_loop,
+    [PRIMITIVE_SIGMOID] = sigmoid_loop,
+    [PRIMITIVE_SILU] = silu_loop,
+    [PRIMITIVE_GELU] = gelu_loop,
+}};
+EXPORT_KERNELS(FunctionKernels, kernels);

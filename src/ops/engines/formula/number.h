@@ -1,0 +1,66 @@
+/* For templates: the type that an elem is computed in, and the operations that differ between its kinds. */
+#pragma once
+
+#include "ops/kernel_tmpl.h"
+
+#include <math.h>
+
+#ifdef ELEM_IS_HALF
+typedef float number;
+#else
+typedef elem number;
+#endif
+
+#if defined(ELEM_IS_HALF) || defined(ELEM_IS_FLOAT)
+#define NUMBER_IS_REAL_FLOAT 1
+#else
+#define NUMBER_IS_REAL_FLOAT 0
+#endif
+
+#if defined(ELEM_IS_SIGNED) || defined(ELEM_IS_UNSIGNED)
+/* A `ring` adds and multiplies without undefined overflow; a narrower type would be promoted to int. */
+#if ELEM_BYTES == 8
+typedef uint64_t ring;
+#else
+typedef uint32_t ring;
+#endif
+
+static ALWAYS_INLINE bool is_nan(G_GNUC_UNUSED number x) {
+    return false;
+}
+
+static ALWAYS_INLINE bool is_negative(number x) {
+    return x < 1 && x != 0;
+}
+
+static ALWAYS_INLINE number abs_of(number x) {
+    return is_negative(x) ? (number)(0 - (ring)x) : x;
+}
+
+/* The hardware traps on 0, and on the lowest value over -1. */
+static ALWAYS_INLINE number div_of(number x, number y) {
+    if (is_negative(y) && y == (number)-1)
+        return (number)(0 - (ring)x);
+    return (number)(y == 0 ? 0 : x / y);
+}
+#else
+typedef number ring;
+
+static ALWAYS_INLINE number abs_of(number x) {
+    return _Generic(x, float : fabsf, double : fabs, float complex : cabsf, double complex : cabs)(x);
+}
+
+static ALWAYS_INLINE number div_of(number x, number y) {
+    return x / y;
+}
+#endif
+
+#if NUMBER_IS_REAL_FLOAT
+static ALWAYS_INLINE bool is_nan(number x) {
+    return isnan(x);
+}
+
+static ALWAYS_INLINE bool is_negative(number x) {
+    return x < 0;
+}
+#endif
