@@ -1,0 +1,35 @@
+/* The reduce engine: output = epilogue(combine(prologue(inputs) over the reduced axes), inputs), on strided data. */
+#pragma once
+
+#include "ops/engines/map/map.h"
+
+typedef struct {
+    int rank;
+    int64_t extents[MAP_MAX_RANK];
+    bool reduced[MAP_MAX_RANK];
+
+    /* Strides run along those axes. The output's are 0 on reduced axes, as are those of what the epilogue reads. */
+    MapOperand output;
+    MapOperand *inputs;
+    int input_count;
+
+    /* Gives the terms, which are combined in its compute dtype: an integer, float32 or wider. */
+    const Formula *prologue;
+
+    /* PRIMITIVE_ADD or PRIMITIVE_MUL; or, for at least one real term, PRIMITIVE_MAX or PRIMITIVE_MIN. */
+    Primitive combine;
+
+    /* Its input number `input_count` is the combined value. */
+    const Formula *epilogue;
+} ReducePass;
+
+typedef struct Reducer Reducer;
+
+/* Call it while preparing. The reducer lives in the prologue's arena. Its results do not depend on `threads`. */
+const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads);
+
+/* For all threads together. */
+size_t reducer_scratch_bytes(const Reducer *reducer);
+
+/* The pointers are as for map_run. Allocates nothing. */
+void reducer_run(const Reducer *reducer, void *output, const void *const *inputs, void *scratch);
