@@ -15,3 +15,11 @@ cases:
   - name: add-16m-bfloat16
     shape: [16777216]
     dtype: bfloat16
+  - name: nchw-to-nhwc
+    op: Permutation
+    shape: [64, 64, 64, 64]
+    attrs: {modeA: nchw, modeD: nhwc}
+  - name: trinary-tanh-16m
+    op: ElementwiseTrinary
+    shape: [16777216]
+    attrs: {opA: tanh, alpha: 1.5, beta: 0.5, gamma: -0.25}

@@ -1,10 +1,11 @@
-"""ElementwiseBinary against NumPy."""
+"""Permutation, ElementwiseBinary and ElementwiseTrinary against NumPy."""
 
 import itertools
 import random
 
 import numpy as np
-from support import BFloat16, CaseTest, round_to_bfloat16
+import test_primitives as primitives
+from support import FIELD, BFloat16, CaseTest, round_to_bfloat16
 
 DTYPES = ["float16", "bfloat16", "float32", "float64"]
 UNARY = {"identity": np.positive, "neg": np.negative, "abs": np.abs, "relu": lambda x: np.maximum(x, 0)}
@@ -16,6 +17,10 @@ SPECIALS = [0.0, -0.0, np.inf, -np.inf, np.nan, 6e-8, 1e-40, 65504, -3e38]
 def case(a, c, out=None, **attrs):
     outputs = {"outputs": {"d": {"dtype": out}}} if out else {}
     return {"op": "ElementwiseBinary", "inputs": {"a": a, "c": c}, "attrs": attrs, **outputs}
+
+
+def permutation(a, out=None, **attrs):
+    return {**case(a, None, out, **attrs), "op": "Permutation", "inputs": {"a": a}}
 
 
 def stored(values, dtype):
@@ -111,7 +116,7 @@ class Results(CaseTest):
                 self.assertEqual(outputs["d"].tobytes(), want.tobytes())
 
     def test_one_file_as_both_operands(self):
-        path = self.save(np.float32([[0, 1], [2, 3]]))
+        path = FIELD / "E07_a.npy"
         [outputs] = self.outputs_of([case(path, path, modeA=["col", 7], modeC=[7, "col"])])
         self.assert_same(outputs["d"], np.float32([[0, 3], [3, 6]]))
 
@@ -136,9 +141,126 @@ class Results(CaseTest):
         self.check_kernels(cases)
 
 
+SCALARS = {"a": "alpha", "b": "beta", "c": "gamma"}
+OPERATORS = {"Permutation": ("a", []), "ElementwiseBinary": ("ac", ["opAC"]),
+             "ElementwiseTrinary": ("abc", ["opAB", "opABC"])}
+
+
+def random_problem(rng, dtypes, unary, binary):
+    """A case of any of the three operators with generated inputs. The widest of `dtypes` comes last."""
+    op = rng.choice(list(OPERATORS))
+    names, combiners = OPERATORS[op]
+    extents, _ = random_layout(rng, 3000)
+    unary, binary = [primitives.operators_for(dtypes[-1], choices) for choices in [unary, binary]]
+    scalars = [1, 1, 0, -1, 3] + {"i": [1000], "u": [1000], "f": [0.375], "c": [0.5 - 2j]}[dtypes[-1][0]]
+    inputs, attrs = {}, {key: rng.choice(binary) for key in combiners}
+    whole = rng.choice(names)
+    for name in names:
+        modes = [label for label in rng.sample(list(extents), len(extents)) if name == whole or rng.random() < 0.7]
+        inputs[name] = {"shape": [extents[label] for label in modes],
+                        "dtype": dtypes[-1] if name == whole else rng.choice(dtypes)}
+        attrs.update({"mode" + name.upper(): modes, "op" + name.upper(): rng.choice(unary),
+                      SCALARS[name]: rng.choice(scalars)})
+    attrs["modeD"] = rng.sample(list(extents), len(extents))
+    return {"op": op, "inputs": inputs, "attrs": attrs, "outputs": {"d": {"dtype": dtypes[-1]}}}
+
+
+def formula_value(problem, compute):
+    attrs = problem["attrs"]
+    result, *terms = [np.asarray(attrs[SCALARS[name]]).astype(compute) * primitives.UNARY[attrs["op" + name.upper()]](
+        aligned(values.astype(compute), attrs["mode" + name.upper()], attrs["modeD"]))
+        for name, values in problem["inputs"].items()]
+    for key, term in zip(OPERATORS[problem["op"]][1], terms):
+        result = primitives.BINARY[attrs[key]](np.asarray(result), np.asarray(term))
+    return np.asarray(result)
+
+
+class AllOperators(CaseTest):
+    MIXTURES = [["float16", "float32"], ["float32", "float64"], ["float16", "float32", "complex64"],
+                ["float64", "complex64", "complex128"], ["int8", "uint8", "int16"], ["uint16", "int32"],
+                ["uint32", "int64"], ["uint8", "uint64"], ["int8"], ["uint8"]]
+
+    def test_random_problems_match_numpy(self):
+        rng, data = random.Random(5), np.random.default_rng(5)
+        unary = ["identity", "neg", "abs", "conj", "relu", "floor", "tanh", "sin", "sigmoid", "gelu"]
+        cases = []
+        for dtypes in 40 * self.MIXTURES:
+            exact = dtypes[-1] in primitives.INTEGERS
+            problem = random_problem(rng, dtypes, unary, ["add", "sub", "mul", "max", "min"] + exact * ["div"])
+            for name, tensor in problem["inputs"].items():
+                real, imaginary = data.uniform(-1, 1, [2, *tensor["shape"]])
+                values = real + 1j * imaginary if "complex" in tensor["dtype"] else real
+                problem["inputs"][name] = stored(data.integers(-2**63, 2**63, tensor["shape"]) if exact else values,
+                                                 tensor["dtype"])
+            cases.append(problem)
+        for outputs, problem in zip(self.outputs_of(cases), cases):
+            got, note = outputs["d"], str(problem["attrs"])
+            with np.errstate(over="ignore"):
+                want = formula_value(problem, {"f": float, "c": complex}.get(got.dtype.kind, got.dtype))
+            self.assertEqual((got.shape, got.dtype), (want.shape, problem["outputs"]["d"]["dtype"]), note)
+            if got.dtype.kind in "iu":
+                np.testing.assert_array_equal(got, want, note)
+            else:
+                tolerance = 32 * np.finfo(got.dtype).eps
+                np.testing.assert_allclose(got, want, tolerance, tolerance, False, note)
+
+    def test_every_kernel_agrees_with_the_reference(self):
+        rng = random.Random(6)
+        cases = []
+        for seed, dtypes in enumerate(40 * (self.MIXTURES + 2 * [["bfloat16", "float32"], ["float16"], ["float64"]])):
+            problem = random_problem(rng, dtypes, primitives.UNARY, primitives.BINARY)
+            for tensor in problem["inputs"].values():
+                tensor["fill"] = rng.choice(["uniform", "edges"])
+            cases.append({**problem, "seed": seed})
+        self.check_kernels(cases)
+
+    def test_default_and_requested_dtypes(self):
+        hundred, modes = np.int8([100]), {"modeA": "i", "modeD": "i"}
+        pairs = [(case(hundred, hundred, out="int32"), np.int32([-56])),
+                 (case(hundred, hundred, out="int32", compute="int32"), np.int32([200])),
+                 (case(np.int32([200]), hundred), np.int8([44])),
+                 (permutation(hundred, out="float16", **modes), np.float16([100])),
+                 (permutation(np.float16([3]), alpha=2, **modes), np.float16([6])),
+                 (permutation(np.float32([-4]), "complex64", opA="sqrt", compute="complex64", **modes),
+                  np.complex64([2j])),
+                 (case(np.float64([1]), np.complex64([1j]), alpha=2j), np.complex64([3j])),
+                 ({"op": "ElementwiseTrinary",
+                   "inputs": {"a": np.ones((2, 1)), "b": np.ones(3), "c": np.ones((), "f4")}},
+                  np.full((2, 3), 3, "f4"))]
+        for solution in ["map", "reference"]:
+            for outputs, (_, want) in zip(self.outputs_of([pair[0] for pair in pairs], "--solution", solution), pairs):
+                np.testing.assert_array_equal(outputs["d"], want, strict=True)
+
+
+class Permutations(CaseTest):
+    def assert_keeps_bits(self, arrays, mode_a, mode_d):
+        cases = [permutation(a, modeA=mode_a, modeD=mode_d) for a in arrays]
+        for solution in ["map", "reference"]:
+            for outputs, a in zip(self.outputs_of(cases, "--solution", solution), arrays):
+                got, want = outputs["d"], aligned(a, mode_a, mode_d)
+                self.assertEqual((got.shape, got.dtype, got.tobytes()), (want.shape, want.dtype, want.tobytes()))
+
+    def test_any_bit_pattern_survives(self):
+        noise = np.random.default_rng(7).bytes(16 * 2 * 19 * 33 * 17)
+        dtypes = primitives.INTEGERS + primitives.COMPLEXES + ["float16", "float32", "float64"]
+        self.assert_keeps_bits([np.frombuffer(noise, dtype).reshape(2, 19, 33, -1) for dtype in dtypes], "nchw", "nhwc")
+
+    def test_e11_bfloat16_rounds_to_even(self):
+        [outputs] = self.outputs_of([permutation(FIELD / "E11_a.npy", out="bfloat16", modeA="i", modeD="i")])
+        self.assertEqual(outputs["d"].tolist(), [3.140625, 1.0, 1.015625])
+
+    def test_e14_integer_row_becomes_a_column(self):
+        self.assert_keeps_bits([np.load(FIELD / "E14_a.npy")], "ij", "ji")
+
+    def test_e15_rows_of_any_length_are_copied(self):
+        rows = [np.arange(2 * length, dtype="f4").reshape(2, length) for length in range(119, 138)]
+        self.assert_keeps_bits([np.load(FIELD / "E15_a.npy"), *rows], "ij", "ij")
+
+
 class Refusals(CaseTest):
     def test_bad_cases_say_what_is_wrong(self):
         a, c = {"shape": [2, 3]}, {"shape": [2, 5]}
+        whole, pairs = {**a, "dtype": "int32"}, {**a, "dtype": "complex64"}
         refusals = [
             (case(a, c, modeA="ij", modeC="ij"), "invalid", "'j'", "3 in a", "5 in c"),
             (case({"shape": [2, 1]}, c, modeA="ij", modeC="ij"), "invalid", "'j'", "1 in a", "5 in c"),
@@ -154,6 +276,16 @@ class Refusals(CaseTest):
             (case(a, a, alpha=1 + 2j), "invalid", "1+2j", "real"),
             (case(a, a, gamma=1e300), "invalid", "1e+300", "compute: float64"),
             (case(a, a, compute="float16"), "invalid", "float16", "float32, float64"),
+            (permutation(a, modeA="ij"), "invalid", "modeD is missing"),
+            (permutation(a, modeA="ij", modeD="i"), "invalid", "'j' of a"),
+            (case(whole, whole, alpha=0.5), "invalid", "0.5", "whole"),
+            (case(whole, whole, compute="int8"), "invalid", "int8", "int32, int64"),
+            (case(whole, a), "unsupported", "int32", "float32"),
+            (case(whole, {**a, "dtype": "uint64"}), "unsupported", "uint64"),
+            (case(a, a, out="int32"), "unsupported", "int32"),
+            (case(pairs, a), "invalid", "imaginary", "complex64"),
+            (case(pairs, pairs, out="float32"), "invalid", "imaginary"),
+            (case(pairs, pairs, compute="float64"), "invalid", "complex64, complex128"),
             (case({**a, "dtype": "bool"}, a), "unsupported", "bool"),
             ({**case(a, a), "core": "aicpu"}, "unsupported", "AI CPU"),
         ]

@@ -2,6 +2,7 @@
 /* The functions of complex numbers, an element at a time, in double precision. */
 #include "ops/kernel_tmpl.h"
 
+#include "ops/engines/formula/number.h"
 #include "ops/engines/formula/primitive.h"
 
 static ALWAYS_INLINE void apply(double complex (*function)(double complex), elem *restrict to, const elem *x,

@@ -5,6 +5,11 @@
 
 #include <math.h>
 
+/* gcc 12 fuses a vectorised complex product despite -ffp-contract=off, so x * conj(x) would not be real. */
+#if defined(ELEM_IS_COMPLEX) && !defined(__clang__)
+#pragma GCC optimize("no-tree-vectorize")
+#endif
+
 #ifdef ELEM_IS_HALF
 typedef float number;
 #else

@@ -1,0 +1,157 @@
+"""Each unary and binary operator of the tensor algebra against NumPy: accuracy, special values and every dtype."""
+
+import itertools
+import math
+
+import numpy as np
+from support import CaseTest
+
+INTEGERS = [f"{sign}int{bits}" for sign in ["", "u"] for bits in [8, 16, 32, 64]]
+FLOATS = ["float16", "bfloat16", "float32", "float64"]
+COMPLEXES = ["complex64", "complex128"]
+
+
+def sigmoid(x):
+    return 1 / (1 + np.exp(-x))
+
+
+def silu(x):
+    return np.where(x == -np.inf, -0.0, x * sigmoid(x))
+
+
+def gelu(x):
+    return np.where(x == -np.inf, -0.0, x / 2 * np.vectorize(math.erfc, [float])(-x / math.sqrt(2)))
+
+
+def divide(x, y):
+    if x.dtype.kind not in "iu":
+        return x / y
+    truncated = np.frompyfunc(lambda p, q: q and abs(p) // abs(q) * (-1 if p * q < 0 else 1) % 2**64, 2, 1)
+    return np.asarray(truncated(x.astype(object), y.astype(object)), np.uint64).astype(x.dtype)
+
+
+def rounding(function):
+    return lambda x: x if x.dtype.kind in "iu" else function(x)
+
+
+UNARY = {"identity": np.positive, "neg": np.negative, "abs": np.abs, "conj": np.conj,
+         "relu": lambda x: np.where(x < 0, np.zeros_like(x), x), "ceil": rounding(np.ceil), "floor": rounding(np.floor),
+         "sqrt": np.sqrt, "rcp": np.reciprocal, "exp": np.exp, "log": np.log, "sin": np.sin, "cos": np.cos,
+         "tan": np.tan, "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "asin": np.arcsin, "acos": np.arccos,
+         "atan": np.arctan, "sigmoid": sigmoid, "silu": silu, "gelu": gelu}
+BINARY = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": divide, "max": np.maximum, "min": np.minimum,
+          "pow": np.power}
+EXACT = {"identity", "conj", "relu", "abs", "neg", "ceil", "floor", "add", "sub", "mul", "div", "max", "min"}
+REAL_ONLY = {"max", "min", "relu", "ceil", "floor", "gelu"}
+SPECIALS = [0.0, np.inf, np.nan, 1, 0.5, 2, 3, 1e-45, 1e-38, 14, 88.7, 103, 1e4, 1e10, 1e22, 3.4e38]
+
+
+def operators_for(dtype, operators):
+    if dtype in INTEGERS:
+        return [name for name in operators if name in EXACT]
+    return [name for name in operators if dtype in FLOATS or name not in REAL_ONLY]
+
+
+def case(name, x, y=None):
+    if name in UNARY:
+        return {"op": "Permutation", "inputs": {"a": x}, "attrs": {"opA": name, "modeA": "i", "modeD": "i"}}
+    return {"op": "ElementwiseBinary", "inputs": {"a": x, "c": y}, "attrs": {"opAC": name}}
+
+
+def evaluate(name, x, y):
+    with np.errstate(all="ignore"):
+        return UNARY[name](x) if name in UNARY else BINARY[name](x, y)
+
+
+def real_arguments(dtype):
+    """Every pair of special values, then random bit patterns, then ordinary values at several scales."""
+    data = np.random.default_rng(1)
+    pairs = np.array(list(itertools.product(SPECIALS + [-x for x in SPECIALS], repeat=2))).T.astype(dtype)
+    patterns = np.frombuffer(data.bytes(2 * 20000 * np.dtype(dtype).itemsize), dtype).reshape(2, -1)
+    ordinary = [data.uniform(-scale, scale, (2, 10001)).astype(dtype) for scale in [1, 4, 16, 110, 750]]
+    return np.concatenate([pairs, np.where(np.isnan(patterns), np.nan, patterns), *ordinary], axis=1)
+
+
+class Primitives(CaseTest):
+    def results(self, names, x, y, *options):
+        outputs = self.outputs_of([case(name, x, y) for name in names], *options)
+        return [(name, output["d"]) for name, output in zip(names, outputs)]
+
+    def assert_within_ulps(self, name, x, got, want, ulps):
+        with np.errstate(all="ignore"):
+            rounded = want.astype(got.dtype)
+            close = np.abs(got - want) <= ulps * np.spacing(np.abs(rounded)).astype(want.dtype)
+        right = np.where(np.isfinite(rounded) & (want != 0), close, got == rounded) | (np.isnan(got) & np.isnan(want))
+        if name not in ["max", "min"]:  # of two zeros, either may be chosen
+            right &= np.isnan(want) | (np.signbit(got) == np.signbit(want))
+        self.assertTrue(right.all(), f"{name}({x[~right][:4]}) is {got[~right][:4]}, not {want[~right][:4]}")
+
+    def test_float32_is_within_four_ulp(self):
+        x, y = real_arguments(np.float32)
+        for options in [[], ["--isa", "baseline"], ["--solution", "reference"]]:
+            for name, got in self.results([*UNARY, *BINARY], x, y, *options):
+                with self.subTest(name=name, options=options):
+                    self.assert_within_ulps(name, x, got, evaluate(name, x.astype(float), y.astype(float)), 4)
+
+    def test_float64_is_within_a_few_ulp(self):
+        x, y = real_arguments(np.float64)
+        for name, got in self.results([name for name in [*UNARY, *BINARY] if name != "gelu"], x, y):
+            with self.subTest(name=name):
+                want = evaluate(name, x.astype(np.longdouble), y.astype(np.longdouble))
+                self.assert_within_ulps(name, x, got, want, 8 if name == "silu" else 4)
+
+    def test_every_float16_is_rounded_from_float32(self):
+        x = np.arange(2**16).astype(np.uint16).view(np.float16)
+        for name, got in self.results(list(UNARY), x, None):
+            with np.errstate(invalid="ignore"):
+                self.assert_within_ulps(name, x, got, evaluate(name, x.astype(float), None), 0.501)
+
+    def test_results_do_not_depend_on_position_or_threads(self):
+        real = real_arguments(np.float32)[:, ::2]
+        doubles = np.random.default_rng(2).normal(size=(2, 2002))
+        for x, y in [real, real_arguments(np.float64)[:, ::2], doubles.view(complex),
+                     doubles.astype(np.float32).view(np.complex64)]:
+            names = operators_for(x.dtype.name, [*UNARY, *BINARY])
+            order = np.random.default_rng(3).permutation(len(x))[3:]
+            straight = self.results(names, x, y, "--threads", 1)
+            for (name, want), (_, got) in zip(straight, self.results(names, x[order], y[order], "--threads", 2)):
+                np.testing.assert_array_equal(got, want[order], f"{name} of {x.dtype}")
+
+    def test_integers_wrap_exactly(self):
+        data = np.random.default_rng(4)
+        for dtype, solution in itertools.product(INTEGERS, ["map", "reference"]):
+            limits = np.iinfo(dtype)
+            edges = np.array([limits.min, limits.min + 1, 0, 1, 2, 7, limits.max - 1, limits.max], dtype)
+            values = np.concatenate([edges, ~edges, data.integers(limits.min, limits.max, 15, dtype)])
+            x, y = np.repeat(values, len(values)), np.tile(values, len(values))
+            for name, got in self.results(operators_for(dtype, [*UNARY, *BINARY]), x, y, "--solution", solution):
+                np.testing.assert_array_equal(got, evaluate(name, x, y), f"{name} of {dtype}", strict=True)
+
+    def test_complex_matches_numpy(self):
+        values = np.random.default_rng(5).normal(0, 2, (2, 2002)).view(complex)
+        values[:, :4] = [[complex(-4, 0.0), complex(-4, -0.0), 1j / 2, 3], [0.5, 0.5, 0, 2]]
+        for (dtype, rtol), solution in itertools.product(zip(COMPLEXES, [5e-7, 2e-14]), ["map", "reference"]):
+            x, y = values.astype(dtype)
+            for name, got in self.results(operators_for(dtype, [*UNARY, *BINARY]), x, y, "--solution", solution):
+                self.assertEqual(got.dtype, dtype)
+                want = evaluate(name, x.astype(complex), y.astype(complex))
+                np.testing.assert_allclose(got, want, rtol, err_msg=name)
+
+    def test_a_number_times_its_conjugate_is_real(self):
+        x = np.random.default_rng(6).normal(size=202).view(complex)
+        for dtype in COMPLEXES:
+            [(_, got)] = self.results(["mul"], x.astype(dtype), x.conj().astype(dtype))
+            np.testing.assert_array_equal(got.imag, 0)
+
+    def test_every_loop_agrees_with_the_reference(self):
+        tensors = [{"shape": [301], "dtype": dtype, "fill": fill}
+                   for dtype in INTEGERS + FLOATS + COMPLEXES for fill in ["uniform", "edges"]]
+        self.check_kernels([case(name, tensor, tensor) for tensor in tensors
+                            for name in operators_for(tensor["dtype"], [*UNARY, *BINARY])])
+
+    def test_an_operator_without_a_meaning_for_the_dtype_is_unsupported(self):
+        pairs = [(name, dtype) for dtype in ["int32", "complex64"] for name in [*UNARY, *BINARY]
+                 if not operators_for(dtype, [name])]
+        cases = [case(name, np.ones(2, dtype), np.ones(2, dtype)) for name, dtype in pairs]
+        for outcome, pair in zip(self.run_cases(cases), pairs):
+            self.assert_refused(outcome, "unsupported", *pair)
