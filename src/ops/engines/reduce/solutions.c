@@ -1,0 +1,78 @@
+#include "ops/engines/reduce/solutions.h"
+
+#include "ops/engines/reduce/reference.h"
+
+typedef struct {
+    ReduceProblem problem;
+    const Reducer *reducers[REDUCE_MAX_PASSES];
+    const ReduceReference *references[REDUCE_MAX_PASSES];
+    size_t temporary_offsets[REDUCE_MAX_PASSES], scratch_offset;
+    const void **inputs;
+} Chain;
+
+static size_t result_bytes(const ReducePass *pass) {
+    size_t bytes = (size_t)dtype_size(pass->output.dtype);
+    for (int axis = 0; axis < pass->rank; axis++)
+        bytes = size_multiply(bytes, pass->reduced[axis] ? 1 : (size_t)pass->extents[axis]);
+    return bytes;
+}
+
+static Chain *chain_new(Plan *plan, const ReduceProblem *problem) {
+    Chain *chain = ARENA_NEW(plan->arena, Chain, 1);
+    chain->problem = *problem;
+    chain->inputs = ARENA_NEW(plan->arena, const void *, plan->problem->input_count + problem->count);
+    for (int i = 0; i < problem->count; i++)
+        if (problem->targets[i] == REDUCE_TEMPORARY)
+            chain->temporary_offsets[i] = plan_reserve(plan, result_bytes(&problem->passes[i]));
+    plan->state = chain;
+    return chain;
+}
+
+static void *workspace_at(const Plan *plan, size_t offset) {
+    return plan->workspace ? plan_workspace(plan, offset) : NULL;
+}
+
+/* Points the chain at the plan's inputs, and at where this pass writes, which it returns. */
+static void *bind_pass(const Plan *plan, int pass) {
+    const Chain *chain = plan->state;
+    int target = chain->problem.targets[pass], input_count = plan->problem->input_count;
+    for (int i = 0; i < input_count; i++)
+        chain->inputs[i] = plan->inputs[i].data;
+    void *result =
+        target == REDUCE_TEMPORARY ? workspace_at(plan, chain->temporary_offsets[pass]) : plan->outputs[target].data;
+    chain->inputs[input_count + pass] = result;
+    return result;
+}
+
+void reduce_solution_prepare(Plan *plan, ReduceProblem problem) {
+    Chain *chain = chain_new(plan, &problem);
+    size_t bytes = 0;
+    for (int i = 0; i < problem.count; i++) {
+        chain->reducers[i] = reducer_new(&problem.passes[i], plan->isa, plan->threads);
+        bytes = MAX(bytes, reducer_scratch_bytes(chain->reducers[i]));
+    }
+    chain->scratch_offset = plan_reserve(plan, bytes);
+}
+
+bool reduce_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
+    const Chain *chain = plan->state;
+    for (int i = 0; i < chain->problem.count; i++)
+        reducer_run(chain->reducers[i], bind_pass(plan, i), chain->inputs, workspace_at(plan, chain->scratch_offset));
+    return true;
+}
+
+void reduce_reference_prepare(Plan *plan, ReduceProblem problem) {
+    Chain *chain = chain_new(plan, &problem);
+    for (int i = 0; i < problem.count; i++)
+        chain->references[i] = reduce_reference_new(&chain->problem.passes[i], plan->threads);
+}
+
+bool reduce_reference_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
+    const Chain *chain = plan->state;
+    for (int i = 0; i < chain->problem.count; i++) {
+        int target = chain->problem.targets[i];
+        double *magnitudes = plan->magnitudes && target != REDUCE_TEMPORARY ? plan->magnitudes[target] : NULL;
+        reduce_reference_run(chain->references[i], bind_pass(plan, i), magnitudes, chain->inputs);
+    }
+    return true;
+}
