@@ -9,7 +9,8 @@ INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 REDUCE = {"add": np.add, "mul": np.multiply, "max": np.maximum, "min": np.minimum}
 UNARY = {"identity": np.positive, "neg": np.negative}
 # Whole and short tiles, rows either side of a vector, and one or many parts.
-LARGE = [(70001,), (8193, 3), (3, 8200), (33001, 3), (3, 33001), (130, 4101), (2000, 33), (67, 31, 65), (9, 700, 3, 5)]
+LARGE = [(70001,), (8193, 3), (3, 8200), (33001, 3), (3, 33001), (130, 4101), (2000, 33), (67, 31, 65), (9, 700, 3, 5),
+         (301, 9, 24)]
 
 
 def case(a, c=None, **attrs):
@@ -100,12 +101,13 @@ class Properties(CaseTest):
     def test_integers_wrap(self):
         self.hold_against_numpy(3, INTEGERS)
 
-    def hold_against_reference(self, seed, dtypes):
+    def hold_against_reference(self, seed, dtypes, unary):
         rng = np.random.default_rng(seed)
         cases = []
         for index in range(250):
             shape, dtype = random_shape(rng), str(rng.choice(dtypes))
             attrs, kept = random_attrs(rng, shape, dtype)
+            attrs.update(opA=rng.choice(unary), opC=rng.choice(unary))
             tensor = {"dtype": dtype, "fill": rng.choice(["uniform", "edges"])}
             c = {**tensor, "shape": [shape[axis] for axis in kept]} if index % 2 else None
             modes = {"modeC": kept} if c else {}
@@ -113,10 +115,11 @@ class Properties(CaseTest):
         self.check_kernels(cases)
 
     def test_float_kernels(self):
-        self.hold_against_reference(4, ["float16", "bfloat16", "float32", "float64"])
+        self.hold_against_reference(4, ["float16", "bfloat16", "float32", "float64"],
+                                    ["identity"] * 5 + ["abs", "relu", "exp", "log", "rcp", "tanh"])
 
     def test_complex_and_integer_kernels(self):
-        self.hold_against_reference(5, ["complex64", "complex128"] * 3 + INTEGERS)
+        self.hold_against_reference(5, ["complex64", "complex128"] * 3 + INTEGERS, ["identity", "neg", "conj"])
 
 
 class Examples(CaseTest):

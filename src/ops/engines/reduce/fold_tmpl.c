@@ -4,10 +4,9 @@
 #include "ops/engines/reduce/fold.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Running results along a row. They do not depend on VECTOR_BYTES, so neither do the bits. */
-enum { LANES = ELEM_BYTES <= 4 ? FOLD_SHORTEST_ROW : FOLD_SHORTEST_ROW / 2, PREFETCH_BYTES = 2048 };
+enum { LANES = ELEM_BYTES <= 4 ? FOLD_SHORTEST_ROW : FOLD_SHORTEST_ROW / 2, PREFETCH_BYTES = 4096 };
 
 /* What arithmetic is done in: integers wrap. */
 #if defined(ELEM_IS_FLOAT) || defined(ELEM_IS_COMPLEX)
@@ -64,7 +63,10 @@ static ALWAYS_INLINE const elem *halve(Combine *combine, elem *lanes, int half, 
 static ALWAYS_INLINE elem row_of(Combine *combine, const elem *x, const elem *end) {
     enum { STEP = FOLD_WAYS * LANES };
     elem lanes[LANES];
-    memcpy(lanes, x, sizeof lanes);
+    /* A memcpy would store in halves of a vector, which the loads that follow must wait for. */
+#pragma GCC unroll 32
+    for (int i = 0; i < LANES; i++)
+        lanes[i] = x[i];
     for (x += LANES; end - x >= STEP; x += STEP) {
         for (int byte = 0; byte < STEP * ELEM_BYTES; byte += 64)
             __builtin_prefetch((const char *)x + PREFETCH_BYTES + byte);

@@ -56,7 +56,11 @@ static void fold_tile(const Visit *visit, int64_t reduced_tile, char *to) {
     const char *terms = tiling->in_place < 0 ? staged : visit->pointers[tiling->in_place];
     int64_t size = reducer->fold.size;
     if (!tiling->by_rows)
-        fold_columns(reducer->fold, to, (Block){terms, tiling->pitch, length, visit->count}, spare);
+        for (int64_t done = 0, layer = 0; done < visit->count; done += tiling->layer_width, layer++)
+            fold_columns(reducer->fold, to + done * size,
+                         (Block){terms + layer * tiling->layer_pitch * size, tiling->pitch, length,
+                                 MIN(tiling->layer_width, visit->count)},
+                         spare);
     else if (length >= FOLD_SHORTEST_ROW)
         reducer->fold.loops->each_row(to, terms, tiling->pitch, visit->count, length);
     else /* the few terms that long rows leave over */

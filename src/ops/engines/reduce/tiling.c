@@ -125,6 +125,17 @@ static bool is_regular(const Side *side, int operand, int64_t step) {
     return true;
 }
 
+/* For a reduced axis between two kept ones. */
+static bool try_layers(Tiling *tiling, int input) {
+    enum { NARROWEST = 8 };
+    const Side *kept = &tiling->kept;
+    const int64_t *strides = kept->operands[input].strides;
+    tiling->layer_width = kept->tile[0];
+    tiling->layer_pitch = strides[1];
+    return !tiling->by_rows && kept->cut == 1 && strides[0] == 1 &&
+           (kept->tile[0] >= NARROWEST || tiling->reduced.volume >= FOLD_SHORTEST_ROW);
+}
+
 static bool try_in_place(Tiling *tiling, const ReducePass *pass) {
     const Term *term = pass->prologue->result;
     if (term->kind != TERM_INPUT || pass->inputs[term->input].dtype != pass->prologue->compute)
@@ -133,7 +144,9 @@ static bool try_in_place(Tiling *tiling, const ReducePass *pass) {
     const Side *across = tiling->by_rows ? &tiling->kept : &tiling->reduced;
     tiling->in_place = term->input;
     tiling->pitch = across->operands[term->input].strides[0];
-    return is_regular(along, term->input, 1) && is_regular(across, term->input, tiling->pitch);
+    tiling->layer_width = tiling->kept.volume;
+    return is_regular(across, term->input, tiling->pitch) &&
+           (is_regular(along, term->input, 1) || try_layers(tiling, term->input));
 }
 
 Tiling tiling_new(const ReducePass *pass) {
@@ -150,6 +163,7 @@ Tiling tiling_new(const ReducePass *pass) {
         return tiling;
     choose_tile(&tiling, leader, staged, staged);
     tiling.in_place = -1;
+    tiling.layer_width = tiling.kept.volume;
     tiling.pitch = tiling.by_rows ? tiling.reduced.volume : tiling.kept.volume;
     return tiling;
 }

@@ -20,6 +20,9 @@ typedef struct {
     bool by_rows;  /* a tile's terms are folded as one row for each result; else as one column for each */
     int in_place;  /* the input that holds such rows already, or -1 if the prologue must lay them out */
     int64_t pitch; /* between rows */
+
+    /* Columns in place may come in several blocks of this width, `layer_pitch` apart. */
+    int64_t layer_width, layer_pitch;
 } Tiling;
 
 /* For a pass with at least one result. */
