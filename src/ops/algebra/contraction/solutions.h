@@ -1,0 +1,5 @@
+#pragma once
+
+#include "ops/plan.h"
+
+extern const Solution contraction_gemm, contraction_direct, contraction_reference;
