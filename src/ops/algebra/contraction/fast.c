@@ -4,7 +4,7 @@
 #include "ops/algebra/contraction/steps.h"
 
 enum {
-    SMALLEST_MATRIX_WORK = 64,     /* multiplications that repay one call of OpenBLAS */
+    SMALLEST_MATRIX_WORK = 600,    /* multiplications that repay one call of OpenBLAS */
     SMALLEST_TOTAL_WORK = 1 << 15, /* and that repay loading it */
 };
 
@@ -122,6 +122,11 @@ static Array as_matrices(const Builder *builder, const Grouping *grouping, int o
     return copy;
 }
 
+/* That saves a pass over d. OpenBLAS scales partial sums, so a larger alpha could overflow a sum that cancels. */
+static bool openblas_can_finish(const Space *space) {
+    return !space->reads_c && cimagl(space->alpha) == 0 && cabsl(space->alpha) <= 1;
+}
+
 /* Multiplies into `result`, finishing each tile if `finishes`. The next part's result is `part_stride` further on. */
 static bool multiply(const Builder *builder, const Grouping *grouping, const Array *result, bool finishes,
                      int64_t part_stride, GError **error) {
@@ -131,10 +136,12 @@ static bool multiply(const Builder *builder, const Grouping *grouping, const Arr
     arrays[GEMM_B] = as_matrices(builder, grouping, GEMM_B, &space->b.array);
     Formula *finish = new_formula(builder);
     finish->result = formula_input(finish, 0);
+    bool scales = finishes && openblas_can_finish(space);
     GemmProblem problem = {.shape = shape_of(space),
                            .left = factor_formula(builder, &space->a),
                            .right = factor_formula(builder, &space->b),
-                           .finish = finishes ? finished(builder, finish, finish->result) : finish,
+                           .scale = scales ? (double)creall(space->alpha) : 1,
+                           .finish = finishes && !scales ? finished(builder, finish, finish->result) : finish,
                            .part_stride = part_stride};
     for (int operand = 0; operand < GEMM_OPERANDS; operand++)
         problem.operands[operand] = grouping_matrices(grouping, space, operand, &arrays[operand]);

@@ -39,7 +39,7 @@ static void accumulate(const Tile *tile, BlasMatrix sum, int64_t first, int64_t 
         BlasMatrix a = load_panel(tile, GEMM_A, gemm->rows, tile->row, gemm->depth, panel);
         BlasMatrix b = load_panel(tile, GEMM_B, gemm->depth, panel, gemm->columns, tile->column);
         blas_gemm(gemm->blas, cut_extent(gemm->rows, tile->row), cut_extent(gemm->columns, tile->column),
-                  cut_extent(gemm->depth, panel), 1, a, b, panel > first, sum);
+                  cut_extent(gemm->depth, panel), gemm->problem.scale, a, b, panel > first, sum);
     }
 }
 

@@ -20,13 +20,14 @@ typedef struct {
     int64_t row_stride, column_stride;
 } Matrices;
 
-/* d = finish(left(a) x right(b), c) */
+/* d = finish(scale * left(a) x right(b), c) */
 typedef struct {
     GemmShape shape;
     Matrices operands[GEMM_OPERANDS];
     const Formula *left, *right; /* of input 0 */
     const Formula *finish;       /* input 0 is the product, and input GEMM_C is c */
-    int64_t part_stride;         /* elements of d between the results of two parts */
+    double scale;
+    int64_t part_stride; /* elements of d between the results of two parts */
 } GemmProblem;
 
 /* A deep product with a small result is cut along its depth into this many parts, each with a d of its own, which the
