@@ -53,13 +53,14 @@ def qr_methods(job: Job) -> Methods:
 
 
 def qr_agrees(job: Job, got: Arrays) -> bool:
-    def near(a: Array, b: Array) -> bool:
+    def close(a: Array, b: Array) -> bool:
         return bool(np.all(np.linalg.norm(a - b, axis=(-2, -1)) <= 1e-4 * np.linalg.norm(b, axis=(-2, -1))))
 
     x, q, r = job.inputs["x"], got["q"], got["r"]
     peer_r = torch.linalg.qr(as_torch(x), mode="r").R.numpy()
     # Rounding decides the sign of a row whose pivot is nearly zero, so only magnitudes must match.
-    return near(q @ r, x) and near(q.conj().swapaxes(-2, -1) @ q, np.eye(q.shape[-1])) and near(abs(r), abs(peer_r))
+    identity = np.eye(q.shape[-1])
+    return close(q @ r, x) and close(q.conj().swapaxes(-2, -1) @ q, identity) and close(abs(r), abs(peer_r))
 
 
 def histogram_methods(job: Job) -> Methods:
@@ -115,7 +116,7 @@ def add_methods(job: Job) -> Methods:
             "NumPy": lambda: np.add(np.multiply(a, alpha, out=scratch), np.multiply(c, gamma, out=d), out=d),
         }
     methods: Methods = {"PyTorch": lambda: torch.add(ta, tc, out=td), "NumPy": lambda: np.add(a, c, out=d)}
-    if not a.flags.c_contiguous:
+    if not a.flags.c_contiguous and a.shape == c.shape:
         methods["PyTorch, copy then add"] = lambda: td.copy_(ta).add_(tc)
     return methods
 
@@ -124,6 +125,73 @@ def add_agrees(job: Job, got: Arrays) -> bool:
     a, c, alpha, gamma = add_operands(job)
     want = (alpha * as_torch(a).float() + gamma * as_torch(c).float()).to(as_torch(c).dtype)
     return bool(torch.equal(as_torch(got["d"]), want))
+
+
+def axes_of(job: Job, modes: str) -> list[int]:
+    return [job.attrs["modeA"].index(mode) for mode in modes]
+
+
+def near(got: Array, want: Array) -> bool:
+    return bool(np.abs(got - want).max() <= 1e-5 * np.abs(want).max())
+
+
+def permutation_methods(job: Job) -> Methods:
+    a = job.inputs["a"].transpose(axes_of(job, job.attrs["modeD"]))
+    d = np.empty(a.shape, a.dtype)
+    ta, td = as_torch(a), as_torch(d)
+    methods: Methods = {"PyTorch": lambda: td.copy_(ta), "NumPy": lambda: np.copyto(d, a)}
+    if job.attrs["modeA"] == "nchw":
+        planes = [(to.flatten(0, 1), image.flatten(0, 1)) for to, image in zip(td, ta)]
+        methods["PyTorch, image by image"] = lambda: [to.copy_(image) for to, image in planes]
+    return methods
+
+
+def permutation_agrees(job: Job, got: Arrays) -> bool:
+    return np.array_equal(got["d"], job.inputs["a"].transpose(axes_of(job, job.attrs["modeD"])))
+
+
+def trinary_methods(job: Job) -> Methods:
+    """For alpha * tanh(a) + beta * b + gamma * c."""
+    a, b, c = (as_torch(job.inputs[name]) for name in "abc")
+    alpha, beta, gamma = (job.attrs[name] for name in ("alpha", "beta", "gamma"))
+    d = as_torch(np.empty_like(job.inputs["c"]))
+    return {"PyTorch": lambda: torch.tanh(a, out=d).mul_(alpha).add_(b, alpha=beta).add_(c, alpha=gamma)}
+
+
+def trinary_agrees(job: Job, got: Arrays) -> bool:
+    return near(got["d"], np.asarray(trinary_methods(job)["PyTorch"]()))
+
+
+def equation_of(job: Job) -> str:
+    return ",".join(job.attrs[f"mode{name.upper()}"] for name in job.inputs) + f"->{job.attrs['modeD']}"
+
+
+def sum_methods(job: Job) -> Methods:
+    a, tensor = job.inputs["a"], as_torch(job.inputs["a"])
+    axes = tuple(axis for axis, mode in enumerate(job.attrs["modeA"]) if mode not in job.attrs["modeD"])
+    methods: Methods = {"PyTorch": lambda: tensor.sum(axes), "NumPy": lambda: a.sum(axes)}
+    if a.ndim == 2 and len(axes) == 1:
+        matrix, ones = a if axes == (1,) else a.T, np.ones(a.shape[axes[0]], a.dtype)
+        methods["NumPy, as gemv"] = lambda: matrix @ ones
+    return methods
+
+
+def contraction_methods(job: Job) -> Methods:
+    a, b, equation = job.inputs["a"], job.inputs["b"], equation_of(job)
+    ta, tb = as_torch(a), as_torch(b)
+    methods: Methods = {
+        "PyTorch": lambda: torch.einsum(equation, ta, tb).contiguous(),
+        "NumPy": lambda: np.ascontiguousarray(np.einsum(equation, a, b, optimize=True)),
+    }
+    if equation == "mk,kn->mn":
+        d = a @ b
+        methods["NumPy matmul"] = lambda: np.matmul(a, b, out=d)
+    return methods
+
+
+def einsum_agrees(job: Job, got: Arrays) -> bool:
+    wide = [array.astype(np.float64) for array in job.inputs.values()]
+    return near(got["d"], np.einsum(equation_of(job), *wide, optimize=True))
 
 
 def script_methods(job: Job) -> Methods:
@@ -135,3 +203,7 @@ QR = Family("Qr", qr_methods, qr_agrees, extra_copies=1)
 HISTOGRAM = Family("Histogram", histogram_methods, histogram_agrees)
 ADD = Family("ElementwiseBinary", add_methods, add_agrees)
 ADD_PROCESS = Family("ElementwiseBinary", script_methods, add_agrees, whole_process=True)
+PERMUTATION = Family("Permutation", permutation_methods, permutation_agrees)
+TRINARY = Family("ElementwiseTrinary", trinary_methods, trinary_agrees)
+SUM = Family("Reduction", sum_methods, einsum_agrees)
+CONTRACTION = Family("Contraction", contraction_methods, einsum_agrees, extra_copies=1)

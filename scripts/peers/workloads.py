@@ -5,7 +5,7 @@ from typing import Any, Callable, Optional
 
 import numpy as np
 
-from .families import ADD, ADD_PROCESS, HISTOGRAM, QR, Array, Family
+from .families import ADD, ADD_PROCESS, CONTRACTION, HISTOGRAM, PERMUTATION, QR, SUM, TRINARY, Array, Family
 
 Source = Callable[[np.random.Generator], Array]
 
@@ -37,6 +37,15 @@ def bins(count: int, lo: float = 0, hi: float = 1) -> dict[str, Any]:
     return {"bins": count, "min": lo, "max": hi}
 
 
+def modes(*labels: str) -> dict[str, Any]:
+    """Of a, of b if there are three, and of d."""
+    return dict(zip(["modeA", "modeB", "modeD"] if len(labels) == 3 else ["modeA", "modeD"], labels))
+
+
+def factors(*shape: int) -> dict[str, Source]:
+    return {"a": normal(*shape), "b": normal(*shape)}
+
+
 N = 2**24
 
 WORKLOADS = [
@@ -59,5 +68,14 @@ WORKLOADS = [
     Workload("add-f32-transposed", 2.8, ADD, pair(normal(4096, 4096)), {"modeA": "ji", "modeC": "ij"}),
     Workload("add-f16", 0.85, ADD, pair(normal(N, dtype="float16"))),
     Workload("add-bf16", 1.2, ADD, pair(normal(N, dtype="bfloat16"))),
+    Workload("bias-f32", 0.85, ADD, {"a": normal(4096), "c": normal(4096, 4096)}),
+    Workload("nchw-to-nhwc", 3.5, PERMUTATION, {"a": normal(64, 64, 64, 64)}, modes("nchw", "nhwc")),
+    Workload("trinary-tanh", 2.0, TRINARY, {name: normal(N) for name in "abc"},
+             {"opA": "tanh", "alpha": 1.5, "beta": 0.5, "gamma": -0.75}),
+    Workload("sum-inner", 0.85, SUM, {"a": normal(4096, 4096)}, modes("ij", "i")),
+    Workload("sum-outer", 0.85, SUM, {"a": normal(4096, 4096)}, modes("ij", "j")),
+    Workload("contraction-gemm-1024", 0.85, CONTRACTION, factors(1024, 1024), modes("mk", "kn", "mn")),
+    Workload("contraction-4d", 0.85, CONTRACTION, factors(32, 32, 32, 32), modes("mhkn", "ukvh", "munv")),
+    Workload("contraction-attention", 0.85, CONTRACTION, factors(8, 12, 256, 64), modes("bhqd", "bhkd", "bhqk")),
     Workload("process-add-8x8", 15, ADD_PROCESS, pair(normal(8, 8))),
 ]
