@@ -28,6 +28,7 @@ extern const char *const algebra_binary_names[];
 
 /* The rows of an operator's attributes for one input: ALGEBRA_INPUT_ATTRS(a, "A", "alpha"). */
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot be parenthesised */
 #define ALGEBRA_INPUT_ATTRS(input, letter, scalar) \
     {.name = (scalar), .kind = ATTR_COMPLEX, .offset = offsetof(AlgebraAttrs, input.scale), .fallback = "1", \
      .summary = "scales op" letter "(" #input "); 0 leaves " #input " unread"}, \
@@ -35,6 +36,7 @@ extern const char *const algebra_binary_names[];
      .summary = "applied to " #input, .choices = algebra_unary_names}, \
     {.name = "mode" letter, .kind = ATTR_MODES, .offset = offsetof(AlgebraAttrs, input.modes), \
      .summary = "labels the dimensions of " #input}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The rows that end every algebra operator's attributes. */
 #define ALGEBRA_OUTPUT_ATTRS \

@@ -29,7 +29,7 @@ static double complex silu(double complex x) {
 static elem power(elem x, elem y) {
     if (y == 0)
         return 1;
-    return ELEM_DTYPE == DTYPE_COMPLEX64 && cabs(y) < 0x1p16 ? (elem)cpow(x, y) : (elem)cpowl(x, y);
+    return sizeof(component) < sizeof(double) && cabs(y) < 0x1p16 ? (elem)cpow(x, y) : (elem)cpowl(x, y);
 }
 
 static void pow_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {

@@ -9,7 +9,6 @@
 /* The symbols follow the x86-64 vector function ABI. Without libmvec a vector is one number, and they are libm's. */
 #ifdef HAVE_LIBMVEC
 typedef elem Vector __attribute__((vector_size(VECTOR_BYTES)));
-typedef double Doubles __attribute__((vector_size(VECTOR_BYTES)));
 #if VECTOR_BYTES == 32
 #define FLOAT_SYMBOL(arguments, name) "_ZGVdN8" arguments "_" name "f"
 #define DOUBLE_SYMBOL(arguments, name) "_ZGVdN4" arguments "_" name
@@ -19,7 +18,6 @@ typedef double Doubles __attribute__((vector_size(VECTOR_BYTES)));
 #endif
 #else
 typedef elem Vector;
-typedef double Doubles;
 #define FLOAT_SYMBOL(arguments, name) name "f"
 #define DOUBLE_SYMBOL(arguments, name) name
 #endif
@@ -30,7 +28,7 @@ typedef double Doubles;
 #define SYMBOL DOUBLE_SYMBOL
 #endif
 
-enum { LANES = sizeof(Vector) / ELEM_BYTES, DOUBLE_LANES = sizeof(Doubles) / 8 };
+enum { LANES = sizeof(Vector) / ELEM_BYTES };
 
 /* One of the two is set. */
 typedef struct {
@@ -64,30 +62,30 @@ static ALWAYS_INLINE void apply(Function function, void *restrict to, const void
         apply_once(function, to, arguments, scales, i, (size_t)(count - i) * sizeof(elem));
 }
 
-/* finish(x, function(start(x))), in double so that a float32 result is rounded only once. */
+/* finish(x, function(start(x))) */
 typedef struct {
-    double (*start)(double x);
-    Doubles (*function)(Doubles);
-    double (*finish)(double x, double value);
+    elem (*start)(elem x);
+    Vector (*function)(Vector);
+    elem (*finish)(elem x, elem value);
 } Composite;
 
 static ALWAYS_INLINE void apply_composite(Composite composite, elem *restrict to, const void *const *arguments,
                                           const elem *scales, int64_t count) {
     enum { CHUNK = 256 };
     union {
-        double each[CHUNK];
-        Doubles vectors[CHUNK / DOUBLE_LANES];
+        elem each[CHUNK];
+        Vector vectors[CHUNK / LANES];
     } values;
     elem scale = scales ? scales[0] : 1;
     for (int64_t done = 0; done < count; done += CHUNK) {
         const elem *x = (const elem *)arguments[0] + done;
-        int length = (int)MIN(CHUNK, count - done), last = (length - 1) / DOUBLE_LANES;
-        values.vectors[last] = (Doubles){0};
+        int length = (int)MIN(CHUNK, count - done), last = (length - 1) / LANES;
+        values.vectors[last] = (Vector){0};
         for (int i = 0; i < length; i++)
             values.each[i] = composite.start(scale * x[i]);
         for (int i = 0; i <= last; i++)
             values.vectors[i] = composite.function(values.vectors[i]);
         for (int i = 0; i < length; i++)
-            to[done + i] = (elem)composite.finish(scale * x[i], values.each[i]);
+            to[done + i] = composite.finish(scale * x[i], values.each[i]);
     }
 }

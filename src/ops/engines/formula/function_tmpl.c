@@ -67,8 +67,9 @@ static void pow_loop(void *restrict to, const void *const *arguments, const void
     apply((Function){.binary = vector_pow}, to, arguments, scales, count);
 }
 
-Doubles doubles_exp(Doubles) __asm__(DOUBLE_SYMBOL("v", "exp"));
-Doubles doubles_erfc(Doubles) __asm__(DOUBLE_SYMBOL("v", "erfc"));
+/* For float32, these three are in activation.h. */
+#ifdef ELEM_float64
+Vector vector_erfc(Vector) __asm__(SYMBOL("v", "erfc"));
 
 /* Keeps -inf from meeting a factor that has underflowed to 0. */
 static ALWAYS_INLINE double finite_below(double x) {
@@ -82,7 +83,7 @@ static ALWAYS_INLINE double finish_sigmoid(double x, double small) {
     return (x < 0 ? small : 1) / (1 + small);
 }
 static void sigmoid_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply_composite((Composite){start_sigmoid, doubles_exp, finish_sigmoid}, to, arguments, scales, count);
+    apply_composite((Composite){start_sigmoid, vector_exp, finish_sigmoid}, to, arguments, scales, count);
 }
 
 /* Takes the root of exp(-|x|), which itself underflows before its product with x does. */
@@ -93,7 +94,7 @@ static ALWAYS_INLINE double finish_silu(double x, double root) {
     return (x < 0 ? finite_below(x) * root * root : x) / (1 + root * root);
 }
 static void silu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply_composite((Composite){start_silu, doubles_exp, finish_silu}, to, arguments, scales, count);
+    apply_composite((Composite){start_silu, vector_exp, finish_silu}, to, arguments, scales, count);
 }
 
 /* 1 + erf would cancel in the negative tail, where erfc keeps its digits. */
@@ -104,8 +105,9 @@ static ALWAYS_INLINE double finish_gelu(double x, double twice_normal_cdf) {
     return finite_below(x) / 2 * twice_normal_cdf;
 }
 static void gelu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply_composite((Composite){start_gelu, doubles_erfc, finish_gelu}, to, arguments, scales, count);
+    apply_composite((Composite){start_gelu, vector_erfc, finish_gelu}, to, arguments, scales, count);
 }
+#endif
 
 static const FunctionKernels kernels = {{
     [PRIMITIVE_EXP] = exp_loop,
@@ -120,8 +122,10 @@ static const FunctionKernels kernels = {{
     [PRIMITIVE_ACOS] = acos_loop,
     [PRIMITIVE_ATAN] = atan_loop,
     [PRIMITIVE_POW] = pow_loop,
+#ifdef ELEM_float64
     [PRIMITIVE_SIGMOID] = sigmoid_loop,
     [PRIMITIVE_SILU] = silu_loop,
     [PRIMITIVE_GELU] = gelu_loop,
+#endif
 }};
 EXPORT_KERNELS(FunctionKernels, kernels);

@@ -99,6 +99,22 @@ static void rcp_loop(void *restrict to, const void *const *arguments, const void
 }
 #endif
 
+#if defined(ELEM_float32) || defined(ELEM_IS_HALF)
+#include "ops/engines/formula/activation.h"
+
+static void sigmoid_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){1, .unary = sigmoid_of}, to, arguments, scales, count);
+}
+
+static void silu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){1, .unary = silu_of}, to, arguments, scales, count);
+}
+
+static void gelu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){1, .unary = gelu_of}, to, arguments, scales, count);
+}
+#endif
+
 static const PrimitiveKernels kernels = {{
     [PRIMITIVE_IDENTITY] = identity_loop,
     [PRIMITIVE_NEG] = neg_loop,
@@ -121,6 +137,11 @@ static const PrimitiveKernels kernels = {{
 #elif !defined(ELEM_IS_COMPLEX)
     [PRIMITIVE_CEIL] = identity_loop,
     [PRIMITIVE_FLOOR] = identity_loop,
+#endif
+#if defined(ELEM_float32) || defined(ELEM_IS_HALF)
+    [PRIMITIVE_SIGMOID] = sigmoid_loop,
+    [PRIMITIVE_SILU] = silu_loop,
+    [PRIMITIVE_GELU] = gelu_loop,
 #endif
 }};
 EXPORT_KERNELS(PrimitiveKernels, kernels);
