@@ -1,5 +1,6 @@
 #include "ops/attr.h"
 
+#include "core/names.h"
 #include "core/typed.h"
 
 #include <string.h>
@@ -29,6 +30,11 @@ static bool read_complex(const Reading *reading, GError **error) {
 }
 
 static bool read_choice(const Reading *reading, GError **error) {
+    const AttrDef *attr = reading->attr;
+    const char *word = reading->node->text;
+    if (attr->why_not && word && name_index(word, attr->choices) < 0 && attr->why_not(word))
+        return invalid_at(error, reading->node->place, "%s cannot be '%s', which %s; use one of %s", attr->name, word,
+                          attr->why_not(word), attr_type_text(reading->arena, attr));
     return node_to_choice(reading->node, reading->attr->name, reading->attr->choices, reading->field, error);
 }
 

@@ -31,6 +31,9 @@ typedef struct {
     const char *fallback; /* the default as a case would spell it; with NULL the field starts as zero */
     const char *summary;
     const char *const *choices; /* NULL-terminated */
+
+    /* Optional: why a word that is no choice here is refused, where "unknown" would mislead; else NULL. */
+    const char *(*why_not)(const char *word);
 } AttrDef;
 
 /* Types `node`, or the default if it is NULL, into the attribute's field of `attrs`. */

@@ -77,6 +77,7 @@ class CaseFileTest(CaseTest):
             ("op:\u00a0Qr\nshape: [2, 2]", ":1:", "U+00A0"),
             ("op: Qr\nshape: [2\uff0c2]", ":2:", "U+FF0C"),
             ("```yaml\nop: Qr\n```", "code fence"),
+            ("{op: ElementwiseBinary, shape: [], attrs: {opA: add}}", "takes two operands"),
             ("op: Hystogram", "did you mean 'Histogram'"),
             ("op: Qr", "needs the input x"),
             ("# nothing\n", "no case"),

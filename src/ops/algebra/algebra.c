@@ -1,5 +1,6 @@
 #include "ops/algebra/algebra.h"
 
+#include "core/names.h"
 #include "ops/op.h"
 
 #include <math.h>
@@ -8,6 +9,12 @@ const char *const algebra_unary_names[] = {"identity", "sqrt", "relu", "conj", "
                                            "log",      "abs",  "neg",  "sin",  "cos",   "tan",     "sinh", "cosh",
                                            "asin",     "acos", "atan", "ceil", "floor", "gelu",    "silu", NULL};
 const char *const algebra_binary_names[] = {"add", "sub", "mul", "div", "max", "min", "pow", NULL};
+
+const char *algebra_arity(const char *word) {
+    return name_index(word, algebra_unary_names) >= 0    ? "takes one operand"
+           : name_index(word, algebra_binary_names) >= 0 ? "takes two operands"
+                                                         : NULL;
+}
 
 /* Inputs are named a, b and c. */
 static int letter_of(const Operand *input) {

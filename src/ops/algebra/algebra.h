@@ -26,6 +26,9 @@ typedef struct {
 extern const char *const algebra_unary_names[];
 extern const char *const algebra_binary_names[];
 
+/* For AttrDef.why_not. */
+const char *algebra_arity(const char *word);
+
 /* The rows of an operator's attributes for one input: ALGEBRA_INPUT_ATTRS(a, "A", "alpha"). */
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot be parenthesised */
@@ -33,7 +36,7 @@ extern const char *const algebra_binary_names[];
     {.name = (scalar), .kind = ATTR_COMPLEX, .offset = offsetof(AlgebraAttrs, input.scale), .fallback = "1", \
      .summary = "scales op" letter "(" #input "); 0 leaves " #input " unread"}, \
     {.name = "op" letter, .kind = ATTR_CHOICE, .offset = offsetof(AlgebraAttrs, input.unary), .fallback = "identity", \
-     .summary = "applied to " #input, .choices = algebra_unary_names}, \
+     .summary = "applied to " #input, .choices = algebra_unary_names, .why_not = algebra_arity}, \
     {.name = "mode" letter, .kind = ATTR_MODES, .offset = offsetof(AlgebraAttrs, input.modes), \
      .summary = "labels the dimensions of " #input}
 /* NOLINTEND(bugprone-macro-parentheses) */

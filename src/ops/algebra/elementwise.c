@@ -68,7 +68,7 @@ static const Solution reference = {.name = "reference",
 /* clang-format off */
 #define COMBINE_ATTR(attribute, field, text) \
     {.name = (attribute), .kind = ATTR_CHOICE, .offset = offsetof(AlgebraAttrs, field), .fallback = "add", \
-     .summary = (text), .choices = algebra_binary_names}
+     .summary = (text), .choices = algebra_binary_names, .why_not = algebra_arity}
 /* clang-format on */
 
 static const AttrDef permutation_attrs[] = {
