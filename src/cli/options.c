@@ -4,12 +4,13 @@
 #include "core/typed.h"
 #include "ops/op.h"
 #include "ops/route.h"
+#include "platform/parallel.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_THREADS = 1024, OPTIONS_EVERY = ~0 };
+enum { OPTIONS_EVERY = ~0 };
 
 /* A value arrives as a node, so that options are typed and refused in the same words as a case's fields. */
 typedef bool OptionReader(const Node *value, Invocation *invocation, GError **error);
@@ -46,7 +47,7 @@ static bool read_seed(const Node *value, Invocation *invocation, GError **error)
 
 static bool read_threads(const Node *value, Invocation *invocation, GError **error) {
     int64_t threads;
-    if (!node_to_integer(value, "--threads", &threads, NULL) || threads < 1 || threads > MOST_THREADS)
+    if (!node_to_integer(value, "--threads", &threads, NULL) || threads < 1 || threads > PARALLEL_MAX_THREADS)
         return node_refuse(value, "--threads", "a whole number from 1 to 1024", error);
     invocation->settings.plan.threads = (int)threads;
     return true;

@@ -2,6 +2,14 @@
 
 #include <omp.h>
 #include <sched.h>
+#include <stdatomic.h>
+
+/* A thread starts on its own run of indices, so that repeated calls find their data in its caches, and then helps
+ * the others with theirs. */
+typedef struct {
+    _Alignas(64) _Atomic int64_t next;
+    int64_t end;
+} Share;
 
 /* Linux may leave a new thread on its parent's CPU for longer than a short run lasts. Visiting another CPU moves it
  * there, and restoring the mask leaves the scheduler free when several processes share the machine. */
@@ -37,7 +45,15 @@ void parallel_for(int threads, int64_t count, ParallelTask *task, const void *co
         return;
     }
     parallel_warm_up(threads);
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (int64_t index = 0; index < count; index++)
-        task(context, index, omp_get_thread_num());
+    Share shares[PARALLEL_MAX_THREADS];
+    for (int owner = 0; owner < threads; owner++) {
+        atomic_init(&shares[owner].next, owner ? shares[owner - 1].end : 0);
+        shares[owner].end = shares[owner].next + count / threads + (owner < count % threads);
+    }
+#pragma omp parallel num_threads(threads)
+    for (int worker = omp_get_thread_num(), step = 0; step < threads; step++) {
+        Share *share = &shares[(worker + step) % threads];
+        for (int64_t index; share->next < share->end && (index = share->next++) < share->end;)
+            task(context, index, worker);
+    }
 }

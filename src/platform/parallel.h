@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+enum { PARALLEL_MAX_THREADS = 1024 };
+
 /* `worker` is below the thread count, and no two running tasks share one: use it to pick scratch space. */
 typedef void ParallelTask(const void *context, int64_t index, int worker);
 

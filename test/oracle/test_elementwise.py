@@ -216,7 +216,7 @@ class AllOperators(CaseTest):
 
     def test_default_and_requested_dtypes(self):
         hundred, modes = np.int8([100]), {"modeA": "i", "modeD": "i"}
-        pairs = [(case(hundred, hundred, out="int32"), np.int32([-56])),
+        pairs = [(case(hundred, hundred, out="int32"), np.int32([200])),
                  (case(hundred, hundred, out="int32", compute="int32"), np.int32([200])),
                  (case(np.int32([200]), hundred), np.int8([44])),
                  (permutation(hundred, out="float16", **modes), np.float16([100])),

@@ -155,3 +155,19 @@ class Examples(CaseTest):
         self.assert_refused(missing, "invalid", "modeD")
         self.assert_refused(stray, "invalid", "'j' of c")
         self.assert_refused(unordered, "unsupported", "min")
+
+
+class RangeTest(CaseTest):
+    def reduce(self, a, outputs=None, **attrs):
+        return self.run_case({"op": "Reduction", "inputs": [a], "outputs": outputs,
+                              "attrs": {"modeA": "i", "modeD": "", **attrs}})
+
+    def test_a_product_whose_parts_leave_the_range(self):
+        for factors in [np.float32([2, 0.5] * 4096), np.float64([2.0**-300, 2.0**300] * 64)]:
+            self.assertEqual(self.reduce(factors, opReduce="mul").outputs["d"], 1)
+
+    def test_a_wider_integer_output_does_not_wrap(self):
+        self.assertEqual(self.reduce(np.full(100, 100, "i1"), {"d": {"dtype": "int32"}}).outputs["d"], 10000)
+
+    def test_attributes_of_a_missing_c(self):
+        self.assert_refused(self.reduce(np.ones(2), beta=2), "invalid", "give c")

@@ -106,6 +106,9 @@ static bool resolve_compute(Problem *problem, GError **error) {
     const AlgebraAttrs *attrs = problem->attrs;
     DTypeSet choices = compute_choices(problem);
     problem->compute = attrs->compute ? attrs->compute : narrowest_holding_inputs(problem, choices);
+    /* Whoever asks for int32 from int8 does not want the sum wrapped at 8 bits first. */
+    if (!attrs->compute && has_integer_data(problem) && dtype_in(problem->outputs[0].requested, choices))
+        problem->compute = problem->outputs[0].requested;
     return dtype_in(problem->compute, choices) ||
            invalid_at(error, problem_attr_place(problem, &attrs->compute),
                       "cannot compute these inputs in %s; use one of %s", dtype_name(problem->compute),
@@ -120,8 +123,9 @@ static bool check_operators(const Problem *problem, GError **error) {
         const PrimitiveDef *primitive = primitive_def(primitive_named(attr->choices[*choice]));
         if (!dtype_in(problem->compute, primitive->dtypes))
             return fail_at(error, STATUS_UNSUPPORTED, problem_attr_place(problem, choice),
-                           "%s is %s, which has no meaning for %s; it takes %s", attr->name, primitive->name,
-                           dtype_name(problem->compute), dtype_set_text(problem->arena, primitive->dtypes));
+                           "%s is %s, which has no meaning in the compute dtype %s; it takes %s", attr->name,
+                           primitive->name, dtype_name(problem->compute),
+                           dtype_set_text(problem->arena, primitive->dtypes));
     }
     return true;
 }
@@ -136,7 +140,7 @@ static bool survives_rounding(Scalar scale, DType compute) {
 static const char *scale_fault(Scalar scale, DType compute) {
     long double real = creall(scale);
     if (cimagl(scale) != 0 && !dtype_in(compute, DTYPES_COMPLEX))
-        return "the data is real; give a real scalar";
+        return "the data is real; give a real scalar, or a complex compute";
     if (dtype_in(compute, DTYPES_INTEGER))
         return real == truncl(real) && fabsl(real) < 0x1p64L
                    ? NULL
@@ -170,8 +174,20 @@ static bool resolve_output(Problem *problem, GError **error) {
     return true;
 }
 
+/* They would be ignored, and a forgotten c would go unnoticed. */
+static bool check_unused_attrs(const Problem *problem, GError **error) {
+    const AlgebraInput *c = &((const AlgebraAttrs *)problem->attrs)->c;
+    const void *unused = problem_attr_given(problem, &c->modes)                    ? (const void *)&c->modes
+                         : problem_attr_given(problem, &c->scale) && c->scale != 0 ? &c->scale
+                                                                                   : NULL;
+    return input_c(problem) || !unused ||
+           invalid_at(error, problem_attr_place(problem, unused),
+                      "this attribute is for c, which the case lacks; give c under inputs, or remove it");
+}
+
 bool algebra_resolve_dtypes(Problem *problem, GError **error) {
-    if (!check_mixture(problem, error) || !resolve_compute(problem, error) || !check_operators(problem, error))
+    if (!check_unused_attrs(problem, error) || !check_mixture(problem, error) || !resolve_compute(problem, error) ||
+        !check_operators(problem, error))
         return false;
     for (int i = 0; i < problem->input_count; i++)
         if (!check_scale(problem, &problem->inputs[i], error))

@@ -126,6 +126,7 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
     reducer->fold = (Fold){&FIND_KERNELS(FoldKernels, dtype, isa)->of[pass->combine], dtype_size(dtype)};
     g_assert(reducer->fold.loops->two_rows);
     reducer->tiling = tiling_new(pass);
+    reducer->watches_range = reduce_is_float_product(pass);
     reducer->input_count = pass->input_count;
     if (reducer->tiling.reduced.tile_count == 0)
         reducer->identities = identities(pass, reducer->tiling.kept.volume);

@@ -23,6 +23,10 @@ typedef struct {
     const Formula *epilogue;
 } ReducePass;
 
+static inline bool reduce_is_float_product(const ReducePass *pass) {
+    return pass->combine == PRIMITIVE_MUL && dtype_in(pass->prologue->compute, DTYPES_INEXACT);
+}
+
 typedef struct Reducer Reducer;
 
 /* Call it while preparing. The reducer lives in the prologue's arena. Its results do not depend on `threads`. */
@@ -31,5 +35,6 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads);
 /* For all threads together. */
 size_t reducer_scratch_bytes(const Reducer *reducer);
 
-/* The pointers are as for map_run. Allocates nothing. */
-void reducer_run(const Reducer *reducer, void *output, const void *const *inputs, void *scratch);
+/* The pointers are as for map_run. Allocates nothing. False if part of a product overflowed or underflowed, which
+ * the whole product need not: the output is then not to be trusted. */
+bool reducer_run(const Reducer *reducer, void *output, const void *const *inputs, void *scratch);

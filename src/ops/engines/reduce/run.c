@@ -2,6 +2,8 @@
 #include "ops/engines/reduce/schedule.h"
 #include "platform/parallel.h"
 
+#include <fenv.h>
+#include <stdatomic.h>
 #include <string.h>
 
 typedef struct {
@@ -9,6 +11,8 @@ typedef struct {
     char *output;
     const void *const *inputs;
     char *scratch;
+    ParallelTask *watched;
+    atomic_bool *left_range;
 } Run;
 
 /* A worker at one tile of results. */
@@ -122,12 +126,27 @@ static void join_task(const void *context, int64_t tile, int worker) {
     write_results(&visit, combined);
 }
 
-void reducer_run(const Reducer *reducer, void *output, const void *const *inputs, void *scratch) {
+static void watch_task(const void *context, int64_t task, int worker) {
+    const Run *run = context;
+    feclearexcept(FE_OVERFLOW | FE_UNDERFLOW);
+    run->watched(run, task, worker);
+    if (fetestexcept(FE_OVERFLOW | FE_UNDERFLOW))
+        *run->left_range = true;
+}
+
+static void run_tasks(Run *run, int64_t count, ParallelTask *task) {
+    run->watched = task;
+    parallel_for(run->reducer->threads, count, run->reducer->watches_range ? watch_task : task, run);
+}
+
+bool reducer_run(const Reducer *reducer, void *output, const void *const *inputs, void *scratch) {
     int64_t tiles = reducer->tiling.kept.tile_count;
     if (tiles == 0)
-        return;
-    Run run = {reducer, output, inputs, scratch};
-    parallel_for(reducer->threads, divide_up(tiles, reducer->kept_tiles_per_task) * reducer->parts, fold_task, &run);
+        return true;
+    atomic_bool left_range = false;
+    Run run = {reducer, output, inputs, scratch, NULL, &left_range};
+    run_tasks(&run, divide_up(tiles, reducer->kept_tiles_per_task) * reducer->parts, fold_task);
     if (reducer->parts > 1)
-        parallel_for(reducer->threads, tiles, join_task, &run);
+        run_tasks(&run, tiles, join_task);
+    return !left_range;
 }

@@ -7,6 +7,7 @@
 struct Reducer {
     Tiling tiling;
     Fold fold;
+    bool watches_range;
     int input_count;
     const void *identities; /* a tile's results, where there are no terms */
 

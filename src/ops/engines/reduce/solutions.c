@@ -49,6 +49,8 @@ void reduce_solution_prepare(Plan *plan, ReduceProblem problem) {
     size_t bytes = 0;
     for (int i = 0; i < problem.count; i++) {
         chain->reducers[i] = reducer_new(&problem.passes[i], plan->isa, plan->threads);
+        if (reduce_is_float_product(&problem.passes[i]))
+            chain->references[i] = reduce_reference_new(&chain->problem.passes[i], plan->threads);
         bytes = MAX(bytes, reducer_scratch_bytes(chain->reducers[i]));
     }
     chain->scratch_offset = plan_reserve(plan, bytes);
@@ -57,7 +59,9 @@ void reduce_solution_prepare(Plan *plan, ReduceProblem problem) {
 bool reduce_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
     const Chain *chain = plan->state;
     for (int i = 0; i < chain->problem.count; i++)
-        reducer_run(chain->reducers[i], bind_pass(plan, i), chain->inputs, workspace_at(plan, chain->scratch_offset));
+        if (!reducer_run(chain->reducers[i], bind_pass(plan, i), chain->inputs,
+                         workspace_at(plan, chain->scratch_offset)))
+            reduce_reference_run(chain->references[i], bind_pass(plan, i), NULL, chain->inputs);
     return true;
 }
 
