@@ -14,4 +14,4 @@ typedef struct {
     bool (*execute)(const Invocation *invocation, Status *status, GError **error);
 } Command;
 
-extern const Command command_run, command_bench, command_explain, command_list;
+extern const Command command_run, command_bench, command_infer, command_explain, command_list;

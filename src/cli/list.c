@@ -36,8 +36,10 @@ static void list_solutions(const Request *request) {
 }
 
 static void list_operands(const Request *request) {
-    static const char *const kinds[] = {[SLOT_REQUIRED] = "required", [SLOT_OPTIONAL] = "optional"};
-    static const char *const roles[] = {[ROLE_DATA] = "", [ROLE_SCALAR] = ", one element"};
+    static const char *const kinds[] = {
+        [SLOT_REQUIRED] = "required", [SLOT_OPTIONAL] = "optional", [SLOT_DYNAMIC] = "list"};
+    static const char *const roles[] = {
+        [ROLE_DATA] = "", [ROLE_SCALAR] = ", one element", [ROLE_VALUES] = ", value-dependent"};
     const OpDef *op = request->op;
     Listing *listing = listing_begin(request->json, "inputs", TEXTS("input", "kind", "dtypes"));
     for (const InputDef *input = op->inputs; input < op->inputs + op_input_slots(op); input++)
@@ -65,6 +67,9 @@ static void list_routes(const Request *request) {
     const char *headings[ARCH_COUNT + 2] = {"dtype"};
     for (Arch arch = 0; arch < ARCH_COUNT; arch++)
         headings[arch + 1] = profile_of(arch)->name;
+    const InputDef *data = request->op->inputs;
+    while (data->role != ROLE_DATA)
+        data++;
     Listing *listing = listing_begin(request->json, "routes", headings);
     for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++) {
         const char *cells[ARCH_COUNT + 1] = {dtype_name(dtype)};
@@ -72,7 +77,7 @@ static void list_routes(const Request *request) {
             Core core = route_core_for(request->op, profile_of(arch), dtype);
             cells[arch + 1] = core == CORE_AUTO ? NULL : core_names[core];
         }
-        if (dtype_in(dtype, request->op->inputs[0].dtypes))
+        if (dtype_in(dtype, data->dtypes))
             listing_row(listing, cells);
     }
     listing_end(listing);

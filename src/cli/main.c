@@ -6,7 +6,8 @@
 #include <signal.h>
 #include <string.h>
 
-static const Command *const commands[] = {&command_run, &command_bench, &command_explain, &command_list};
+static const Command *const commands[] = {&command_run, &command_bench, &command_infer, &command_explain,
+                                          &command_list};
 
 static const int exit_codes[STATUS_COUNT] = {[STATUS_FAILED] = 1, [STATUS_INVALID] = 2, [STATUS_UNSUPPORTED] = 3};
 
@@ -60,8 +61,8 @@ static bool dispatch(char **arguments, Status *status, GError **error) {
     if (!command)
         return false;
     g_autoptr(Arena) arena = arena_new();
-    Invocation invocation = {.command = command->name, .settings = settings_default(), .help = help};
-    if (!options_parse(arena, arguments, command->options, &invocation, error))
+    Invocation invocation = {.arena = arena, .command = command->name, .settings = settings_default(), .help = help};
+    if (!options_parse(arguments, command->options, &invocation, error))
         return false;
     if (!invocation.help)
         return command->execute(&invocation, status, error);

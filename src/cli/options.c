@@ -1,7 +1,9 @@
 #include "cli/options.h"
 
+#include "core/dim/parse.h"
 #include "core/names.h"
 #include "core/typed.h"
+#include "io/yaml_tree.h"
 #include "ops/op.h"
 #include "ops/route.h"
 #include "platform/parallel.h"
@@ -43,6 +45,26 @@ static bool read_core(const Node *value, Invocation *invocation, GError **error)
 static bool read_seed(const Node *value, Invocation *invocation, GError **error) {
     invocation->settings.seed_given = true;
     return node_to_unsigned(value, "--seed", &invocation->settings.seed, error);
+}
+
+/* The values are read as the inside of a YAML list, so one may be a whole shape. */
+static bool read_set(const Node *value, Invocation *invocation, GError **error) {
+    size_t length = symbol_length(value->text);
+    const char *list =
+        length && value->text[length] == '=' ? arena_printf(invocation->arena, "[%s]", value->text + length + 1) : "";
+    const Node *documents = yaml_tree_parse(invocation->arena, NULL, list, strlen(list), NULL);
+    if (!documents || documents->count != 1 || documents->items[0]->kind != NODE_LIST ||
+        documents->items[0]->count == 0)
+        return node_refuse(value, "--set", "NAME=V[,V...], such as N=1,64 or 'S=[2,3],[4]'", error);
+    Settings *settings = &invocation->settings;
+    AxisOverride *axis = ARENA_NEW(invocation->arena, AxisOverride, 1);
+    *axis =
+        (AxisOverride){arena_printf(invocation->arena, "%.*s", (int)length, value->text), documents->items[0], NULL};
+    AxisOverride **end = &settings->overrides;
+    while (*end)
+        end = &(*end)->next;
+    *end = axis;
+    return true;
 }
 
 static bool read_threads(const Node *value, Invocation *invocation, GError **error) {
@@ -104,6 +126,7 @@ static const Option options[] = {
     {"arch", "A", OPTIONS_CASES, read_arch, 0, "Architecture or SoC, over the case's (default DAV_2201)"},
     {"core", "C", OPTIONS_CASES, read_core, 0, "auto, aicore or aicpu, over the case's"},
     {"seed", "N", OPTIONS_CASES, read_seed, 0, "Seed for generated inputs, over the case's"},
+    {"set", "NAME=V,...", OPTIONS_CASES, read_set, 0, "Add or replace a sweep axis; repeatable"},
     {"filter", "GLOB", OPTIONS_CASES, STORED_IN(settings.filter), "Only the cases whose id matches"},
     {"out", "DIR", OPTIONS_CASES, STORED_IN(settings.out), "Folder for outputs and reports (default opsrun-out)"},
     {"threads", "N", OPTIONS_CASES, read_threads, 0, "Threads (default: the CPUs this process may use)"},
@@ -155,7 +178,8 @@ static bool take_operands(Arena *arena, char **rest, OptionGroups groups, Invoca
     return true;
 }
 
-bool options_parse(Arena *arena, char **arguments, OptionGroups groups, Invocation *invocation, GError **error) {
+bool options_parse(char **arguments, OptionGroups groups, Invocation *invocation, GError **error) {
+    Arena *arena = invocation->arena;
     GOptionEntry entries[OPTION_COUNT + 1] = {0};
     gboolean flags[OPTION_COUNT] = {0};
     char **values[OPTION_COUNT] = {0};

@@ -12,13 +12,14 @@ typedef enum {
 } OptionGroups;
 
 typedef struct {
+    Arena *arena; /* for its text */
     const char *command;
     const char *const *operands; /* NULL-terminated */
     Settings settings;
     bool help, json, all_archs;
 } Invocation;
 
-/* `arguments` begin with the command's name, NULL-terminated. The invocation's text lives in `arena`. */
-bool options_parse(Arena *arena, char **arguments, OptionGroups groups, Invocation *invocation, GError **error);
+/* `arguments` begin with the command's name, NULL-terminated. */
+bool options_parse(char **arguments, OptionGroups groups, Invocation *invocation, GError **error);
 
 void options_print_help(OptionGroups groups);

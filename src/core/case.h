@@ -6,7 +6,8 @@
 typedef enum {
     CASE_NAME,
     CASE_DESCRIPTION,
-    CASE_OP,
+    CASE_SWEEP,
+    CASE_OP, /* $NAME has a meaning in this field and those after it */
     CASE_ARCH,
     CASE_CORE,
     CASE_SEED,
@@ -20,10 +21,20 @@ typedef enum {
 } CaseField;
 
 typedef struct {
+    const char *name;
+    const Node *const *values;
+    int count;
+} CaseAxis;
+
+typedef struct {
     const char *id;
     const char *folder; /* for its outputs, under --out */
     Place place;
     const Node *fields[CASE_FIELD_COUNT]; /* NULL where not given */
+
+    /* Of its sweep, and which point of their product it is; the last axis runs fastest. */
+    const CaseAxis *axes;
+    int axis_count, point;
 
     /* What reading found wrong with it, if anything. Such a case is reported and goes no further. */
     Status status;

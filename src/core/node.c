@@ -83,3 +83,18 @@ bool node_refuse(const Node *node, const char *what, const char *expected, GErro
         return invalid_at(error, node->place, "%s is '%.80s'; it must be %s", what, node->text, expected);
     return invalid_at(error, node->place, "%s is %s; it must be %s", what, kinds[node->kind], expected);
 }
+
+bool node_fields_or_list(const Node *node, const char *what, const char *const *names, const Node **slots,
+                         GError **error) {
+    int count = (int)g_strv_length((char **)names);
+    if (!node || node->kind != NODE_LIST)
+        return node_fields(node, what, names, slots, error);
+    if (node->count > count) {
+        g_autofree char *list = g_strjoinv(", ", (char **)names);
+        return invalid_at(error, node->items[count]->place, "the list has %d %ss; the operator takes only %s",
+                          node->count, what, list);
+    }
+    for (int slot = 0; slot < count; slot++)
+        slots[slot] = slot < node->count && node_present(node->items[slot]) ? node->items[slot] : NULL;
+    return true;
+}

@@ -42,6 +42,10 @@ const Node *node_merge(Arena *arena, const Node *preferred, const Node *fallback
  * node that is no map, an unknown key and a repeated one. `what` names a key in messages: "attribute". */
 bool node_fields(const Node *map, const char *what, const char *const *names, const Node **values, GError **error);
 
+/* The same, but the node may also list the values in the order of `names`. */
+bool node_fields_or_list(const Node *node, const char *what, const char *const *names, const Node **slots,
+                         GError **error);
+
 bool node_repeated_key(const Node *first, const Node *second, GError **error);
 
 /* Refuses a node: "bins is 'ten'; it must be a whole number". Returns false. */

@@ -1,8 +1,8 @@
 /* What became of one case: plain data for reports and tables. A NULL text is a value that is not known. */
 #pragma once
 
-#include "core/dim.h"
 #include "core/error.h"
+#include "core/shape.h"
 
 typedef struct {
     const char *name;
@@ -33,6 +33,7 @@ typedef struct {
     const char *error;
     uint64_t seed;
     const char *arch, *core, *kernel, *rule, *source, *suggestion, *solution;
+    const char *const *constraints; /* NULL-terminated, or NULL */
     const Hazard *hazards;
     TensorResult *inputs, *outputs;
     int hazard_count, input_count, output_count;

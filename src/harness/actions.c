@@ -3,7 +3,7 @@
 #include "harness/sampler.h"
 #include "harness/save.h"
 
-bool action_explain(Job *job G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
+bool action_describe(Job *job G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
     return true;
 }
 

@@ -3,6 +3,6 @@
 
 #include "harness/job.h"
 
-JobAction action_explain;
+JobAction action_describe; /* nothing more, for infer and explain */
 JobAction action_run;
 JobAction action_bench;

@@ -1,12 +1,13 @@
 #include "harness/bind.h"
 
 #include "core/typed.h"
-#include "harness/bind_operands.h"
+#include "harness/bind_inputs.h"
+#include "harness/sweep.h"
 #include "ops/op.h"
 #include "ops/route.h"
 
 static bool bind_operator(Job *job, GError **error) {
-    const Node *node = job->spec->fields[CASE_OP];
+    const Node *node = job->fields[CASE_OP];
     const char *name;
     if (!node)
         return fail(error, STATUS_INVALID, "the case has no op; name an operator, such as op: Qr");
@@ -18,7 +19,7 @@ static bool bind_operator(Job *job, GError **error) {
 }
 
 static bool bind_profile(Job *job, GError **error) {
-    const Node *node = job->spec->fields[CASE_ARCH];
+    const Node *node = job->fields[CASE_ARCH];
     const Profile *profile = job->settings->profile ? job->settings->profile : node ? NULL : profile_default();
     const char *name;
     if (!profile && node && node_to_text(node, "arch", &name, error))
@@ -29,7 +30,7 @@ static bool bind_profile(Job *job, GError **error) {
 }
 
 static bool bind_cores(Job *job, GError **error) {
-    const Node *const *fields = job->spec->fields;
+    const Node *const *fields = job->fields;
     int wanted = CORE_AUTO, expected = -1;
     if ((fields[CASE_CORE] && !node_to_choice(fields[CASE_CORE], "core", wanted_core_names, &wanted, error)) ||
         (fields[CASE_EXPECT_CORE] &&
@@ -41,7 +42,7 @@ static bool bind_cores(Job *job, GError **error) {
 }
 
 static bool bind_heading(Job *job, GError **error) {
-    const Node *const *fields = job->spec->fields;
+    const Node *const *fields = job->fields;
     Result *result = &job->result;
     if ((fields[CASE_DESCRIPTION] &&
          !node_to_text(fields[CASE_DESCRIPTION], "description", &result->description, error)) ||
@@ -67,7 +68,7 @@ static bool bind_attrs(Job *job, const Node *parameters[MAX_INPUT_SLOTS], GError
     for (int slot = 0; slot < op_input_slots(op); slot++)
         if (op->inputs[slot].role != ROLE_DATA)
             names[name_count++] = op->inputs[slot].name;
-    if (!node_fields(job->spec->fields[CASE_ATTRS], "attribute", names, nodes, error))
+    if (!node_fields(job->fields[CASE_ATTRS], "attribute", names, nodes, error))
         return false;
     for (int slot = 0, next = count; slot < op_input_slots(op); slot++)
         parameters[slot] = op->inputs[slot].role != ROLE_DATA ? nodes[next++] : NULL;
@@ -85,9 +86,22 @@ static bool bind_attrs(Job *job, const Node *parameters[MAX_INPUT_SLOTS], GError
     return true;
 }
 
+static bool substitute_fields(Job *job, GError **error) {
+    for (CaseField field = 0; field < CASE_FIELD_COUNT; field++) {
+        const Node *node = job->spec->fields[field];
+        if (node && field >= CASE_OP) {
+            node = sweep_substitute(job->arena, job->spec, node, field == CASE_SHAPE, error);
+            if (!node)
+                return false;
+        }
+        job->fields[field] = node_present(node) ? node : NULL;
+    }
+    return true;
+}
+
 bool bind_case(Job *job, GError **error) {
     const Node *parameters[MAX_INPUT_SLOTS] = {0};
-    return bind_heading(job, error) && bind_profile(job, error) && bind_operator(job, error) &&
-           bind_cores(job, error) && bind_attrs(job, parameters, error) && bind_inputs(job, parameters, error) &&
-           bind_outputs(job, error);
+    return substitute_fields(job, error) && bind_heading(job, error) && bind_profile(job, error) &&
+           bind_operator(job, error) && bind_cores(job, error) && bind_attrs(job, parameters, error) &&
+           bind_inputs(job, parameters, error);
 }

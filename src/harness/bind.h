@@ -3,5 +3,5 @@
 
 #include "harness/job.h"
 
-/* Fills job->problem, but for its output shapes, route and dtypes, and job->inputs. */
+/* Fills job->problem, but for its outputs and route, and job->inputs. */
 bool bind_case(Job *job, GError **error);

@@ -2,7 +2,6 @@
 
 #include "core/names.h"
 #include "core/typed.h"
-#include "harness/bind_shape.h"
 #include "harness/bind_view.h"
 #include "io/file.h"
 
@@ -14,7 +13,9 @@ static const char *const keys[KEY_COUNT + 1] = {"file",  "value",  "shape", "dty
                                                 "range", "format", "view",  NULL};
 
 typedef struct {
-    Problem *problem;
+    Symbols *symbols;
+    Arena *arena;
+    bool expressions;
     const char *name;
     const Node *fields[KEY_COUNT];
     Source *source;
@@ -44,10 +45,15 @@ static bool bind_file(const Binding *binding, GError **error) {
     TensorClaim claim = {.dtype = binding->fields[KEY_DTYPE] ? source->dtype : DTYPE_NONE, .rank = source->shape.rank};
     if (binding->fields[KEY_SHAPE] && shape_to_extents(&source->shape, extents))
         claim.shape = extents;
-    const char *path = arena_adopt(binding->problem->arena, path_beside(node->place.file, name));
+    const char *path = arena_adopt(binding->arena, path_beside(node->place.file, name));
     if (!tensor_file_describe(&source->file, path, &claim, error))
         return error_locate(error, node->place);
     const Tensor *stored = &source->file.header.tensor;
+    if (binding->fields[KEY_SHAPE] && !match_shape(binding->symbols, &source->shape, stored))
+        return invalid_at(error, binding->fields[KEY_SHAPE]->place,
+                          "%s has shape %s, which %s cannot be; correct the shape or leave it out", path,
+                          extents_text(binding->arena, stored->rank, stored->shape),
+                          shape_text(binding->arena, &source->shape));
     source->kind = SOURCE_FILE;
     source->dtype = stored->dtype;
     source->shape = shape_from_extents(stored->rank, stored->shape);
@@ -87,15 +93,48 @@ static bool settle_inline_shape(const Binding *binding, const Tensor *nested, GE
         source->shape = found;
         return true;
     }
-    if (shape_to_extents(&source->shape, extents)) {
+    if (nested->rank <= 1 && shape_to_extents(&source->shape, extents)) {
         Tensor declared = tensor_row_major(nested->dtype, source->shape.rank, extents);
-        if (nested->rank <= 1 ? tensor_count(&declared) == tensor_count(nested)
-                              : declared.rank == nested->rank && !memcmp(declared.shape, nested->shape, sizeof extents))
+        if (tensor_count(&declared) == tensor_count(nested))
             return true;
+    } else if (match_shape(binding->symbols, &source->shape, nested)) {
+        source->shape = found;
+        return true;
     }
-    Arena *arena = binding->problem->arena;
+    Arena *arena = binding->arena;
     return invalid_at(error, given->place, "%s's value has shape %s, not %s; correct the shape or leave it out",
                       binding->name, shape_text(arena, &found), shape_text(arena, &source->shape));
+}
+
+static bool read_elements(const Binding *binding, const GPtrArray *leaves, const char *what, void *values,
+                          GError **error) {
+    for (guint i = 0; i < leaves->len; i++) {
+        Scalar value;
+        if (!node_to_element(leaves->pdata[i], what, binding->source->dtype, &value, error))
+            return false;
+        dtype_store(binding->source->dtype, values, i, value);
+    }
+    return true;
+}
+
+static bool read_expressions(const Binding *binding, const GPtrArray *leaves, const char *what, void *values,
+                             GError **error) {
+    DType dtype = binding->source->dtype;
+    Dim *items = ARENA_NEW(binding->arena, Dim, leaves->len);
+    bool *literal = ARENA_NEW(binding->arena, bool, leaves->len);
+    for (guint i = 0; i < leaves->len; i++) {
+        const Node *leaf = leaves->pdata[i];
+        if (!bind_dim(binding->symbols, leaf, what, &items[i], &literal[i], error))
+            return false;
+        long double number = items[i].sum ? 0 : (long double)items[i].constant;
+        if (dtype_round(dtype, number) != number)
+            return invalid_at(error, leaf->place, "%s is %.0Lf, which %s cannot hold; use int64", what, number,
+                              dtype_name(dtype));
+        dtype_store(dtype, values, i, number);
+    }
+    binding->source->expressions =
+        arena_copy(binding->arena, &(Values){(int)leaves->len, items, literal}, sizeof(Values));
+    return true;
 }
 
 static bool bind_inline(const Binding *binding, GError **error) {
@@ -107,14 +146,10 @@ static bool bind_inline(const Binding *binding, GError **error) {
     if (!measure_nesting(node, &rank, extents, error) || !flatten(node, rank, extents, leaves, error))
         return false;
     Tensor nested = tensor_row_major(source->dtype, rank, extents);
-    void *values = arena_alloc(binding->problem->arena, tensor_bytes(&nested));
-    const char *what = arena_printf(binding->problem->arena, "a value of %s", binding->name);
-    for (guint i = 0; i < leaves->len; i++) {
-        Scalar value;
-        if (!node_to_element(leaves->pdata[i], what, source->dtype, &value, error))
-            return false;
-        dtype_store(source->dtype, values, i, value);
-    }
+    void *values = arena_alloc(binding->arena, tensor_bytes(&nested));
+    const char *what = arena_printf(binding->arena, "a value of %s", binding->name);
+    if (!(binding->expressions ? read_expressions : read_elements)(binding, leaves, what, values, error))
+        return false;
     source->kind = SOURCE_INLINE;
     source->values = values;
     return settle_inline_shape(binding, &nested, error);
@@ -174,10 +209,14 @@ static bool check_one_origin(const Binding *binding, GError **error) {
     return true;
 }
 
-bool bind_tensor(Problem *problem, const Node *node, const TensorContext *context, Source *source, GError **error) {
-    Binding binding = {.problem = problem, .name = context->name, .source = source};
+bool bind_tensor(Symbols *symbols, const Node *node, const TensorContext *context, Source *source, GError **error) {
+    Binding binding = {.symbols = symbols,
+                       .arena = symbols->problem->arena,
+                       .expressions = context->expressions,
+                       .name = context->name,
+                       .source = source};
     const Node **fields = binding.fields;
-    source->place = node ? node->place : context->shape ? context->shape->place : problem->place;
+    source->place = node ? node->place : context->shape ? context->shape->place : symbols->problem->place;
     source->dtype = context->default_dtype;
     if (!read_fields(node, context, fields, error) || !check_one_origin(&binding, error))
         return false;
@@ -185,12 +224,14 @@ bool bind_tensor(Problem *problem, const Node *node, const TensorContext *contex
         fields[KEY_SHAPE] = fields[KEY_SHAPE] ? fields[KEY_SHAPE] : context->shape;
         fields[KEY_DTYPE] = fields[KEY_DTYPE] ? fields[KEY_DTYPE] : context->dtype;
     }
+    if (fields[KEY_FILE] && fields[KEY_SHAPE] && shape_is_left_to_file(symbols, fields[KEY_SHAPE]))
+        fields[KEY_SHAPE] = NULL;
     if ((fields[KEY_DTYPE] && !node_to_dtype(fields[KEY_DTYPE], "dtype", &source->dtype, error)) ||
-        (fields[KEY_SHAPE] && !bind_shape(problem, fields[KEY_SHAPE], &source->shape, error)))
+        (fields[KEY_SHAPE] && !bind_shape(symbols, fields[KEY_SHAPE], &source->shape, error)))
         return false;
     bool bound = fields[KEY_FILE]    ? bind_file(&binding, error)
                  : fields[KEY_VALUE] ? bind_inline(&binding, error)
                                      : bind_generator(&binding, error);
-    return bound && (!fields[KEY_VIEW] || bind_view(problem, fields[KEY_VIEW], context->name, source, error)) &&
+    return bound && (!fields[KEY_VIEW] || bind_view(symbols, fields[KEY_VIEW], context->name, source, error)) &&
            (!fields[KEY_FORMAT] || check_format(fields[KEY_FORMAT], error));
 }

@@ -1,15 +1,16 @@
 /* Types the description of one tensor in a case. */
 #pragma once
 
-#include "core/node.h"
 #include "harness/source.h"
+#include "harness/symbols.h"
 
 typedef struct {
     const char *name;          /* for messages */
     const Node *shape, *dtype; /* the case's own, for a tensor that names no file or value; may be NULL */
     DType default_dtype;
     bool bare_values; /* a number or a list stands for {value: ...} */
+    bool expressions; /* inline values are dimensions */
 } TensorContext;
 
 /* `node` may be NULL, leaving everything to the context. Reads a file's header, but none of its data. */
-bool bind_tensor(Problem *problem, const Node *node, const TensorContext *context, Source *source, GError **error);
+bool bind_tensor(Symbols *symbols, const Node *node, const TensorContext *context, Source *source, GError **error);

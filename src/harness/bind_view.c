@@ -1,39 +1,69 @@
 #include "harness/bind_view.h"
 
-#include "core/typed.h"
-#include "harness/bind_shape.h"
+/* A view whose numbers may be symbolic. */
+typedef struct {
+    Shape shape;
+    Dim strides[MAX_RANK], offset;
+} Window;
 
-#include <inttypes.h>
-
-static bool bind_strides(const Node *node, const char *name, Tensor *view, GError **error) {
-    if (node->kind != NODE_LIST)
+static bool bind_strides(Symbols *symbols, const Node *node, const char *name, Window *window, GError **error) {
+    int rank = window->shape.rank;
+    if (node && node->kind != NODE_LIST)
         return node_refuse(node, "strides", "a list, such as [1, 64]", error);
-    if (node->count != view->rank)
+    if (node && node->count != rank)
         return invalid_at(error, node->place, "the view of %s has rank %d but %d strides; give one for each dimension",
-                          name, view->rank, node->count);
-    for (int axis = 0; axis < view->rank; axis++)
-        if (!node_to_integer(node->items[axis], "a stride", &view->strides[axis], error))
+                          name, rank, node->count);
+    for (int axis = 0; axis < rank; axis++)
+        if (!node)
+            window->strides[axis] =
+                dim_product(&symbols->problem->dims, window->shape.dims + axis + 1, rank - axis - 1);
+        else if (!bind_dim(symbols, node->items[axis], "a stride", &window->strides[axis], NULL, error))
             return false;
     return true;
 }
 
-/* long double holds every offset that is in bounds exactly, and cannot overflow on one that is not. */
-static bool check_bounds(const Node *node, const char *name, const Source *source, GError **error) {
-    const Tensor *view = &source->view;
-    Tensor stored = source_storage(source);
-    long double first = (long double)source->view_offset, last = first;
-    for (int axis = 0; axis < view->rank; axis++)
-        *(view->strides[axis] < 0 ? &first : &last) +=
-            (long double)view->strides[axis] * (long double)MAX(view->shape[axis] - 1, 0);
-    if (tensor_count(view) == 0 || (first >= 0 && last < (long double)tensor_count(&stored)))
-        return true;
-    return invalid_at(error, node->place,
-                      "the view of %s reaches element %.0Lf, but %s has %" PRId64
-                      " elements, counted from 0; change the view's shape, strides or offset",
-                      name, first < 0 ? first : last, name, tensor_count(&stored));
+/* The offset of the first or, with `last`, of the last element that a window with any elements reaches. */
+static Dim reach(DimPool *pool, const Window *window, bool last) {
+    Dim offset = window->offset;
+    for (int axis = 0; axis < window->shape.rank; axis++) {
+        Dim step = (last ? dim_max : dim_min)(pool, window->strides[axis], dim_constant(0));
+        offset = dim_add(pool, offset,
+                         dim_multiply(pool, step, dim_subtract(pool, window->shape.dims[axis], dim_constant(1))));
+    }
+    return offset;
 }
 
-bool bind_view(Problem *problem, const Node *node, const char *name, Source *source, GError **error) {
+static bool check_bounds(Problem *problem, const Window *window, const Source *source, const char *name,
+                         GError **error) {
+    DimPool *pool = &problem->dims;
+    Dim count = shape_count(pool, &source->shape), zero = dim_constant(0);
+    const Relation empty = {shape_count(pool, &window->shape), IS_EQUAL, zero};
+    for (int last = 0; last < 2 && !dim_is(empty.left, 0); last++) {
+        Relation inside = {reach(pool, window, last), last ? IS_BELOW : IS_AT_LEAST, last ? count : zero};
+        bool holds = constraints_add(&problem->constraints, pool, (Relation[]){empty, inside}, 2);
+        if (!holds || pool->fault)
+            return fail(error, STATUS_INVALID,
+                        "the view of %s reaches %s%s, but %s has %s elements, counted from 0; change the view's shape, "
+                        "strides or offset",
+                        name, pool->fault ? "an element whose index " : "element ",
+                        pool->fault ? pool->fault : dim_text(problem->arena, inside.left), name,
+                        dim_text(problem->arena, count));
+    }
+    return true;
+}
+
+/* A stride that is never taken may have any size, and must not overflow a kernel's arithmetic. */
+static void keep_view(const Window *window, Source *source) {
+    bool empty = false;
+    for (int axis = 0; axis < window->shape.rank; axis++)
+        empty |= dim_is(window->shape.dims[axis], 0);
+    View *view = &source->view;
+    *view = (View){.given = true, .shape = window->shape, .offset = empty ? 0 : window->offset.constant};
+    for (int axis = 0; axis < window->shape.rank; axis++)
+        view->strides[axis] = empty || dim_is(window->shape.dims[axis], 1) ? 0 : window->strides[axis].constant;
+}
+
+bool bind_view(Symbols *symbols, const Node *node, const char *name, Source *source, GError **error) {
     enum { KEY_SHAPE, KEY_STRIDES, KEY_OFFSET, KEY_COUNT };
     static const char *const keys[KEY_COUNT + 1] = {"shape", "strides", "offset", NULL};
     const Node *fields[KEY_COUNT];
@@ -41,22 +71,12 @@ bool bind_view(Problem *problem, const Node *node, const char *name, Source *sou
         return false;
     if (!fields[KEY_SHAPE])
         return invalid_at(error, node->place, "the view of %s has no shape; give one", name);
-    Shape shape;
-    int64_t extents[MAX_RANK];
-    if (!bind_shape(problem, fields[KEY_SHAPE], &shape, error))
-        return false;
-    shape_to_extents(&shape, extents);
-    Tensor *view = &source->view;
-    *view = tensor_row_major(source->dtype, shape.rank, extents);
-    if ((fields[KEY_STRIDES] && !bind_strides(fields[KEY_STRIDES], name, view, error)) ||
-        (fields[KEY_OFFSET] && !node_to_integer(fields[KEY_OFFSET], "offset", &source->view_offset, error)) ||
-        !check_bounds(node, name, source, error))
-        return false;
-    /* A stride that is never taken passes the check at any size, and must not overflow a kernel's arithmetic. */
-    bool empty = tensor_count(view) == 0;
-    for (int axis = 0; axis < view->rank; axis++)
-        view->strides[axis] = empty || view->shape[axis] == 1 ? 0 : view->strides[axis];
-    source->view_offset = empty ? 0 : source->view_offset;
-    source->has_view = true;
+    Window window = {0};
+    if (!bind_shape(symbols, fields[KEY_SHAPE], &window.shape, error) ||
+        !bind_strides(symbols, fields[KEY_STRIDES], name, &window, error) ||
+        (fields[KEY_OFFSET] && !bind_dim(symbols, fields[KEY_OFFSET], "offset", &window.offset, NULL, error)) ||
+        !check_bounds(symbols->problem, &window, source, name, error))
+        return error_locate(error, node->place);
+    keep_view(&window, source);
     return true;
 }

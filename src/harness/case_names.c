@@ -71,7 +71,8 @@ static GArray *name_or_number(Arena *arena, const GPtrArray *cases) {
     return unnamed;
 }
 
-static void reject_twins(Arena *arena, const GPtrArray *cases, GHashTable *collisions) {
+void case_ids_check(Arena *arena, GPtrArray *cases) {
+    g_autoptr(GHashTable) collisions = find_collisions(cases);
     for (guint i = 0; i < cases->len; i++) {
         Case *next = cases->pdata[i];
         const Case **pair = g_hash_table_lookup(collisions, next->id);
@@ -80,7 +81,8 @@ static void reject_twins(Arena *arena, const GPtrArray *cases, GHashTable *colli
         Place other = (pair[0] == next ? pair[1] : pair[0])->place;
         GError *error = NULL;
         error_set(&error, STATUS_INVALID, next->place,
-                  "the case at %s:%d is also named '%.80s'; give each its own name", other.file, other.line, next->id);
+                  "the case at %s:%d is also named '%.80s'; give each its own name, and repeat no sweep value",
+                  other.file, other.line, next->id);
         case_reject(next, arena, error);
     }
 }
@@ -101,7 +103,7 @@ void case_names_assign(Arena *arena, GPtrArray *cases) {
         g_clear_pointer(&collisions, g_hash_table_unref);
         collisions = find_collisions(cases);
     }
-    reject_twins(arena, cases, collisions);
+    case_ids_check(arena, cases);
 }
 
 /* Appends the id's safe form. True if that is faithful: only a sweep's punctuation was changed. */

@@ -1,6 +1,7 @@
 #include "harness/job.h"
 
 #include "harness/bind.h"
+#include "harness/bind_outputs.h"
 #include "ops/op.h"
 #include "ops/route.h"
 #include "platform/memory.h"
@@ -32,7 +33,7 @@ static bool route(Job *job, GError **error) {
 static bool check_expected_core(const Job *job, GError **error) {
     const Route *chosen = &job->problem.route;
     return job->expected_core == CORE_AUTO || job->expected_core == chosen->core ||
-           fail_at(error, STATUS_FAILED, job->spec->fields[CASE_EXPECT_CORE]->place,
+           fail_at(error, STATUS_FAILED, job->fields[CASE_EXPECT_CORE]->place,
                    "expect_core is %s, but the route is %s: %s", core_names[job->expected_core],
                    core_names[chosen->core], chosen->rule);
 }
@@ -44,7 +45,10 @@ static bool describe(Job *job, GError **error) {
         return false;
     result->inputs = describe_operands(job->arena, problem->inputs, problem->input_count);
     result->input_count = problem->input_count;
-    if (!infer_shapes(problem, error) || !problem_check_dtypes(problem, error) || !route(job, error) ||
+    if (!infer_shapes(problem, error))
+        return false;
+    result->constraints = constraints_text(job->arena, &problem->constraints);
+    if (!bind_outputs(job, error) || !problem_check_dtypes(problem, error) || !route(job, error) ||
         !problem_resolve_dtypes(problem, error))
         return false;
     result->outputs = describe_operands(job->arena, problem->outputs, problem->output_count);
@@ -114,8 +118,16 @@ bool job_reserve_input(Job *job, int index, GError **error) {
     return job_reserve(job, size_add(tensor_bytes(&input->storage), source_scratch_bytes(&input->source)), error);
 }
 
+bool job_require_bound(const Job *job, GError **error) {
+    const char *symbol = job->symbols.unbound;
+    return !symbol || invalid_at(error, job->symbols.unbound_place,
+                                 "the symbol %s has no value; add it to sweep, or give --set %s=...", symbol, symbol);
+}
+
 Plan *job_plan(Job *job, const PlanOptions *options, GError **error) {
     const Problem *problem = &job->problem;
+    if (!job_require_bound(job, error))
+        return NULL;
     /* Tensors first, so that no solution prepares for absurd sizes; and all of them, so that the refusal has the sum.
      */
     for (int i = 0; i < problem->input_count; i++)

@@ -3,6 +3,7 @@
 
 #include "harness/source.h"
 #include "harness/suite.h"
+#include "harness/symbols.h"
 
 typedef struct {
     Source source;
@@ -16,6 +17,8 @@ typedef struct {
     const Case *spec;
     const Settings *settings;
 
+    const Node *fields[CASE_FIELD_COUNT]; /* the case's, with each $NAME replaced */
+    Symbols symbols;
     Problem problem;
     JobInput *inputs; /* parallel to the problem's inputs */
     Core expected_core;
@@ -33,6 +36,9 @@ typedef bool JobAction(Job *job, GError **error);
 Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings, JobAction *action);
 void job_free(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
+/* Refuses a case that still has a symbol with no value. */
+bool job_require_bound(const Job *job, GError **error);
 
 /* Selects a solution, and counts the plan's memory against the limit. Allocates no tensor. */
 Plan *job_plan(Job *job, const PlanOptions *options, GError **error);

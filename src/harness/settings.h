@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/result.h"
+#include "harness/sweep.h"
 #include "ops/plan.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     double seconds;    /* the sampling budget per case */
     const char *out;
     const char *filter; /* or NULL */
+    AxisOverride *overrides;
 } Settings;
 
 Settings settings_default(void);

@@ -13,8 +13,11 @@ Tensor source_storage(const Source *source) {
 }
 
 Tensor source_window(const Source *source, const Tensor *storage) {
-    Tensor window = source->has_view ? source->view : *storage;
-    window.data = (char *)storage->data + source->view_offset * dtype_size(source->dtype);
+    if (!source->view.given)
+        return *storage;
+    Tensor window = tensor_of_shape(source->dtype, &source->view.shape);
+    memcpy(window.strides, source->view.strides, sizeof window.strides);
+    window.data = (char *)storage->data + source->view.offset * dtype_size(source->dtype);
     return window;
 }
 

@@ -6,6 +6,13 @@
 
 typedef enum { SOURCE_GENERATED, SOURCE_FILE, SOURCE_INLINE } SourceKind;
 
+/* The window that the operator sees. Strides and offset count elements, and mean nothing while a symbol is unbound. */
+typedef struct {
+    bool given;
+    Shape shape;
+    int64_t strides[MAX_RANK], offset;
+} View;
+
 typedef struct {
     SourceKind kind;
     Place place;
@@ -15,9 +22,8 @@ typedef struct {
     const void *values; /* inline, row-major, in `dtype` */
     Fill fill;
 
-    bool has_view; /* the operator sees `view`, from `view_offset` elements into the tensor */
-    Tensor view;
-    int64_t view_offset;
+    const Values *expressions; /* the inline values of a value-dependent input, which may be symbolic */
+    View view;
 } Source;
 
 /* The whole tensor, row-major and without data. Its shape must be concrete. */

@@ -1,7 +1,9 @@
 #include "harness/suite.h"
 
+#include "core/names.h"
 #include "core/typed.h"
 #include "harness/case_names.h"
+#include "harness/sweep.h"
 #include "io/file.h"
 #include "io/yaml_cases.h"
 
@@ -42,23 +44,27 @@ static void add_files(Suite *suite, const char *const *paths) {
 }
 
 /* Works on untyped nodes, so that the inputs of a case that turns out invalid are protected too. */
-static void note_reads(Suite *suite, const Node *node) {
+static void note_reads(Suite *suite, const char *file, const Node *node) {
+    long double number;
     if (!node)
         return;
-    long double number;
     if (node->kind == NODE_SCALAR && !text_to_real(node->text, &number)) {
-        g_autofree char *path = path_beside(node->place.file, node->text);
+        g_autofree char *path = path_beside(file, node->text);
         g_hash_table_add(suite->reads, path_resolve(path));
     }
-    for (int i = 0; node->kind == NODE_LIST && i < node->count; i++)
-        note_reads(suite, node->items[i]);
-    note_reads(suite, node_find(node, "file"));
+    for (int i = 0; i < node->count; i++)
+        if (node->kind == NODE_LIST)
+            note_reads(suite, file, node->items[i]);
+        else if (!name_equal(node_key(node, i)->text, "shape") || node_value(node, i)->kind != NODE_LIST)
+            note_reads(suite, file, node_value(node, i));
 }
 
-static void note_operand_reads(Suite *suite, const Node *operands) {
-    for (int pair = 0; operands && operands->kind == NODE_MAP && pair < operands->count; pair++)
-        note_reads(suite, node_value(operands, pair));
-    note_reads(suite, operands);
+static void note_case_reads(Suite *suite, const Case *spec) {
+    for (CaseField field = CASE_INPUTS; field <= CASE_OUTPUTS; field++)
+        note_reads(suite, spec->place.file, spec->fields[field]);
+    for (const CaseAxis *axis = spec->axes; axis && axis < spec->axes + spec->axis_count; axis++)
+        for (int i = 0; i < axis->count; i++)
+            note_reads(suite, spec->place.file, axis->values[i]);
 }
 
 /* A filter that is some case's very id means that case, whatever brackets it holds. */
@@ -82,9 +88,10 @@ static bool select_cases(Suite *suite, const Settings *settings, GError **error)
         bool unreadable = candidate->status == STATUS_INVALID && !candidate->fields[CASE_OP];
         if (!unreadable && !matches(candidate, settings->filter, exactly))
             continue;
+        /* The points of one sweep share their nodes. */
+        if (!candidate->axes || selected == 0 || ((Case *)suite->cases->pdata[selected - 1])->axes != candidate->axes)
+            note_case_reads(suite, candidate);
         suite->cases->pdata[selected++] = candidate;
-        note_operand_reads(suite, candidate->fields[CASE_INPUTS]);
-        note_operand_reads(suite, candidate->fields[CASE_ATTRS]);
     }
     g_ptr_array_set_size(suite->cases, (int)selected);
     if (total == 0)
@@ -104,6 +111,12 @@ Suite *suite_load(const char *const *paths, const Settings *settings, GError **e
         add_file(suite, "built-in", text, NULL);
     }
     case_names_assign(suite->arena, suite->cases);
+    g_autoptr(GPtrArray) written = suite->cases;
+    GPtrArray *expanded = sweep_expand(suite->arena, written, settings->overrides, error);
+    suite->cases = expanded ? expanded : g_ptr_array_new();
+    if (!expanded)
+        return NULL;
+    case_ids_check(suite->arena, suite->cases);
     case_folders_assign(suite->arena, suite->cases);
     return select_cases(suite, settings, error) ? g_steal_pointer(&suite) : NULL;
 }

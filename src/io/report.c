@@ -21,8 +21,12 @@ static cJSON *shape_json(const Shape *shape) {
     cJSON *array = cJSON_CreateArray();
     for (int axis = 0; axis < shape->rank; axis++) {
         int64_t extent;
-        dim_is_constant(shape->dims[axis], &extent);
-        cJSON_AddItemToArray(array, json_integer(extent));
+        if (dim_is_constant(shape->dims[axis], &extent)) {
+            cJSON_AddItemToArray(array, json_integer(extent));
+        } else {
+            g_autoptr(Arena) arena = arena_new();
+            cJSON_AddItemToArray(array, json_text(dim_text(arena, shape->dims[axis])));
+        }
     }
     return array;
 }
@@ -91,7 +95,9 @@ cJSON *report_entry(const Result *result) {
     json_add(entry, "suggestion", json_text(result->suggestion));
     json_add(entry, "solution", json_text(result->solution));
     json_add(entry, "hazards", hazards_json(result));
-    json_add(entry, "constraints", cJSON_CreateArray());
+    cJSON *constraints = json_add(entry, "constraints", cJSON_CreateArray());
+    for (const char *const *text = result->constraints; text && *text; text++)
+        cJSON_AddItemToArray(constraints, json_text(*text));
     json_add(entry, "inputs", tensors_json(result->inputs, result->input_count, false));
     json_add(entry, "outputs", tensors_json(result->outputs, result->output_count, true));
     json_add(entry, "timing", timing_json(result->timing));

@@ -8,6 +8,7 @@ enum { KEY_ATTRIBUTES = CASE_FIELD_COUNT, KEY_CASES, KEY_COUNT };
 static const char *const keys[KEY_COUNT + 1] = {
     [CASE_NAME] = "name",
     [CASE_DESCRIPTION] = "description",
+    [CASE_SWEEP] = "sweep",
     [CASE_OP] = "op",
     [CASE_ARCH] = "arch",
     [CASE_CORE] = "core",
@@ -44,10 +45,10 @@ static bool read_fields(Arena *arena, const Node *node, const Node *fields[KEY_C
     return true;
 }
 
-/* Only inputs, attrs and outputs are mappings, and those merge by key. */
-static const Node *with_default(Arena *arena, const Node *own, const Node *fallback) {
+/* Only inputs, attrs, outputs and sweep are mappings, and those merge by key. A sweep's keys keep their case. */
+static const Node *with_default(Arena *arena, int field, const Node *own, const Node *fallback) {
     if (own && fallback && own->kind == NODE_MAP && fallback->kind == NODE_MAP)
-        return node_merge(arena, own, fallback, true);
+        return node_merge(arena, own, fallback, field != CASE_SWEEP);
     return own ? own : fallback;
 }
 
@@ -62,7 +63,7 @@ static void add_case(Arena *arena, const Node *node, const Node *const *defaults
     /* A rejected case keeps its name, and its inputs stay safe from other cases' writes. */
     for (int field = 0; field < CASE_FIELD_COUNT; field++)
         added->fields[field] =
-            with_default(arena, error ? node_find(node, keys[field]) : fields[field], defaults[field]);
+            with_default(arena, field, error ? node_find(node, keys[field]) : fields[field], defaults[field]);
     if (error)
         case_reject(added, arena, error);
 }

@@ -8,11 +8,13 @@
 
 enum { MAX_INPUT_SLOTS = 4, MAX_OUTPUT_SLOTS = 2, MAX_SOLUTIONS = 6 };
 
-typedef enum { SLOT_REQUIRED, SLOT_OPTIONAL } SlotKind;
+/* A dynamic slot holds a list of tensors, named x0, x1, ... For an input, there is at least one. */
+typedef enum { SLOT_REQUIRED, SLOT_OPTIONAL, SLOT_DYNAMIC } SlotKind;
 
 typedef enum {
     ROLE_DATA,
     ROLE_SCALAR, /* one element, read while binding: see Operand.scalar */
+    ROLE_VALUES, /* a number or a short list of integers that decides shapes: see Operand.values */
 } InputRole;
 
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
 typedef struct {
     const char *name;
     DTypeSet dtypes; /* those a case may ask for */
+    SlotKind kind;   /* only the last output may be optional or dynamic: see infer_output_count */
 } OutputDef;
 
 /* Where the chip would treat a case differently from the right answer. */

@@ -1,8 +1,9 @@
 /* A case bound to its operator: typed attributes and described operands, but no data. */
 #pragma once
 
-#include "core/dim.h"
+#include "core/constraint.h"
 #include "core/error.h"
+#include "core/shape.h"
 #include "platform/profile.h"
 
 typedef struct OpDef OpDef;
@@ -16,6 +17,16 @@ typedef struct {
     const char *source; /* the vendor's file that says so, or NULL */
 } Route;
 
+/* The elements of a value-dependent input. */
+typedef struct {
+    int count;
+    const Dim *items;
+
+    /* Whether each was given as a plain number. Only then does it have a special meaning, such as Reshape's -1 and 0:
+     * an expression is a size whatever it comes to, so that symbolic and concrete cases agree. */
+    const bool *literal;
+} Values;
+
 typedef struct {
     const char *name;
     int slot; /* its place in the operator's inputs or outputs */
@@ -25,6 +36,7 @@ typedef struct {
 
     const int64_t *strides; /* of an input that is a view; NULL if it is row-major */
     Scalar scalar;          /* the value of a ROLE_SCALAR input */
+    const Values *values;   /* of a ROLE_VALUES input; else NULL */
 
     /* Outputs only. */
     DType requested;    /* what the case asked for, or DTYPE_NONE */
@@ -35,6 +47,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     DimPool dims;
+    Constraints constraints;
     const OpDef *op;
     Place place;
 

@@ -11,7 +11,7 @@ load common
 }
 
 @test "every example case runs" {
-    exits 0 run "$ROOT"/cases/*.yaml
+    exits 0 run "$ROOT"/cases/*.yaml --set B=2 --set M=5 --set N=3 --set S=4
 }
 
 @test "bench reports samples, an interval and the calls in a sample, and keeps the report it replaces" {

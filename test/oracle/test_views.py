@@ -32,7 +32,7 @@ class ViewTest(CaseTest):
     def test_bounds(self):
         views = [({"shape": [2, 3], "offset": 1}, "view of a reaches element 6, but a has 6"),
                  ({"shape": [3], "strides": [-1], "offset": 1}, "element -1"),
-                 ({"shape": [5, 5], "strides": [2**62, 2**62]}, "element 36893488147419103232"),
+                 ({"shape": [5, 5], "strides": [2**62, 2**62]}, "overflows 64 bits"),
                  ({"shape": [2, 3], "strides": [1]}, "rank 2 but 1 strides")]
         for outcome, (_, words) in zip(self.run_cases([add_zero(view) for view, _ in views]), views):
             self.assert_refused(outcome, "invalid", words)

@@ -57,7 +57,7 @@ static bool check_extents(InferContext *context, const Labelled *inputs, int ind
     for (int axis = 0; axis < input->modes->count; axis++) {
         const char *label = input->modes->labels[axis];
         const Labelled *earlier = find_holder(inputs, index, label);
-        if (earlier && !infer_equal(context, extent_of(earlier, label), extent_of(input, label)))
+        if (earlier && !infer_require(context, extent_of(earlier, label), IS_EQUAL, extent_of(input, label)))
             return invalid_at(error, place_of(context->problem, *input),
                               "mode '%s' has extent %s in %s but %s in %s; a label has one extent everywhere, so to "
                               "broadcast a tensor, leave that mode out of it",
@@ -89,6 +89,8 @@ bool modes_infer(InferContext *context, const Labelled *inputs, int count, Label
                               "mode '%s' of %s is in no input, so it has no extent; remove it from %s", label,
                               output.operand->name, output.attribute);
         shape->dims[axis] = extent_of(holder, label);
+        while ((holder = find_holder(holder + 1, (int)(inputs + count - holder) - 1, label)))
+            infer_unify(context, &shape->dims[axis], extent_of(holder, label));
     }
     return true;
 }

@@ -13,12 +13,12 @@ static bool chooses(const AlgebraAttrs *attrs) {
     return combine_of(attrs) == PRIMITIVE_MAX || combine_of(attrs) == PRIMITIVE_MIN;
 }
 
-static bool require_terms(const Problem *problem, Labelled a, Labelled d, GError **error) {
+static bool require_terms(InferContext *context, Labelled a, Labelled d, GError **error) {
+    const Problem *problem = context->problem;
     const AlgebraAttrs *attrs = problem->attrs;
     for (int axis = 0; chooses(attrs) && axis < a.modes->count; axis++) {
-        int64_t extent;
-        if (mode_axis(d.modes, a.modes->labels[axis]) < 0 && dim_is_constant(a.operand->shape.dims[axis], &extent) &&
-            extent == 0)
+        if (mode_axis(d.modes, a.modes->labels[axis]) < 0 &&
+            !infer_require(context, a.operand->shape.dims[axis], IS_ABOVE, dim_constant(0)))
             return invalid_at(error, problem_attr_place(problem, &attrs->combine),
                               "mode '%s' of a has extent 0, and there is no %s of nothing; give it an element or "
                               "keep it in %s",
@@ -35,7 +35,7 @@ static bool reduction_infer(InferContext *context, GError **error) {
         return invalid_at(error, problem->place,
                           "modeD is missing; without c, list the modes that d keeps, or \"\" to reduce them all");
     return modes_infer(context, inputs, count, d, error) &&
-           modes_require_kept(problem, inputs + 1, count - 1, d, error) && require_terms(problem, inputs[0], d, error);
+           modes_require_kept(problem, inputs + 1, count - 1, d, error) && require_terms(context, inputs[0], d, error);
 }
 
 static MapOperand operand_along(const Tensor *tensor, const Modes *modes, const char *const *labels, int rank) {

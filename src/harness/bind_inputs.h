@@ -1,9 +1,7 @@
-/* Matches a case's inputs and outputs to its operator's slots. */
+/* Matches a case's inputs to its operator's slots. */
 #pragma once
 
 #include "harness/job.h"
 
 /* `parameters` holds, by slot, the inputs that were given under attrs. */
 bool bind_inputs(Job *job, const Node *const *parameters, GError **error);
-
-bool bind_outputs(Job *job, GError **error);

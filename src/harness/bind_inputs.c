@@ -1,0 +1,128 @@
+#include "harness/bind_inputs.h"
+
+#include "core/typed.h"
+#include "harness/bind_parameter.h"
+#include "harness/bind_tensor.h"
+#include "ops/op.h"
+
+/* The tensors that a case gives for one slot. A NULL node leaves a tensor to the case's own shape and dtype. */
+typedef struct {
+    const Node *const *nodes; /* or NULL */
+    int count;
+} Given;
+
+static TensorContext context_for(const Job *job, const InputDef *def, const Node *node) {
+    TensorContext context = {.name = def->name,
+                             .default_dtype = def->role == ROLE_VALUES ? DTYPE_INT64 : DTYPE_FLOAT32,
+                             .bare_values = def->role != ROLE_DATA,
+                             .expressions = def->role == ROLE_VALUES};
+    if (def->role == ROLE_DATA && def->kind != SLOT_OPTIONAL) {
+        context.shape = job->fields[CASE_SHAPE];
+        context.dtype = job->fields[CASE_DTYPE];
+    }
+    if (def->role == ROLE_SCALAR)
+        context.default_dtype = parameter_scalar_dtype(node, job->problem.inputs[0].dtype);
+    return context;
+}
+
+static bool bind_input(Job *job, int slot, int index, const Node *node, GError **error) {
+    Problem *problem = &job->problem;
+    const InputDef *def = &problem->op->inputs[slot];
+    TensorContext context = context_for(job, def, node);
+    if (def->kind == SLOT_DYNAMIC)
+        context.name = arena_printf(job->arena, "%s%d", def->name, index);
+    if (!node && !context.shape)
+        return fail(error, STATUS_INVALID, "%s needs the input %s; give it under inputs%s", problem->op->name,
+                    def->name, def->role == ROLE_DATA ? ", or give the case a shape" : " or attrs");
+    int input = problem->input_count++;
+    job->inputs[input] =
+        (JobInput){.source.fill = {.seed = job->result.seed, .stream = (uint64_t)index << 32 | (unsigned)slot}};
+    Source *source = &job->inputs[input].source;
+    if (!bind_tensor(&job->symbols, node, &context, source, error))
+        return false;
+    problem->inputs[input] = (Operand){.name = context.name,
+                                       .slot = slot,
+                                       .place = source->place,
+                                       .shape = source->view.given ? source->view.shape : source->shape,
+                                       .dtype = source->dtype,
+                                       .strides = source->view.given ? source->view.strides : NULL};
+    return def->role == ROLE_DATA ||
+           (def->role == ROLE_SCALAR ? parameter_read_scalar : parameter_read_values)(job, input, error);
+}
+
+/* Without a list, the attribute N says how many tensors have the case's shape. */
+static bool find_dynamic(const Job *job, const char *name, const Node *list, Given *given, GError **error) {
+    const Node *number = node_find(job->fields[CASE_ATTRS], "N");
+    int64_t count = list ? list->count : 0;
+    if (list && list->kind != NODE_LIST)
+        return node_refuse(list, name, "a list of tensors", error);
+    if (!list && !number)
+        return fail(error, STATUS_INVALID,
+                    "%s needs the input %s; list its tensors, or give the case a shape and the attribute N",
+                    job->problem.op->name, name);
+    if (!list && !node_to_integer(number, "N", &count, error))
+        return false;
+    if (count < 1 || count > MAX_DYNAMIC_OPERANDS)
+        return invalid_at(error, (list ? list : number)->place,
+                          "%s has %" G_GINT64_FORMAT " tensors; it takes from 1 to the limit of %d", name, count,
+                          MAX_DYNAMIC_OPERANDS);
+    *given = (Given){list ? list->items : NULL, (int)count};
+    return true;
+}
+
+static bool find_slots(const Job *job, const Node *const *parameters, const Node **nodes, Given *given,
+                       GError **error) {
+    const OpDef *op = job->problem.op;
+    const char *names[MAX_INPUT_SLOTS + 1] = {0};
+    for (int slot = 0; slot < op_input_slots(op); slot++)
+        names[slot] = op->inputs[slot].name;
+    const Node *inputs = job->fields[CASE_INPUTS];
+    /* Where the first slot is a list, a flat list of tensors can only be that one. */
+    if (op->inputs[0].kind == SLOT_DYNAMIC && inputs && inputs->kind == NODE_LIST && inputs->count &&
+        inputs->items[0]->kind != NODE_LIST)
+        nodes[0] = inputs;
+    else if (!node_fields_or_list(inputs, "input", names, nodes, error))
+        return false;
+    for (int slot = 0; names[slot]; slot++) {
+        if (nodes[slot] && parameters[slot])
+            return invalid_at(error, parameters[slot]->place, "%s is given under both inputs and attrs; keep one",
+                              names[slot]);
+        nodes[slot] = nodes[slot] ? nodes[slot] : parameters[slot];
+        given[slot] = (Given){&nodes[slot], nodes[slot] || op->inputs[slot].kind != SLOT_OPTIONAL};
+        if (op->inputs[slot].kind == SLOT_DYNAMIC && !find_dynamic(job, names[slot], nodes[slot], &given[slot], error))
+            return false;
+    }
+    return true;
+}
+
+static bool bind_slots(Job *job, const Given *given, GError **error) {
+    job->symbols = (Symbols){.problem = &job->problem, .spec = job->spec, .fixed = job->symbols.fixed};
+    job->problem.constraints = (Constraints){0};
+    job->problem.input_count = 0;
+    for (int slot = 0; slot < MAX_INPUT_SLOTS; slot++)
+        for (int i = 0; i < given[slot].count; i++) {
+            const Node *node = given[slot].nodes ? given[slot].nodes[i] : NULL;
+            if (!bind_input(job, slot, i, node_present(node) ? node : NULL, error))
+                return false;
+        }
+    return true;
+}
+
+bool bind_inputs(Job *job, const Node *const *parameters, GError **error) {
+    const Node *nodes[MAX_INPUT_SLOTS] = {0};
+    Given given[MAX_INPUT_SLOTS] = {0};
+    if (!find_slots(job, parameters, nodes, given, error))
+        return false;
+    int count = 0;
+    for (int slot = 0; slot < MAX_INPUT_SLOTS; slot++)
+        count += given[slot].count;
+    job->problem.inputs = ARENA_NEW(job->arena, Operand, count);
+    job->inputs = ARENA_NEW(job->arena, JobInput, count);
+    /* A file's header may fix a symbol that an earlier input used, so bind again until none is new. */
+    for (;; g_clear_error(error)) {
+        const Fixed *known = job->symbols.fixed;
+        bool bound = bind_slots(job, given, error);
+        if (job->symbols.fixed == known)
+            return bound;
+    }
+}

@@ -1,0 +1,172 @@
+#include "harness/sweep.h"
+
+#include "core/dim/parse.h"
+#include "core/names.h"
+#include "harness/mentions.h"
+
+#include <string.h>
+
+enum { MOST_AXES = 64, MOST_POINTS = 100000, MOST_CASES = 2000000 };
+
+const Node *sweep_value(const Case *spec, const char *name) {
+    int point = spec->point;
+    for (int i = spec->axis_count - 1; i >= 0; point /= spec->axes[i--].count)
+        if (strcmp(spec->axes[i].name, name) == 0)
+            return spec->axes[i].values[point % spec->axes[i].count];
+    return NULL;
+}
+
+static void append_value(GString *text, const Node *value) {
+    if (value->text) {
+        g_string_append(text, value->kind == NODE_NULL ? "null" : value->text);
+        return;
+    }
+    bool map = value->kind == NODE_MAP;
+    g_string_append_c(text, map ? '{' : '[');
+    for (int i = 0; i < value->count << map; i++) {
+        g_string_append(text, i == 0 ? "" : map && i % 2 ? ":" : ",");
+        append_value(text, value->items[i]);
+    }
+    g_string_append_c(text, map ? '}' : ']');
+}
+
+static CaseAxis axis_of(const char *name, const Node *const *values) {
+    return (*values)->kind == NODE_LIST ? (CaseAxis){name, (*values)->items, (*values)->count}
+                                        : (CaseAxis){name, values, 1};
+}
+
+static bool read_axes(const Node *sweep, GArray *axes, GError **error) {
+    if (sweep->kind != NODE_MAP)
+        return node_refuse(sweep, "sweep", "a mapping, such as {N: [1, 64]}", error);
+    if (sweep->count > MOST_AXES)
+        return invalid_at(error, sweep->place, "the sweep is over the limit of %d axes", MOST_AXES);
+    for (int pair = 0; pair < sweep->count; pair++) {
+        const Node *key = node_key(sweep, pair);
+        if (!key->text[0] || key->text[symbol_length(key->text)])
+            return node_refuse(key, "an axis", "a name of letters, digits and _", error);
+        for (int earlier = 0; earlier < pair; earlier++)
+            if (strcmp(node_key(sweep, earlier)->text, key->text) == 0)
+                return node_repeated_key(node_key(sweep, earlier), key, error);
+        CaseAxis axis = axis_of(key->text, &sweep->items[2 * pair + 1]);
+        if (axis.count == 0 || !node_present(node_value(sweep, pair)))
+            return invalid_at(error, key->place, "the axis %s has no values; give it some", key->text);
+        g_array_append_val(axes, axis);
+    }
+    return true;
+}
+
+static bool apply_override(const Case *base, const AxisOverride *given, GArray *axes) {
+    CaseAxis axis = axis_of(given->name, &given->values);
+    for (guint i = 0; i < axes->len; i++)
+        if (strcmp(g_array_index(axes, CaseAxis, i).name, axis.name) == 0) {
+            g_array_index(axes, CaseAxis, i) = axis;
+            return true;
+        }
+    if (!case_can_bind(base, axis.name))
+        return false;
+    g_array_append_val(axes, axis);
+    return true;
+}
+
+static bool count_points(const Case *base, guint cases_so_far, int *count, GError **error) {
+    const Node *sweep = base->fields[CASE_SWEEP];
+    Place place = sweep ? sweep->place : base->place;
+    int64_t points = 1;
+    for (int i = 0; i < base->axis_count; i++) {
+        points *= base->axes[i].count;
+        if (points > MOST_POINTS)
+            return invalid_at(error, place, "the sweep is over the limit of 100,000 cases; split it");
+    }
+    *count = (int)points;
+    return cases_so_far + points <= MOST_CASES || base->axis_count == 0 ||
+           invalid_at(error, place, "this sweep takes the run over the limit of 2 million cases; split the run");
+}
+
+static Case *point_of(Arena *arena, const Case *base, int point) {
+    Case *spec = arena_copy(arena, base, sizeof *base);
+    spec->point = point;
+    g_autoptr(GString) id = g_string_new(base->id);
+    for (int i = 0; i < base->axis_count; i++) {
+        g_string_append_printf(id, "%c%s=", i ? ',' : '[', base->axes[i].name);
+        append_value(id, sweep_value(spec, base->axes[i].name));
+    }
+    spec->id = arena_text(arena, g_string_append_c(id, ']')->str);
+    return spec;
+}
+
+static void expand_case(Arena *arena, Case *base, const AxisOverride *overrides, GHashTable *used,
+                        GPtrArray *expanded) {
+    GError *error = NULL;
+    g_autoptr(GArray) axes = g_array_new(FALSE, FALSE, sizeof(CaseAxis));
+    bool sound = !node_present(base->fields[CASE_SWEEP]) || read_axes(base->fields[CASE_SWEEP], axes, &error);
+    for (const AxisOverride *given = overrides; given; given = given->next)
+        if (apply_override(base, given, axes) || base->status != STATUS_OK)
+            g_hash_table_add(used, (gpointer)given);
+    base->axis_count = (int)axes->len;
+    base->axes = axes->len ? arena_copy(arena, axes->data, axes->len * sizeof(CaseAxis)) : NULL;
+    int points = 0;
+    if (!sound || !count_points(base, expanded->len, &points, &error))
+        case_reject(base, arena, error);
+    if (base->status != STATUS_OK || base->axis_count == 0)
+        g_ptr_array_add(expanded, base);
+    else
+        for (int point = 0; point < points; point++)
+            g_ptr_array_add(expanded, point_of(arena, base, point));
+}
+
+GPtrArray *sweep_expand(Arena *arena, const GPtrArray *cases, const AxisOverride *overrides, GError **error) {
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) expanded = g_ptr_array_new();
+    for (guint i = 0; i < cases->len; i++)
+        expand_case(arena, cases->pdata[i], overrides, used, expanded);
+    for (const AxisOverride *given = overrides; given; given = given->next)
+        if (!g_hash_table_contains(used, given)) {
+            error_set(error, STATUS_INVALID, (Place){0},
+                      "no case uses %s; --set takes a sweep axis, a $NAME or a symbol", given->name);
+            return NULL;
+        }
+    return g_steal_pointer(&expanded);
+}
+
+/* A value takes the place where it is used, so a file in it is relative to the case even if --set gave it. */
+static const Node *moved_to(Arena *arena, const Node *value, Place place) {
+    Node *copy = arena_copy(arena, value, sizeof *value);
+    int count = value->count << (value->kind == NODE_MAP);
+    copy->place = place;
+    copy->items = ARENA_NEW(arena, const Node *, count);
+    for (int i = 0; i < count; i++)
+        copy->items[i] = moved_to(arena, value->items[i], place);
+    return copy;
+}
+
+static const Node *substitute_scalar(Arena *arena, const Case *spec, const Node *node, bool in_shape, GError **error) {
+    const char *name = node->text + (node->text[0] == '$');
+    if (name == node->text || !name[0] || name[symbol_length(name)])
+        return node;
+    const Node *value = sweep_value(spec, name);
+    if (value || in_shape)
+        return value ? moved_to(arena, value, node->place) : node;
+    error_set(error, STATUS_INVALID, node->place, "$%s has no value; add it to sweep, or give --set %s=...", name,
+              name);
+    return NULL;
+}
+
+const Node *sweep_substitute(Arena *arena, const Case *spec, const Node *node, bool in_shape, GError **error) {
+    if (node->text)
+        return substitute_scalar(arena, spec, node, in_shape, error);
+    bool map = node->kind == NODE_MAP;
+    Node *copy = NULL;
+    for (int i = map; i < node->count << map; i += 1 + map) {
+        bool shape = in_shape || (map && name_equal(node->items[i - 1]->text, "shape"));
+        const Node *item = sweep_substitute(arena, spec, node->items[i], shape, error);
+        if (!item)
+            return NULL;
+        if (item != node->items[i] && !copy) {
+            copy = arena_copy(arena, node, sizeof *node);
+            copy->items = arena_copy(arena, node->items, (size_t)(node->count << map) * sizeof *node->items);
+        }
+        if (copy)
+            copy->items[i] = item;
+    }
+    return copy ? copy : node;
+}
