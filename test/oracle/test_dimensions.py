@@ -91,7 +91,7 @@ class SymbolTest(CaseTest):
             {"op": "Qr", "inputs": [{"file": x, "shape": ["N", "N"]}]}, shaped("N")])
         self.assertEqual(first.outputs["d"].shape, (3, 3, 7))
         self.assertEqual(whole.outputs["r"].shape, (3, 7))
-        self.assert_refused(wrong, "invalid", "[3, 7]", "[N, N]")
+        self.assert_refused(wrong, "invalid", "[3, 7]", "[3, 3]")
         self.assert_refused(unbound, "invalid", "--set N=")
 
     def test_a_symbolic_view_states_its_bounds(self):
