@@ -2,6 +2,7 @@
 
 #include "core/dim/form.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Looking for a contradiction costs the square of the first of these. */
@@ -105,7 +106,30 @@ static bool is_ruled_out(const Constraints *constraints, const Constraint *const
     return true;
 }
 
-static bool keep(Constraints *constraints, Constraint *added) {
+/* Two values that are both at least 0 cannot have a negative sum. */
+static bool are_opposed(const Constraint *a, const Constraint *b) {
+    if (a->count > 1 || b->count > 1 || a->tests->comparison != IS_AT_LEAST || b->tests->comparison != IS_AT_LEAST)
+        return false;
+    g_autoptr(Arena) scratch = arena_new();
+    DimPool pool = {.arena = scratch};
+    return dim_always_at_least(dim_constant(-1), dim_add(&pool, a->tests->value, b->tests->value)) && !pool.fault;
+}
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* In one order, so that a constraint stated twice is seen to be the same. */
+static const char *choices_text(DimPool *pool, const Constraint *constraint) {
+    const char **texts = ARENA_NEW(pool->arena, const char *, constraint->count + 1);
+    for (int i = 0; i < constraint->count; i++)
+        texts[i] = test_text(pool, constraint->tests[i]);
+    qsort(texts, (size_t)constraint->count, sizeof *texts, by_text);
+    return arena_adopt(pool->arena, g_strjoinv(" or ", (char **)texts));
+}
+
+static bool keep(Constraints *constraints, DimPool *pool, Constraint *added) {
+    added->text = choices_text(pool, added);
     for (const Constraint *old = constraints->first; old; old = old->next)
         if (strcmp(old->text, added->text) == 0)
             return true;
@@ -114,7 +138,7 @@ static bool keep(Constraints *constraints, Constraint *added) {
     if (++constraints->count == 1 || constraints->count > MOST_CROSS_CHECKED)
         return true;
     for (const Constraint *constraint = constraints->first; constraint; constraint = constraint->next)
-        if (is_ruled_out(constraints, constraint)) {
+        if (is_ruled_out(constraints, constraint) || are_opposed(constraint, added)) {
             constraints->conflicting = true;
             return false;
         }
@@ -134,13 +158,10 @@ bool constraints_add(Constraints *constraints, DimPool *pool, const Relation *an
         bool repeated = false;
         for (const Test *old = added->tests; old < added->tests + added->count; old++)
             repeated |= old->comparison == test.comparison && dim_identical(old->value, test.value);
-        if (repeated)
-            continue;
-        added->tests[added->count++] = test;
-        const char *text = test_text(pool, test);
-        added->text = added->text ? arena_printf(pool->arena, "%s or %s", added->text, text) : text;
+        if (!repeated)
+            added->tests[added->count++] = test;
     }
-    return added && keep(constraints, added);
+    return added && keep(constraints, pool, added);
 }
 
 const char *const *constraints_text(Arena *arena, const Constraints *constraints) {

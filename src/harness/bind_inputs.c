@@ -99,13 +99,14 @@ static bool bind_slots(Job *job, const Given *given, GError **error) {
     job->symbols = (Symbols){.problem = &job->problem, .spec = job->spec, .fixed = job->symbols.fixed};
     job->problem.constraints = (Constraints){0};
     job->problem.input_count = 0;
+    /* Goes on after an error, since a later file may fix the symbol that was lacking. */
+    bool bound = true;
     for (int slot = 0; slot < MAX_INPUT_SLOTS; slot++)
         for (int i = 0; i < given[slot].count; i++) {
             const Node *node = given[slot].nodes ? given[slot].nodes[i] : NULL;
-            if (!bind_input(job, slot, i, node_present(node) ? node : NULL, error))
-                return false;
+            bound &= bind_input(job, slot, i, node_present(node) ? node : NULL, bound ? error : NULL);
         }
-    return true;
+    return bound;
 }
 
 bool bind_inputs(Job *job, const Node *const *parameters, GError **error) {

@@ -88,14 +88,14 @@ static bool settle_inline_shape(const Binding *binding, const Tensor *nested, GE
     Source *source = binding->source;
     Shape found = shape_from_extents(nested->rank, nested->shape);
     const Node *given = binding->fields[KEY_SHAPE];
-    int64_t extents[MAX_RANK];
     if (!given) {
         source->shape = found;
         return true;
     }
-    if (nested->rank <= 1 && shape_to_extents(&source->shape, extents)) {
-        Tensor declared = tensor_row_major(nested->dtype, source->shape.rank, extents);
-        if (tensor_count(&declared) == tensor_count(nested))
+    Problem *problem = binding->symbols->problem;
+    if (nested->rank <= 1 && source->shape.rank != nested->rank) {
+        Relation same = {shape_count(&problem->dims, &source->shape), IS_EQUAL, dim_constant(tensor_count(nested))};
+        if (constraints_add(&problem->constraints, &problem->dims, &same, 1))
             return true;
     } else if (match_shape(binding->symbols, &source->shape, nested)) {
         source->shape = found;

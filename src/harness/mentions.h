@@ -6,5 +6,5 @@
 /* Whether it has $NAME anywhere, or the symbol in a shape or a value. */
 bool case_mentions(const Case *spec, const char *name);
 
-/* That, or the name is one that a -1 in a shape may stand for. */
+/* That, at any point of its sweep; or the name is one that a -1 in a shape may stand for. */
 bool case_can_bind(const Case *spec, const char *name);

@@ -62,7 +62,10 @@ static bool apply_override(const Case *base, const AxisOverride *given, GArray *
             g_array_index(axes, CaseAxis, i) = axis;
             return true;
         }
-    if (!case_can_bind(base, axis.name))
+    Case so_far = *base;
+    so_far.axes = (void *)axes->data;
+    so_far.axis_count = (int)axes->len;
+    if (!case_can_bind(&so_far, axis.name))
         return false;
     g_array_append_val(axes, axis);
     return true;

@@ -28,7 +28,8 @@ static bool resolve(void *context, const char *name, Dim *dim, GError **error) {
     if (swept)
         return node_to_integer(swept, name, &dim->constant, error) &&
                (dim->constant >= 0 ||
-                fail(error, STATUS_INVALID, "%s is %s, but a symbol is 0 or more; write $%s for any value", name,
+                fail(error, STATUS_INVALID,
+                     "%s is %s, but a symbol is 0 or more; only $%s as a whole scalar takes any value", name,
                      swept->text, name));
     if (fixed)
         return true;
@@ -74,6 +75,9 @@ static bool bind_extent(Symbols *symbols, const Node *node, Dim *dim, GError **e
     if (literal)
         return node_refuse(node, "a dimension", "0 or more, or -1 for a symbol; the shape [-2] needs a .npy file",
                            error);
+    if (problem->constraints.conflicting)
+        return invalid_at(error, node->place,
+                          "the dimension '%.60s' is negative wherever those before it are not; change one", node->text);
     return invalid_at(error, node->place, "the dimension '%.60s' comes to %s; it must be 0 or more", node->text,
                       dim_text(problem->arena, *dim));
 }

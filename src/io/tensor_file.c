@@ -22,7 +22,8 @@ static bool unreadable(int cause, GError **error) {
 
 static bool describe_raw(NpyHeader *header, const TensorClaim *claim, GError **error) {
     if (!claim->dtype || !claim->shape)
-        return fail(error, STATUS_INVALID, "is raw data with no header; give its dtype and shape");
+        return fail(error, STATUS_INVALID,
+                    "is raw data with no header; give its dtype and shape, with a value for any symbol");
     *header = (NpyHeader){.tensor = tensor_row_major(claim->dtype, claim->rank, claim->shape)};
     return true;
 }

@@ -94,6 +94,15 @@ class SymbolTest(CaseTest):
         self.assert_refused(wrong, "invalid", "[3, 7]", "[3, 3]")
         self.assert_refused(unbound, "invalid", "--set N=")
 
+    def test_symbols_in_sweep_values_and_flat_lists(self):
+        swept, flat, opposed = self.run_cases([
+            {"op": "Qr", "shape": "S", "sweep": {"S": [[-1, "s0"]]}},
+            {"op": "Qr", "inputs": [{"value": [1, 2, 3, 4], "shape": ["N", 2]}]}, shaped("N - 100", "50 - N")],
+            command="infer")
+        self.assertEqual(swept.entry["inputs"][0]["shape"], ["s1", "s0"])
+        self.assertEqual(flat.entry["constraints"], ["N == 2"])
+        self.assert_refused(opposed, "invalid", "negative")
+
     def test_a_symbolic_view_states_its_bounds(self):
         case = {"op": "Histogram", "inputs": [{"shape": [8], "view": {"shape": ["N"], "strides": [2]}}]}
         constraints = self.run_case(case, command="infer").entry["constraints"]

@@ -41,7 +41,9 @@ static bool unexpected(const Parser *parser) {
     if (first_lookalike(parser->next))
         return refuse_lookalike(first_lookalike(parser->next), (Place){0}, parser->error);
     if (!*parser->next)
-        return refuse(parser, "is cut short; YAML splits [min(M, N)] at the comma, so quote it: [\"min(M, N)\"]");
+        return refuse(
+            parser,
+            "lacks an operand or a ); note that YAML splits [min(M, N)] at the comma, so quote it: [\"min(M, N)\"]");
     if (*parser->next == '/')
         return refuse(parser, "has a single /; write // for floor division");
     return refuse(parser, arena_printf(parser->scope->pool->arena,
