@@ -10,7 +10,24 @@ Core route_core_for(const OpDef *op, const Profile *profile, DType dtype) {
     const RouteRow *row = route_row(op->name, profile);
     if (!row)
         return CORE_UNKNOWN;
+    if (row->view)
+        return CORE_NONE;
     return dtype_in(dtype, row->aicore) ? CORE_AICORE : dtype_in(dtype, row->aicpu) ? CORE_AICPU : CORE_AUTO;
+}
+
+/* The tensor that decides: the first tested one that AI Core does not take, else the first. NULL if none is given. */
+static const Operand *tested_input(const Problem *problem, const RouteRow *row) {
+    if (!row->tested)
+        return problem_data_input(problem);
+    const Operand *first = NULL;
+    for (const Operand *input = problem->inputs; input < problem->inputs + problem->input_count; input++) {
+        if (!((row->tested >> input->slot) & 1U))
+            continue;
+        if (!dtype_in(input->dtype, row->aicore))
+            return input;
+        first = first ? first : input;
+    }
+    return first;
 }
 
 /* The chips whose AI Core takes any of `dtypes`, as text; NULL if there is none. */
@@ -29,7 +46,11 @@ static const char *aicore_rule(const Problem *problem, const RouteRow *row, cons
     const char *op = problem->op->name, *chip = problem->profile->name;
     if (row->aicore == DTYPES_ALL)
         return arena_printf(problem->arena, "%s runs on AI Core whatever the dtype", op);
-    if (dtype_in(tested->dtype, row->aicore))
+    if (row->aicore && !tested)
+        return arena_printf(problem->arena, "%s is not given, and on %s %s's AI Core kernel needs it as %s",
+                            problem->op->inputs[g_bit_nth_lsf(row->tested, -1)].name, chip, op,
+                            dtype_set_text(problem->arena, row->aicore));
+    if (tested && dtype_in(tested->dtype, row->aicore))
         return arena_printf(problem->arena, "%s is %s, which %s's AI Core kernel takes on %s", tested->name,
                             dtype_name(tested->dtype), op, chip);
     if (row->aicore)
@@ -44,16 +65,12 @@ static bool refuse(const Problem *problem, const char *remedy, GError **error) {
     return fail(error, STATUS_UNSUPPORTED, "%s; %s", problem->route.rule, remedy);
 }
 
-bool route_problem(Problem *problem, GError **error) {
+static bool choose_core(Problem *problem, const RouteRow *row, GError **error) {
     const char *op = problem->op->name;
-    const RouteRow *row = route_row(op, problem->profile);
     Route *route = &problem->route;
-    if (!row) {
-        *route = (Route){.core = CORE_UNKNOWN, .rule = arena_printf(problem->arena, "no public rule routes %s", op)};
-        return problem->wanted_core == CORE_AUTO || refuse(problem, "use core auto", error);
-    }
-    const Operand *tested = problem_data_input(problem);
-    bool aicore = dtype_in(tested->dtype, row->aicore), aicpu = dtype_in(tested->dtype, row->aicpu);
+    const Operand *tested = tested_input(problem, row);
+    bool aicore = tested && dtype_in(tested->dtype, row->aicore);
+    bool aicpu = tested ? dtype_in(tested->dtype, row->aicpu) : row->aicpu != 0;
     *route = (Route){.rule = aicore_rule(problem, row, tested), .source = row->source};
     if (aicore && problem->wanted_core != CORE_AICPU) {
         route->core = CORE_AICORE;
@@ -71,6 +88,23 @@ bool route_problem(Problem *problem, GError **error) {
         return refuse(problem, "use core auto", error);
     const char *suggestion = route_suggestion(problem);
     return refuse(problem, suggestion ? suggestion : "nothing falls back to AI CPU", error);
+}
+
+bool route_problem(Problem *problem, GError **error) {
+    const char *op = problem->op->name;
+    const RouteRow *row = route_row(op, problem->profile);
+    Route *route = &problem->route;
+    if (!row) {
+        *route = (Route){.core = CORE_UNKNOWN, .rule = arena_printf(problem->arena, "no public rule routes %s", op)};
+        return true;
+    }
+    if (row->view) {
+        *route = (Route){.core = CORE_NONE,
+                         .rule = arena_printf(problem->arena, "%s makes a view and launches nothing", op),
+                         .source = row->source};
+        return true;
+    }
+    return choose_core(problem, row, error);
 }
 
 /* Lower is nearer: one that loses nothing, then one of the same family, then the closest in size and precision. */
@@ -97,9 +131,11 @@ static const char *dtype_suggestion(const Problem *problem, const RouteRow *row,
 
 const char *route_suggestion(const Problem *problem) {
     const RouteRow *row = route_row(problem->op->name, problem->profile);
-    if (!row || problem->route.core == CORE_AICORE)
+    if (!row || row->view || problem->route.core == CORE_AICORE)
         return NULL;
-    const Operand *tested = problem_data_input(problem);
+    const Operand *tested = tested_input(problem, row);
+    if (!tested)
+        return NULL;
     if (dtype_in(tested->dtype, row->aicore))
         return "use core auto";
     const char *cast = dtype_suggestion(problem, row, tested);

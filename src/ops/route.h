@@ -9,7 +9,8 @@ extern const char *const core_names[CORE_COUNT + 1];
 /* The first three of them, which a case may ask for. */
 extern const char *const wanted_core_names[];
 
-/* Sets problem->route. It is unsupported if the profile has no kernel for it, or none on the core it wants. */
+/* Sets problem->route. It is unsupported if the profile has no kernel for it, or none on the core it wants. A view, or
+ * an operator with no known route, runs whatever core the case wants. */
 bool route_problem(Problem *problem, GError **error);
 
 /* The nearest changes of dtype and of chip that reach AI Core; NULL if it is there already, or nothing would. */

@@ -11,6 +11,8 @@ typedef struct {
     DTypeSet aicpu;  /* these run on AI CPU otherwise, or when a case asks for it */
     const char *source;
     const char *aicore_kernel; /* if it is not named after the operator */
+    unsigned tested; /* bit i: every tensor of input slot i needs a dtype of the core; 0 tests the first data tensor */
+    bool view;       /* nothing is launched, whatever the dtype */
 } RouteRow;
 
 /* NULL where the source is silent. */
