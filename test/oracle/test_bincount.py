@@ -68,7 +68,7 @@ class BincountTest(CaseTest):
             self.assert_refused(outcome, "failed", "element 70 of array is -3")
 
     def test_symbolic_result(self):
-        case = bincount({"shape": ["N"], "dtype": "int32"}, "K - 2", {"shape": [8], "dtype": "float16"})
+        case = bincount({"shape": ["N"], "dtype": "int32"}, ["K - 2"], {"shape": [8], "dtype": "float16"})
         entry = self.run_case(case, command="infer").entry
         self.assertEqual([(y["name"], y["dtype"], y["shape"]) for y in entry["outputs"]],
                          [("bins", "float16", ["K - 2"])])
