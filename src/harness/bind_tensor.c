@@ -190,7 +190,9 @@ static bool read_fields(const Node *node, const TensorContext *context, const No
     long double number;
     if (!node || node->kind == NODE_MAP)
         return node_fields(node, "tensor key", keys, fields, error);
-    if (node->kind == NODE_SCALAR && !text_to_real(node->text, &number))
+    /* A file's name has a dot, and an expression has none. */
+    if (node->kind == NODE_SCALAR && !text_to_real(node->text, &number) &&
+        (!context->expressions || strchr(node->text, '.')))
         fields[KEY_FILE] = node;
     else if (context->bare_values)
         fields[KEY_VALUE] = node;

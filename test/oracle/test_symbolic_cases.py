@@ -160,8 +160,6 @@ def bincount(rng):
 
     def oracle(at):
         given = np.zeros(at(weights or array))
-        if weights and given.size == 0:  # empty weights count as none
-            given = np.zeros(at(array))
         require(list(given.shape) == at(array))
         return [np.zeros(at(size))]
     return {"op": "Bincount", "inputs": {**inputs, **({"weights": {"shape": weights}} if weights else {})}}, oracle
