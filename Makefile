@@ -6,7 +6,7 @@ PACKAGES := glib-2.0 yaml-0.1 libcjson
 
 # -ffp-contract=off keeps results the same on every compiler and instruction set.
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
-INCLUDES := -Isrc -I$(BUILD)/generated $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
+INCLUDES := -Isrc -Iinclude -I$(BUILD)/generated $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DOPSRUN_VERSION='"$(VERSION)"' -fopenmp -ffp-contract=off -fno-math-errno
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
@@ -33,7 +33,7 @@ $(BUILD)/obj/%.o: %.c
 	@$(COMPILE) -c -o $@ $<
 
 # The suite that `opsrun bench` runs by default: every file of cases/bench/, as the bytes of one YAML stream.
-$(BUILD)/obj/src/harness/suite.o: $(BUILD)/generated/bench_suite.inc
+$(BUILD)/obj/src/harness/cases/suite.o: $(BUILD)/generated/bench_suite.inc
 $(BUILD)/generated/bench_suite.inc: $(sort $(wildcard cases/bench/*.yaml))
 	@mkdir -p $(@D)
 	@awk 'FNR == 1 { print "---" } { print }' $^ </dev/null | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@

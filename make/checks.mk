@@ -5,7 +5,7 @@ PYTHON ?= /usr/bin/python3
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/test/%,$(wildcard test/unit/test_*.c))
-C_FILES := $(sort $(shell find src test -name '*.[ch]'))
+C_FILES := $(sort $(shell find src include test $(wildcard examples) -name '*.[ch]'))
 SHELL_FILES := .ci/run scripts/bootstrap $(wildcard test/cli/*.bats test/cli/*.bash)
 
 .PHONY: test test-programs test-unit test-cli test-oracle test-sanitized lint lint-format lint-scripts lint-tidy format

@@ -1,7 +1,7 @@
 #include "harness/actions.h"
 
-#include "harness/sampler.h"
 #include "harness/save.h"
+#include "harness/timing/sampler.h"
 
 bool action_describe(Job *job G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
     return true;

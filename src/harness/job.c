@@ -1,7 +1,7 @@
 #include "harness/job.h"
 
-#include "harness/bind.h"
-#include "harness/bind_outputs.h"
+#include "harness/bind/bind.h"
+#include "harness/bind/outputs.h"
 #include "ops/op.h"
 #include "ops/route.h"
 #include "platform/memory.h"

@@ -1,9 +1,9 @@
 /* One case on its way through the pipeline. Every command is a short function over these steps. */
 #pragma once
 
-#include "harness/source.h"
-#include "harness/suite.h"
-#include "harness/symbols.h"
+#include "harness/bind/symbols.h"
+#include "harness/cases/suite.h"
+#include "harness/data/source.h"
 
 typedef struct {
     Source source;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/result.h"
-#include "harness/sweep.h"
+#include "harness/cases/sweep.h"
 #include "ops/plan.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* The kernel checker: `checker CASES` holds every solution that applies to a case, on every instruction set this
  * machine has, against the reference. Outputs and workspace are poisoned and fenced, inputs must stay unchanged, and
  * neither the thread count nor a second call may change a bit. */
-#include "harness/guard.h"
-#include "harness/judge.h"
+#include "harness/judge/judge.h"
+#include "harness/judge/trial.h"
 #include "ops/op.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "harness/statistics.h"
+#include "harness/timing/statistics.h"
 
 #include <glib.h>
 #include <math.h>

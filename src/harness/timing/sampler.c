@@ -1,6 +1,6 @@
-#include "harness/sampler.h"
+#include "harness/timing/sampler.h"
 
-#include "harness/statistics.h"
+#include "harness/timing/statistics.h"
 #include "platform/host.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
-#include "harness/sweep.h"
+#include "harness/cases/sweep.h"
 
 #include "core/dim/parse.h"
 #include "core/names.h"
-#include "harness/mentions.h"
+#include "harness/cases/mentions.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Types the description of one tensor in a case. */
 #pragma once
 
-#include "harness/source.h"
-#include "harness/symbols.h"
+#include "harness/bind/symbols.h"
+#include "harness/data/source.h"
 
 typedef struct {
     const char *name;          /* for messages */

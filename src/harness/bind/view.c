@@ -1,4 +1,4 @@
-#include "harness/bind_view.h"
+#include "harness/bind/view.h"
 
 /* A view whose numbers may be symbolic. */
 typedef struct {

@@ -1,8 +1,8 @@
-#include "harness/mentions.h"
+#include "harness/cases/mentions.h"
 
 #include "core/dim/parse.h"
 #include "core/names.h"
-#include "harness/sweep.h"
+#include "harness/cases/sweep.h"
 #include "ops/op.h"
 
 #include <string.h>

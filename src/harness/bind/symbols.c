@@ -1,9 +1,9 @@
-#include "harness/symbols.h"
+#include "harness/bind/symbols.h"
 
 #include "core/dim/parse.h"
 #include "core/typed.h"
-#include "harness/mentions.h"
-#include "harness/sweep.h"
+#include "harness/cases/mentions.h"
+#include "harness/cases/sweep.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "harness/bind_parameter.h"
+#include "harness/bind/parameter.h"
 
 #include "core/typed.h"
 

@@ -1,8 +1,8 @@
-#include "harness/bind.h"
+#include "harness/bind/bind.h"
 
 #include "core/typed.h"
-#include "harness/bind_inputs.h"
-#include "harness/sweep.h"
+#include "harness/bind/inputs.h"
+#include "harness/cases/sweep.h"
 #include "ops/op.h"
 #include "ops/route.h"
 

@@ -1,8 +1,8 @@
-#include "harness/bind_tensor.h"
+#include "harness/bind/tensor.h"
 
 #include "core/names.h"
 #include "core/typed.h"
-#include "harness/bind_view.h"
+#include "harness/bind/view.h"
 #include "io/file.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "harness/case_names.h"
+#include "harness/cases/naming.h"
 
 #include "core/typed.h"
 #include "io/file.h"

@@ -1,4 +1,4 @@
-#include "harness/draw.h"
+#include "harness/data/draw.h"
 
 #include <Random123/philox.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Where a tensor's data comes from: a file, values in the case, or a generator. */
 #pragma once
 
-#include "harness/fill.h"
+#include "harness/data/fill.h"
 #include "io/tensor_file.h"
 
 typedef enum { SOURCE_GENERATED, SOURCE_FILE, SOURCE_INLINE } SourceKind;

@@ -1,4 +1,4 @@
-#include "harness/bind_outputs.h"
+#include "harness/bind/outputs.h"
 
 #include "core/typed.h"
 #include "ops/op.h"

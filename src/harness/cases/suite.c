@@ -1,9 +1,9 @@
-#include "harness/suite.h"
+#include "harness/cases/suite.h"
 
 #include "core/names.h"
 #include "core/typed.h"
-#include "harness/case_names.h"
-#include "harness/sweep.h"
+#include "harness/cases/naming.h"
+#include "harness/cases/sweep.h"
 #include "io/file.h"
 #include "io/yaml_cases.h"
 

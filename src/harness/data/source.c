@@ -1,4 +1,4 @@
-#include "harness/source.h"
+#include "harness/data/source.h"
 
 #include "ops/engines/map/map.h"
 #include "platform/memory.h"

@@ -1,4 +1,4 @@
-#include "harness/guard.h"
+#include "harness/judge/trial.h"
 
 #include <stdint.h>
 #include <string.h>

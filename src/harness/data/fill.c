@@ -1,6 +1,6 @@
-#include "harness/fill.h"
+#include "harness/data/fill.h"
 
-#include "harness/draw.h"
+#include "harness/data/draw.h"
 #include "ops/engines/convert.h"
 #include "platform/parallel.h"
 

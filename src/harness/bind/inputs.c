@@ -1,8 +1,8 @@
-#include "harness/bind_inputs.h"
+#include "harness/bind/inputs.h"
 
 #include "core/typed.h"
-#include "harness/bind_parameter.h"
-#include "harness/bind_tensor.h"
+#include "harness/bind/parameter.h"
+#include "harness/bind/tensor.h"
 #include "ops/op.h"
 
 /* The tensors that a case gives for one slot. A NULL node leaves a tensor to the case's own shape and dtype. */
