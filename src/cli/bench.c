@@ -20,14 +20,14 @@ static void add_row(Table *table, const Result *result) {
     const Timing *timing = result->timing;
     table_cell(table, TONE_PLAIN, result->core);
     table_cell(table, TONE_PLAIN, result->solution);
-    if (!timing) {
-        for (const char *const *heading = headings + 2; *heading; heading++)
-            table_cell(table, TONE_PLAIN, NULL);
+    if (!timing)
         return;
-    }
     cell_duration(table, timing->median);
-    table_cellf(table, "-%.1f%% +%.1f%%", 100 * (1 - timing->interval[0] / timing->median),
-                100 * (timing->interval[1] / timing->median - 1));
+    if (timing->sample_count < 2)
+        table_cell(table, TONE_PLAIN, NULL);
+    else
+        table_cellf(table, "-%.1f%% +%.1f%%", 100 * (1 - timing->interval[0] / timing->median),
+                    100 * (timing->interval[1] / timing->median - 1));
     table_cellf(table, "%d x %" G_GINT64_FORMAT, timing->sample_count, timing->calls_per_sample);
     cell_rate(table, timing->bytes, timing->median);
     cell_rate(table, timing->flops, timing->median);

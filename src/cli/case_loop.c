@@ -2,6 +2,9 @@
 
 #include "io/atomic_file.h"
 #include "io/report.h"
+#include "platform/interrupt.h"
+
+#include <string.h>
 
 typedef struct {
     const CaseLoop *loop;
@@ -11,14 +14,18 @@ typedef struct {
     Report *report;
     Table *table;
     size_t counts[STATUS_COUNT];
+    bool external_times;
 } Progress;
 
-static Table *new_table(Arena *arena, const CaseLoop *loop) {
+static Table *new_table(Arena *arena, const CaseLoop *loop, bool external) {
     static const char *const common[] = {"case", "op", "status"};
     guint own = g_strv_length((char **)loop->headings);
     const char **headings = ARENA_NEW(arena, const char *, G_N_ELEMENTS(common) + own + 1);
     for (guint i = 0; i < G_N_ELEMENTS(common) + own; i++)
         headings[i] = i < G_N_ELEMENTS(common) ? common[i] : loop->headings[i - G_N_ELEMENTS(common)];
+    for (const char **heading = headings; external && *heading; heading++)
+        if (g_str_has_prefix(*heading, ">host"))
+            *heading = arena_printf(arena, ">external%s", *heading + strlen(">host"));
     return table_new(headings);
 }
 
@@ -27,6 +34,7 @@ static void add_row(const Progress *progress, const Result *result) {
     table_cell(progress->table, TONE_PLAIN, result->op);
     table_cell(progress->table, status_tone(result->status), status_name(result->status));
     progress->loop->add_row(progress->table, result);
+    table_end_row(progress->table);
     for (int i = 0; i < result->hazard_count; i++)
         table_note(progress->table, "hazard %s: %s", result->hazards[i].code, result->hazards[i].text);
 }
@@ -34,9 +42,16 @@ static void add_row(const Progress *progress, const Result *result) {
 static void perform(Progress *progress, const Case *spec, const Settings *settings) {
     g_autoptr(Job) job = job_perform(progress->suite, spec, settings, progress->loop->action);
     const Result *result = &job->result;
+    if (interrupt_requested())
+        return; /* It may have been cut short. */
     progress->counts[result->status]++;
+    progress->external_times |= result->timing && g_str_equal(result->timing->measured_on, "external");
     if (result->error)
         terminal_message("%s", result->error);
+    if (result->saved)
+        terminal_message("    tensors: %s", result->saved);
+    if (result->reproduce)
+        terminal_message("    reproduce: %s", result->reproduce);
     if (progress->invocation->json || progress->loop->report)
         report_add(progress->report, result);
     if (!progress->invocation->json)
@@ -47,7 +62,7 @@ static void perform_all(Progress *progress) {
     const GPtrArray *cases = progress->suite->cases;
     Settings settings = progress->invocation->settings;
     bool all_archs = progress->invocation->all_archs;
-    for (guint i = 0; i < cases->len; i++) {
+    for (guint i = 0; i < cases->len && !interrupt_requested(); i++) {
         const Case *spec = cases->pdata[i];
         progress_show(i, cases->len, spec->id);
         for (Arch arch = 0; arch < (all_archs && spec->status == STATUS_OK ? ARCH_COUNT : 1); arch++) {
@@ -98,7 +113,11 @@ static void print_summary(const Progress *progress, const HostResult *host, bool
             separator = ", ";
         }
     puts(".");
-    if (progress->loop->timed)
+    if (interrupt_requested())
+        puts("Interrupted: the other cases did not run.");
+    if (progress->external_times)
+        puts("Times are external: the --exec command reported them, and opsrun measured none.");
+    else if (progress->loop->timed && !progress->invocation->settings.command)
         printf("Times are the host CPU's, not an NPU's: %s, %s, %d thread%s.\n", host->cpu, host->isa, host->threads,
                host->threads == 1 ? "" : "s");
     if (saved)
@@ -112,11 +131,12 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     g_autoptr(Suite) suite = suite_load(invocation->operands, &invocation->settings, error);
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Report) report = report_new();
-    g_autoptr(Table) table = new_table(arena, loop);
-    Progress progress = {loop, invocation, suite, arena, report, table, {0}};
+    g_autoptr(Table) table = new_table(arena, loop, invocation->settings.command != NULL);
+    Progress progress = {loop, invocation, suite, arena, report, table, {0}, false};
     if (!suite || (loop->report && !check_report_path(&progress, error)))
         return false;
 
+    interrupt_defer();
     perform_all(&progress);
     for (Status seen = 0; seen < STATUS_COUNT; seen++)
         *status = progress.counts[seen] ? seen : *status;

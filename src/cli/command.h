@@ -9,9 +9,11 @@ typedef struct {
     const char *summary;
     const char *example;
     OptionGroups options;
+    bool internal; /* left out of the help */
 
     /* An error is bad usage, or trouble that is no one case's. Otherwise `status` decides the exit code. */
     bool (*execute)(const Invocation *invocation, Status *status, GError **error);
 } Command;
 
-extern const Command command_run, command_bench, command_infer, command_explain, command_list;
+extern const Command command_run, command_bench, command_check, command_compare, command_kernel_host, command_infer,
+    command_explain, command_list;

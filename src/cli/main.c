@@ -1,13 +1,14 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "core/names.h"
+#include "platform/interrupt.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 
-static const Command *const commands[] = {&command_run, &command_bench, &command_infer, &command_explain,
-                                          &command_list};
+static const Command *const commands[] = {&command_run,   &command_bench,   &command_check, &command_compare,
+                                          &command_infer, &command_explain, &command_list,  &command_kernel_host};
 
 static const int exit_codes[STATUS_COUNT] = {[STATUS_FAILED] = 1, [STATUS_INVALID] = 2, [STATUS_UNSUPPORTED] = 3};
 
@@ -17,7 +18,8 @@ static void print_overview(FILE *stream) {
           "Usage: opsrun COMMAND [OPTION...]\n\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        if (!commands[i]->internal)
+            fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`opsrun COMMAND --help` shows a command's options, and `opsrun --version` the version.\n"
           "Exit codes: 0 ok, 1 failed, 2 invalid input or usage, 3 unsupported.\n",
           stream);
@@ -34,7 +36,7 @@ static const Command *find_command(const char *name, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(name, commands[i]->name) == 0)
             return commands[i];
-        names[i] = commands[i]->name;
+        names[i] = commands[i]->internal ? NULL : commands[i]->name;
     }
     name_unknown("command", name, names, (Place){0}, error);
     return NULL;
@@ -85,5 +87,6 @@ int main(int argc G_GNUC_UNUSED, char **argv) {
         terminal_message("opsrun: %s", error->message);
         status = STATUS_INVALID;
     }
+    interrupt_deliver();
     return exit_codes[status];
 }

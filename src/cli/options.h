@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/settings.h"
+#include "io/tensor_file.h"
 
 /* Which options a command takes. */
 typedef enum {
@@ -9,6 +10,10 @@ typedef enum {
     OPTIONS_CASES = 1 << 1,
     OPTIONS_EXECUTE = 1 << 2,
     OPTIONS_BENCH = 1 << 3,
+    OPTIONS_RUN = 1 << 4,
+    OPTIONS_CHECK = 1 << 5,
+    OPTIONS_JUDGE = 1 << 6,
+    OPTIONS_COMPARE = 1 << 7,
 } OptionGroups;
 
 typedef struct {
@@ -16,6 +21,7 @@ typedef struct {
     const char *command;
     const char *const *operands; /* NULL-terminated */
     Settings settings;
+    TensorClaim claim;
     bool help, json, all_archs;
 } Invocation;
 

@@ -26,6 +26,6 @@ const Command command_run = {
     .operands = "CASES...",
     .summary = "Run each case once; write its outputs and report.json",
     .example = "cases/qr.yaml --out results",
-    .options = OPTIONS_JSON | OPTIONS_CASES | OPTIONS_EXECUTE,
+    .options = OPTIONS_JSON | OPTIONS_CASES | OPTIONS_EXECUTE | OPTIONS_JUDGE | OPTIONS_RUN,
     .execute = execute,
 };

@@ -68,6 +68,11 @@ void table_cellf(Table *table, const char *format, ...) {
     table_cell(table, TONE_PLAIN, text);
 }
 
+void table_end_row(Table *table) {
+    while (table->next_column)
+        table_cell(table, TONE_PLAIN, NULL);
+}
+
 void table_note(Table *table, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

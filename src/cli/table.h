@@ -14,6 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 void table_cell(Table *table, Tone tone, const char *text);
 void table_cellf(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Fills what is left of the row with "-". */
+void table_end_row(Table *table);
+
 /* An indented line under the last row, outside the columns. */
 void table_note(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -13,7 +13,7 @@ typedef enum { NEVER, SOMETIMES, ALWAYS } Truth;
 /* A relation moved to one side: `value` is equal to, not equal to, or at least 0. */
 typedef struct {
     Dim value;
-    Comparison comparison;
+    Ordering comparison;
 } Test;
 
 struct Constraint {
@@ -23,7 +23,7 @@ struct Constraint {
     Test tests[];
 };
 
-static bool constants_hold(int64_t left, Comparison comparison, int64_t right) {
+static bool constants_hold(int64_t left, Ordering comparison, int64_t right) {
     const bool outcomes[] = {
         [IS_EQUAL] = left == right,   [IS_NOT_EQUAL] = left != right, [IS_AT_LEAST] = left >= right,
         [IS_AT_MOST] = left <= right, [IS_ABOVE] = left > right,      [IS_BELOW] = left < right};
@@ -31,7 +31,7 @@ static bool constants_hold(int64_t left, Comparison comparison, int64_t right) {
 }
 
 static Test to_test(DimPool *pool, Relation relation) {
-    Comparison comparison = relation.comparison;
+    Ordering comparison = relation.comparison;
     if (!relation.left.sum && !relation.right.sum)
         return (Test){dim_constant(!constants_hold(relation.left.constant, comparison, relation.right.constant)),
                       IS_EQUAL};

@@ -3,11 +3,11 @@
 
 #include "core/dim.h"
 
-typedef enum { IS_EQUAL, IS_NOT_EQUAL, IS_AT_LEAST, IS_AT_MOST, IS_ABOVE, IS_BELOW } Comparison;
+typedef enum { IS_EQUAL, IS_NOT_EQUAL, IS_AT_LEAST, IS_AT_MOST, IS_ABOVE, IS_BELOW } Ordering;
 
 typedef struct {
     Dim left;
-    Comparison comparison;
+    Ordering comparison;
     Dim right;
 } Relation;
 

@@ -1,6 +1,7 @@
 /* What became of one case: plain data for reports and tables. A NULL text is a value that is not known. */
 #pragma once
 
+#include "core/comparison.h"
 #include "core/error.h"
 #include "core/shape.h"
 
@@ -8,8 +9,18 @@ typedef struct {
     const char *name;
     DType dtype, kernel_dtype;
     Shape shape;
-    const char *file; /* relative to the report */
+    const char *file;   /* relative to the report */
+    const char *sha256; /* of the raw copy beside it */
+    const Comparison *comparison;
 } TensorResult;
+
+/* An attribute with its default filled in. */
+typedef struct {
+    const char *name;
+    const char *const *items; /* as a case would spell them, NULL-terminated; NULL if it has no value */
+    bool is_list, is_word;    /* anything but a word is a finite real number, true or false */
+    Scalar number;
+} AttrValue;
 
 typedef struct {
     const char *code, *text;
@@ -17,7 +28,7 @@ typedef struct {
 
 /* Times are nanoseconds per call. */
 typedef struct {
-    const char *measured_on;
+    const char *measured_on, *device;
     const double *samples;
     int sample_count;
     int64_t calls_per_sample;
@@ -34,9 +45,11 @@ typedef struct {
     uint64_t seed;
     const char *arch, *core, *kernel, *rule, *source, *suggestion, *solution;
     const char *const *constraints; /* NULL-terminated, or NULL */
+    const char *saved, *reproduce;  /* for a check that failed: its tensors' folder, and a command */
+    const AttrValue *attrs;
     const Hazard *hazards;
     TensorResult *inputs, *outputs;
-    int hazard_count, input_count, output_count;
+    int attr_count, hazard_count, input_count, output_count;
     const Timing *timing;
 } Result;
 

@@ -1,6 +1,7 @@
 #include "core/tensor.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 Tensor tensor_row_major(DType dtype, int rank, const int64_t *shape) {
     Tensor tensor = {.dtype = dtype, .rank = rank};
@@ -10,6 +11,13 @@ Tensor tensor_row_major(DType dtype, int rank, const int64_t *shape) {
         tensor.strides[axis] = stride;
         stride *= MAX(shape[axis], 1);
     }
+    return tensor;
+}
+
+Tensor tensor_column_major(Tensor tensor) {
+    int64_t stride = 1;
+    for (int axis = 0; axis < tensor.rank; stride *= tensor.shape[axis++])
+        tensor.strides[axis] = stride;
     return tensor;
 }
 
@@ -40,6 +48,15 @@ bool tensor_is_row_major(const Tensor *tensor) {
         stride *= tensor->shape[axis];
     }
     return true;
+}
+
+bool tensor_same_shape(const Tensor *a, const Tensor *b) {
+    return a->rank == b->rank && memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0;
+}
+
+void tensor_position(const Tensor *tensor, int64_t index, int64_t position[MAX_RANK]) {
+    for (int axis = tensor->rank - 1; axis >= 0; index /= tensor->shape[axis--])
+        position[axis] = index % tensor->shape[axis];
 }
 
 int64_t tensor_offset(const Tensor *tensor, int64_t index) {

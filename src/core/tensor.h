@@ -16,6 +16,9 @@ typedef struct {
 /* A row-major tensor with no data. The product of its non-zero extents must fit in 63 bits. */
 Tensor tensor_row_major(DType dtype, int rank, const int64_t *shape);
 
+/* The same tensor with its first axis fastest, as Fortran stores it. */
+Tensor tensor_column_major(Tensor tensor);
+
 /* False if the product of the non-zero extents overflows 63 bits. */
 bool extents_fit(int rank, const int64_t *shape);
 
@@ -25,6 +28,11 @@ int64_t tensor_count(const Tensor *tensor);
 size_t tensor_bytes(const Tensor *tensor);
 
 bool tensor_is_row_major(const Tensor *tensor);
+
+bool tensor_same_shape(const Tensor *a, const Tensor *b);
+
+/* The coordinates of the element with this row-major index. */
+void tensor_position(const Tensor *tensor, int64_t index, int64_t position[MAX_RANK]);
 
 /* How many elements from `data` the element with this row-major index lies. */
 int64_t tensor_offset(const Tensor *tensor, int64_t index);

@@ -6,3 +6,4 @@
 JobAction action_describe; /* nothing more, for infer and explain */
 JobAction action_run;
 JobAction action_bench;
+JobAction action_check;

@@ -53,8 +53,10 @@ static bool describe(Job *job, GError **error) {
         return false;
     result->outputs = describe_operands(job->arena, problem->outputs, problem->output_count);
     result->output_count = problem->output_count;
+    result->attrs = problem_attr_values(problem);
+    result->attr_count = op_attr_count(problem->op);
     result->hazards = op_hazards(problem, NULL, &result->hazard_count);
-    return check_expected_core(job, error);
+    return check_expected_core(job, error) && bind_expectations(job, error);
 }
 
 Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings, JobAction *action) {
@@ -124,17 +126,21 @@ bool job_require_bound(const Job *job, GError **error) {
                                  "the symbol %s has no value; add it to sweep, or give --set %s=...", symbol, symbol);
 }
 
-Plan *job_plan(Job *job, const PlanOptions *options, GError **error) {
+bool job_reserve_tensors(Job *job, GError **error) {
     const Problem *problem = &job->problem;
     if (!job_require_bound(job, error))
-        return NULL;
-    /* Tensors first, so that no solution prepares for absurd sizes; and all of them, so that the refusal has the sum.
-     */
+        return false;
+    /* All of them before refusing, so that the message has the sum. */
     for (int i = 0; i < problem->input_count; i++)
         job_reserve_input(job, i, NULL);
     for (int i = 0; i < problem->output_count; i++)
         job_reserve(job, output_bytes(&problem->outputs[i]), NULL);
-    Plan *plan = job_reserve(job, 0, error) ? plan_create(problem, options, error) : NULL;
+    return job_reserve(job, 0, error);
+}
+
+Plan *job_plan(Job *job, const PlanOptions *options, GError **error) {
+    /* Tensors first, so that no solution prepares for absurd sizes. */
+    Plan *plan = job_reserve_tensors(job, error) ? plan_create(&job->problem, options, error) : NULL;
     return plan && job_reserve(job, plan->workspace_bytes, error) ? plan : NULL;
 }
 
@@ -159,6 +165,22 @@ bool job_load_input(Job *job, int index, Tensor *window, GError **error) {
     return true;
 }
 
+bool job_dense_input(Job *job, int index, Tensor *dense, GError **error) {
+    JobInput *input = &job->inputs[index];
+    Tensor window;
+    if (!job_load_input(job, index, &window, error))
+        return false;
+    *dense = tensor_row_major(window.dtype, window.rank, window.shape);
+    dense->data = tensor_is_row_major(&window) ? window.data : input->dense_copy;
+    if (dense->data)
+        return true;
+    dense->data = input->dense_copy =
+        job_reserve(job, tensor_bytes(dense), error) ? job_allocate(job, tensor_bytes(dense), error) : NULL;
+    if (dense->data)
+        copy_tensor(dense, &window, &job->settings->plan);
+    return dense->data != NULL;
+}
+
 bool job_load_inputs(Job *job, Plan *plan, GError **error) {
     for (int i = 0; i < job->problem.input_count; i++) {
         Tensor window;
@@ -176,19 +198,17 @@ static bool allocate_touched(Job *job, void **data, size_t bytes, GError **error
     return *data != NULL;
 }
 
-bool job_allocate_outputs(Job *job, Plan *plan, GError **error) {
+void job_start_threads(const Job *job) {
     /* Below this no solution uses threads, and starting them would cost more than the case. */
     enum { THREADED_BYTES = 32 << 10 };
     if (job->reserved_bytes >= THREADED_BYTES)
-        parallel_warm_up(plan->threads);
+        parallel_warm_up(job->settings->plan.threads);
+}
+
+bool job_allocate_outputs(Job *job, Plan *plan, GError **error) {
+    job_start_threads(job);
     for (int i = 0; i < job->problem.output_count; i++)
         if (!allocate_touched(job, &plan->outputs[i].data, job_output_bytes(plan, i), error))
             return false;
     return allocate_touched(job, &plan->workspace, plan->workspace_bytes, error);
-}
-
-void job_record_execution(Job *job, const Plan *plan) {
-    for (int i = 0; i < job->problem.output_count; i++)
-        job->result.outputs[i].dtype = plan->outputs[i].dtype;
-    job->result.hazards = op_hazards(&job->problem, plan, &job->result.hazard_count);
 }

@@ -8,8 +8,16 @@
 typedef struct {
     Source source;
     bool reserved;
-    Tensor storage; /* has data once it is loaded; every plan of the job shares it */
+    Tensor storage;    /* has data once it is loaded; every plan of the job shares it */
+    void *dense_copy;  /* of a view, once one was needed */
+    void *fenced_copy; /* of the storage, for a trial */
 } JobInput;
+
+typedef struct {
+    const Node *node; /* NULL if the output has no `expect` */
+    Source source;
+    Tolerance tolerance;
+} Expectation;
 
 typedef struct {
     Arena *arena;
@@ -20,7 +28,8 @@ typedef struct {
     const Node *fields[CASE_FIELD_COUNT]; /* the case's, with each $NAME replaced */
     Symbols symbols;
     Problem problem;
-    JobInput *inputs; /* parallel to the problem's inputs */
+    JobInput *inputs;          /* parallel to the problem's inputs */
+    Expectation *expectations; /* parallel to its outputs */
     Core expected_core;
 
     GPtrArray *buffers;
@@ -40,6 +49,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
 /* Refuses a case that still has a symbol with no value. */
 bool job_require_bound(const Job *job, GError **error);
 
+/* Counts the inputs and one set of outputs against the memory limit. */
+bool job_reserve_tensors(Job *job, GError **error);
+
 /* Selects a solution, and counts the plan's memory against the limit. Allocates no tensor. */
 Plan *job_plan(Job *job, const PlanOptions *options, GError **error);
 
@@ -53,6 +65,9 @@ void *job_allocate(Job *job, size_t bytes, GError **error);
 bool job_reserve_input(Job *job, int index, GError **error);
 bool job_load_input(Job *job, int index, Tensor *window, GError **error);
 
+/* An input as the operator sees it, row-major. */
+bool job_dense_input(Job *job, int index, Tensor *dense, GError **error);
+
 /* Gives the plan all its inputs. */
 bool job_load_inputs(Job *job, Plan *plan, GError **error);
 
@@ -62,5 +77,5 @@ bool job_allocate_outputs(Job *job, Plan *plan, GError **error);
 /* The room that an output needs, allowing for Operand.widest. */
 size_t job_output_bytes(const Plan *plan, int index);
 
-/* Notes in the result what executing showed: final dtypes and hazards. */
-void job_record_execution(Job *job, const Plan *plan);
+/* So that a first timed call does not pay for it. */
+void job_start_threads(const Job *job);

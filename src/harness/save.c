@@ -1,35 +1,137 @@
 #include "harness/save.h"
 
-static const char *output_file(const Job *job, int index) {
-    return arena_printf(job->arena, "%s/%s.npy", job->spec->folder, job->problem.outputs[index].name);
+#include <string.h>
+
+typedef enum { AS_NPY = 1, AS_BIN = 2 } Formats;
+
+/* Tensors that go to one folder. */
+typedef struct {
+    const char *folder;
+    bool inputs;
+    const Tensor *outputs; /* unless `inputs` */
+    Formats formats;
+} Group;
+
+static const char *const endings[] = {[AS_NPY] = "npy", [AS_BIN] = "bin"};
+
+static int group_size(const Job *job, const Group *group) {
+    return group->inputs ? job->problem.input_count : job->problem.output_count;
 }
 
-static const char *under_out(const Job *job, const char *file) {
-    return arena_adopt(job->arena, g_build_filename(job->settings->out, file, NULL));
+static const char *file_of(const Job *job, const Group *group, int index, Formats format) {
+    const Operand *operands = group->inputs ? job->problem.inputs : job->problem.outputs;
+    return arena_printf(job->arena, "%s/%s.%s", group->folder, operands[index].name, endings[format]);
 }
 
-bool save_check(const Job *job, GError **error) {
-    const char *folder = under_out(job, job->spec->folder);
-    if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
-        return fail(error, STATUS_INVALID, "%s is a symbolic link, which could lead outside --out; remove it", folder);
-    for (int i = 0; i < job->problem.output_count; i++)
-        if (!suite_may_write(job->suite, under_out(job, output_file(job, i)), error))
-            return false;
+static const char *under(const Job *job, const char *root, const char *file) {
+    return arena_adopt(job->arena, g_build_filename(root, file, NULL));
+}
+
+static bool check_group(const Job *job, const Group *group, GError **error) {
+    for (const char *end = group->folder; *end;) {
+        end += 1 + strcspn(end + 1, "/");
+        const char *folder =
+            under(job, job->settings->out, arena_printf(job->arena, "%.*s", (int)(end - group->folder), group->folder));
+        if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
+            return fail(error, STATUS_INVALID, "%s is a symbolic link, which could lead outside --out; remove it",
+                        folder);
+    }
+    for (int i = 0; i < group_size(job, group); i++)
+        for (Formats format = AS_NPY; format <= AS_BIN; format++)
+            if ((group->formats & format) &&
+                !suite_may_write(job->suite, under(job, job->settings->out, file_of(job, group, i, format)), error))
+                return false;
     return true;
 }
 
-bool save_outputs(Job *job, const Plan *plan, GError **error) {
+static bool tensor_at(Job *job, const Group *group, int index, Tensor *tensor, GError **error) {
+    if (group->inputs)
+        return job_dense_input(job, index, tensor, error);
+    *tensor = group->outputs[index];
+    return true;
+}
+
+static bool write_groups(Job *job, const char *root, const Group *groups, int count, GError **error) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)atomic_file_free);
-    for (int i = 0; i < job->problem.output_count; i++) {
-        AtomicFile *file = tensor_file_write(under_out(job, output_file(job, i)), &plan->outputs[i], error);
-        if (!file)
-            return false;
-        g_ptr_array_add(files, file);
-    }
-    for (int i = 0; i < job->problem.output_count; i++) {
+    for (const Group *group = groups; group < groups + count; group++)
+        for (int i = 0; i < group_size(job, group); i++) {
+            Tensor tensor;
+            if (!tensor_at(job, group, i, &tensor, error))
+                return false;
+            for (Formats format = AS_NPY; format <= AS_BIN; format++) {
+                if (!(group->formats & format))
+                    continue;
+                AtomicFile *file = tensor_file_write(under(job, root, file_of(job, group, i, format)), &tensor, error);
+                if (!file)
+                    return false;
+                g_ptr_array_add(files, file);
+            }
+        }
+    for (guint i = 0; i < files->len; i++)
         if (!atomic_file_commit(files->pdata[i], error))
             return false;
-        job->result.outputs[i].file = output_file(job, i);
-    }
     return true;
+}
+
+static int result_groups(const Job *job, const Tensor *outputs, Group groups[2]) {
+    Formats formats = job->settings->bundle ? AS_NPY | AS_BIN : AS_NPY;
+    groups[0] = (Group){job->spec->folder, false, outputs, formats};
+    groups[1] = (Group){arena_printf(job->arena, "%s/inputs", job->spec->folder), true, NULL, formats};
+    return job->settings->bundle ? 2 : 1;
+}
+
+static bool check_groups(const Job *job, const Group *groups, int count, GError **error) {
+    for (int i = 0; i < count; i++)
+        if (!check_group(job, &groups[i], error))
+            return false;
+    return true;
+}
+
+bool save_check(Job *job, GError **error) {
+    Group groups[2];
+    return check_groups(job, groups, result_groups(job, NULL, groups), error);
+}
+
+static void note_files(Job *job, const Group *group) {
+    TensorResult *results = group->inputs ? job->result.inputs : job->result.outputs;
+    for (int i = 0; i < group_size(job, group); i++) {
+        Tensor tensor;
+        results[i].file = file_of(job, group, i, AS_NPY);
+        if ((group->formats & AS_BIN) && tensor_at(job, group, i, &tensor, NULL))
+            results[i].sha256 = arena_adopt(
+                job->arena, g_compute_checksum_for_data(G_CHECKSUM_SHA256, tensor.data, tensor_bytes(&tensor)));
+    }
+}
+
+bool save_results(Job *job, const Tensor *outputs, GError **error) {
+    Group groups[2];
+    int count = result_groups(job, outputs, groups);
+    if (!write_groups(job, job->settings->out, groups, count, error))
+        return false;
+    for (int i = 0; i < count; i++)
+        note_files(job, &groups[i]);
+    return true;
+}
+
+bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **error) {
+    const char *folder = arena_printf(job->arena, "%s/failed", job->spec->folder);
+    const Group groups[] = {{under(job, folder, "inputs"), true, NULL, AS_NPY},
+                            {under(job, folder, "want"), false, want, AS_NPY},
+                            {under(job, folder, "got"), false, got, AS_NPY}};
+    int count = got ? 3 : 2;
+    if (!check_groups(job, groups, count, error) || !write_groups(job, job->settings->out, groups, count, error))
+        return false;
+    note_files(job, &groups[0]);
+    if (got)
+        note_files(job, &groups[2]);
+    job->result.saved = under(job, job->settings->out, folder);
+    return true;
+}
+
+bool save_inputs_to(Job *job, const char *folder, GError **error) {
+    return write_groups(job, "", &(Group){folder, true, NULL, AS_NPY | AS_BIN}, 1, error);
+}
+
+bool save_outputs_to(Job *job, const Tensor *outputs, const char *folder, GError **error) {
+    return write_groups(job, "", &(Group){folder, false, outputs, AS_BIN}, 1, error);
 }

@@ -1,10 +1,18 @@
-/* Writes a job's tensors into its folder under --out. */
+/* Writes a job's tensors. Within one call, no file takes its name until all are written. `outputs` holds one
+ * row-major tensor per output. */
 #pragma once
 
 #include "harness/job.h"
 
-/* Refuses, before any work is done, to write over an input or outside --out. */
-bool save_check(const Job *job, GError **error);
+/* Refuses, before any work is done, results that would be written over an input or outside --out. */
+bool save_check(Job *job, GError **error);
 
-/* No file takes its name until all are written. */
-bool save_outputs(Job *job, const Plan *plan, GError **error);
+/* Into the case's folder under --out, noting the files in the result. With --bundle, inputs and raw copies too. */
+bool save_results(Job *job, const Tensor *outputs, GError **error);
+
+/* Into failed/ in the case's folder, apart from any goldens. `got` may be NULL. */
+bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **error);
+
+/* Into a temporary folder: inputs as .npy and .bin, outputs as .bin. */
+bool save_inputs_to(Job *job, const char *folder, GError **error);
+bool save_outputs_to(Job *job, const Tensor *outputs, const char *folder, GError **error);

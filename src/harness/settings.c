@@ -1,6 +1,8 @@
 #include "harness/settings.h"
 
+#include "core/names.h"
 #include "ops/engines/blas.h"
+#include "ops/op.h"
 #include "platform/host.h"
 #include "platform/parallel.h"
 
@@ -10,8 +12,31 @@ Settings settings_default(void) {
         .plan = {.isa = isa_of_host(), .threads = MIN(cpus, PARALLEL_MAX_THREADS)},
         .max_memory = host_available_memory() / 5 * 4,
         .seconds = 0.5,
+        .timeout = 60,
         .out = "opsrun-out",
     };
+}
+
+static bool check_solution_name(const char *name, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const OpDef *const *op = op_all(); *op; op++)
+        for (int i = 0; i < op_solution_count(*op); i++)
+            if (!g_ptr_array_find_with_equal_func(names, (*op)->solutions[i]->name, g_str_equal, NULL))
+                g_ptr_array_add(names, (gpointer)(*op)->solutions[i]->name);
+    g_ptr_array_add(names, NULL);
+    const char *const *list = (const char *const *)names->pdata;
+    return name_index(name, list) >= 0 || name_unknown("solution", name, list, (Place){0}, error);
+}
+
+bool settings_check(const Settings *settings, GError **error) {
+    if ((settings->kernel != NULL) + (settings->command != NULL) + (settings->got != NULL) > 1)
+        return fail(error, STATUS_INVALID, "--kernel, --exec and --got each supply the results; give one");
+    if (settings->plan.solution && (settings->command || settings->got))
+        return fail(error, STATUS_INVALID, "--solution means nothing with --exec or --got; drop it");
+    if (settings->got && !g_file_test(settings->got, G_FILE_TEST_IS_DIR))
+        return fail(error, STATUS_INVALID, "--got %s is not a folder; name the one that holds the outputs",
+                    settings->got);
+    return !settings->plan.solution || settings->kernel || check_solution_name(settings->plan.solution, error);
 }
 
 void settings_describe_host(const Settings *settings, HostResult *host) {

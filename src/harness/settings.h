@@ -3,6 +3,7 @@
 
 #include "core/result.h"
 #include "harness/cases/sweep.h"
+#include "harness/judge/rules.h"
 #include "ops/plan.h"
 
 typedef struct {
@@ -17,9 +18,22 @@ typedef struct {
     const char *out;
     const char *filter; /* or NULL */
     AxisOverride *overrides;
+    bool bundle;
+    Tolerance tolerance;
+
+    /* At most one of these stands in for opsrun's own solutions. */
+    const char *kernel;
+    const char *const *command; /* NULL-terminated */
+    const char *got;
+    double timeout;
+
+    const char *command_line; /* that would run these cases again */
 } Settings;
 
 Settings settings_default(void);
+
+/* Refuses options that cannot go together, and a solution that no operator has. */
+bool settings_check(const Settings *settings, GError **error);
 
 /* The machine, as these settings have used it so far. */
 void settings_describe_host(const Settings *settings, HostResult *host);

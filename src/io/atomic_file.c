@@ -50,8 +50,14 @@ bool atomic_file_write(AtomicFile *file, const void *bytes, size_t count, GError
     return true;
 }
 
+bool atomic_file_close(AtomicFile *file, GError **error) {
+    return file->descriptor < 0 || close(g_steal_fd(&file->descriptor)) == 0 || cannot_write(file->path, error);
+}
+
 bool atomic_file_commit(AtomicFile *file, GError **error) {
-    if (close(g_steal_fd(&file->descriptor)) != 0 || rename(file->temporary, file->path) != 0)
+    if (!atomic_file_close(file, error))
+        return false;
+    if (rename(file->temporary, file->path) != 0)
         return cannot_write(file->path, error);
     g_clear_pointer(&file->temporary, g_free);
     return true;

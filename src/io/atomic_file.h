@@ -10,6 +10,9 @@ AtomicFile *atomic_file_open(const char *path, GError **error);
 
 bool atomic_file_write(AtomicFile *file, const void *bytes, size_t count, GError **error);
 
+/* Optional, for one of many files that wait to be committed together. */
+bool atomic_file_close(AtomicFile *file, GError **error);
+
 /* Closes the file and renames it into place. */
 bool atomic_file_commit(AtomicFile *file, GError **error);
 

@@ -35,6 +35,47 @@ static cJSON *dtype_json(DType dtype) {
     return json_text(dtype ? dtype_name(dtype) : NULL);
 }
 
+static cJSON *position_json(const Comparison *comparison, const Mismatch *mismatch) {
+    Shape position = shape_from_extents(comparison->rank, mismatch->index);
+    return comparison->mismatches ? shape_json(&position) : cJSON_CreateNull();
+}
+
+static cJSON *values_json(const Mismatch *mismatch) {
+    return mismatch->got ? cJSON_CreateStringArray((const char *[]){mismatch->got, mismatch->want}, 2)
+                         : cJSON_CreateNull();
+}
+
+cJSON *report_comparison(const Comparison *comparison) {
+    cJSON *object = cJSON_CreateObject();
+    json_add(object, "status", json_text(status_name(comparison->passed ? STATUS_OK : STATUS_FAILED)));
+    json_add(object, "rule", json_text(comparison->rule));
+    json_add(object, "error", json_text(comparison->verdict));
+    json_add(object, "count", json_integer(comparison->count));
+    json_add(object, "mismatches", json_integer(comparison->mismatches));
+    json_add(object, "nan_disagreements", json_integer(comparison->nan_disagreements));
+    json_add(object, "max_abs", json_number(comparison->max_abs));
+    json_add(object, "max_rel", json_number(comparison->max_rel));
+    json_add(object, "max_ulp", json_number(comparison->max_ulp));
+    json_add(object, "first", position_json(comparison, &comparison->first));
+    json_add(object, "first_values", values_json(&comparison->first));
+    json_add(object, "worst", position_json(comparison, &comparison->worst));
+    json_add(object, "worst_values", values_json(&comparison->worst));
+    json_add(object, "where", json_text(comparison->where));
+    return object;
+}
+
+static cJSON *attr_json(const AttrValue *attr) {
+    if (!attr->items)
+        return cJSON_CreateNull();
+    cJSON *(*make)(const char *) = attr->is_word ? json_text : cJSON_CreateRaw;
+    if (!attr->is_list)
+        return make(attr->items[0]);
+    cJSON *array = cJSON_CreateArray();
+    for (const char *const *item = attr->items; *item; item++)
+        cJSON_AddItemToArray(array, make(*item));
+    return array;
+}
+
 static cJSON *tensors_json(const TensorResult *tensors, int count, bool outputs) {
     cJSON *array = cJSON_CreateArray();
     for (const TensorResult *tensor = tensors; count-- > 0; tensor++) {
@@ -47,6 +88,10 @@ static cJSON *tensors_json(const TensorResult *tensors, int count, bool outputs)
         json_add(object, "shape", shape_json(&tensor->shape));
         if (outputs || tensor->file)
             json_add(object, "file", json_text(tensor->file));
+        if (tensor->sha256)
+            json_add(object, "sha256", json_text(tensor->sha256));
+        if (tensor->comparison)
+            json_add(object, "comparison", report_comparison(tensor->comparison));
     }
     return array;
 }
@@ -67,6 +112,8 @@ static cJSON *timing_json(const Timing *timing) {
         return cJSON_CreateNull();
     cJSON *object = cJSON_CreateObject();
     json_add(object, "measured_on", json_text(timing->measured_on));
+    if (timing->device)
+        json_add(object, "device", json_text(timing->device));
     json_add(object, "median_ns", json_number(timing->median));
     json_add(object, "ci95_ns", isnan(timing->interval[0]) ? cJSON_CreateNull() : json_numbers(timing->interval, 2));
     json_add(object, "min_ns", json_number(timing->minimum));
@@ -86,6 +133,8 @@ cJSON *report_entry(const Result *result) {
     json_add(entry, "op", json_text(result->op));
     json_add(entry, "status", json_text(status_name(result->status)));
     json_add(entry, "error", json_text(result->error));
+    if (result->reproduce)
+        json_add(entry, "reproduce", json_text(result->reproduce));
     json_add(entry, "seed", json_unsigned(result->seed));
     json_add(entry, "arch", json_text(result->arch));
     json_add(entry, "core", json_text(result->core));
@@ -98,6 +147,9 @@ cJSON *report_entry(const Result *result) {
     cJSON *constraints = json_add(entry, "constraints", cJSON_CreateArray());
     for (const char *const *text = result->constraints; text && *text; text++)
         cJSON_AddItemToArray(constraints, json_text(*text));
+    cJSON *attrs = json_add(entry, "attrs", cJSON_CreateObject());
+    for (int i = 0; i < result->attr_count; i++)
+        json_add(attrs, result->attrs[i].name, attr_json(&result->attrs[i]));
     json_add(entry, "inputs", tensors_json(result->inputs, result->input_count, false));
     json_add(entry, "outputs", tensors_json(result->outputs, result->output_count, true));
     json_add(entry, "timing", timing_json(result->timing));

@@ -15,6 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 /* One case's entry. */
 cJSON *report_entry(const Result *result);
 
+cJSON *report_comparison(const Comparison *comparison);
+
 void report_add(Report *report, const Result *result);
 
 /* Completes the report and gives its text, which the report owns. */

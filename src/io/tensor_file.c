@@ -129,11 +129,27 @@ bool tensor_file_read(const TensorFile *file, int64_t first, int64_t count, void
                             g_strerror(failure));
 }
 
+bool tensor_file_read_row_major(const TensorFile *file, int64_t first, int64_t count, void *data, GError **error) {
+    Tensor stored = file->header.tensor;
+    if (!file->header.column_major || stored.rank < 2)
+        return tensor_file_read(file, first, count, data, 1, error);
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(file->path, FALSE, NULL);
+    if (!mapped || g_mapped_file_get_length(mapped) != file->header.data_offset + tensor_bytes(&stored))
+        return fail(error, STATUS_INVALID, "%s cannot be mapped into memory; save it in C order", file->path);
+    const char *start = g_mapped_file_get_contents(mapped) + file->header.data_offset;
+    size_t size = (size_t)dtype_size(stored.dtype);
+    stored = tensor_column_major(stored);
+    for (int64_t i = 0; i < count; i++)
+        memcpy((char *)data + (size_t)i * size, start + (size_t)tensor_offset(&stored, first + i) * size, size);
+    to_native(&file->header, data, (size_t)count * size);
+    return true;
+}
+
 AtomicFile *tensor_file_write(const char *path, const Tensor *tensor, GError **error) {
     g_autoptr(GString) header = tensor_file_is_raw(path) ? g_string_new(NULL) : npy_format_header(tensor);
     g_autoptr(AtomicFile) file = atomic_file_open(path, error);
     if (!file || !atomic_file_write(file, header->str, header->len, error) ||
         !atomic_file_write(file, tensor->data, tensor_bytes(tensor), error))
         return NULL;
-    return g_steal_pointer(&file);
+    return atomic_file_close(file, error) ? g_steal_pointer(&file) : NULL;
 }

@@ -24,5 +24,8 @@ bool tensor_file_describe(TensorFile *file, const char *path, const TensorClaim 
 /* Reads `count` elements from the `first`, in the order they are stored, into this machine's byte order. */
 bool tensor_file_read(const TensorFile *file, int64_t first, int64_t count, void *data, int threads, GError **error);
 
+/* The same on one thread, but in row-major order whatever the file's. */
+bool tensor_file_read_row_major(const TensorFile *file, int64_t first, int64_t count, void *data, GError **error);
+
 /* Writes a row-major tensor in the format that the path's ending names. The caller commits the file. */
 AtomicFile *tensor_file_write(const char *path, const Tensor *tensor, GError **error);

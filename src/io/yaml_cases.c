@@ -1,6 +1,7 @@
 #include "io/yaml_cases.h"
 
 #include "core/names.h"
+#include "io/json.h"
 #include "io/yaml_tree.h"
 
 enum { KEY_ATTRIBUTES = CASE_FIELD_COUNT, KEY_CASES, KEY_COUNT };
@@ -107,4 +108,27 @@ bool yaml_cases_parse(Arena *arena, const char *file, GBytes *text, GPtrArray *c
     }
     return cases->len > before ||
            invalid_at(error, documents->place, "the file holds no case; write one, such as {op: Qr, shape: [64, 32]}");
+}
+
+static cJSON *node_json(const Node *node) {
+    if (node->text)
+        return json_text(node->kind == NODE_NULL ? NULL : node->text);
+    cJSON *json = node->kind == NODE_MAP ? cJSON_CreateObject() : cJSON_CreateArray();
+    for (int i = 0; i < node->count; i++)
+        if (node->kind == NODE_MAP)
+            json_add(json, node_key(node, i)->text, node_json(node_value(node, i)));
+        else
+            cJSON_AddItemToArray(json, node_json(node->items[i]));
+    return json;
+}
+
+/* JSON is YAML. */
+char *yaml_cases_format(const Case *spec) {
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    for (int field = 0; field < CASE_FIELD_COUNT; field++)
+        if (spec->fields[field])
+            json_add(json, keys[field], node_json(spec->fields[field]));
+    GString *text = g_string_new(NULL);
+    json_append(text, json);
+    return g_string_free(text, FALSE);
 }

@@ -3,6 +3,7 @@
 #include "core/names.h"
 #include "core/typed.h"
 
+#include <math.h>
 #include <string.h>
 
 /* An attribute being read, and where its value goes. */
@@ -74,15 +75,73 @@ static bool read_modes(const Reading *reading, GError **error) {
     return true;
 }
 
+static AttrValue single(Arena *arena, const char *text, bool is_word, Scalar number) {
+    return (AttrValue){.items = arena_copy(arena, (const char *[]){text, NULL}, 2 * sizeof text),
+                       .is_word = is_word,
+                       .number = number};
+}
+
+static AttrValue number_value(Arena *arena, Scalar number) {
+    long double real = creall(number);
+    DType dtype = cimagl(number) != 0                             ? DTYPE_COMPLEX128
+                  : real == truncl(real) && fabsl(real) < 0x1p64L ? DTYPE_INT64
+                                                                  : DTYPE_FLOAT64;
+    return single(arena, dtype_value_text(arena, dtype, number), dtype == DTYPE_COMPLEX128 || !isfinite(real), number);
+}
+
+static AttrValue show_bool(const Reading *of) {
+    bool value = *(const bool *)of->field;
+    return single(of->arena, value ? "true" : "false", false, value);
+}
+
+static AttrValue show_integer(const Reading *of) {
+    return number_value(of->arena, (long double)*(const int64_t *)of->field);
+}
+
+static AttrValue show_real(const Reading *of) {
+    return number_value(of->arena, *(const long double *)of->field);
+}
+
+static AttrValue show_complex(const Reading *of) {
+    return number_value(of->arena, *(const Scalar *)of->field);
+}
+
+static AttrValue show_choice(const Reading *of) {
+    return single(of->arena, of->attr->choices[*(const int *)of->field], true, 0);
+}
+
+static AttrValue show_dtype(const Reading *of) {
+    return single(of->arena, dtype_name(*(const DType *)of->field), true, 0);
+}
+
+static AttrValue show_modes(const Reading *of) {
+    const Modes *modes = of->field;
+    const char **labels = ARENA_NEW(of->arena, const char *, modes->count + 1);
+    memcpy(labels, modes->labels, (size_t)modes->count * sizeof *labels);
+    return (AttrValue){.items = labels, .is_list = true, .is_word = true};
+}
+
 static const struct {
     const char *name;
     bool (*read)(const Reading *reading, GError **error);
+    AttrValue (*show)(const Reading *of);
 } kinds[ATTR_KIND_COUNT] = {
-    [ATTR_BOOL] = {"bool", read_bool},       [ATTR_INTEGER] = {"integer", read_integer},
-    [ATTR_REAL] = {"number", read_real},     [ATTR_COMPLEX] = {"number or complex", read_complex},
-    [ATTR_CHOICE] = {"choice", read_choice}, [ATTR_DTYPE] = {"dtype", read_dtype},
-    [ATTR_MODES] = {"modes", read_modes},
+    [ATTR_BOOL] = {"bool", read_bool, show_bool},
+    [ATTR_INTEGER] = {"integer", read_integer, show_integer},
+    [ATTR_REAL] = {"number", read_real, show_real},
+    [ATTR_COMPLEX] = {"number or complex", read_complex, show_complex},
+    [ATTR_CHOICE] = {"choice", read_choice, show_choice},
+    [ATTR_DTYPE] = {"dtype", read_dtype, show_dtype},
+    [ATTR_MODES] = {"modes", read_modes, show_modes},
 };
+
+AttrValue attr_value(const AttrDef *attr, const void *attrs, bool given, Arena *arena) {
+    AttrValue value = {0};
+    if (given || attr->fallback)
+        value = kinds[attr->kind].show(&(Reading){attr, NULL, (char *)attrs + attr->offset, arena});
+    value.name = attr->name;
+    return value;
+}
 
 bool attr_read(const AttrDef *attr, const Node *node, void *attrs, Arena *arena, GError **error) {
     const Node fallback = {.kind = NODE_SCALAR, .text = attr->fallback};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/node.h"
-#include "core/tensor.h"
+#include "core/result.h"
 
 #include <stddef.h>
 
@@ -38,6 +38,8 @@ typedef struct {
 
 /* Types `node`, or the default if it is NULL, into the attribute's field of `attrs`. */
 bool attr_read(const AttrDef *attr, const Node *node, void *attrs, Arena *arena, GError **error);
+
+AttrValue attr_value(const AttrDef *attr, const void *attrs, bool given, Arena *arena);
 
 /* What it takes, for people: "integer", "reduced, complete, r". */
 const char *attr_type_text(Arena *arena, const AttrDef *attr);

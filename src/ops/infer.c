@@ -54,7 +54,7 @@ bool infer_require_any(InferContext *context, const Relation *any, int count) {
     return constraints_add(&context->problem->constraints, context->dims, any, count);
 }
 
-bool infer_require(InferContext *context, Dim left, Comparison comparison, Dim right) {
+bool infer_require(InferContext *context, Dim left, Ordering comparison, Dim right) {
     return infer_require_any(context, &(Relation){left, comparison, right}, 1);
 }
 

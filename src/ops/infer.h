@@ -34,7 +34,7 @@ void infer_output_count(InferContext *context, int count);
 Shape *infer_output(InferContext *context, int index);
 
 /* Each states a constraint, and is false if it cannot hold. The caller then names the operands and the numbers. */
-bool infer_require(InferContext *context, Dim left, Comparison comparison, Dim right);
+bool infer_require(InferContext *context, Dim left, Ordering comparison, Dim right);
 bool infer_require_any(InferContext *context, const Relation *any, int count);
 
 /* Requires the two to be equal, and leaves the plainer one in `kept`: a number, if either is. */

@@ -50,7 +50,7 @@ struct OpDef {
     bool (*resolve_dtypes)(Problem *problem, GError **error);
 
     /* In order of preference. The last is named "reference" and takes every problem. */
-    const Solution *solutions[MAX_SOLUTIONS];
+    const Solution *solutions[MAX_SOLUTIONS + 1];
 
     /* Optional: the arithmetic operations in one call. */
     double (*flops)(const Plan *plan);

@@ -24,8 +24,9 @@ static Tensor *tensors_for(Arena *arena, const Operand *operands, int count) {
     return tensors;
 }
 
-/* Why a solution cannot compute the plan, or NULL. */
-static const char *objection(const Solution *solution, const Plan *plan) {
+/* Makes it the plan's solution, and gives why it cannot be, or NULL. */
+static const char *try_solution(Plan *plan, const Solution *solution) {
+    plan->solution = solution;
     if (solution->dtypes && !dtype_in(problem_data_input(plan->problem)->dtype, solution->dtypes))
         return arena_printf(plan->arena, "it takes only %s", dtype_set_text(plan->arena, solution->dtypes));
     if (solution->rank && solution->rank != plan->outputs[0].rank)
@@ -33,38 +34,32 @@ static const char *objection(const Solution *solution, const Plan *plan) {
     return solution->declines ? solution->declines(plan) : NULL;
 }
 
-static const Solution *first_suitable(const Plan *plan, int rank) {
-    const OpDef *op = plan->problem->op;
-    for (int i = 0; i < op_solution_count(op); i++) {
-        const Solution *solution = op->solutions[i];
-        if (solution->rank == rank && !objection(solution, plan) &&
-            (!solution->worthwhile || solution->worthwhile(plan)))
-            return solution;
-    }
-    return NULL;
+static bool select_best(Plan *plan, const Solution *const *candidates, GError **error) {
+    g_autoptr(GString) reasons = g_string_new(NULL);
+    for (int any_rank = 0; any_rank < 2; any_rank++)
+        for (const Solution *const *next = candidates; *next; next++) {
+            if (((*next)->rank == 0) != any_rank)
+                continue;
+            const char *reason = try_solution(plan, *next);
+            if (reason)
+                g_string_append_printf(reasons, "; '%s' does not apply: %s", (*next)->name, reason);
+            else if (!(*next)->worthwhile || (*next)->worthwhile(plan))
+                return true;
+        }
+    return fail(error, STATUS_UNSUPPORTED, "no solution for %s takes this case%s", plan->problem->op->name,
+                reasons->len ? reasons->str : "; the library has none");
 }
 
-static bool select_best(Plan *plan, GError **error) {
-    plan->solution = first_suitable(plan, plan->outputs[0].rank);
-    if (!plan->solution)
-        plan->solution = first_suitable(plan, 0);
-    return plan->solution ||
-           fail(error, STATUS_UNSUPPORTED, "no solution of %s takes this case", plan->problem->op->name);
-}
-
-static bool select_named(Plan *plan, const char *name, GError **error) {
-    const OpDef *op = plan->problem->op;
-    const char *names[MAX_SOLUTIONS + 1] = {0};
-    for (int i = 0; i < op_solution_count(op); i++)
-        names[i] = op->solutions[i]->name;
-    int index = name_index(name, names);
-    if (index < 0)
-        return fail(error, STATUS_UNSUPPORTED, "%s has no solution '%s'; use one of %s", op->name, name,
-                    (char *)arena_adopt(plan->arena, g_strjoinv(", ", (char **)names)));
-    plan->solution = op->solutions[index];
-    const char *reason = objection(plan->solution, plan);
-    return !reason || fail(error, STATUS_UNSUPPORTED,
-                           "solution '%s' does not apply: %s; drop --solution, or use another", names[index], reason);
+static bool select_named(Plan *plan, const Solution *const *candidates, const char *name, GError **error) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (; *candidates && !name_equal((*candidates)->name, name); candidates++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "; use one of ", (*candidates)->name);
+    if (!*candidates)
+        return fail(error, STATUS_UNSUPPORTED, "%s has no solution '%s'%s", plan->problem->op->name, name, names->str);
+    const char *reason = try_solution(plan, *candidates);
+    return !reason ||
+           fail(error, STATUS_UNSUPPORTED, "solution '%s' does not apply: %s; drop --solution, or use another",
+                plan->solution->name, reason);
 }
 
 static void prepare_packings(Plan *plan) {
@@ -100,7 +95,9 @@ Plan *plan_create(const Problem *problem, const PlanOptions *options, GError **e
         .inputs = tensors_for(problem->arena, problem->inputs, problem->input_count),
         .outputs = tensors_for(problem->arena, problem->outputs, problem->output_count),
     };
-    if (!(options->solution ? select_named(plan, options->solution, error) : select_best(plan, error)))
+    const Solution *const *candidates = options->candidates ? options->candidates : problem->op->solutions;
+    if (!(options->solution ? select_named(plan, candidates, options->solution, error)
+                            : select_best(plan, candidates, error)))
         return NULL;
     prepare_packings(plan);
     if (plan->solution->prepare && !plan->solution->prepare(plan, error))

@@ -34,7 +34,8 @@ typedef struct {
 typedef struct {
     Isa isa;
     int threads;
-    const char *solution; /* a name to force, or NULL */
+    const char *solution;              /* a name to force, or NULL */
+    const Solution *const *candidates; /* NULL-terminated, in place of the operator's own; or NULL */
 } PlanOptions;
 
 struct Plan {

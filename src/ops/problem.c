@@ -34,6 +34,14 @@ Place problem_attr_place(const Problem *problem, const void *field) {
     return place.file ? place : problem->place;
 }
 
+const AttrValue *problem_attr_values(const Problem *problem) {
+    AttrValue *values = ARENA_NEW(problem->arena, AttrValue, op_attr_count(problem->op));
+    for (int i = 0; i < op_attr_count(problem->op); i++)
+        values[i] =
+            attr_value(&problem->op->attrs[i], problem->attrs, problem->attr_places[i].file != NULL, problem->arena);
+    return values;
+}
+
 bool problem_check_dtypes(const Problem *problem, GError **error) {
     for (int i = 0; i < problem->input_count; i++) {
         const Operand *input = &problem->inputs[i];
@@ -61,6 +69,7 @@ static bool grant_request(const Problem *problem, Operand *output, GError **erro
 
 bool problem_resolve_dtypes(Problem *problem, GError **error) {
     DType data = problem_data_input(problem)->dtype;
+    problem->exact = problem->op->exact;
     problem->compute = dtype_traits(data)->arithmetic;
     for (int i = 0; i < problem->output_count; i++)
         problem->outputs[i].kernel_dtype = data;

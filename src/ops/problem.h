@@ -3,7 +3,7 @@
 
 #include "core/constraint.h"
 #include "core/error.h"
-#include "core/shape.h"
+#include "core/result.h"
 #include "platform/profile.h"
 
 typedef struct OpDef OpDef;
@@ -61,6 +61,7 @@ typedef struct {
     Core wanted_core;
     Route route;
     DType compute; /* the arithmetic's dtype, if resolve_dtypes says; else that of the first data input */
+    bool exact;    /* starts as OpDef.exact; resolve_dtypes may set it */
 } Problem;
 
 /* The `index`-th tensor given for an input slot, or NULL. */
@@ -72,6 +73,9 @@ const Operand *problem_data_input(const Problem *problem);
 /* `field` points into problem->attrs. The place of a default is the case's own. */
 bool problem_attr_given(const Problem *problem, const void *field);
 Place problem_attr_place(const Problem *problem, const void *field);
+
+/* One per AttrDef. */
+const AttrValue *problem_attr_values(const Problem *problem);
 
 /* Refuses an input whose dtype the operator has no kernel for. */
 bool problem_check_dtypes(const Problem *problem, GError **error);

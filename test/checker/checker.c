@@ -15,29 +15,12 @@ typedef struct {
     const Plan *reference;
 } Checker;
 
-static bool allocate_guarded(Job *job, void **data, size_t bytes, GError **error) {
-    void *block = job_allocate(job, bytes + 2 * (size_t)GUARD_BYTES, error);
-    *data = block ? guard_arm(block, bytes) : NULL;
-    return block != NULL;
-}
-
-static bool fences_stand(const char *name, const void *data, size_t bytes, GError **error) {
-    const char *breach = guard_breach(data, bytes);
-    return !breach || fail(error, STATUS_FAILED, "it wrote %s of %s", breach, name);
-}
-
 static bool execute_guarded(const Checker *checker, Plan *plan, int calls, GError **error) {
-    const Problem *problem = plan->problem;
-    bool ran = job_load_inputs(checker->job, plan, error) &&
-               allocate_guarded(checker->job, &plan->workspace, plan->workspace_bytes, error);
-    for (int i = 0; ran && i < problem->output_count; i++)
-        ran = allocate_guarded(checker->job, &plan->outputs[i].data, job_output_bytes(plan, i), error);
+    bool ran = trial_arm(checker->job, plan, error);
     for (int call = 0; ran && call < calls; call++)
         ran = plan_execute(plan, error);
-    for (int i = 0; ran && i < problem->output_count; i++)
-        ran = fences_stand(problem->outputs[i].name, plan->outputs[i].data, job_output_bytes(plan, i), error);
     trials++;
-    return ran && fences_stand("the workspace", plan->workspace, plan->workspace_bytes, error);
+    return ran && trial_inspect(checker->job, plan, error);
 }
 
 static bool same_bits(const Plan *first, const Plan *second, GError **error) {
@@ -52,7 +35,6 @@ static bool same_bits(const Plan *first, const Plan *second, GError **error) {
 }
 
 static bool check_solution(const Checker *checker, PlanOptions options, GError **error) {
-    guint buffers = checker->job->buffers->len;
     options.threads = 1;
     Plan *serial = plan_create(&checker->job->problem, &options, NULL);
     if (!serial)
@@ -60,35 +42,24 @@ static bool check_solution(const Checker *checker, PlanOptions options, GError *
     options.threads = 3;
     Plan *threaded = plan_create(&checker->job->problem, &options, error);
     bool passed = threaded && execute_guarded(checker, serial, 1, error) &&
-                  judge_outputs(checker->reference, serial->outputs, error) &&
+                  judge_outputs(checker->job, checker->reference, serial->outputs, error) &&
                   execute_guarded(checker, threaded, 2, error) && same_bits(serial, threaded, error);
-    g_ptr_array_set_size(checker->job->buffers, (int)buffers);
     if (!passed)
         g_prefix_error(error, "solution %s on %s: ", options.solution, isa_names[options.isa]);
     return passed;
 }
 
-static char *hash_inputs(const Job *job) {
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
-    for (int i = 0; i < job->problem.input_count; i++)
-        g_checksum_update(checksum, job->inputs[i].storage.data, (gssize)tensor_bytes(&job->inputs[i].storage));
-    return g_strdup(g_checksum_get_string(checksum));
-}
-
 static bool check_case(Job *job, GError **error) {
-    Plan *reference = judge_plan_reference(job, error);
-    if (!reference || !job_load_inputs(job, reference, error) || !job_allocate_outputs(job, reference, error) ||
-        !plan_execute(reference, error))
+    const Plan *reference = judge_run_reference(job, error);
+    if (!reference)
         return false;
-    g_autofree char *before = hash_inputs(job);
     const OpDef *op = job->problem.op;
     for (int i = 0; i < op_solution_count(op) - 1; i++)
         for (Isa isa = ISA_BASELINE; isa <= isa_of_host(); isa++)
             if (!check_solution(&(Checker){job, reference},
                                 (PlanOptions){.isa = isa, .solution = op->solutions[i]->name}, error))
                 return false;
-    g_autofree char *after = hash_inputs(job);
-    return strcmp(before, after) == 0 || fail(error, STATUS_FAILED, "a solution changed its input");
+    return true;
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {

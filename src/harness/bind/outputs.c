@@ -1,20 +1,46 @@
 #include "harness/bind/outputs.h"
 
 #include "core/typed.h"
-#include "ops/op.h"
+#include "harness/bind/tensor.h"
 
-static bool bind_output(const Node *node, Operand *output, GError **error) {
-    static const char *const keys[] = {"dtype", NULL};
-    const Node *dtype;
+enum { KEY_DTYPE, KEY_EXPECT, KEY_RULE, KEY_RTOL, KEY_ATOL, KEY_COUNT };
+
+static bool bind_output(Job *job, int index, const Node *node, GError **error) {
+    static const char *const keys[KEY_COUNT + 1] = {"dtype", "expect", "rule", "rtol", "atol", NULL};
+    Operand *output = &job->problem.outputs[index];
+    Expectation *expectation = &job->expectations[index];
+    const Node *fields[KEY_COUNT];
     if (node->kind != NODE_MAP)
-        return node_refuse(node, output->name, "a mapping, such as {dtype: float32}", error);
+        return node_refuse(node, output->name, "a mapping, such as {dtype: float32} or {expect: want.npy}", error);
     output->place = node->place;
-    return node_fields(node, "output key", keys, &dtype, error) &&
-           (!dtype || node_to_dtype(dtype, "dtype", &output->requested, error));
+    if (!node_fields(node, "output key", keys, fields, error))
+        return false;
+    expectation->node = fields[KEY_EXPECT];
+    return (!fields[KEY_DTYPE] || node_to_dtype(fields[KEY_DTYPE], "dtype", &output->requested, error)) &&
+           tolerance_read(fields[KEY_RULE], fields[KEY_RTOL], fields[KEY_ATOL], &expectation->tolerance, error);
+}
+
+bool bind_expectations(Job *job, GError **error) {
+    for (int i = 0; i < job->problem.output_count; i++) {
+        const Operand *output = &job->problem.outputs[i];
+        Expectation *expectation = &job->expectations[i];
+        if (!expectation->node)
+            continue;
+        TensorContext context = {.name = arena_printf(job->arena, "the expected %s", output->name),
+                                 .default_dtype = output->widest ? output->widest : output->dtype,
+                                 .bare_values = true};
+        if (!bind_tensor(&job->symbols, expectation->node, &context, &expectation->source, error))
+            return false;
+        if (expectation->source.view.given)
+            return invalid_at(error, expectation->node->place, "only an input takes a view; give %s whole",
+                              context.name);
+    }
+    return true;
 }
 
 bool bind_outputs(Job *job, GError **error) {
     Problem *problem = &job->problem;
+    job->expectations = ARENA_NEW(job->arena, Expectation, problem->output_count);
     const char **names = ARENA_NEW(job->arena, const char *, problem->output_count + 1);
     const Node **nodes = ARENA_NEW(job->arena, const Node *, problem->output_count);
     for (int i = 0; i < problem->output_count; i++)
@@ -22,7 +48,7 @@ bool bind_outputs(Job *job, GError **error) {
     if (!node_fields_or_list(job->fields[CASE_OUTPUTS], "output", names, nodes, error))
         return false;
     for (int i = 0; i < problem->output_count; i++)
-        if (nodes[i] && !bind_output(nodes[i], &problem->outputs[i], error))
+        if (nodes[i] && !bind_output(job, i, nodes[i], error))
             return false;
     return true;
 }

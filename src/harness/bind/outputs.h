@@ -4,3 +4,6 @@
 #include "harness/job.h"
 
 bool bind_outputs(Job *job, GError **error);
+
+/* Once the outputs' dtypes are known, since an inline value takes its output's. */
+bool bind_expectations(Job *job, GError **error);

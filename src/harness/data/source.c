@@ -29,11 +29,8 @@ static bool needs_reordering(const Source *source) {
 
 /* The first few indices of the last axis, as a column-major file stores them. */
 static Tensor first_slab(const Tensor *whole) {
-    Tensor slab = *whole;
+    Tensor slab = tensor_column_major(*whole);
     int last = slab.rank - 1;
-    int64_t stride = 1;
-    for (int axis = 0; axis <= last; stride *= slab.shape[axis++])
-        slab.strides[axis] = stride;
     slab.shape[last] = CLAMP(SLAB_BYTES / dtype_size(slab.dtype) / slab.strides[last], 1, slab.shape[last]);
     return slab;
 }
@@ -45,7 +42,7 @@ size_t source_scratch_bytes(const Source *source) {
     return tensor_bytes(&slab);
 }
 
-static void copy_tensor(const Tensor *to, const Tensor *from, const PlanOptions *options) {
+void copy_tensor(const Tensor *to, const Tensor *from, const PlanOptions *options) {
     g_autoptr(Arena) arena = arena_new();
     const Map *copy = map_new_copy(arena, to, from, options->isa, options->threads);
     void *scratch = g_aligned_alloc(map_scratch_bytes(copy), 1, WORKSPACE_ALIGNMENT);

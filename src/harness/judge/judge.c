@@ -1,14 +1,14 @@
 #include "harness/judge/judge.h"
 
+#include "harness/judge/comparator.h"
+#include "harness/judge/trial.h"
 #include "ops/op.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
-Plan *judge_plan_reference(Job *job, GError **error) {
-    PlanOptions options = job->settings->plan;
-    options.solution = "reference";
+const Plan *judge_run_reference(Job *job, GError **error) {
+    PlanOptions options = {
+        .isa = job->settings->plan.isa, .threads = job->settings->plan.threads, .solution = "reference"};
     Plan *plan = job_plan(job, &options, error);
     if (!plan)
         return NULL;
@@ -20,42 +20,114 @@ Plan *judge_plan_reference(Job *job, GError **error) {
             return NULL;
         memset(plan->magnitudes[i], 0, bytes);
     }
+    if (!job_load_inputs(job, plan, error) || !job_allocate_outputs(job, plan, error) || !plan_execute(plan, error))
+        return NULL;
+    job->result.hazards = op_hazards(&job->problem, plan, &job->result.hazard_count);
     return plan;
 }
 
-static double relative_tolerance(DType dtype) {
-    int digits = dtype_traits(dtype)->digits;
-    return !dtype_in(dtype, DTYPES_INEXACT) ? 0 : ldexp(1, digits > 24 ? -40 : digits > 11 ? -16 : 2 - digits);
+static bool uses_own_judge(Tolerance tolerance) {
+    return tolerance.rule <= RULE_STRICT && !tolerance.has_atol;
 }
 
-static bool same(long double a, long double b) {
-    return a == b || (isnan(a) && isnan(b));
+/* One output, held against the reference's or an expected one. */
+typedef struct {
+    int index;
+    const Tensor *got, *want;
+    const char *wanted_as;
+    Tolerance tolerance;
+} Pairing;
+
+static bool still_poisoned(const Tensor *got, const Comparison *comparison) {
+    int64_t index = 0;
+    for (int axis = 0; axis < got->rank; axis++)
+        index += comparison->first.index[axis] * got->strides[axis];
+    return comparison->mismatches && dtype_size(got->dtype) > 1 && trial_is_unwritten(got, index);
 }
 
-static bool judge_elements(const Plan *reference, int output, const Tensor *got, GError **error) {
-    const Problem *problem = reference->problem;
-    bool exact = problem->op->exact || !dtype_in(got->dtype, DTYPES_INEXACT);
-    double rtol = fmax(relative_tolerance(got->dtype), relative_tolerance(problem->compute));
-    double unit = ldexp(1, dtype_traits(problem->compute)->digits > 24 ? -51 : -22);
-    for (int64_t i = 0; i < tensor_count(got); i++) {
-        Scalar a = tensor_get(got, i), g = tensor_get(&reference->outputs[output], i);
-        double magnitude = reference->magnitudes[output][i];
-        long double allowed = rtol * cabsl(g) + dtype_smallest_step(got->dtype) + unit * magnitude;
-        if ((same(creall(a), creall(g)) && same(cimagl(a), cimagl(g))) ||
-            (!exact && (isinf(magnitude) || (isfinite(allowed) && cabsl(a - g) <= allowed))))
+/* `reference` may be NULL if the tolerance does not use the operator's judge. */
+static bool judge_elements(Job *job, const Plan *reference, Pairing pair, GError **error) {
+    const Problem *problem = &job->problem;
+    Tolerance tolerance = pair.tolerance;
+    if (problem->exact && uses_own_judge(tolerance) && !tolerance.has_rtol &&
+        dtype_holds(pair.got->dtype, pair.want->dtype))
+        tolerance.rule = RULE_EXACT;
+    Criteria criteria = {.tolerance = tolerance,
+                         .want = pair.want->dtype,
+                         .isa = job->settings->plan.isa,
+                         .magnitudes = reference ? reference->magnitudes[pair.index] : NULL,
+                         .compute = problem->exact ? DTYPE_NONE : problem->compute};
+    Comparator *comparator = comparator_new(job->arena, pair.got, &criteria);
+    comparator_feed(comparator, pair.got->data, pair.want->data, tensor_count(pair.got));
+    const Comparison *comparison = job->result.outputs[pair.index].comparison = comparator_finish(comparator);
+    return comparison->passed ||
+           fail(error, STATUS_FAILED, "%s is not %s: %s%s", problem->outputs[pair.index].name, pair.wanted_as,
+                comparison_text(job->arena, comparison),
+                still_poisoned(pair.got, comparison) ? "; the kernel never wrote that element" : "");
+}
+
+bool judge_outputs(Job *job, const Plan *reference, const Tensor *got, GError **error) {
+    Tolerance tolerance = job->settings->tolerance;
+    if (job->problem.op->judge && uses_own_judge(tolerance))
+        return job->problem.op->judge(reference, got, error);
+    bool passed = true;
+    for (int i = 0; i < job->problem.output_count; i++)
+        passed &=
+            judge_elements(job, reference, (Pairing){i, &got[i], &reference->outputs[i], "the reference's", tolerance},
+                           passed ? error : NULL);
+    return passed;
+}
+
+static bool load_expected(Job *job, int index, const Tensor *got, Tensor *want, GError **error) {
+    const Source *source = &job->expectations[index].source;
+    if (!job_require_bound(job, error))
+        return false;
+    *want = source_storage(source);
+    if (!tensor_same_shape(got, want))
+        return fail_at(error, STATUS_FAILED, source->place, "%s has shape %s, but %s is expected",
+                       job->problem.outputs[index].name, extents_text(job->arena, got->rank, got->shape),
+                       extents_text(job->arena, want->rank, want->shape));
+    want->data = job_reserve(job, tensor_bytes(want), error) ? job_allocate(job, tensor_bytes(want), error) : NULL;
+    return want->data && source_load(source, want, &job->settings->plan, error);
+}
+
+/* Where right answers differ, the result and the expected tensors agree if both are right. */
+static bool judge_both(const Job *job, const Plan *reference, const Tensor *got, const Tensor *expected,
+                       GError **error) {
+    if (!job->problem.op->judge(reference, got, error))
+        return false;
+    if (job->problem.op->judge(reference, expected, error))
+        return true;
+    g_prefix_error(error, "the result is not as expected, since in what is expected, ");
+    return false;
+}
+
+bool judge_expectations(Job *job, const Tensor *got, GError **error) {
+    int count = job->problem.output_count;
+    Tensor *as_a_whole = arena_copy(job->arena, got, (size_t)count * sizeof *got);
+    const Plan *reference = NULL;
+    bool any_as_a_whole = false;
+    for (int i = 0; i < count; i++) {
+        const Expectation *expectation = &job->expectations[i];
+        as_a_whole[i].data = NULL;
+        if (!expectation->node)
             continue;
-        return fail(error, STATUS_FAILED, "%s differs from the reference at element %" PRId64 ": %s, not %s",
-                    problem->outputs[output].name, i, dtype_value_text(problem->arena, got->dtype, a),
-                    dtype_value_text(problem->arena, got->dtype, g));
-    }
-    return true;
-}
-
-bool judge_outputs(const Plan *reference, const Tensor *got, GError **error) {
-    if (reference->problem->op->judge)
-        return reference->problem->op->judge(reference, got, error);
-    for (int i = 0; i < reference->problem->output_count; i++)
-        if (!judge_elements(reference, i, &got[i], error))
+        Tolerance tolerance = tolerance_merge(job->settings->tolerance, expectation->tolerance);
+        Tensor want;
+        if (!load_expected(job, i, &got[i], &want, error))
             return false;
-    return true;
+        if (!reference && uses_own_judge(tolerance) && !job->problem.exact) {
+            reference = judge_run_reference(job, error);
+            if (!reference)
+                return false;
+        }
+        if (job->problem.op->judge && uses_own_judge(tolerance) && !tolerance.has_rtol &&
+            dtype_in(want.dtype, DTYPES_INEXACT)) {
+            as_a_whole[i] = want;
+            any_as_a_whole = true;
+        } else if (!judge_elements(job, reference, (Pairing){i, &got[i], &want, "as expected", tolerance}, error)) {
+            return error_locate(error, expectation->source.place);
+        }
+    }
+    return !any_as_a_whole || judge_both(job, reference, got, as_a_whole, error);
 }

@@ -1,10 +1,15 @@
-/* Holds a result against the reference's, by the operator's own judge. */
+/* Holds a result against the reference's, or against what the case expects, by the operator's own judge.
+ *
+ * `got` holds one row-major tensor per output. A wrong result is a STATUS_FAILED error, and each comparison made is
+ * noted in the job's result. */
 #pragma once
 
 #include "harness/job.h"
 
-/* Plans the reference with room for its magnitudes. The caller gives it inputs and outputs, and executes it. */
-Plan *judge_plan_reference(Job *job, GError **error);
+/* Executes the reference, with its magnitudes. */
+const Plan *judge_run_reference(Job *job, GError **error);
 
-/* `got` holds one row-major tensor per output. A wrong result is a STATUS_FAILED error. */
-bool judge_outputs(const Plan *reference, const Tensor *got, GError **error);
+bool judge_outputs(Job *job, const Plan *reference, const Tensor *got, GError **error);
+
+/* Judges the outputs that have an `expect`. */
+bool judge_expectations(Job *job, const Tensor *got, GError **error);

@@ -1,14 +1,17 @@
-/* Buffers that show what a kernel did to them: poisoned inside, and fenced on both sides. */
+/* Runs a plan on buffers that show what it did to them: fenced on both sides, with outputs and workspace poisoned
+ * and inputs copied. The poison is NaN in every float dtype, and no likely integer. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "harness/job.h"
 
-enum { GUARD_BYTES = 256 };
+/* In place of job_load_inputs and job_allocate_outputs. */
+bool trial_arm(Job *job, Plan *plan, GError **error);
 
-/* `block` holds `bytes` and a fence at each end. Fills all of it with poison and returns the part between the fences.
- * The poison is NaN in every float dtype and is no likely integer. */
-void *guard_arm(void *block, size_t bytes);
+/* Poisons the outputs again, for another call. */
+void trial_poison(const Plan *plan);
 
-/* NULL if both fences stand; else "before the start" or "past the end". */
-const char *guard_breach(const void *data, size_t bytes);
+/* A broken fence or a changed input is a STATUS_FAILED error. */
+bool trial_inspect(const Job *job, const Plan *plan, GError **error);
+
+/* Whether a row-major tensor's element still holds the poison. */
+bool trial_is_unwritten(const Tensor *tensor, int64_t index);

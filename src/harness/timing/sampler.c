@@ -25,21 +25,24 @@ static bool time_calls(const Plan *plan, int64_t calls, double *per_call, GError
     return true;
 }
 
-static const Timing *timing_of(const Plan *plan, const double *samples, int count, int64_t calls, const char *stopped) {
-    Summary summary = summarise(samples, count);
-    Timing timing = {
-        .measured_on = "host-cpu",
-        .samples = arena_copy(plan->arena, samples, (size_t)count * sizeof *samples),
-        .sample_count = count,
-        .calls_per_sample = calls,
-        .median = summary.median,
-        .minimum = summary.minimum,
-        .interval = {summary.interval[0], summary.interval[1]},
-        .stopped = stopped,
-        .bytes = plan_bytes(plan),
-        .flops = plan_flops(plan),
-    };
+const Timing *timing_complete(const Plan *plan, Timing timing) {
+    Summary summary = summarise(timing.samples, timing.sample_count);
+    timing.samples = arena_copy(plan->arena, timing.samples, (size_t)timing.sample_count * sizeof *timing.samples);
+    timing.median = summary.median;
+    timing.minimum = summary.minimum;
+    timing.interval[0] = summary.interval[0];
+    timing.interval[1] = summary.interval[1];
+    timing.bytes = plan_bytes(plan);
+    timing.flops = plan_flops(plan);
     return arena_copy(plan->arena, &timing, sizeof timing);
+}
+
+static const Timing *timing_of(const Plan *plan, const double *samples, int count, int64_t calls, const char *stopped) {
+    return timing_complete(plan, (Timing){.measured_on = "host-cpu",
+                                          .samples = samples,
+                                          .sample_count = count,
+                                          .calls_per_sample = calls,
+                                          .stopped = stopped});
 }
 
 const Timing *time_once(const Plan *plan, GError **error) {

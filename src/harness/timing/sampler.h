@@ -9,3 +9,6 @@ const Timing *time_once(const Plan *plan, GError **error);
 
 /* Warms up, then samples until the median's interval is tight or `seconds` are spent. */
 const Timing *time_repeatedly(const Plan *plan, double seconds, GError **error);
+
+/* Adds the statistics of a timing's samples, and the plan's costs. */
+const Timing *timing_complete(const Plan *plan, Timing timing);

@@ -92,6 +92,13 @@ static const AttrDef trinary_attrs[] = {
     ALGEBRA_OUTPUT_ATTRS,
 };
 
+/* A plain permutation is a copy, and is judged as one. */
+static bool permutation_resolve_dtypes(Problem *problem, GError **error) {
+    const AlgebraAttrs *attrs = problem->attrs;
+    problem->exact = attrs->a.scale == 1 && primitive_named(algebra_unary_names[attrs->a.unary]) == PRIMITIVE_IDENTITY;
+    return algebra_resolve_dtypes(problem, error);
+}
+
 static const OpDef operators[] = {
     {
         .name = "Permutation",
@@ -101,7 +108,7 @@ static const OpDef operators[] = {
         .attrs = permutation_attrs,
         .attrs_size = sizeof(AlgebraAttrs),
         .infer = elementwise_infer,
-        .resolve_dtypes = algebra_resolve_dtypes,
+        .resolve_dtypes = permutation_resolve_dtypes,
         .solutions = {&map, &reference},
         .flops = elementwise_flops,
     },

@@ -72,23 +72,12 @@ static bool qr_infer(InferContext *context, GError **error) {
     Mode mode;
     if (!choose_mode(context, &mode, error))
         return false;
+    *(QrAttrs *)context->problem->attrs = (QrAttrs){mode != MODE_COMPLETE, mode == MODE_COMPLETE, mode};
     Dim m = x->shape.dims[x->shape.rank - 2], n = x->shape.dims[x->shape.rank - 1];
     Dim inner = mode == MODE_COMPLETE ? m : dim_min(context->dims, m, n);
     *infer_output(context, QR_OUTPUT_Q) =
         mode == MODE_R ? (Shape){.rank = 1, .dims = {dim_constant(0)}} : with_matrix(x->shape, m, inner);
     *infer_output(context, QR_OUTPUT_R) = with_matrix(x->shape, inner, n);
-    return true;
-}
-
-static bool qr_resolve_dtypes(Problem *problem, GError **error) {
-    DType input = problem->inputs[0].dtype;
-    for (int i = 0; i < problem->output_count; i++) {
-        const Operand *output = &problem->outputs[i];
-        if (dtype_in(input, DTYPES_COMPLEX) && dtype_in(output->requested, DTYPES_FLOAT))
-            return invalid_at(error, output->place,
-                              "%s as %s would lose the imaginary parts of a %s result; ask for complex64 or complex128",
-                              output->name, dtype_name(output->requested), dtype_name(input));
-    }
     return true;
 }
 
@@ -105,7 +94,6 @@ static const OpDef qr_operators[] = {{
     .attrs = qr_attrs,
     .attrs_size = sizeof(QrAttrs),
     .infer = qr_infer,
-    .resolve_dtypes = qr_resolve_dtypes,
     .solutions = {&qr_lanes, &qr_tall, &qr_unblocked, &qr_blocked, &qr_reference},
     .flops = qr_flops,
     .judge = qr_judge,

@@ -1,0 +1,165 @@
+#include "cli/option_table.h"
+
+#include "core/dim/parse.h"
+#include "core/names.h"
+#include "core/typed.h"
+#include "io/python_literal.h"
+#include "io/yaml_tree.h"
+#include "ops/route.h"
+#include "platform/parallel.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool read_arch(const Node *value, Invocation *invocation, GError **error) {
+    invocation->all_archs = name_equal(value->text, "all");
+    if (invocation->all_archs)
+        return strcmp(invocation->command, "explain") == 0 ||
+               fail(error, STATUS_INVALID, "--arch all is for explain; name one architecture here");
+    invocation->settings.profile = profile_find(value->text, value->place, error);
+    return invocation->settings.profile != NULL;
+}
+
+static bool read_core(const Node *value, Invocation *invocation, GError **error) {
+    int core = CORE_AUTO;
+    invocation->settings.core_given = node_to_choice(value, "core", wanted_core_names, &core, error);
+    invocation->settings.core = (Core)core;
+    return invocation->settings.core_given;
+}
+
+static bool read_seed(const Node *value, Invocation *invocation, GError **error) {
+    invocation->settings.seed_given = true;
+    return node_to_unsigned(value, "--seed", &invocation->settings.seed, error);
+}
+
+/* The values are read as the inside of a YAML list, so one may be a whole shape. */
+static bool read_set(const Node *value, Invocation *invocation, GError **error) {
+    size_t length = symbol_length(value->text);
+    const char *list =
+        length && value->text[length] == '=' ? arena_printf(invocation->arena, "[%s]", value->text + length + 1) : "";
+    const Node *documents = yaml_tree_parse(invocation->arena, NULL, list, strlen(list), NULL);
+    if (!documents || documents->count != 1 || documents->items[0]->kind != NODE_LIST ||
+        documents->items[0]->count == 0)
+        return node_refuse(value, "--set", "NAME=V[,V...], such as N=1,64 or 'S=[2,3],[4]'", error);
+    Settings *settings = &invocation->settings;
+    AxisOverride *axis = ARENA_NEW(invocation->arena, AxisOverride, 1);
+    *axis =
+        (AxisOverride){arena_printf(invocation->arena, "%.*s", (int)length, value->text), documents->items[0], NULL};
+    AxisOverride **end = &settings->overrides;
+    while (*end)
+        end = &(*end)->next;
+    *end = axis;
+    return true;
+}
+
+static bool read_threads(const Node *value, Invocation *invocation, GError **error) {
+    int64_t threads;
+    if (!node_to_integer(value, "--threads", &threads, NULL) || threads < 1 || threads > PARALLEL_MAX_THREADS)
+        return node_refuse(value, "--threads", "a whole number from 1 to 1024", error);
+    invocation->settings.plan.threads = (int)threads;
+    return true;
+}
+
+static bool read_isa(const Node *value, Invocation *invocation, GError **error) {
+    int cap;
+    if (!node_to_choice(value, "instruction set", isa_names, &cap, error))
+        return false;
+    invocation->settings.plan.isa = MIN((Isa)cap, isa_of_host());
+    return true;
+}
+
+static bool read_size(const Node *value, Invocation *invocation, GError **error) {
+    static const char *const endings[] = {"", "B", "iB", NULL};
+    static const char units[] = "KMGT";
+    char *rest;
+    double size = g_ascii_strtod(value->text, &rest);
+    const char *unit = *rest ? strchr(units, g_ascii_toupper(*rest)) : NULL;
+    if (!g_ascii_isdigit(value->text[0]) || name_index(rest + (unit != NULL), endings) < 0)
+        return node_refuse(value, "--max-memory", "a size such as 512M or 4G", error);
+    invocation->settings.max_memory = (size_t)fmin(ldexp(size, unit ? 10 * (int)(unit - units + 1) : 0), 0x1p62);
+    return true;
+}
+
+static bool read_seconds(const Node *value, const char *what, double *seconds, GError **error) {
+    long double number;
+    if (!text_to_real(value->text, &number) || !(number > 0 && number <= 1e6))
+        return node_refuse(value, what, "a number of seconds above 0, such as 0.5", error);
+    *seconds = (double)number;
+    return true;
+}
+
+static bool read_time(const Node *value, Invocation *invocation, GError **error) {
+    return read_seconds(value, "--time", &invocation->settings.seconds, error);
+}
+
+static bool read_timeout(const Node *value, Invocation *invocation, GError **error) {
+    return read_seconds(value, "--timeout", &invocation->settings.timeout, error);
+}
+
+static bool read_exec(const Node *value, Invocation *invocation, GError **error) {
+    char **words;
+    if (!g_shell_parse_argv(value->text, NULL, &words, NULL))
+        return node_refuse(value, "--exec", "a command with balanced quotes", error);
+    invocation->settings.command = arena_adopt(invocation->arena, words);
+    for (; *words; words++)
+        arena_adopt(invocation->arena, *words);
+    return true;
+}
+
+static bool read_rule(const Node *value, Invocation *invocation, GError **error) {
+    return tolerance_read(value, NULL, NULL, &invocation->settings.tolerance, error);
+}
+
+static bool read_rtol(const Node *value, Invocation *invocation, GError **error) {
+    return tolerance_read(NULL, value, NULL, &invocation->settings.tolerance, error);
+}
+
+static bool read_atol(const Node *value, Invocation *invocation, GError **error) {
+    return tolerance_read(NULL, NULL, value, &invocation->settings.tolerance, error);
+}
+
+static bool read_dtype(const Node *value, Invocation *invocation, GError **error) {
+    return node_to_dtype(value, "--dtype", &invocation->claim.dtype, error);
+}
+
+static bool read_shape(const Node *value, Invocation *invocation, GError **error) {
+    const Node *list = python_literal_parse(invocation->arena, value->text, value->place, NULL);
+    int rank = !list ? 0 : list->kind == NODE_LIST ? list->count : 1;
+    int64_t *extents = ARENA_NEW(invocation->arena, int64_t, MAX_RANK);
+    bool sound = list && rank <= MAX_RANK;
+    for (int axis = 0; sound && axis < rank; axis++)
+        sound = node_to_integer(list->kind == NODE_LIST ? list->items[axis] : list, "", &extents[axis], NULL) &&
+                extents[axis] >= 0;
+    invocation->claim.shape = extents;
+    invocation->claim.rank = rank;
+    return (sound && extents_fit(rank, extents)) || node_refuse(value, "--shape", "up to 8 sizes, such as 2,3", error);
+}
+
+#define STORED_IN(field) NULL, offsetof(Invocation, field)
+
+const Option options[MOST_OPTIONS] = {
+    {"arch", "A", OPTIONS_CASES, read_arch, 0, "Architecture or SoC, over the case's (default DAV_2201)"},
+    {"core", "C", OPTIONS_CASES, read_core, 0, "auto, aicore or aicpu, over the case's"},
+    {"seed", "N", OPTIONS_CASES, read_seed, 0, "Seed for generated inputs, over the case's"},
+    {"set", "NAME=V,...", OPTIONS_CASES, read_set, 0, "Add or replace a sweep axis; repeatable"},
+    {"filter", "GLOB", OPTIONS_CASES, STORED_IN(settings.filter), "Only the cases whose id matches"},
+    {"out", "DIR", OPTIONS_CASES, STORED_IN(settings.out), "Folder for outputs and reports (default opsrun-out)"},
+    {"threads", "N", OPTIONS_CASES, read_threads, 0, "Threads (default: the CPUs this process may use)"},
+    {"isa", "NAME", OPTIONS_CASES, read_isa, 0, "Highest instruction set to use: baseline or avx2"},
+    {"max-memory", "SIZE", OPTIONS_CASES, read_size, 0, "Memory per case, such as 16M (default: 80% of what is free)"},
+    {"solution", "NAME", OPTIONS_EXECUTE, STORED_IN(settings.plan.solution), "Force one solution, such as reference"},
+    {"kernel", "LIB.so", OPTIONS_EXECUTE, STORED_IN(settings.kernel),
+     "Use your library's solutions instead of opsrun's"},
+    {"exec", "COMMAND", OPTIONS_EXECUTE, read_exec, 0, "Have a program compute each case, through files"},
+    {"timeout", "SECONDS", OPTIONS_EXECUTE, read_timeout, 0, "Limit per case for --kernel and --exec (default 60)"},
+    {"got", "DIR", OPTIONS_CHECK, STORED_IN(settings.got), "Judge output files that exist, such as a device dump"},
+    {"bundle", NULL, OPTIONS_RUN, STORED_IN(settings.bundle), "Also save inputs, raw .bin copies and checksums"},
+    {"rule", "R", OPTIONS_JUDGE, read_rule, 0, "strict (default), exact, mixed, mere-mare or close"},
+    {"rtol", "X", OPTIONS_JUDGE, read_rtol, 0, "Relative tolerance, over the rule's"},
+    {"atol", "X", OPTIONS_JUDGE, read_atol, 0, "Absolute tolerance, over the rule's"},
+    {"dtype", "T", OPTIONS_COMPARE, read_dtype, 0, "Of a .bin (default: as the other file), or bfloat16 for a .npy"},
+    {"shape", "2,3", OPTIONS_COMPARE, read_shape, 0, "Of a .bin (default: as the other file)"},
+    {"time", "SECONDS", OPTIONS_BENCH, read_time, 0, "Sampling budget per case (default 0.5)"},
+    {"json", NULL, OPTIONS_JSON, STORED_IN(json), "Print JSON instead of a table"},
+    {"help", NULL, OPTIONS_EVERY, STORED_IN(help), "Show this help"},
+};

@@ -1,0 +1,25 @@
+/* How one tensor differs from the one it should be. */
+#pragma once
+
+#include "core/tensor.h"
+
+typedef struct {
+    int64_t index[MAX_RANK];
+    const char *got, *want;
+} Mismatch;
+
+typedef struct {
+    bool passed;
+    const char *rule;
+    const char *verdict; /* why it failed, as a sentence; NULL if it passed */
+    int rank;
+    int64_t count, mismatches;
+    int64_t nan_disagreements;
+    double max_abs, max_rel, max_ulp; /* over the elements that are finite on both sides */
+
+    /* Set if there are mismatches. */
+    Mismatch first, worst;
+    const char *where;
+
+    const char *advice; /* or NULL */
+} Comparison;

@@ -1,0 +1,52 @@
+#include "harness/judge/misses.h"
+
+#include <inttypes.h>
+
+void misses_add(Misses *misses, const Tensor *shape, const Miss *miss) {
+    bool first = misses->count++ == 0;
+    if (first)
+        misses->first = *miss;
+    if (first || miss->excess > misses->worst.excess)
+        misses->worst = *miss;
+    int64_t position[MAX_RANK];
+    tensor_position(shape, miss->index, position);
+    for (int axis = 0; axis < shape->rank; axis++) {
+        misses->low[axis] = first ? position[axis] : MIN(misses->low[axis], position[axis]);
+        misses->high[axis] = MAX(misses->high[axis], position[axis]);
+    }
+}
+
+static const char *span_text(Arena *arena, int64_t low, int64_t high, int64_t extent, const char *noun) {
+    if (high == extent - 1 || low == 0)
+        return arena_printf(arena, "the %s %" PRId64 " of %" PRId64 " %s", low ? "last" : "first", high - low + 1,
+                            extent, noun);
+    if (low == high)
+        return arena_printf(arena, "number %" PRId64 " of %" PRId64 " %s", low, extent, noun);
+    return arena_printf(arena, "numbers %" PRId64 " to %" PRId64 " of %" PRId64 " %s", low, high, extent, noun);
+}
+
+static const char *axis_noun(Arena *arena, int axis, int rank) {
+    if (axis == rank - 1)
+        return rank == 1 ? "elements" : "columns";
+    return axis == rank - 2 ? "rows" : arena_printf(arena, "slices along axis %d", axis);
+}
+
+const char *misses_where(Arena *arena, const Misses *misses, const Tensor *shape) {
+    int64_t total = tensor_count(shape), box = 1;
+    if (misses->count == total)
+        return "everywhere";
+    for (int axis = 0; axis < shape->rank; axis++)
+        box *= misses->high[axis] - misses->low[axis] + 1;
+    if (box > misses->count && misses->first.index + misses->count == total)
+        return arena_printf(arena, "only in %s", span_text(arena, misses->first.index, total - 1, total, "elements"));
+    const char *spans[MAX_RANK + 1] = {0};
+    for (int axis = 0, count = 0; axis < shape->rank; axis++) {
+        int64_t extent = shape->shape[axis], span = misses->high[axis] - misses->low[axis] + 1;
+        /* A few stray errors also have a box, but it is wide and nearly empty. */
+        if (span < extent && (span <= extent / 2 || misses->count > box / 2))
+            spans[count++] =
+                span_text(arena, misses->low[axis], misses->high[axis], extent, axis_noun(arena, axis, shape->rank));
+    }
+    g_autofree char *list = g_strjoinv(" and ", (char **)spans);
+    return spans[0] ? arena_printf(arena, "only in %s", list) : "scattered";
+}

@@ -1,0 +1,23 @@
+/* Keeps count of a tensor's mismatches, and of where they lie, without keeping them. */
+#pragma once
+
+#include "core/tensor.h"
+
+typedef struct {
+    int64_t index; /* row-major */
+    double excess; /* how many times the allowed error */
+    Scalar got, want;
+} Miss;
+
+/* Starts as zero. */
+typedef struct {
+    int64_t count;
+    Miss first, worst;
+    int64_t low[MAX_RANK], high[MAX_RANK]; /* the box that holds them all */
+} Misses;
+
+/* In increasing order of index. */
+void misses_add(Misses *misses, const Tensor *shape, const Miss *miss);
+
+/* "only in the last 2 of 126 columns" */
+const char *misses_where(Arena *arena, const Misses *misses, const Tensor *shape);
