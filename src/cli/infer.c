@@ -21,7 +21,7 @@ const Command command_infer = {
     .name = "infer",
     .operands = "CASES...",
     .summary = "Give output shapes, dtypes and constraints, symbolically and without data",
-    .example = "cases/symbolic.yaml --set B=1,8",
+    .example = "examples/symbolic.yaml --set B=1,8",
     .options = OPTIONS_JSON | OPTIONS_CASES,
     .execute = execute,
 };

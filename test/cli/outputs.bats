@@ -11,7 +11,7 @@ load common
 }
 
 @test "every example case runs" {
-    exits 0 run "$ROOT"/cases/*.yaml --set B=2 --set M=5 --set N=3 --set S=4
+    exits 0 run "$ROOT"/cases/*.yaml
 }
 
 @test "bench reports samples, an interval and the calls in a sample, and keeps the report it replaces" {
@@ -84,4 +84,8 @@ load common
     echo '{name: h, op: HistogramV2, shape: [3], attrs: {min: 0, max: opsrun-out/h/y.npy}}' >second.yaml
     exits 2 run second.yaml
     assert_stderr 'would replace a file'
+}
+
+@test "every case that ships passes check" {
+    exits 0 check "$ROOT/cases"
 }

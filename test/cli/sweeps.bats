@@ -42,13 +42,13 @@ YAML
 }
 
 @test "a false binding costs only its own case, and names the numbers" {
-    exits 2 infer "$ROOT/cases/symbolic.yaml" --set S=1,3,4 --filter 'add*' --json
+    exits 2 infer "$ROOT/examples/symbolic.yaml" --set S=1,3,4 --filter 'add*' --json
     assert_json '[.cases[].status]' '["ok","invalid","ok"]'
     assert_stderr 'c [4] does not broadcast with a [3]'
 }
 
 @test "infer prints shapes and conditions, and writes nothing" {
-    exits 0 infer "$ROOT/cases/symbolic.yaml"
+    exits 0 infer "$ROOT/examples/symbolic.yaml"
     assert_output --partial 'q float32[B, M, min(M, N)], r float32[B, min(M, N), N]'
     assert_output --partial 'where S == 1 or S == 4'
     assert [ ! -e opsrun-out ]
