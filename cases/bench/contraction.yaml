@@ -8,7 +8,7 @@ cases:
     shape: [32, 32, 32, 32]
     inputs: {a: {}, b: {}}
     attrs: {modeA: mhkn, modeB: ukvh, modeD: munv}
-  - name: attention-scores
+  - name: attention-scores-large
     shape: [4, 12, 512, 64]
     inputs: {a: {}, b: {}}
     attrs: {alpha: 0.125, modeA: bhqd, modeB: bhkd, modeD: bhqk}

@@ -15,7 +15,7 @@ cases:
   - name: add-16m-bfloat16
     shape: [16777216]
     dtype: bfloat16
-  - name: nchw-to-nhwc
+  - name: nchw-to-nhwc-16m
     op: Permutation
     shape: [64, 64, 64, 64]
     attrs: {modeA: nchw, modeD: nhwc}

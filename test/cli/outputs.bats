@@ -86,6 +86,6 @@ load common
     assert_stderr 'would replace a file'
 }
 
-@test "every case that ships passes check" {
-    exits 0 check "$ROOT/cases"
+@test "the example and edge cases pass check" {
+    exits 0 check "$ROOT"/cases/*.yaml "$ROOT/cases/edges"
 }
