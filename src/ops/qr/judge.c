@@ -5,7 +5,15 @@
 
 #include <math.h>
 
-typedef enum { FAULT_NONE, FAULT_LOST_NAN, FAULT_TRIANGLE, FAULT_ORTHOGONALITY, FAULT_RESIDUAL, FAULT_GRAM } FaultKind;
+typedef enum {
+    FAULT_NONE,
+    FAULT_LOST_NAN,
+    FAULT_TRIANGLE,
+    FAULT_ORTHOGONALITY,
+    FAULT_RESIDUAL,
+    FAULT_GRAM,
+    FAULT_SPAN
+} FaultKind;
 
 typedef struct {
     FaultKind kind;
@@ -21,7 +29,8 @@ typedef struct {
 
 typedef struct {
     QrShape shape;
-    const Tensor *x, *q, *r;
+    const Tensor *x, *reference_q;
+    const Tensor *q, *r; /* one of them may be NULL */
     int parts;
     double q_bound, bound;         /* relative errors allowed in Q alone, and in a column of the product */
     long double r_step, r_highest; /* the limits of R's range */
@@ -75,10 +84,10 @@ static double real_dot(const double *a, const double *b, int64_t count) {
     return (double)total;
 }
 
-/* (column i)^H (column j) */
-static double complex dot(const Matrix *matrix, Columns columns, int64_t i, int64_t j) {
-    const double *a = column_of(matrix, columns, i), *b = column_of(matrix, columns, j);
-    int64_t rows = columns.rows, parts = matrix->judge->parts;
+/* (column i of left)^H (column j of right) */
+static double complex dot(const Matrix *matrix, Columns left, int64_t i, Columns right, int64_t j) {
+    const double *a = column_of(matrix, left, i), *b = column_of(matrix, right, j);
+    int64_t rows = left.rows, parts = matrix->judge->parts;
     double imaginary = parts == 2 ? real_dot(a, b + rows, rows) - real_dot(a + rows, b, rows) : 0;
     return __builtin_complex(real_dot(a, b, rows * parts), imaginary);
 }
@@ -130,11 +139,15 @@ static void read_a_and_r(const void *context, int64_t j, int worker) {
     }
     long double norm = squares > 0 ? sqrtl(squares) : judge->r_step;
     read_column(matrix, judge->x, matrix->a, j, 1 / norm);
+    matrix->bounds[j] = judge->bound;
+    if (!judge->r)
+        return;
     read_column(matrix, judge->r, matrix->r, j, 1 / norm);
     for (int64_t i = j + 1; i < judge->shape.r_rows; i++)
         require(matrix, worker, FAULT_TRIANGLE, j, element(matrix, judge->r, i, j) != 0, 0);
 
-    bool overflows = norm * (1 + judge->bound) > judge->r_highest && isinf(creal(dot(matrix, matrix->r, j, j)));
+    bool overflows =
+        norm * (1 + judge->bound) > judge->r_highest && isinf(creal(dot(matrix, matrix->r, j, matrix->r, j)));
     long double underflow = sqrtl((long double)matrix->r.rows * judge->parts) * judge->r_step / norm;
     matrix->bounds[j] = overflows ? INFINITY : judge->bound + (double)MIN(underflow, 4);
 }
@@ -142,8 +155,21 @@ static void read_a_and_r(const void *context, int64_t j, int worker) {
 static void check_orthogonality(const void *context, int64_t j, int worker) {
     const Matrix *matrix = context;
     for (int64_t i = 0; i <= j; i++)
-        require(matrix, worker, FAULT_ORTHOGONALITY, j, cabs(dot(matrix, matrix->q, i, j) - (i == j)),
+        require(matrix, worker, FAULT_ORTHOGONALITY, j, cabs(dot(matrix, matrix->q, i, matrix->q, j) - (i == j)),
                 matrix->judge->q_bound);
+}
+
+/* Stands in for a missing R with the upper triangle of Q^H A. Whatever lies under it stays in the residual. */
+static void project_column(const void *context, int64_t j, int worker) {
+    (void)worker;
+    const Matrix *matrix = context;
+    double *r = column_of(matrix, matrix->r, j);
+    for (int64_t i = 0; i < MIN(j + 1, matrix->r.rows); i++) {
+        double complex value = dot(matrix, matrix->q, i, matrix->a, j);
+        r[i] = creal(value);
+        if (matrix->judge->parts == 2)
+            r[matrix->r.rows + i] = cimag(value);
+    }
 }
 
 /* Leaves the residual in place of a's column. */
@@ -162,7 +188,8 @@ static void check_residual(const void *context, int64_t j, int worker) {
             subtract_multiple(residual + m, q, r[k + l], m);
         }
     }
-    require(matrix, worker, FAULT_RESIDUAL, j, sqrt(real_dot(residual, residual, m * parts)), matrix->bounds[j]);
+    require(matrix, worker, matrix->judge->r ? FAULT_RESIDUAL : FAULT_SPAN, j,
+            sqrt(real_dot(residual, residual, m * parts)), matrix->bounds[j]);
 }
 
 /* A column of a wide matrix meets the first k, its neighbour and itself: all pairs would take quadratic time. */
@@ -171,9 +198,18 @@ static void check_gram(const void *context, int64_t j, int worker) {
     for (int64_t i = 0; i <= j; i = i + 1 < matrix->r.rows ? i + 1 : MAX(i + 1, j - 1)) {
         double first = matrix->bounds[i], second = matrix->bounds[j];
         if (!isinf(first + second))
-            require(matrix, worker, FAULT_GRAM, j, cabs(dot(matrix, matrix->r, i, j) - dot(matrix, matrix->a, i, j)),
+            require(matrix, worker, FAULT_GRAM, j,
+                    cabs(dot(matrix, matrix->r, i, matrix->r, j) - dot(matrix, matrix->a, i, matrix->a, j)),
                     first + second + first * second);
     }
+}
+
+/* For a matrix that is not finite. Q alone may be finite, since it does not depend on every column. */
+static bool hides_nan(const Matrix *matrix) {
+    const Judge *judge = matrix->judge;
+    if (judge->q && !all_finite(matrix, judge->q))
+        return false;
+    return judge->r ? all_finite(matrix, judge->r) : !all_finite(matrix, judge->reference_q);
 }
 
 static void judge_matrix(const void *context, int64_t index, int worker) {
@@ -184,32 +220,52 @@ static void judge_matrix(const void *context, int64_t index, int worker) {
     matrix.r = (Columns){column_of(&matrix, matrix.q, shape->q_columns), shape->k};
     matrix.bounds = column_of(&matrix, matrix.r, shape->n);
     if (!all_finite(&matrix, judge->x)) {
-        require(&matrix, 0, FAULT_LOST_NAN, 0,
-                all_finite(&matrix, judge->r) && (!shape->wants_q || all_finite(&matrix, judge->q)), 0);
+        require(&matrix, 0, FAULT_LOST_NAN, 0, hides_nan(&matrix), 0);
         return;
     }
     int threads = judge->threads_within;
     parallel_for(threads, shape->n, read_a_and_r, &matrix);
     parallel_for(threads, shape->q_columns, read_q, &matrix);
     parallel_for(threads, shape->q_columns, check_orthogonality, &matrix);
-    parallel_for(threads, shape->n, shape->wants_q ? check_residual : check_gram, &matrix);
+    if (!judge->r)
+        parallel_for(threads, shape->n, project_column, &matrix);
+    parallel_for(threads, shape->n, judge->q ? check_residual : check_gram, &matrix);
 }
 
 static double epsilon(DType dtype) {
     return ldexp(1, 1 - dtype_traits(dtype)->digits);
 }
 
+/* What a factor may have been rounded to: its own dtype, the output's or the arithmetic's, whichever is coarsest. */
+typedef struct {
+    double epsilon;
+    long double step, highest;
+} Rounding;
+
+static Rounding rounding_of(const Tensor *got, const Tensor *output, DType arithmetic) {
+    const DType dtypes[] = {got ? got->dtype : arithmetic, output->dtype, arithmetic};
+    Rounding rounding = {0, 0, INFINITY};
+    for (size_t i = 0; i < G_N_ELEMENTS(dtypes); i++) {
+        rounding.epsilon = fmax(rounding.epsilon, epsilon(dtypes[i]));
+        rounding.step = fmaxl(rounding.step, dtype_smallest_step(dtypes[i]));
+        rounding.highest = fminl(rounding.highest, dtype_traits(dtypes[i])->highest);
+    }
+    return rounding;
+}
+
 /* The arithmetic's share leaves room for constant matrices, whose rounding errors all lean one way, but stays under
  * that of one rounding to float16. Rounding an output adds a share that does not grow. */
-static void set_bounds(Judge *judge) {
+static void set_bounds(Judge *judge, const Tensor *outputs) {
     const QrShape *shape = &judge->shape;
+    Rounding q = rounding_of(judge->q, &outputs[QR_OUTPUT_Q], shape->dtype);
+    Rounding r = rounding_of(judge->r, &outputs[QR_OUTPUT_R], shape->dtype);
     double root_m = sqrt((double)shape->m), growth = 16 * (2 + root_m + sqrt((double)shape->k));
     judge->q_bound = MIN(growth * epsilon(shape->dtype), epsilon(DTYPE_FLOAT16) / 8);
-    if (shape->wants_q)
-        judge->q_bound += 2 * (epsilon(judge->q->dtype) + root_m * (double)dtype_smallest_step(judge->q->dtype));
-    judge->bound = judge->q_bound + 2 * epsilon(judge->r->dtype);
-    judge->r_step = fmaxl(dtype_smallest_step(judge->r->dtype), dtype_smallest_step(shape->dtype));
-    judge->r_highest = fminl(dtype_traits(judge->r->dtype)->highest, dtype_traits(shape->dtype)->highest);
+    if (judge->q)
+        judge->q_bound += 2 * (q.epsilon + root_m * (double)q.step);
+    judge->bound = judge->q_bound + 2 * (judge->r ? r.epsilon : q.epsilon);
+    judge->r_step = r.step;
+    judge->r_highest = r.highest;
 }
 
 static bool report(Fault fault, GError **error) {
@@ -217,6 +273,7 @@ static bool report(Fault fault, GError **error) {
         [FAULT_ORTHOGONALITY] = "q is not orthonormal: q^H q - I has an element of",
         [FAULT_RESIDUAL] = "q r is not x: the relative residual is",
         [FAULT_GRAM] = "r^H r is not x^H x: the relative error is",
+        [FAULT_SPAN] = "q^H x is not a triangular r with q r = x: the relative residual is",
     };
     long long matrix = fault.matrix, column = fault.column;
     if (fault.kind == FAULT_NONE)
@@ -233,14 +290,27 @@ static bool report(Fault fault, GError **error) {
                 measures[fault.kind], fault.error, column, matrix, fault.bound);
 }
 
+static const Tensor *if_given(const Tensor *factor) {
+    return factor->data && tensor_count(factor) > 0 ? factor : NULL;
+}
+
+static bool is_complex(const Tensor *tensor) {
+    return tensor && dtype_in(tensor->dtype, DTYPES_COMPLEX);
+}
+
 bool qr_judge(const Plan *reference, const Tensor *got, GError **error) {
-    Judge judge = {
-        .shape = qr_shape(reference), .x = &reference->inputs[0], .q = &got[QR_OUTPUT_Q], .r = &got[QR_OUTPUT_R]};
+    Judge judge = {.shape = qr_shape(reference),
+                   .x = &reference->inputs[0],
+                   .reference_q = &reference->outputs[QR_OUTPUT_Q],
+                   .q = if_given(&got[QR_OUTPUT_Q]),
+                   .r = if_given(&got[QR_OUTPUT_R])};
     const QrShape *shape = &judge.shape;
-    if (tensor_count(judge.q) == 0 && tensor_count(judge.r) == 0)
+    if (!judge.q && !judge.r)
         return true;
-    judge.parts = dtype_in(judge.q->dtype, DTYPES_COMPLEX) || dtype_in(judge.r->dtype, DTYPES_COMPLEX) ? 2 : 1;
-    set_bounds(&judge);
+    if (!judge.q)
+        judge.shape.q_columns = 0;
+    judge.parts = is_complex(judge.x) || is_complex(judge.q) || is_complex(judge.r) ? 2 : 1;
+    set_bounds(&judge, reference->outputs);
 
     int threads = qr_threads(reference, plan_flops(reference), INT64_MAX),
         across = shape->count >= threads ? threads : 1;
