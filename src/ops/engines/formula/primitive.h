@@ -65,6 +65,9 @@ typedef struct {
     Whole (*integer_meaning)(const Whole *arguments); /* needed where long double would lose low bits */
     long double (*of_real)(long double);
     Scalar (*of_complex)(Scalar);
+
+    /* Its usual formula adds terms as large as the argument, whose rounding stays however small the result is. */
+    bool cancels;
 } PrimitiveDef;
 
 const PrimitiveDef *primitive_def(Primitive primitive);
