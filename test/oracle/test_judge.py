@@ -109,7 +109,7 @@ class JudgeTest(support.CaseTest):
     def assert_statuses(self, names, outcomes, status):
         wrong = [f"{name}: {outcome['status']}: {outcome['error']}"
                  for name, outcome in zip(names, outcomes, strict=True) if outcome["status"] != status]
-        self.assertFalse(wrong, "\n" + "\n".join(wrong))
+        self.assertEqual(len(wrong), 0, "\n" + "\n".join(wrong))
 
     def entries(self, *arguments):
         done = self.opsrun(*arguments, "--json")

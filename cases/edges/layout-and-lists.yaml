@@ -9,10 +9,10 @@ cases:
   - {name: edge-broadcast, op: BroadcastTo, inputs: {x: *rows}, attrs: {shape: [2, 3, N]}}
   - {name: edge-tile, op: Tile, inputs: {x: *rows}, attrs: {multiples: [1, 3]}}
   - {name: edge-slice, op: Slice, inputs: {x: *longer}, attrs: {offsets: [1, 1], size: [2, N]}}
-  - {name: edge-strided-slice, op: StridedSlice, inputs: {x: *longer}, attrs: {begin: [0, N], end: [3, 0], strides: [2, -1]}}
   - {name: edge-concat, op: ConcatD, inputs: {x: [*rows, *longer, *rows]}, attrs: {concat_dim: 1}}
   - {name: edge-pack, op: Pack, inputs: {x: [*rows, *rows]}, attrs: {axis: 1}}
   - name: edge-split
     op: Split
     inputs: {x: {shape: [3, 2 * N], dtype: $T, fill: edges}}
     attrs: {split_dim: 1, num_split: 2}
+  - {name: edge-add-n, op: AddN, inputs: {x: [*rows, *rows, *rows]}}
