@@ -89,8 +89,8 @@ static Estimate estimate_primitive(Primitive primitive, const Estimate *argument
         long double underflow = size < 0x1p-126L ? dtype_smallest_step(compute) / 2 : 0;
         result.error += roundings * (unit_roundoff(compute) * size + underflow);
     }
-    if (def->cancels && is_finite(arguments[0].value))
-        result.error += unit_roundoff(compute) * largest_part(arguments[0].value);
+    if (def->term_magnitudes && is_finite(arguments[0].value))
+        result.error += unit_roundoff(compute) * def->term_magnitudes(creall(arguments[0].value));
     return result;
 }
 

@@ -170,7 +170,7 @@ static const PrimitiveDef primitives[PRIMITIVE_COUNT] = {
     [PRIMITIVE_SIGMOID] = {"sigmoid", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = real_sigmoid,
                            .of_complex = complex_sigmoid},
     [PRIMITIVE_SILU] = {"silu", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = real_silu, .of_complex = complex_silu},
-    [PRIMITIVE_GELU] = {"gelu", 1, DTYPES_FLOAT, FOUR_ULP, .of_real = real_gelu, .cancels = true},
+    [PRIMITIVE_GELU] = {"gelu", 1, DTYPES_FLOAT, FOUR_ULP, .of_real = real_gelu, .term_magnitudes = fabsl},
     [PRIMITIVE_ADD] = {"add", 2, DTYPES_NUMBER, 1, sum_error, wide_add, .integer_meaning = whole_add},
     [PRIMITIVE_SUB] = {"sub", 2, DTYPES_NUMBER, 1, sum_error, wide_sub, .integer_meaning = whole_sub},
     [PRIMITIVE_MUL] = {"mul", 2, DTYPES_NUMBER, 1, product_error, wide_mul, .integer_meaning = whole_mul},

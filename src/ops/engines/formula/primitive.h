@@ -66,8 +66,8 @@ typedef struct {
     long double (*of_real)(long double);
     Scalar (*of_complex)(Scalar);
 
-    /* Its usual formula adds terms as large as the argument, whose rounding stays however small the result is. */
-    bool cancels;
+    /* Where the usual formula adds terms that may cancel: their summed magnitudes, from the argument. */
+    long double (*term_magnitudes)(long double);
 } PrimitiveDef;
 
 const PrimitiveDef *primitive_def(Primitive primitive);
