@@ -158,13 +158,13 @@ fails_alone() {
 
 @test "a missing library, symbol or program, or a wrong version, is invalid" {
     exits 2 check three.yaml --kernel absent.so
-    assert_regex "$output$stderr" 'absent.so.*No such file'
+    assert_regex "$output${stderr?}" 'absent.so.*No such file'
     exits 2 check three.yaml --kernel nameless.so
-    assert_regex "$output$stderr" 'nameless.so.*opsrun_library'
+    assert_regex "$output${stderr?}" 'nameless.so.*opsrun_library'
     exits 2 check three.yaml --kernel future.so
-    assert_regex "$output$stderr" 'version 99'
+    assert_regex "$output${stderr?}" 'version 99'
     exits 2 check three.yaml --exec ./absent
-    assert_regex "$output$stderr" 'absent.*No such file'
+    assert_regex "$output${stderr?}" 'absent.*No such file'
     assert_nothing_left
 }
 
