@@ -121,7 +121,7 @@ fails_alone() {
     fails_alone crash 'Illegal instruction' run "${KERNEL[@]}"
     fails_alone crash 'Illegal instruction' bench "${KERNEL[@]}" --time 0.02
     fails_alone crash-in-planning 'Aborted' check "${KERNEL[@]}"
-    fails_alone exit 'exit' check "${KERNEL[@]}"
+    fails_alone exit 'ended its process' check "${KERNEL[@]}"
     fails_alone error 'the queue is full' check "${KERNEL[@]}"
 }
 
