@@ -1,6 +1,5 @@
 /* Stands in for a program that drives a device: d = alpha * a + gamma * c on raw float32 files, timed.
  * add_exec.sh runs it in the folder that --exec provides. */
-#define _POSIX_C_SOURCE 200809L
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 load common
 
 library() {
-    "${CC:-cc}" -std=c11 -O2 -Wall -Wextra -Werror -shared -fPIC -I"$ROOT/include" -o "$BATS_FILE_TMPDIR/$1" "${@:2}"
+    "${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -Werror -shared -fPIC -I"$ROOT/include" -o "$BATS_FILE_TMPDIR/$1" "${@:2}"
 }
 
 setup_file() {
@@ -12,7 +12,7 @@ setup_file() {
     library faulty.so "$ROOT/test/cli/kernels/faulty.c"
     library future.so "$ROOT/test/cli/kernels/faulty.c" -DVERSION=99
     library nameless.so "$ROOT/test/cli/kernels/faulty.c" -Dopsrun_library=other
-    "${CC:-cc}" -std=c11 -O2 -Wall -Wextra -Werror -o "$BATS_FILE_TMPDIR/add_program" "$ROOT/examples/add_program.c"
+    "${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -Werror -o "$BATS_FILE_TMPDIR/add_program" "$ROOT/examples/add_program.c"
 }
 
 setup() {

@@ -1,5 +1,4 @@
 /* Adds two float32 tensors, and commits the fault named by $FAULT when they have 13 elements. */
-#define _POSIX_C_SOURCE 200809L
 #include <opsrun_kernel.h>
 
 #include <signal.h>
