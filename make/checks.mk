@@ -6,7 +6,7 @@ SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recov
 
 UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/test/%,$(wildcard test/unit/test_*.c))
 C_FILES := $(sort $(shell find src include test $(wildcard examples) -name '*.[ch]'))
-SHELL_FILES := .ci/run scripts/bootstrap $(wildcard test/cli/*.bats test/cli/*.bash)
+SHELL_FILES := .ci/run scripts/bootstrap $(wildcard test/cli/*.bats test/cli/*.bash test/cli/kernels/*.bash examples/*.sh)
 
 .PHONY: test test-programs test-unit test-cli test-oracle test-sanitized lint lint-format lint-scripts lint-tidy format
 

@@ -12,8 +12,8 @@ static void add_row(Table *table, const Result *result) {
         const Comparison *one = result->outputs[i].comparison;
         if (one)
             total = (Comparison){.mismatches = total.mismatches + one->mismatches,
-                                 .max_abs = fmax(total.max_abs, one->max_abs),
-                                 .max_ulp = fmax(total.max_ulp, one->max_ulp)};
+                                 .max_abs = one->nan_disagreements ? INFINITY : fmax(total.max_abs, one->max_abs),
+                                 .max_ulp = one->nan_disagreements ? INFINITY : fmax(total.max_ulp, one->max_ulp)};
     }
     table_cell(table, TONE_PLAIN, result->solution);
     if (isnan(total.max_abs))

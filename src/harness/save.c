@@ -124,6 +124,10 @@ bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **erro
     note_files(job, &groups[0]);
     if (got)
         note_files(job, &groups[2]);
+    /* An earlier failure's result must not pass for this one's. */
+    for (int i = 0; !got && !job->settings->got && i < job->problem.output_count && check_group(job, &groups[2], NULL);
+         i++)
+        remove(under(job, job->settings->out, file_of(job, &groups[2], i, AS_NPY)));
     job->result.saved = under(job, job->settings->out, folder);
     return true;
 }

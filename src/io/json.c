@@ -51,3 +51,15 @@ void json_append(GString *text, const cJSON *item) {
     g_string_append(text, printed);
     cJSON_free(printed);
 }
+
+const cJSON *json_get(const cJSON *object, const char *key) {
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+const char *json_get_text(const cJSON *object, const char *key) {
+    return cJSON_GetStringValue(json_get(object, key));
+}
+
+double json_get_number(const cJSON *object, const char *key) {
+    return cJSON_GetNumberValue(json_get(object, key));
+}

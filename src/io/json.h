@@ -22,3 +22,10 @@ cJSON *json_add(cJSON *object, const char *key, cJSON *item);
 
 /* Appends the item, on one line. */
 void json_append(GString *text, const cJSON *item);
+
+/* A field by its exact name; NULL if `object` is NULL, is no object, or lacks it. */
+const cJSON *json_get(const cJSON *object, const char *key);
+
+/* NULL, or NaN, unless the field is there and of that type. */
+const char *json_get_text(const cJSON *object, const char *key);
+double json_get_number(const cJSON *object, const char *key);

@@ -215,3 +215,18 @@ CASES
     exits 1 check add.yaml --set N=126 --got out --json
     assert_error 0 'last 6 of 126'
 }
+
+@test "a process that opsrun inherited is not taken for the kernel's" {
+    small_case >a.yaml
+    run -1 bash -c 'sleep 30 >/dev/null 2>&1 3>&- & echo $! >pid; exec opsrun check a.yaml --exec false'
+    kill "$(cat pid)"
+}
+
+@test "a dump beside a golden of the same name is not passed over" {
+    small_case >a.yaml
+    exits 0 run a.yaml --bundle --out bundle
+    exits 0 check a.yaml --got bundle
+    head -c 64 /dev/zero >bundle/a/r.bin
+    exits 1 check a.yaml --got bundle
+    assert_stderr 'r.bin differ'
+}

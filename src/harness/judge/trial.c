@@ -56,6 +56,7 @@ bool trial_arm(Job *job, Plan *plan, GError **error) {
 }
 
 void trial_poison(const Plan *plan) {
+    fill_with_poison(plan->workspace, plan->workspace_bytes);
     for (int i = 0; i < plan->problem->output_count; i++)
         fill_with_poison(plan->outputs[i].data, job_output_bytes(plan, i));
 }

@@ -7,7 +7,7 @@
 /* In place of job_load_inputs and job_allocate_outputs. */
 bool trial_arm(Job *job, Plan *plan, GError **error);
 
-/* Poisons the outputs again, for another call. */
+/* Poisons the outputs and the workspace again, for another call. */
 void trial_poison(const Plan *plan);
 
 /* A broken fence or a changed input is a STATUS_FAILED error. */
