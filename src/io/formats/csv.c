@@ -1,0 +1,93 @@
+/* RFC 4180, with the same columns for every command. */
+#include "io/formats/formats.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const char *heading;
+    const char *path[3]; /* Keys from the case down; in an array, "0" and "1" are indices. */
+} Column;
+
+static const Column columns[] = {
+    {"id", {"id"}},
+    {"op", {"op"}},
+    {"status", {"status"}},
+    {"arch", {"arch"}},
+    {"core", {"core"}},
+    {"kernel", {"kernel"}},
+    {"solution", {"solution"}},
+    {"seed", {"seed"}},
+    {"measured_on", {"timing", "measured_on"}},
+    {"median_ns", {"timing", "median_ns"}},
+    {"ci95_low_ns", {"timing", "ci95_ns", "0"}},
+    {"ci95_high_ns", {"timing", "ci95_ns", "1"}},
+    {"min_ns", {"timing", "min_ns"}},
+    {"outliers", {"timing", "outliers"}},
+    {"stopped", {"timing", "stopped"}},
+    {"cold", {"timing", "cold"}},
+    {"bytes", {"timing", "bytes"}},
+    {"flops", {"timing", "flops"}},
+    {"roofline_share", {"timing", "roofline", "share"}},
+    {"roofline_bound", {"timing", "roofline", "bound"}},
+    {"against", {"versus", "against"}},
+    {"verdict", {"versus", "verdict"}},
+    {"ratio", {"versus", "ratio"}},
+    {"ratio_low", {"versus", "ci95", "0"}},
+    {"ratio_high", {"versus", "ci95", "1"}},
+    {"description", {"description"}},
+    {"error", {"error"}},
+};
+
+static const cJSON *column_value(const Column *column, const cJSON *item) {
+    for (size_t i = 0; i < G_N_ELEMENTS(column->path) && column->path[i]; i++) {
+        const char *key = column->path[i];
+        item = cJSON_IsArray(item) ? cJSON_GetArrayItem(item, g_ascii_digit_value(key[0])) : json_get(item, key);
+    }
+    return item;
+}
+
+/* Spreadsheets may trim white space before they look for a formula. */
+static gboolean looks_like_formula(const char *plain) {
+    char first = plain[strspn(plain, " \t\r\n")];
+    return first && strchr("=+-@", first);
+}
+
+/* Always quoted, so that a spreadsheet set to split at semicolons or tabs finds no new cell inside. */
+static void append_text(GString *text, const char *plain) {
+    g_autofree char *valid = g_utf8_make_valid(plain, -1);
+    g_string_append(text, looks_like_formula(valid) ? "\"'" : "\"");
+    for (const char *at = valid; *at; at++) {
+        if (*at == '"')
+            g_string_append_c(text, '"');
+        g_string_append_c(text, *at);
+    }
+    g_string_append_c(text, '"');
+}
+
+static void append_cell(GString *text, const cJSON *value) {
+    if (cJSON_IsString(value)) {
+        append_text(text, value->valuestring);
+    } else if (cJSON_IsRaw(value) || cJSON_IsBool(value)) {
+        json_append(text, value);
+    } else if (isfinite(cJSON_GetNumberValue(value))) {
+        g_autoptr(cJSON) exact = json_number(value->valuedouble);
+        json_append(text, exact);
+    }
+}
+
+static const char *separator_after(size_t column) {
+    return column + 1 < G_N_ELEMENTS(columns) ? "," : "\r\n";
+}
+
+void report_format_csv(GString *text, const cJSON *report) {
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        g_string_append_printf(text, "%s%s", columns[i].heading, separator_after(i));
+    const cJSON *cases = json_get(report, "cases");
+    for (const cJSON *entry = cases->child; entry; entry = entry->next) {
+        for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+            append_cell(text, column_value(&columns[i], entry));
+            g_string_append(text, separator_after(i));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+/* JUnit XML: one suite, and a test for each case. */
+#include "io/formats/formats.h"
+
+#include <math.h>
+
+typedef enum { OUTCOME_PASSED, OUTCOME_FAILURE, OUTCOME_ERROR, OUTCOME_SKIPPED, OUTCOME_COUNT } Outcome;
+
+static const char *const outcome_elements[OUTCOME_COUNT] = {
+    [OUTCOME_FAILURE] = "failure", [OUTCOME_ERROR] = "error", [OUTCOME_SKIPPED] = "skipped"};
+
+static Outcome outcome_of(const char *status) {
+    if (g_str_equal(status, "ok"))
+        return OUTCOME_PASSED;
+    if (g_str_equal(status, "failed"))
+        return OUTCOME_FAILURE;
+    return g_str_equal(status, "invalid") ? OUTCOME_ERROR : OUTCOME_SKIPPED;
+}
+
+static void append_attribute(GString *text, const char *name, const char *value) {
+    g_string_append_printf(text, " %s=\"", name);
+    append_markup_text(text, value);
+    g_string_append_c(text, '"');
+}
+
+/* CI servers group tests by the dotted parts of the class name. */
+static void open_test(GString *text, const char *name, const char *command, const char *arch, const char *op) {
+    g_autofree char *class_name = arch ? g_strjoin(".", command, arch, op, NULL) : g_strjoin(".", command, op, NULL);
+    g_string_append(text, "    <testcase");
+    append_attribute(text, "name", name);
+    append_attribute(text, "classname", class_name);
+}
+
+/* Some servers show only the attribute and others only the body, so both hold the message. */
+static void close_test_with(GString *text, Outcome outcome, const char *type, const char *message,
+                            const char *reproduce) {
+    g_string_append_printf(text, ">\n      <%s", outcome_elements[outcome]);
+    if (outcome != OUTCOME_SKIPPED)
+        append_attribute(text, "type", type);
+    append_attribute(text, "message", message);
+    g_string_append_c(text, '>');
+    append_markup_text(text, message);
+    if (reproduce) {
+        g_string_append(text, "\nTo reproduce: ");
+        append_markup_text(text, reproduce);
+    }
+    g_string_append_printf(text, "</%s>\n    </testcase>\n", outcome_elements[outcome]);
+}
+
+static Outcome append_case(GString *text, const cJSON *entry, const char *command) {
+    open_test(text, json_get_text(entry, "id"), command, json_get_text(entry, "arch"), json_get_text(entry, "op"));
+    double median_ns = json_get_number(json_get(entry, "timing"), "median_ns");
+    if (isfinite(median_ns))
+        g_string_append_printf(text, " time=\"%.9f\"", median_ns * 1e-9);
+
+    const char *status = json_get_text(entry, "status");
+    const char *error = json_get_text(entry, "error");
+    Outcome outcome = outcome_of(status);
+    if (outcome == OUTCOME_PASSED) {
+        g_string_append(text, "/>\n");
+    } else {
+        g_autofree char *message = g_strjoin(": ", status, error, NULL);
+        close_test_with(text, outcome, status, message, json_get_text(entry, "reproduce"));
+    }
+    return outcome;
+}
+
+static void append_properties(GString *text, const cJSON *host) {
+    static const char *const keys[] = {"cpu", "isa", "blas"};
+    g_string_append(text, "    <properties>\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        g_string_append_printf(text, "      <property name=\"host.%s\"", keys[i]);
+        append_attribute(text, "value", json_get_text(host, keys[i]));
+        g_string_append(text, "/>\n");
+    }
+    g_string_append(text, "    </properties>\n");
+}
+
+void report_format_junit(GString *text, const cJSON *report) {
+    const char *command = json_get_text(report, "command");
+    const cJSON *cases = json_get(report, "cases");
+    g_autoptr(GString) tests = g_string_new(NULL);
+    int counts[OUTCOME_COUNT] = {0};
+    int total = 0;
+    for (const cJSON *entry = cases->child; entry; entry = entry->next, total++)
+        counts[append_case(tests, entry, command)]++;
+
+    /* Cases that never ran must not leave the suite green. */
+    const char *incomplete = json_get_text(report, "incomplete");
+    if (incomplete) {
+        open_test(tests, "the report is complete", command, NULL, NULL);
+        close_test_with(tests, OUTCOME_ERROR, "incomplete", incomplete, NULL);
+        counts[OUTCOME_ERROR]++;
+        total++;
+    }
+
+    g_string_append(text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"opsrun ");
+    append_markup_text(text, command);
+    g_string_append_printf(text, "\" tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n", total,
+                           counts[OUTCOME_FAILURE], counts[OUTCOME_ERROR], counts[OUTCOME_SKIPPED]);
+    append_properties(text, json_get(report, "host"));
+    g_string_append_printf(text, "%s  </testsuite>\n</testsuites>\n", tests->str);
+}
