@@ -1,0 +1,80 @@
+#include "io/formats/html/markup.h"
+
+#include <math.h>
+#include <string.h>
+
+void html_wrap(GString *page, const char *before, const char *plain, const char *after) {
+    if (!plain)
+        return;
+    g_string_append(page, before);
+    append_markup_text(page, plain);
+    g_string_append(page, after);
+}
+
+void html_number(GString *page, double value) {
+    if (!isfinite(value))
+        g_string_append(page, "–");
+    else if (value < 0.9995 || value >= 1e6)
+        g_string_append_printf(page, "%.3g", value);
+    else
+        g_string_append_printf(page, "%.*f", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value);
+}
+
+/* `units` rise by a factor of 1000 and end in NULL. */
+static void append_scaled(GString *page, double value, const char *const *units) {
+    for (; value >= 999.5 && units[1]; units++)
+        value /= 1000;
+    html_number(page, value);
+    if (isfinite(value))
+        g_string_append_printf(page, " %s", *units);
+}
+
+void html_duration(GString *page, double value) {
+    append_scaled(page, value, (const char *[]){"ns", "µs", "ms", "s", NULL});
+}
+
+void html_bytes(GString *page, double value) {
+    append_scaled(page, value, (const char *[]){"B", "kB", "MB", "GB", "TB", NULL});
+}
+
+void html_round_figure(GString *page, HtmlFigure *figure, double value) {
+    size_t start = page->len;
+    figure(page, value);
+    const char *point = strchr(page->str + start, '.');
+    size_t zeros = point ? strspn(point + 1, "0") : 0;
+    if (zeros && !g_ascii_isdigit(point[1 + zeros]))
+        g_string_erase(page, point - page->str, (gssize)zeros + 1);
+}
+
+void html_shape(GString *page, const cJSON *tensor) {
+    const cJSON *shape = html_list(tensor, "shape"), *dim;
+    g_string_append_c(page, '[');
+    cJSON_ArrayForEach(dim, shape) {
+        if (cJSON_IsNumber(dim))
+            g_string_append_printf(page, "%.0f", dim->valuedouble);
+        else
+            html_wrap(page, "", cJSON_GetStringValue(dim), "");
+        g_string_append(page, dim->next ? ", " : "");
+    }
+    g_string_append_c(page, ']');
+}
+
+const cJSON *html_list(const cJSON *object, const char *key) {
+    const cJSON *list = json_get(object, key);
+    return cJSON_IsArray(list) ? list : NULL;
+}
+
+const cJSON *html_timing(const cJSON *entry) {
+    const cJSON *timing = json_get(entry, "timing");
+    return cJSON_IsObject(timing) ? timing : NULL;
+}
+
+bool html_is_external(const cJSON *timing) {
+    return g_strcmp0(json_get_text(timing, "measured_on"), "host-cpu") != 0;
+}
+
+bool html_interval(const cJSON *object, const char *key, double ends[2]) {
+    for (int end = 0; end < 2; end++)
+        ends[end] = cJSON_GetNumberValue(cJSON_GetArrayItem(html_list(object, key), end));
+    return isfinite(ends[0]) && isfinite(ends[1]);
+}

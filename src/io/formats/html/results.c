@@ -1,0 +1,178 @@
+/* The results table, with only those columns that some case fills. */
+#include <math.h>
+
+#include "io/formats/html/parts.h"
+
+static void append_tensors(GString *page, const cJSON *tensors) {
+    const cJSON *tensor;
+    cJSON_ArrayForEach(tensor, tensors) {
+        g_string_append(page, "<div>");
+        html_wrap(page, "<span class='faint'>", json_get_text(tensor, "name"), "</span> ");
+        html_wrap(page, "", json_get_text(tensor, "dtype"), "");
+        html_shape(page, tensor);
+        g_string_append(page, "</div>");
+    }
+}
+
+static void case_cell(GString *page, const cJSON *entry) {
+    html_wrap(page, "<b>", json_get_text(entry, "id"), "</b>");
+    html_wrap(page, "<small>", json_get_text(entry, "op"), "");
+    if (json_get_text(entry, "op")) {
+        html_wrap(page, " · ", json_get_text(entry, "solution"), "");
+        g_string_append(page, "</small>");
+    }
+    html_wrap(page, "<small>", json_get_text(entry, "description"), "</small>");
+}
+
+static void append_badge(GString *page, const char *word) {
+    html_wrap(page, "<span class='badge' data-is='", word, "'>");
+    html_wrap(page, "", word, "</span>");
+}
+
+static void status_cell(GString *page, const cJSON *entry) {
+    append_badge(page, json_get_text(entry, "status"));
+}
+
+static void route_cell(GString *page, const cJSON *entry) {
+    html_wrap(page, "", json_get_text(entry, "core"), "");
+    html_wrap(page, "<small>", json_get_text(entry, "arch"), "</small>");
+}
+
+static void inputs_cell(GString *page, const cJSON *entry) {
+    append_tensors(page, html_list(entry, "inputs"));
+}
+
+static void outputs_cell(GString *page, const cJSON *entry) {
+    append_tensors(page, html_list(entry, "outputs"));
+}
+
+static void time_cell(GString *page, const cJSON *entry) {
+    const cJSON *timing = html_timing(entry);
+    if (!timing)
+        return;
+    double median = json_get_number(timing, "median_ns"), ends[2];
+    g_string_append(page, "<b>");
+    html_duration(page, median);
+    g_string_append(page, "</b>");
+    if (html_interval(timing, "ci95_ns", ends))
+        g_string_append_printf(page, "<small>±%.1f%%</small>", 100 * fmax(ends[1] - median, median - ends[0]) / median);
+    if (cJSON_IsTrue(json_get(timing, "cold")))
+        g_string_append(page, "<small>cold cache</small>");
+    if (html_is_external(timing))
+        g_string_append(page, "<small>external</small>");
+    html_wrap(page, "<small class='name'>", json_get_text(timing, "device"), "</small>");
+}
+
+static void samples_cell(GString *page, const cJSON *entry) {
+    if (cJSON_GetArrayItem(html_list(html_timing(entry), "samples_ns"), 1))
+        html_distribution(page, html_timing(entry));
+}
+
+static void append_rate(GString *page, const cJSON *timing, const char *amount) {
+    double rate = json_get_number(timing, amount) / json_get_number(timing, "median_ns");
+    if (rate > 0)
+        html_number(page, rate);
+}
+
+static void bandwidth_cell(GString *page, const cJSON *entry) {
+    append_rate(page, html_timing(entry), "bytes");
+}
+
+static void arithmetic_cell(GString *page, const cJSON *entry) {
+    append_rate(page, html_timing(entry), "flops");
+}
+
+static void roofline_cell(GString *page, const cJSON *entry) {
+    const cJSON *roofline = json_get(html_timing(entry), "roofline");
+    double percent = 100 * json_get_number(roofline, "share");
+    if (!isfinite(percent))
+        return;
+    g_string_append_printf(page, "%.*f%%", percent < 0.95, percent);
+    html_wrap(page, "<small>", json_get_text(roofline, "bound"), "</small>");
+}
+
+static void versus_cell(GString *page, const cJSON *entry) {
+    const cJSON *versus = json_get(entry, "versus");
+    double ratio = json_get_number(versus, "ratio"), median = json_get_number(versus, "median_ns"), ends[2];
+    append_badge(page, json_get_text(versus, "verdict"));
+    if (isfinite(ratio))
+        g_string_append_printf(page, " <b>%.2f×</b>", ratio);
+    if (html_interval(versus, "ci95", ends))
+        g_string_append_printf(page, " <span class='count'>%.2f–%.2f</span>", ends[0], ends[1]);
+    if (!json_get_text(versus, "against"))
+        return;
+    html_wrap(page, "<small class='name'>", json_get_text(versus, "against"), ": ");
+    html_duration(page, median);
+    g_string_append(page, "</small>");
+}
+
+typedef struct {
+    const char *title, *class;
+    void (*append)(GString *page, const cJSON *entry);
+} Column;
+
+static const Column columns[] = {
+    {"Case", "case", case_cell},           {"Status", "word", status_cell},      {"Route", "word", route_cell},
+    {"Inputs", "tensors", inputs_cell},    {"Outputs", "tensors", outputs_cell}, {"Time", "number", time_cell},
+    {"Samples", "word", samples_cell},     {"GB/s", "number", bandwidth_cell},   {"GFLOP/s", "number", arithmetic_cell},
+    {"Roofline", "number", roofline_cell}, {"Versus", "word", versus_cell},
+};
+
+static bool is_filled(const Column *column, const cJSON *cases) {
+    g_autoptr(GString) cell = g_string_new(NULL);
+    for (const cJSON *entry = cases->child; entry && !cell->len; entry = entry->next)
+        column->append(cell, entry);
+    return cell->len > 0;
+}
+
+static void append_notes(GString *page, const cJSON *entry, int column_count) {
+    g_autoptr(GString) notes = g_string_new(NULL);
+    const cJSON *hazards = html_list(entry, "hazards"), *constraints = html_list(entry, "constraints"), *item;
+    html_wrap(notes, "<p class='error'>", json_get_text(entry, "error"), "</p>");
+    html_wrap(notes, "<p>To reproduce: <code>", json_get_text(entry, "reproduce"), "</code></p>");
+    cJSON_ArrayForEach(item, hazards) {
+        g_string_append(notes, "<p class='hazard'>");
+        html_wrap(notes, "<b>", json_get_text(item, "code"), "</b> ");
+        html_wrap(notes, "", json_get_text(item, "text"), "");
+        g_string_append(notes, "</p>");
+    }
+    cJSON_ArrayForEach(item, constraints) {
+        html_wrap(notes, "<p>Requires <code>", cJSON_GetStringValue(item), "</code></p>");
+    }
+    html_wrap(notes, "<p>To reach AI Core: ", json_get_text(entry, "suggestion"), "</p>");
+    if (notes->len)
+        g_string_append_printf(page, "<tr class='notes'><td colspan='%d'>%s</td></tr>", column_count, notes->str);
+}
+
+void html_results(GString *page, const cJSON *report) {
+    const cJSON *cases = html_list(report, "cases"), *entry;
+    if (!cases->child)
+        return;
+    const Column *shown[G_N_ELEMENTS(columns)];
+    int count = 0, row = 0;
+    g_string_append(page, "<h2 id='results'>Results</h2>\n");
+    /* A benchmark's figures need the room that outputs would take. */
+    bool sampled = is_filled(&(Column){.append = samples_cell}, cases);
+    if (sampled)
+        html_distribution_help(page);
+    g_string_append(page, "<div class='results'><table><thead><tr>");
+    for (const Column *column = columns; column < columns + G_N_ELEMENTS(columns); column++) {
+        if (!is_filled(column, cases) || (sampled && column->append == outputs_cell))
+            continue;
+        shown[count++] = column;
+        g_string_append_printf(page, "<th class='%s'>%s</th>", column->class, column->title);
+    }
+    g_string_append(page, "</tr></thead>\n");
+    cJSON_ArrayForEach(entry, cases) {
+        g_string_append_printf(page, "<tbody id='case%d'><tr>", ++row);
+        for (int i = 0; i < count; i++) {
+            g_string_append_printf(page, "<td class='%s'>", shown[i]->class);
+            shown[i]->append(page, entry);
+            g_string_append(page, "</td>");
+        }
+        g_string_append(page, "</tr>");
+        append_notes(page, entry, count);
+        g_string_append(page, "</tbody>\n");
+    }
+    g_string_append(page, "</table></div>\n");
+}

@@ -1,0 +1,104 @@
+#include <math.h>
+#include <string.h>
+
+#include "io/formats/html/axes.h"
+#include "io/formats/html/parts.h"
+
+static const struct {
+    const char *dtype, *field;
+    int label_offset; /* Above or below its line, since the two may be close */
+} roofs[] = {{"float32", "float32_gflops", -6}, {"float64", "float64_gflops", 14}};
+
+static GArray *gather_points(const cJSON *report, int *left_out) {
+    GArray *points = g_array_new(FALSE, FALSE, sizeof(ChartPoint));
+    const cJSON *cases = html_list(report, "cases"), *entry;
+    int row = 0;
+    cJSON_ArrayForEach(entry, cases) {
+        const cJSON *timing = html_timing(entry);
+        double flops = json_get_number(timing, "flops");
+        ChartPoint point = {entry, ++row, flops / json_get_number(timing, "bytes"),
+                            flops / json_get_number(timing, "median_ns")};
+        if (html_is_external(timing))
+            continue;
+        if (chart_can_show(point.x) && chart_can_show(point.y))
+            g_array_append_val(points, point);
+        else
+            ++*left_out;
+    }
+    return points;
+}
+
+static void open_chart(GString *page, Chart *chart, const GArray *points, const cJSON *limits, double bandwidth) {
+    for (guint i = 0; i < points->len; i++) {
+        const ChartPoint *point = &g_array_index(points, ChartPoint, i);
+        chart_cover(&chart->x, point->x);
+        chart_cover(&chart->y, point->y);
+        chart_cover(&chart->y, fmin(point->x * bandwidth, point->y));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(roofs); i++) {
+        double peak = json_get_number(limits, roofs[i].field);
+        if (!chart_can_show(peak))
+            continue;
+        /* Room for the slope, the flat part and their labels. */
+        chart_cover(&chart->x, peak / bandwidth / 8);
+        chart_cover(&chart->x, peak / bandwidth * 8);
+        chart_cover(&chart->y, peak / 8);
+        chart_cover(&chart->y, peak * 1.3);
+    }
+    chart_open(page, chart);
+}
+
+static void append_roofs(GString *page, const Chart *chart, const cJSON *limits, double bandwidth) {
+    double start = fmax(pow(10, chart->x.low), pow(10, chart->y.low) / bandwidth);
+    double right = chart_x(chart, pow(10, chart->x.high));
+    for (size_t i = 0; i < G_N_ELEMENTS(roofs); i++) {
+        double peak = json_get_number(limits, roofs[i].field);
+        if (!chart_can_show(peak))
+            continue;
+        double y = chart_y(chart, peak);
+        g_string_append_printf(page, "<path class='roof %s' d='M%.1f %.1fL%.1f %.1fH%.1f'/>", roofs[i].dtype,
+                               chart_x(chart, start), chart_y(chart, start * bandwidth),
+                               chart_x(chart, peak / bandwidth), y, right);
+        g_string_append_printf(page, "<text class='peak' x='%.1f' y='%.1f'>%s</text>\n", right,
+                               y + roofs[i].label_offset, roofs[i].dtype);
+    }
+}
+
+/* Operators take colours in order of appearance, and those that come too late share grey. */
+static int series_of(const char *op, const char *legend[CHART_COLORS + 1]) {
+    for (int series = 0; op && series < CHART_COLORS; series++) {
+        if (!legend[series])
+            legend[series] = op;
+        if (strcmp(legend[series], op) == 0)
+            return series;
+    }
+    legend[CHART_COLORS] = "others";
+    return CHART_COLORS;
+}
+
+void html_roofline(GString *page, const cJSON *report) {
+    const cJSON *limits = json_get(json_get(report, "host"), "limits");
+    double bandwidth = json_get_number(limits, "bandwidth_gbs");
+    int left_out = 0;
+    g_autoptr(GArray) points = gather_points(report, &left_out);
+    if (!points->len || !chart_can_show(bandwidth))
+        return;
+
+    g_string_append(page, "<figure class='roofline'><figcaption><b>Roofline</b> of the host</figcaption>\n");
+    Chart chart = {chart_axis("FLOP per byte", html_number), chart_axis("GFLOP/s", html_number)};
+    open_chart(page, &chart, points, limits, bandwidth);
+    append_roofs(page, &chart, limits, bandwidth);
+    const char *legend[CHART_COLORS + 1] = {0};
+    for (guint i = 0; i < points->len; i++) {
+        const ChartPoint *point = &g_array_index(points, ChartPoint, i);
+        chart_point(page, &chart, point, series_of(json_get_text(point->entry, "op"), legend));
+    }
+    g_string_append(page, "</svg>\n");
+    for (int series = 0; series <= CHART_COLORS; series++)
+        if (legend[series])
+            chart_key(page, legend[series], series);
+    g_string_append(page, "<p class='help'>The slope is memory bandwidth; operands in cache can pass it.");
+    if (left_out)
+        g_string_append_printf(page, " Cases without arithmetic are left out: %d.", left_out);
+    g_string_append(page, "</p></figure>\n");
+}
