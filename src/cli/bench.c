@@ -2,11 +2,12 @@
 #include "cli/cells.h"
 #include "cli/command.h"
 #include "harness/actions.h"
+#include "harness/timing/roofline.h"
 
 #include <math.h>
 
-static const char *const headings[] = {"core",     "solution", ">host median", ">95% interval",
-                                       ">samples", ">GB/s",    ">GFLOP/s",     NULL};
+static const char *const headings[] = {
+    "core", "solution", ">host median", ">95% interval", ">samples", ">GB/s", ">GFLOP/s", ">of limit", NULL};
 
 /* Units per nanosecond are billions per second. */
 static void cell_rate(Table *table, double amount, double nanoseconds) {
@@ -31,6 +32,13 @@ static void add_row(Table *table, const Result *result) {
     table_cellf(table, "%d x %" G_GINT64_FORMAT, timing->sample_count, timing->calls_per_sample);
     cell_rate(table, timing->bytes, timing->median);
     cell_rate(table, timing->flops, timing->median);
+    if (timing->bound)
+        table_cellf(table, "%.0f%%", 100 * timing->share);
+    table_end_row(table);
+    const Versus *versus = result->versus;
+    if (versus)
+        table_note(table, "against %s: %s, %.3f times its time (%.3f to %.3f)", versus->against, versus->verdict,
+                   versus->ratio.value, versus->ratio.interval[0], versus->ratio.interval[1]);
 }
 
 static bool execute(const Invocation *invocation, Status *status, GError **error) {
@@ -43,7 +51,14 @@ static bool execute(const Invocation *invocation, Status *status, GError **error
         .headings = headings,
         .add_row = add_row,
     };
-    return case_loop_execute(&loop, invocation, status, error);
+    /* The host's limits say nothing of times that another program reports. */
+    Invocation measured = *invocation;
+    HostLimits limits;
+    if (!invocation->settings.command) {
+        limits = roofline_measure(&invocation->settings.plan);
+        measured.settings.limits = &limits;
+    }
+    return case_loop_execute(&loop, &measured, status, error);
 }
 
 const Command command_bench = {
@@ -51,6 +66,6 @@ const Command command_bench = {
     .operands = "[CASES...]",
     .summary = "Time each case, or the built-in suite; write bench.json",
     .example = "--arch DAV_2201 --filter 'qr*'",
-    .options = OPTIONS_JSON | OPTIONS_CASES | OPTIONS_EXECUTE | OPTIONS_BENCH,
+    .options = OPTIONS_JSON | OPTIONS_CASES | OPTIONS_EXECUTE | OPTIONS_BENCH | OPTIONS_GATE | OPTIONS_JUDGE,
     .execute = execute,
 };

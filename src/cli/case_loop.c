@@ -1,5 +1,6 @@
 #include "cli/case_loop.h"
 
+#include "cli/cells.h"
 #include "io/atomic_file.h"
 #include "io/report.h"
 #include "platform/interrupt.h"
@@ -11,9 +12,9 @@ typedef struct {
     const Invocation *invocation;
     const Suite *suite;
     Arena *arena;
-    Report *report;
+    GString *report;
     Table *table;
-    size_t counts[STATUS_COUNT];
+    int counts[STATUS_COUNT];
     bool external_times;
 } Progress;
 
@@ -74,7 +75,10 @@ static void perform_all(Progress *progress) {
 }
 
 static const char *report_path(const Progress *progress, const char *ending) {
-    const char *name = arena_printf(progress->arena, "%s%s", progress->loop->report, ending);
+    const Settings *settings = &progress->invocation->settings;
+    const char *part =
+        settings->shard ? arena_printf(progress->arena, "-%d-of-%d", settings->shard, settings->shard_count) : "";
+    const char *name = arena_printf(progress->arena, "%s%s%s", progress->loop->report, part, ending);
     return arena_adopt(progress->arena, g_build_filename(progress->invocation->settings.out, name, NULL));
 }
 
@@ -105,14 +109,20 @@ static bool save_report(const Progress *progress, const GString *text, GError **
     return atomic_file_commit(file, error);
 }
 
+static const GString *finish_report(const Progress *progress, const HostResult *host) {
+    const Settings *settings = &progress->invocation->settings;
+    g_autoptr(cJSON) head = report_head(progress->invocation->command, host);
+    if (settings->shard)
+        json_add(head, "shard",
+                 json_text(arena_printf(progress->arena, "%d/%d", settings->shard, settings->shard_count)));
+    if (interrupt_requested())
+        json_add(head, "incomplete", json_text("the run was interrupted"));
+    report_enclose(progress->report, head);
+    return progress->report;
+}
+
 static void print_summary(const Progress *progress, const HostResult *host, bool saved) {
-    const char *separator = "\n";
-    for (Status status = 0; status < STATUS_COUNT; status++)
-        if (progress->counts[status]) {
-            printf("%s%zu %s", separator, progress->counts[status], status_name(status));
-            separator = ", ";
-        }
-    puts(".");
+    print_counts(status_names, progress->counts);
     if (interrupt_requested())
         puts("Interrupted: the other cases did not run.");
     if (progress->external_times)
@@ -120,6 +130,9 @@ static void print_summary(const Progress *progress, const HostResult *host, bool
     else if (progress->loop->timed && !progress->invocation->settings.command)
         printf("Times are the host CPU's, not an NPU's: %s, %s, %d thread%s.\n", host->cpu, host->isa, host->threads,
                host->threads == 1 ? "" : "s");
+    if (host->limits)
+        printf("The host's limits: %.1f GB/s from memory; %.0f GFLOP/s in float32, %.0f in float64.\n",
+               host->limits->bandwidth_gbs, host->limits->float32_gflops, host->limits->float64_gflops);
     if (saved)
         printf("Report: %s\n", (char *)arena_adopt(progress->arena, terminal_safe(report_path(progress, ".json"))));
 }
@@ -130,7 +143,7 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
                     invocation->command);
     g_autoptr(Suite) suite = suite_load(invocation->operands, &invocation->settings, error);
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Report) report = report_new();
+    g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(Table) table = new_table(arena, loop, invocation->settings.command != NULL);
     Progress progress = {loop, invocation, suite, arena, report, table, {0}, false};
     if (!suite || (loop->report && !check_report_path(&progress, error)))
@@ -143,7 +156,7 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
 
     HostResult host;
     settings_describe_host(&invocation->settings, &host);
-    const GString *text = report_finish(report, invocation->command, &host);
+    const GString *text = finish_report(&progress, &host);
     bool saved = loop->report && save_report(&progress, text, error);
     if (invocation->json) {
         fwrite(text->str, 1, text->len, stdout);

@@ -22,3 +22,13 @@ void cell_tensors(Table *table, const TensorResult *tensors, int count) {
                                shape_text(arena, &tensors[i].shape));
     table_cell(table, TONE_PLAIN, count ? text->str : NULL);
 }
+
+void print_counts(const char *const *names, const int *counts) {
+    bool any = false;
+    for (int i = 0; names[i]; i++)
+        if (counts[i]) {
+            printf("%s%d %s", any ? ", " : "\n", counts[i], names[i]);
+            any = true;
+        }
+    puts(any ? "." : "\nNo cases.");
+}

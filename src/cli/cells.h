@@ -9,3 +9,6 @@ void cell_duration(Table *table, double nanoseconds);
 
 /* "q float32[64, 32], r float32[32, 32]" */
 void cell_tensors(Table *table, const TensorResult *tensors, int count);
+
+/* After a blank line: "3 ok, 1 failed." `names` is NULL-terminated. */
+void print_counts(const char *const *names, const int *counts);

@@ -135,6 +135,45 @@ static bool read_shape(const Node *value, Invocation *invocation, GError **error
     return (sound && extents_fit(rank, extents)) || node_refuse(value, "--shape", "up to 8 sizes, such as 2,3", error);
 }
 
+static bool read_shard(const Node *value, Invocation *invocation, GError **error) {
+    g_auto(GStrv) parts = g_strsplit(value->text, "/", 2);
+    gint64 shard, count;
+    if (!parts[1] || !g_ascii_string_to_signed(parts[1], 10, 1, INT32_MAX, &count, NULL) ||
+        !g_ascii_string_to_signed(parts[0], 10, 1, count, &shard, NULL))
+        return node_refuse(value, "--shard", "K/N with K from 1 to N, such as 2/4", error);
+    invocation->settings.shard = (int)shard;
+    invocation->settings.shard_count = (int)count;
+    return true;
+}
+
+static bool read_fraction(const Node *value, const char *what, double *fraction, GError **error) {
+    long double number;
+    if (!text_to_real(value->text, &number) || !(number >= 0) || isinf(number))
+        return node_refuse(value, what, "a fraction from 0 up, such as 0.05 for 5%", error);
+    *fraction = (double)number;
+    return true;
+}
+
+static bool read_threshold(const Node *value, Invocation *invocation, GError **error) {
+    return read_fraction(value, "--threshold", &invocation->settings.gate.threshold, error);
+}
+
+static bool read_drift(const Node *value, Invocation *invocation, GError **error) {
+    return read_fraction(value, "--drift", &invocation->settings.gate.drift, error);
+}
+
+static bool read_fail_on(const Node *value, Invocation *invocation, GError **error) {
+    g_auto(GStrv) words = g_strsplit(name_equal(value->text, "none") ? "" : value->text, ",", -1);
+    invocation->settings.gate.failing = 0;
+    for (char **word = words; *word; word++) {
+        int verdict = name_index(g_strstrip(*word), verdict_names);
+        if (verdict < 0)
+            return name_unknown("verdict", *word, verdict_names, value->place, error);
+        invocation->settings.gate.failing |= 1U << verdict;
+    }
+    return true;
+}
+
 #define STORED_IN(field) NULL, offsetof(Invocation, field)
 
 const Option options[MOST_OPTIONS] = {
@@ -143,6 +182,7 @@ const Option options[MOST_OPTIONS] = {
     {"seed", "N", OPTIONS_CASES, read_seed, 0, "Seed for generated inputs, over the case's"},
     {"set", "NAME=V,...", OPTIONS_CASES, read_set, 0, "Add or replace a sweep axis; repeatable"},
     {"filter", "GLOB", OPTIONS_CASES, STORED_IN(settings.filter), "Only the cases whose id matches"},
+    {"shard", "K/N", OPTIONS_CASES, read_shard, 0, "Only the K-th of N disjoint parts, from 1"},
     {"out", "DIR", OPTIONS_CASES, STORED_IN(settings.out), "Folder for outputs and reports (default opsrun-out)"},
     {"threads", "N", OPTIONS_CASES, read_threads, 0, "Threads (default: the CPUs this process may use)"},
     {"isa", "NAME", OPTIONS_CASES, read_isa, 0, "Highest instruction set to use: baseline or avx2"},
@@ -160,6 +200,15 @@ const Option options[MOST_OPTIONS] = {
     {"dtype", "T", OPTIONS_COMPARE, read_dtype, 0, "Of a .bin (default: as the other file), or bfloat16 for a .npy"},
     {"shape", "2,3", OPTIONS_COMPARE, read_shape, 0, "Of a .bin (default: as the other file)"},
     {"time", "SECONDS", OPTIONS_BENCH, read_time, 0, "Sampling budget per case (default 0.5)"},
+    {"cold", NULL, OPTIONS_BENCH, STORED_IN(settings.cold), "Evict the operands from the caches before each call"},
+    {"vs", "KERNEL", OPTIONS_BENCH, STORED_IN(settings.rival),
+     "Alternate with a solution or a .so, and judge the ratio"},
+    {"threshold", "X", OPTIONS_GATE, read_threshold, 0, "The smallest change that counts (default 0.05)"},
+    {"fail-on", "VERDICTS", OPTIONS_GATE, read_fail_on, 0, "The verdicts that fail, or none (default slower,missing)"},
+    {"drift", "X", OPTIONS_DIFF, read_drift, 0, "How far times may move between processes (default 0.2)"},
+    {"force", NULL, OPTIONS_DIFF | OPTIONS_REPORT, STORED_IN(force), "Accept reports from unlike hosts"},
+    {"format", "F", OPTIONS_REPORT, STORED_IN(format), "html, json, csv, junit or gbench (default: by -o, else json)"},
+    {"output", "FILE", OPTIONS_REPORT, STORED_IN(output), "Write here instead of to standard output; also -o"},
     {"json", NULL, OPTIONS_JSON, STORED_IN(json), "Print JSON instead of a table"},
     {"help", NULL, OPTIONS_EVERY, STORED_IN(help), "Show this help"},
 };

@@ -74,6 +74,7 @@ static const char *command_line(const Invocation *invocation, char **const *valu
 
 bool options_parse(char **arguments, OptionGroups groups, Invocation *invocation, GError **error) {
     Arena *arena = invocation->arena;
+    static const char *const with_short_form[] = {"help", "output", NULL};
     GOptionEntry entries[MOST_OPTIONS] = {0};
     gboolean flags[MOST_OPTIONS] = {0};
     char **values[MOST_OPTIONS] = {0};
@@ -81,7 +82,7 @@ bool options_parse(char **arguments, OptionGroups groups, Invocation *invocation
         if (options[i].groups & groups)
             entries[count++] = (GOptionEntry){
                 .long_name = options[i].name,
-                .short_name = options[i].groups == OPTIONS_EVERY ? 'h' : 0,
+                .short_name = (char)(g_strv_contains(with_short_form, options[i].name) ? options[i].name[0] : 0),
                 /* File names, because GOption would refuse other text that is not ASCII. */
                 .arg = options[i].value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
                 .arg_data = options[i].value ? (gpointer)&values[i] : (gpointer)&flags[i],

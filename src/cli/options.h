@@ -14,6 +14,9 @@ typedef enum {
     OPTIONS_CHECK = 1 << 5,
     OPTIONS_JUDGE = 1 << 6,
     OPTIONS_COMPARE = 1 << 7,
+    OPTIONS_GATE = 1 << 8,
+    OPTIONS_DIFF = 1 << 9,
+    OPTIONS_REPORT = 1 << 10,
 } OptionGroups;
 
 typedef struct {
@@ -22,7 +25,8 @@ typedef struct {
     const char *const *operands; /* NULL-terminated */
     Settings settings;
     TensorClaim claim;
-    bool help, json, all_archs;
+    const char *format, *output;
+    bool force, help, json, all_archs;
 } Invocation;
 
 /* `arguments` begin with the command's name, NULL-terminated. */

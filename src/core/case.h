@@ -33,6 +33,7 @@ typedef struct {
     const Node *fields[CASE_FIELD_COUNT]; /* NULL where not given */
 
     /* Of its sweep, and which point of their product it is; the last axis runs fastest. */
+    const char *name; /* the id without its axes */
     const CaseAxis *axes;
     int axis_count, point;
 

@@ -4,9 +4,10 @@ static GQuark error_domain(bool has_place) {
     return g_quark_from_static_string(has_place ? "opsrun-placed-error" : "opsrun-error");
 }
 
+const char *const status_names[STATUS_COUNT + 1] = {"ok", "skipped", "unsupported", "failed", "invalid", NULL};
+
 const char *status_name(Status status) {
-    static const char *const names[STATUS_COUNT] = {"ok", "skipped", "unsupported", "failed", "invalid"};
-    return names[status];
+    return status_names[status];
 }
 
 void error_set(GError **error, Status status, Place place, const char *format, ...) {

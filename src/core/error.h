@@ -13,6 +13,8 @@ typedef struct {
     int line, column;
 } Place;
 
+/* Indexed by Status, NULL-terminated. */
+extern const char *const status_names[STATUS_COUNT + 1];
 const char *status_name(Status status);
 
 /* Messages read "what is wrong; what would be right". `error` may be NULL. */

@@ -35,8 +35,25 @@ typedef struct {
     double median, minimum;
     double interval[2]; /* 95%, of the median; NaN for a single sample */
     const char *stopped;
+    int outliers;
+    bool cold;
     double bytes, flops;
+    const char *bound;           /* "memory" or "compute"; NULL if the host's limits are not known */
+    double share;                /* of that limit */
+    const double *rival_samples; /* under --vs: one beside each sample */
 } Timing;
+
+typedef struct {
+    double value;
+    double interval[2]; /* 95% */
+} Ratio;
+
+/* This kernel's time over another's. */
+typedef struct {
+    const char *against, *verdict;
+    double median; /* the other's */
+    Ratio ratio;
+} Versus;
 
 typedef struct {
     const char *id, *description, *op;
@@ -51,10 +68,18 @@ typedef struct {
     TensorResult *inputs, *outputs;
     int attr_count, hazard_count, input_count, output_count;
     const Timing *timing;
+    const Versus *versus;
+    const char *name; /* of a sweep; its axes and their values alternate in `axes`, NULL-terminated */
+    const char *const *axes;
 } Result;
+
+typedef struct {
+    double bandwidth_gbs, float32_gflops, float64_gflops;
+} HostLimits;
 
 /* The machine that ran the cases. */
 typedef struct {
     const char *cpu, *isa, *blas;
     int threads;
+    const HostLimits *limits; /* or NULL */
 } HostResult;

@@ -4,7 +4,9 @@
 #include "harness/judge/judge.h"
 #include "harness/judge/trial.h"
 #include "harness/save.h"
+#include "harness/timing/roofline.h"
 #include "harness/timing/sampler.h"
+#include "harness/timing/statistics.h"
 #include "ops/op.h"
 
 bool action_describe(Job *job G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
@@ -22,8 +24,10 @@ static bool call_own_kernel(Job *job, CallStyle style, Delivery *delivery, GErro
                                          : job_load_inputs(job, plan, error) && job_allocate_outputs(job, plan, error)))
         return false;
     job->result.solution = plan->solution->name;
-    delivery->timing =
-        style == CALL_TIMED ? time_repeatedly(plan, job->settings->seconds, error) : time_once(plan, error);
+    const Plan *rival = job->settings->rival ? job_plan_rival(job, plan, NULL, error) : NULL;
+    if (job->settings->rival && !rival)
+        return false;
+    delivery->timing = style == CALL_TIMED ? time_repeatedly(job, plan, rival, error) : time_once(plan, error);
     if (!delivery->timing)
         return false;
     delivery->outputs = plan->outputs;
@@ -63,19 +67,42 @@ bool action_run(Job *job, GError **error) {
     return save_results(job, delivery.outputs, error) && judge_expectations(job, delivery.outputs, error);
 }
 
+static bool judge_stage(Job *job, const Plan *reference, const Tensor *got, const char *stage, GError **error) {
+    if (!got || judge_outputs(job, reference, got, error))
+        return true;
+    g_prefix_error(error, "%s", stage);
+    return false;
+}
+
+static bool judge_rivalry(Job *job, const Timing *timing, GError **error) {
+    const Settings *settings = job->settings;
+    Ratio ratio = ratio_of_pairs(timing->samples, timing->rival_samples, timing->sample_count);
+    Verdict verdict = gate_verdict(&settings->gate, ratio);
+    Versus versus = {settings->rival, verdict_names[verdict],
+                     summarise(timing->rival_samples, timing->sample_count).median, ratio};
+    job->result.versus = arena_copy(job->arena, &versus, sizeof versus);
+    return !gate_fails(&settings->gate, verdict) ||
+           fail(error, STATUS_FAILED,
+                "the verdict against %s is '%s', which --fail-on lists: it takes %.3f times as long (%.3f to %.3f)",
+                settings->rival, versus.verdict, ratio.value, ratio.interval[0], ratio.interval[1]);
+}
+
 bool action_bench(Job *job, GError **error) {
     bool checked = delivery_is_wanted(job->settings);
     const Plan *reference = checked ? judge_run_reference(job, error) : NULL;
     Delivery delivery;
-    if ((checked && !reference) || !obtain(job, CALL_TIMED, &delivery, error) ||
-        (delivery.before_timing && !judge_outputs(job, reference, delivery.before_timing, error)))
+    if ((checked && !reference) || !obtain(job, CALL_TIMED, &delivery, error))
         return false;
-    if (checked && !judge_outputs(job, reference, delivery.outputs, error)) {
-        g_prefix_error(error, "%s", delivery.before_timing ? "right at first, but after timing, " : "");
+    if (checked && !(judge_stage(job, reference, delivery.rival_outputs, "in the --vs kernel, ", error) &&
+                     judge_stage(job, reference, delivery.before_timing, "", error) &&
+                     judge_stage(job, reference, delivery.outputs,
+                                 delivery.before_timing ? "right at first, but after timing, " : "", error)))
         return false;
-    }
-    job->result.timing = delivery.timing;
-    return true;
+    Timing *timing = arena_copy(job->arena, delivery.timing, sizeof *timing);
+    if (job->settings->limits)
+        roofline_apply(job->settings->limits, job->problem.compute, timing);
+    job->result.timing = timing;
+    return !timing->rival_samples || judge_rivalry(job, timing, error);
 }
 
 bool action_check(Job *job, GError **error) {

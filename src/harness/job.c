@@ -71,6 +71,10 @@ Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings,
         .buffers = g_ptr_array_new_with_free_func(free),
         .result = {.id = spec->id, .status = spec->status, .error = spec->message},
     };
+    if (spec->status == STATUS_OK && spec->axis_count) {
+        job->result.name = spec->name;
+        job->result.axes = sweep_point_texts(arena, spec);
+    }
     g_autoptr(GError) error = NULL;
     if (spec->status == STATUS_OK && !(describe(job, &error) && action(job, &error))) {
         error_locate(&error, spec->place);
@@ -203,6 +207,16 @@ void job_start_threads(const Job *job) {
     enum { THREADED_BYTES = 32 << 10 };
     if (job->reserved_bytes >= THREADED_BYTES)
         parallel_warm_up(job->settings->plan.threads);
+}
+
+Plan *job_plan_rival(Job *job, const Plan *plan, const Solution *const *candidates, GError **error) {
+    PlanOptions options = {plan->isa, plan->threads, candidates ? NULL : job->settings->rival, candidates};
+    Plan *rival = plan_create(&job->problem, &options, error);
+    if (!rival || !job_reserve(job, rival->workspace_bytes, error) ||
+        !allocate_touched(job, &rival->workspace, rival->workspace_bytes, error))
+        return NULL;
+    plan_share_tensors(rival, plan);
+    return rival;
 }
 
 bool job_allocate_outputs(Job *job, Plan *plan, GError **error) {

@@ -55,6 +55,10 @@ bool job_reserve_tensors(Job *job, GError **error);
 /* Selects a solution, and counts the plan's memory against the limit. Allocates no tensor. */
 Plan *job_plan(Job *job, const PlanOptions *options, GError **error);
 
+/* The plan that --vs names, on the same tensors as `plan`, which is ready. Where the two lie in memory would
+ * otherwise favour one. `candidates` are a library's solutions, or NULL. */
+Plan *job_plan_rival(Job *job, const Plan *plan, const Solution *const *candidates, GError **error);
+
 /* Counts bytes that the job will allocate against the limit. */
 bool job_reserve(Job *job, size_t bytes, GError **error);
 

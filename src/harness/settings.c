@@ -6,6 +6,8 @@
 #include "platform/host.h"
 #include "platform/parallel.h"
 
+#include <string.h>
+
 Settings settings_default(void) {
     int cpus = host_cpu_count();
     return (Settings){
@@ -13,6 +15,7 @@ Settings settings_default(void) {
         .max_memory = host_available_memory() / 5 * 4,
         .seconds = 0.5,
         .timeout = 60,
+        .gate = {.threshold = 0.05, .drift = 0.2, .failing = 1U << VERDICT_SLOWER | 1U << VERDICT_MISSING},
         .out = "opsrun-out",
     };
 }
@@ -28,7 +31,16 @@ static bool check_solution_name(const char *name, GError **error) {
     return name_index(name, list) >= 0 || name_unknown("solution", name, list, (Place){0}, error);
 }
 
+bool settings_rival_is_library(const Settings *settings) {
+    return settings->rival && strpbrk(settings->rival, "./");
+}
+
 bool settings_check(const Settings *settings, GError **error) {
+    if (settings->command && (settings->rival || settings->cold))
+        return fail(error, STATUS_INVALID,
+                    "--exec takes its own times, so --vs and --cold cannot apply; compare two reports with diff");
+    if (settings->rival && !settings_rival_is_library(settings) && !check_solution_name(settings->rival, error))
+        return false;
     if ((settings->kernel != NULL) + (settings->command != NULL) + (settings->got != NULL) > 1)
         return fail(error, STATUS_INVALID, "--kernel, --exec and --got each supply the results; give one");
     if (settings->plan.solution && (settings->command || settings->got))
@@ -42,6 +54,7 @@ bool settings_check(const Settings *settings, GError **error) {
 void settings_describe_host(const Settings *settings, HostResult *host) {
     *host = (HostResult){
         .cpu = host_cpu_name(),
+        .limits = settings->limits,
         .isa = isa_names[settings->plan.isa],
         .threads = settings->plan.threads,
         .blas = blas_description() ? blas_description() : "not used",

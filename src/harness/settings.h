@@ -4,6 +4,7 @@
 #include "core/result.h"
 #include "harness/cases/sweep.h"
 #include "harness/judge/rules.h"
+#include "harness/timing/verdict.h"
 #include "ops/plan.h"
 
 typedef struct {
@@ -18,6 +19,13 @@ typedef struct {
     const char *out;
     const char *filter; /* or NULL */
     AxisOverride *overrides;
+    int shard, shard_count; /* from 1; both 0 for a whole run */
+
+    bool cold;
+    const char *rival; /* a solution's name, or a library */
+    Gate gate;
+    const HostLimits *limits; /* or NULL */
+
     bool bundle;
     Tolerance tolerance;
 
@@ -31,6 +39,8 @@ typedef struct {
 } Settings;
 
 Settings settings_default(void);
+
+bool settings_rival_is_library(const Settings *settings);
 
 /* Refuses options that cannot go together, and a solution that no operator has. */
 bool settings_check(const Settings *settings, GError **error);

@@ -2,21 +2,6 @@
 
 #include <math.h>
 
-struct Report {
-    GString *text;
-};
-
-Report *report_new(void) {
-    Report *report = g_new(Report, 1);
-    report->text = g_string_new(NULL);
-    return report;
-}
-
-void report_free(Report *report) {
-    g_string_free(report->text, TRUE);
-    g_free(report);
-}
-
 static cJSON *shape_json(const Shape *shape) {
     cJSON *array = cJSON_CreateArray();
     for (int axis = 0; axis < shape->rank; axis++) {
@@ -120,14 +105,45 @@ static cJSON *timing_json(const Timing *timing) {
     json_add(object, "samples_ns", json_numbers(timing->samples, timing->sample_count));
     json_add(object, "calls_per_sample", json_integer(timing->calls_per_sample));
     json_add(object, "stopped", json_text(timing->stopped));
+    json_add(object, "outliers", json_integer(timing->outliers));
+    json_add(object, "cold", cJSON_CreateBool(timing->cold));
     json_add(object, "bytes", json_number(timing->bytes));
     json_add(object, "flops", json_number(round(timing->flops)));
+    if (timing->bound) {
+        cJSON *roofline = json_add(object, "roofline", cJSON_CreateObject());
+        json_add(roofline, "share", json_number(timing->share));
+        json_add(roofline, "bound", json_text(timing->bound));
+    }
+    return object;
+}
+
+cJSON *report_verdict(const char *id, const char *arch, const char *verdict, Ratio ratio) {
+    cJSON *object = cJSON_CreateObject();
+    json_add(object, "id", json_text(id));
+    json_add(object, "arch", json_text(arch));
+    json_add(object, "verdict", json_text(verdict));
+    json_add(object, "ratio", json_number(ratio.value));
+    json_add(object, "ci95", isnan(ratio.interval[0]) ? cJSON_CreateNull() : json_numbers(ratio.interval, 2));
+    return object;
+}
+
+static cJSON *versus_json(const Result *result) {
+    cJSON *object = report_verdict(result->id, result->arch, result->versus->verdict, result->versus->ratio);
+    json_add(object, "against", json_text(result->versus->against));
+    json_add(object, "median_ns", json_number(result->versus->median));
+    json_add(object, "samples_ns", json_numbers(result->timing->rival_samples, result->timing->sample_count));
     return object;
 }
 
 cJSON *report_entry(const Result *result) {
     cJSON *entry = cJSON_CreateObject();
     json_add(entry, "id", json_text(result->id));
+    if (result->axes) {
+        json_add(entry, "name", json_text(result->name));
+        cJSON *sweep = json_add(entry, "sweep", cJSON_CreateObject());
+        for (const char *const *axis = result->axes; *axis; axis += 2)
+            json_add(sweep, axis[0], json_text(axis[1]));
+    }
     if (result->description)
         json_add(entry, "description", json_text(result->description));
     json_add(entry, "op", json_text(result->op));
@@ -153,17 +169,23 @@ cJSON *report_entry(const Result *result) {
     json_add(entry, "inputs", tensors_json(result->inputs, result->input_count, false));
     json_add(entry, "outputs", tensors_json(result->outputs, result->output_count, true));
     json_add(entry, "timing", timing_json(result->timing));
+    if (result->versus)
+        json_add(entry, "versus", versus_json(result));
     return entry;
 }
 
-void report_add(Report *report, const Result *result) {
-    g_autoptr(cJSON) entry = report_entry(result);
-    g_string_append(report->text, report->text->len ? ",\n" : "\n");
-    json_append(report->text, entry);
+void report_append_entry(GString *entries, const cJSON *entry) {
+    g_string_append(entries, entries->len ? ",\n" : "\n");
+    json_append(entries, entry);
 }
 
-const GString *report_finish(Report *report, const char *command, const HostResult *host) {
-    g_autoptr(cJSON) head = cJSON_CreateObject();
+void report_add(GString *entries, const Result *result) {
+    g_autoptr(cJSON) entry = report_entry(result);
+    report_append_entry(entries, entry);
+}
+
+cJSON *report_head(const char *command, const HostResult *host) {
+    cJSON *head = cJSON_CreateObject();
     json_add(head, "schema", json_integer(REPORT_SCHEMA));
     json_add(head, "version", json_text(OPSRUN_VERSION));
     json_add(head, "command", json_text(command));
@@ -172,11 +194,20 @@ const GString *report_finish(Report *report, const char *command, const HostResu
     json_add(machine, "isa", json_text(host->isa));
     json_add(machine, "threads", json_integer(host->threads));
     json_add(machine, "blas", json_text(host->blas));
-    json_add(head, "cases", cJSON_CreateArray());
+    if (host->limits) {
+        cJSON *limits = json_add(machine, "limits", cJSON_CreateObject());
+        json_add(limits, "bandwidth_gbs", json_number(host->limits->bandwidth_gbs));
+        json_add(limits, "float32_gflops", json_number(host->limits->float32_gflops));
+        json_add(limits, "float64_gflops", json_number(host->limits->float64_gflops));
+    }
+    return head;
+}
 
-    /* The head ends in "[]}", and the entries go between those brackets. */
+void report_enclose(GString *entries, cJSON *head) {
+    json_add(head, "cases", cJSON_CreateArray());
+    /* The head now ends in "[]}", and the entries go between those brackets. */
     g_autoptr(GString) opening = g_string_new(NULL);
     json_append(opening, head);
-    g_string_prepend_len(report->text, opening->str, (gssize)opening->len - 2);
-    return g_string_append(report->text, "\n]}\n");
+    g_string_prepend_len(entries, opening->str, (gssize)opening->len - 2);
+    g_string_append(entries, "\n]}\n");
 }

@@ -6,18 +6,16 @@
 
 enum { REPORT_SCHEMA = 1 };
 
-typedef struct Report Report;
-
-Report *report_new(void);
-void report_free(Report *report);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
-
 /* One case's entry. */
 cJSON *report_entry(const Result *result);
 
 cJSON *report_comparison(const Comparison *comparison);
 
-void report_add(Report *report, const Result *result);
+/* A case's entry in `diff`, and its `versus`. */
+cJSON *report_verdict(const char *id, const char *arch, const char *verdict, Ratio ratio);
 
-/* Completes the report and gives its text, which the report owns. */
-const GString *report_finish(Report *report, const char *command, const HostResult *host);
+/* A report is built in a string: first its entries, and then the head is put around them. */
+void report_add(GString *entries, const Result *result);
+void report_append_entry(GString *entries, const cJSON *entry);
+cJSON *report_head(const char *command, const HostResult *host);
+void report_enclose(GString *entries, cJSON *head);

@@ -18,5 +18,8 @@ bool report_files_alike(const cJSON *a, const char *a_path, const cJSON *b, cons
  * interrupted, the result has `"incomplete": "text"`. */
 cJSON *report_files_merge(const char *const *paths, bool force, GError **error);
 
+/* What a case is known by: its id and its architecture. The caller frees it. */
+char *report_case_key(const cJSON *entry);
+
 /* As opsrun writes a report: one case to a line. */
 void report_format_json(GString *text, const cJSON *report);

@@ -116,6 +116,13 @@ void plan_set_input(Plan *plan, int index, void *data) {
     plan->packings[index].view = plan->inputs[index].data = data;
 }
 
+void plan_share_tensors(Plan *plan, const Plan *owner) {
+    for (int i = 0; i < plan->problem->input_count; i++)
+        plan_set_input(plan, i, (void *)owner->packings[i].view);
+    for (int i = 0; i < plan->problem->output_count; i++)
+        plan->outputs[i].data = owner->outputs[i].data;
+}
+
 bool plan_execute(const Plan *plan, GError **error) {
     for (int i = 0; i < plan->problem->input_count; i++) {
         const Packing *packing = &plan->packings[i];

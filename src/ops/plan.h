@@ -72,6 +72,9 @@ static inline void *plan_workspace(const Plan *plan, size_t offset) {
 /* `data` is element [0, 0, ...] of the input as the problem describes it. */
 void plan_set_input(Plan *plan, int index, void *data);
 
+/* Gives the plan the inputs and outputs of another plan of its problem. */
+void plan_share_tensors(Plan *plan, const Plan *owner);
+
 bool plan_execute(const Plan *plan, GError **error);
 
 /* The cost of one call: bytes read and written, and arithmetic operations. */

@@ -26,8 +26,16 @@ static void move_off_cpu(int parent_cpu, int worker) {
         sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
+static int started = 1;
+
+void parallel_wake(int threads) {
+    if (threads > 1 && threads <= started) {
+#pragma omp parallel num_threads(threads)
+        __asm__ volatile("");
+    }
+}
+
 void parallel_warm_up(int threads) {
-    static int started = 1;
     if (threads <= started)
         return;
     started = threads;

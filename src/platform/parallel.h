@@ -15,3 +15,6 @@ void parallel_for(int threads, int64_t count, ParallelTask *task, const void *co
 
 /* Starts the threads ahead of time, so that the first timed call does not pay for it. */
 void parallel_warm_up(int threads);
+
+/* Wakes the threads that have been started. */
+void parallel_wake(int threads);

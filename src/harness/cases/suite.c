@@ -101,6 +101,14 @@ static bool select_cases(Suite *suite, const Settings *settings, GError **error)
                 settings->filter, total);
 }
 
+/* Dealing them out in turn gives each shard its share of a sweep's large cases. */
+static void keep_shard(GPtrArray *cases, const Settings *settings) {
+    guint kept = 0;
+    for (guint i = (guint)settings->shard - 1; i < cases->len; i += (guint)settings->shard_count)
+        cases->pdata[kept++] = cases->pdata[i];
+    g_ptr_array_set_size(cases, (int)kept);
+}
+
 Suite *suite_load(const char *const *paths, const Settings *settings, GError **error) {
     g_autoptr(Suite) suite = g_new(Suite, 1);
     *suite = (Suite){arena_new(), g_ptr_array_new(), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
@@ -118,7 +126,11 @@ Suite *suite_load(const char *const *paths, const Settings *settings, GError **e
         return NULL;
     case_ids_check(suite->arena, suite->cases);
     case_folders_assign(suite->arena, suite->cases);
-    return select_cases(suite, settings, error) ? g_steal_pointer(&suite) : NULL;
+    if (!select_cases(suite, settings, error))
+        return NULL;
+    if (settings->shard_count)
+        keep_shard(suite->cases, settings);
+    return g_steal_pointer(&suite);
 }
 
 void suite_free(Suite *suite) {

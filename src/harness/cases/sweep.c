@@ -30,6 +30,17 @@ static void append_value(GString *text, const Node *value) {
     g_string_append_c(text, map ? '}' : ']');
 }
 
+const char *const *sweep_point_texts(Arena *arena, const Case *spec) {
+    const char **texts = ARENA_NEW(arena, const char *, 2 * spec->axis_count + 1);
+    for (int i = 0; i < spec->axis_count; i++) {
+        GString *value = g_string_new(NULL);
+        append_value(value, sweep_value(spec, spec->axes[i].name));
+        texts[2 * i] = spec->axes[i].name;
+        texts[2 * i + 1] = arena_adopt(arena, g_string_free(value, FALSE));
+    }
+    return texts;
+}
+
 static CaseAxis axis_of(const char *name, const Node *const *values) {
     return (*values)->kind == NODE_LIST ? (CaseAxis){name, (*values)->items, (*values)->count}
                                         : (CaseAxis){name, values, 1};
@@ -87,6 +98,7 @@ static bool count_points(const Case *base, guint cases_so_far, int *count, GErro
 
 static Case *point_of(Arena *arena, const Case *base, int point) {
     Case *spec = arena_copy(arena, base, sizeof *base);
+    spec->name = base->id;
     spec->point = point;
     g_autoptr(GString) id = g_string_new(base->id);
     for (int i = 0; i < base->axis_count; i++) {

@@ -18,6 +18,9 @@ GPtrArray *sweep_expand(Arena *arena, const GPtrArray *cases, const AxisOverride
 /* The value that an axis has for this case, or NULL if there is no such axis. */
 const Node *sweep_value(const Case *spec, const char *name);
 
+/* Each axis's name and then its value, NULL-terminated. */
+const char *const *sweep_point_texts(Arena *arena, const Case *spec);
+
 /* A copy of `node` in which each $NAME that is a whole scalar has its value. NULL, with the error set, if one has
  * none; inside a shape it is left to be a symbol. */
 const Node *sweep_substitute(Arena *arena, const Case *spec, const Node *node, bool in_shape, GError **error);

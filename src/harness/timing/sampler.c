@@ -1,12 +1,18 @@
 #include "harness/timing/sampler.h"
 
 #include "harness/timing/statistics.h"
+#include "harness/timing/verdict.h"
+#include "platform/cache.h"
 #include "platform/host.h"
+#include "platform/interrupt.h"
+#include "platform/parallel.h"
 
+#include <malloc.h>
 #include <math.h>
 
 enum {
     FEWEST_SAMPLES = 3,
+    FEWEST_PAIRS = 6, /* fewer give no 95% interval */
     FEWEST_TO_CONVERGE = 20,
     MOST_SAMPLES = 1000,
 };
@@ -14,6 +20,7 @@ enum {
 /* Long enough that reading the clock is under a ten-thousandth of a sample. */
 static const double sample_ns = 1e6;
 static const double longest_warm_up_ns = 50e6;
+static const double least_budget_share = 0.4;
 static const double tight_interval = 0.02; /* its width over the median */
 
 static bool time_calls(const Plan *plan, int64_t calls, double *per_call, GError **error) {
@@ -29,6 +36,7 @@ const Timing *timing_complete(const Plan *plan, Timing timing) {
     Summary summary = summarise(timing.samples, timing.sample_count);
     timing.samples = arena_copy(plan->arena, timing.samples, (size_t)timing.sample_count * sizeof *timing.samples);
     timing.median = summary.median;
+    timing.outliers = summary.outliers;
     timing.minimum = summary.minimum;
     timing.interval[0] = summary.interval[0];
     timing.interval[1] = summary.interval[1];
@@ -37,18 +45,19 @@ const Timing *timing_complete(const Plan *plan, Timing timing) {
     return arena_copy(plan->arena, &timing, sizeof timing);
 }
 
-static const Timing *timing_of(const Plan *plan, const double *samples, int count, int64_t calls, const char *stopped) {
-    return timing_complete(plan, (Timing){.measured_on = "host-cpu",
-                                          .samples = samples,
-                                          .sample_count = count,
-                                          .calls_per_sample = calls,
-                                          .stopped = stopped});
-}
-
 const Timing *time_once(const Plan *plan, GError **error) {
     double sample;
-    return time_calls(plan, 1, &sample, error) ? timing_of(plan, &sample, 1, 1, "single") : NULL;
+    Timing timing = {
+        .measured_on = "host-cpu", .samples = &sample, .sample_count = 1, .calls_per_sample = 1, .stopped = "single"};
+    return time_calls(plan, 1, &sample, error) ? timing_complete(plan, timing) : NULL;
 }
+
+/* One plan's samples so far. */
+typedef struct {
+    const Plan *plan;
+    int64_t calls;
+    double *samples;
+} Series;
 
 /* Runs for a tenth of the budget, and learns how many calls make a sample. */
 static bool warm_up(const Plan *plan, double budget_ns, int64_t *calls, GError **error) {
@@ -65,27 +74,56 @@ static bool warm_up(const Plan *plan, double budget_ns, int64_t *calls, GError *
     return true;
 }
 
-static bool converged(const double *samples, int count) {
-    if (count < FEWEST_TO_CONVERGE || count % 5)
-        return false;
-    Summary summary = summarise(samples, count);
-    return summary.interval[1] - summary.interval[0] <= tight_interval * summary.median;
+static bool take_sample(const Job *job, const Series *series, int index, GError **error) {
+    if (job->settings->cold) {
+        for (guint i = 0; i < job->buffers->len; i++)
+            cache_evict(job->buffers->pdata[i], malloc_usable_size(job->buffers->pdata[i]));
+        /* Threads that fell asleep meanwhile would add their waking to the time. */
+        parallel_wake(series->plan->threads);
+    }
+    double per_call = 0;
+    bool ran = time_calls(series->plan, series->calls, &per_call, error);
+    series->samples[index] = round(per_call * 100) / 100;
+    return ran;
 }
 
-const Timing *time_repeatedly(const Plan *plan, double seconds, GError **error) {
-    double deadline = (double)host_clock_ns() + seconds * 1e9, samples[MOST_SAMPLES];
-    int64_t calls;
-    if (!warm_up(plan, seconds * 1e9, &calls, error))
-        return NULL;
-    for (int count = 1;; count++) {
-        if (!time_calls(plan, calls, &samples[count - 1], error))
+static bool is_tight(const Series *own, const Series *rival, int count) {
+    if (count < FEWEST_TO_CONVERGE || count % 5)
+        return false;
+    Summary summary = summarise(own->samples, count);
+    Ratio estimate = rival->plan ? ratio_of_pairs(own->samples, rival->samples, count)
+                                 : (Ratio){summary.median, {summary.interval[0], summary.interval[1]}};
+    return estimate.interval[1] - estimate.interval[0] <= tight_interval * estimate.value;
+}
+
+/* Samples that agree for a moment may all lie within one burst of noise, so sampling lasts a while at least. */
+static const char *reason_to_stop(const Series series[2], int count, double spent_share) {
+    if (spent_share >= least_budget_share && is_tight(&series[0], &series[1], count))
+        return "converged";
+    if (count >= (series[1].plan ? FEWEST_PAIRS : FEWEST_SAMPLES) && spent_share >= 1)
+        return "time";
+    return count == MOST_SAMPLES ? "samples" : interrupt_requested() ? "interrupted" : NULL;
+}
+
+const Timing *time_repeatedly(const Job *job, const Plan *plan, const Plan *rival, GError **error) {
+    double start = (double)host_clock_ns(), budget_ns = job->settings->seconds * 1e9;
+    Series series[2] = {{.plan = plan}, {.plan = rival}}, *end = series + (rival ? 2 : 1);
+    for (Series *next = series; next < end; next++) {
+        next->samples = ARENA_NEW(job->arena, double, MOST_SAMPLES);
+        if (!warm_up(next->plan, budget_ns, &next->calls, error))
             return NULL;
-        samples[count - 1] = round(samples[count - 1] * 100) / 100;
-        const char *stopped = converged(samples, count)                                        ? "converged"
-                              : count >= FEWEST_SAMPLES && (double)host_clock_ns() >= deadline ? "time"
-                              : count == MOST_SAMPLES                                          ? "samples"
-                                                                                               : NULL;
-        if (stopped)
-            return timing_of(plan, samples, count, calls, stopped);
+        next->calls = job->settings->cold ? 1 : next->calls;
     }
+    Timing timing = {.measured_on = "host-cpu",
+                     .cold = job->settings->cold,
+                     .samples = series[0].samples,
+                     .rival_samples = series[1].samples,
+                     .calls_per_sample = series[0].calls};
+    while (!timing.stopped) {
+        for (Series *next = series; next < end; next++)
+            if (!take_sample(job, next, timing.sample_count, error))
+                return NULL;
+        timing.stopped = reason_to_stop(series, ++timing.sample_count, ((double)host_clock_ns() - start) / budget_ns);
+    }
+    return timing_complete(plan, timing);
 }

@@ -1,14 +1,14 @@
-/* Times a plan whose tensors are ready. Only execution is timed. */
+/* Times plans whose tensors are ready. Only execution is timed. Results live in the job's arena. */
 #pragma once
 
-#include "core/result.h"
-#include "ops/plan.h"
+#include "harness/job.h"
 
-/* Times one call. The result lives in the plan's arena; NULL if the call fails. */
+/* Times one call. NULL if it fails. */
 const Timing *time_once(const Plan *plan, GError **error);
 
-/* Warms up, then samples until the median's interval is tight or `seconds` are spent. */
-const Timing *time_repeatedly(const Plan *plan, double seconds, GError **error);
+/* Warms up, then samples until the median's interval is tight or the budget is spent. With a `rival`, the two take
+ * turns, and it is their ratio's interval that must be tight. */
+const Timing *time_repeatedly(const Job *job, const Plan *plan, const Plan *rival, GError **error);
 
 /* Adds the statistics of a timing's samples, and the plan's costs. */
 const Timing *timing_complete(const Plan *plan, Timing timing);

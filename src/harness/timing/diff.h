@@ -1,0 +1,18 @@
+/* Judges the times of one bench report against another's. */
+#pragma once
+
+#include "harness/timing/verdict.h"
+#include "io/json.h"
+
+typedef struct {
+    const char *id, *arch; /* point into the reports */
+    Verdict verdict;
+    double old_ns, new_ns; /* NaN where there is none, as is the ratio */
+    Ratio ratio;
+} Change;
+
+/* A Change for each case that is timed and ok in either report: the old one's in order, and then the new ones. */
+GArray *diff_reports(const cJSON *old_report, const cJSON *new_report, const Gate *gate, bool force, GError **error);
+
+/* Of the ratios; NaN if there is none. */
+double diff_geometric_mean(const GArray *changes);

@@ -1,0 +1,35 @@
+/* Whether one time is slower than another, given the doubt in both. */
+#pragma once
+
+#include "core/result.h"
+
+typedef enum {
+    VERDICT_SAME,
+    VERDICT_FASTER,
+    VERDICT_SLOWER,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_MISSING,
+    VERDICT_NEW,
+    VERDICT_COUNT
+} Verdict;
+
+/* Indexed by Verdict, NULL-terminated. */
+extern const char *const verdict_names[VERDICT_COUNT + 1];
+
+typedef struct {
+    double threshold; /* the smallest change that counts, as a fraction */
+    double drift;     /* how far the same code's time may move between two processes */
+    unsigned failing; /* a bit per Verdict */
+} Gate;
+
+Verdict gate_verdict(const Gate *gate, Ratio ratio);
+
+static inline bool gate_fails(const Gate *gate, Verdict verdict) {
+    return (gate->failing >> verdict) & 1U;
+}
+
+/* a over b, from samples that were taken in turns: a[i] next to b[i]. */
+Ratio ratio_of_pairs(const double *a, const double *b, int count);
+
+/* a over b, from the samples of two processes. */
+Ratio ratio_of_runs(const double *a, int a_count, const double *b, int b_count, double drift);

@@ -1,0 +1,90 @@
+#!/usr/bin/env bats
+load common
+
+# Writes a bench report whose cases are given as id:first sample, each with nine samples a step of 1 apart.
+fake_report() {
+    jq -n '{schema: 1, version: "0.1.0", command: "bench", host: {cpu: "test", threads: 2}, cases: [$ARGS.positional[]
+        | split(":") | (.[1] | tonumber) as $t | {id: .[0], arch: "DAV_2201", status: "ok", seed: 0,
+          timing: {measured_on: "host-cpu", median_ns: ($t + 4), samples_ns: [range($t; $t + 9)]}}]}' --args "$@"
+}
+
+@test "diff gives all six verdicts, and a regression exits 1" {
+    fake_report a:1000 b:1000 c:100 d:1000 qr:100 >old.json
+    fake_report a:1001 b:500 c:200 d:1300 qr2:100 >new.json
+    exits 1 diff old.json new.json --json --threshold 0.25
+    assert_json '[.cases[].verdict]' '["same","faster","slower","inconclusive","missing","new"]'
+    assert_json '.cases[2].ratio * 104 | round' 204
+    assert_json '(.cases[:4] | map(.ratio | log) | add / 4 | exp) - .geomean | fabs < 1e-9' true
+    exits 0 diff old.json new.json --fail-on none
+    exits 0 diff old.json old.json
+    assert_output --partial '5 same'
+}
+
+@test "a case that was renamed or is no longer ok fails the gate" {
+    fake_report a:100 b:100 >old.json
+    jq '.cases[1].status = "failed"' old.json >new.json
+    exits 1 diff old.json new.json
+    exits 0 diff old.json new.json --fail-on slower
+}
+
+@test "truncated, foreign, newer and unlike reports are refused" {
+    fake_report a:100 >good.json
+    head -c 200 good.json >cut.json
+    echo '{"benchmarks": []}' >foreign.json
+    jq '.schema = 2' good.json >newer.json
+    jq '.host.threads = 8' good.json >threads.json
+    jq '.cases[0].timing.measured_on = "external"' good.json >external.json
+    jq '.cases[0].timing.samples_ns = []' good.json >empty.json
+    for pair in 'cut:cut short' 'foreign:not an opsrun report' newer:upgrade 'threads:8 threads' external:external \
+        empty:samples; do
+        exits 2 diff good.json "${pair%:*}.json"
+        assert_stderr "${pair#*:}"
+    done
+    exits 0 diff good.json threads.json --force
+}
+
+@test "--vs reports the ratio of paired samples, and --fail-on decides the status" {
+    small_case >a.yaml
+    exits 0 bench a.yaml --vs reference --time 0.02 --fail-on none --json
+    assert_json '.cases[0] | [.versus.against, .versus.ci95[0] <= .versus.ratio, .versus.ratio <= .versus.ci95[1],
+        (.versus.samples_ns | length) == (.timing.samples_ns | length)]' '["reference",true,true,true]'
+    exits 1 bench a.yaml --vs reference --time 0.02 --fail-on same,faster,slower,inconclusive
+    exits 2 bench a.yaml --vs refrence
+}
+
+@test "--vs takes a library, and checks it first" {
+    echo '{op: ElementwiseBinary, shape: [126]}' >a.yaml
+    "${CC:-cc}" -shared -fPIC -I"$ROOT/include" "$ROOT"/examples/add_kernel.c -o right.so
+    "${CC:-cc}" -shared -fPIC -I"$ROOT/include" -DFORGET_TAIL "$ROOT"/examples/add_kernel.c -o wrong.so
+    exits 0 bench a.yaml --vs right.so --time 0.02 --fail-on none --json
+    assert_json '.cases[0] | [.solution, .versus.against]' '["map","right.so"]'
+    exits 1 bench a.yaml --kernel right.so --vs wrong.so --time 0.02 --fail-on none
+    assert_stderr 'in the --vs kernel'
+}
+
+@test "--cold times single calls, and the share follows from the host's limits" {
+    echo '{op: ElementwiseBinary, shape: [1000]}' >a.yaml
+    exits 0 bench a.yaml --cold --time 0.02 --json
+    assert_json '.cases[0].timing | [.cold, .calls_per_sample]' '[true,1]'
+    assert_json '.host.limits as {bandwidth_gbs: $b, float32_gflops: $f} | .cases[0].timing
+        | ([.bytes / $b, .flops / $f] | max) / .median_ns / .roofline.share - 1 | fabs < 1e-9' true
+}
+
+@test "a report passes through whole, with every digit of its seed" {
+    small_case 'seed: 18446744073709551615' >a.yaml
+    exits 0 bench a.yaml --time 0.01
+    opsrun report opsrun-out/bench.json -o copy.json
+    cmp opsrun-out/bench.json copy.json
+    exits 2 report copy.json -o copy.json
+}
+
+@test "an interrupt leaves a valid report of the cases that finished" {
+    cat >stop.sh <<'SH'
+grep -q '"id":"a-2"' "$1/case.json" && kill -TERM "$PPID" && sleep 20
+cp "$1/in/a.npy" "$1/out/d.npy"
+SH
+    printf -- '- {op: ElementwiseBinary, shape: [2]}\n%.0s' 1 2 3 >a.yaml
+    run -143 opsrun run a.yaml --exec 'sh stop.sh'
+    exits 0 report opsrun-out/report.json
+    assert_json '[.incomplete, .cases[].id]' '["the run was interrupted","a-1"]'
+}
