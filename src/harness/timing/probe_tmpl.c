@@ -1,26 +1,12 @@
 /* Built for: float32 float64 */
-#include "ops/kernel_tmpl.h"
+#include "ops/vector.h"
 
 #include "harness/timing/roofline.h"
 
-#include <math.h>
-
-enum { LANES = VECTOR_BYTES / ELEM_BYTES, CHAINS = 12, STREAMS = 4, LINE = 64, AHEAD = 1024 };
-
-typedef elem Vector __attribute__((vector_size(VECTOR_BYTES)));
+enum { CHAINS = 12, STREAMS = 4, LINE = 64, AHEAD = 1024 };
 
 /* Read and written so that the compiler can neither fold the work nor drop it. */
 static _Thread_local volatile elem opaque = 1;
-
-static ALWAYS_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
-#if defined(__FMA__) || defined(__aarch64__)
-    for (int i = 0; i < LANES; i++)
-        c[i] = _Generic(c[i], float : fmaf, double : fma)(a[i], b[i], c[i]);
-    return c;
-#else
-    return a * b + c;
-#endif
-}
 
 /* Enough independent chains to hide the latency of both units. */
 static double spin(int rounds) {

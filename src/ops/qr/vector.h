@@ -1,16 +1,12 @@
-/* For Qr's templates: one register of components, and the ranges in which they are safe. */
+/* For Qr's templates: selection within a register, and the ranges in which its components are safe. */
 #pragma once
 
-#include "ops/kernel_tmpl.h"
+#include "ops/vector.h"
 
 #include <float.h>
 #include <math.h>
-#ifdef __FMA__
-#include <immintrin.h>
-#endif
 
-#if defined(ELEM_float32) || defined(ELEM_complex64)
-#define SINGLE_PRECISION
+#ifdef SINGLE_PRECISION
 typedef int32_t ComponentBits;
 static const component smallest_normal = FLT_MIN, huge_entry = 0x1p100F, tiny_entry = 0x1p-60F;
 #else
@@ -18,24 +14,7 @@ typedef int64_t ComponentBits;
 static const component smallest_normal = DBL_MIN, huge_entry = 0x1p996, tiny_entry = 0x1p-900;
 #endif
 
-typedef component Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef ComponentBits Mask __attribute__((vector_size(VECTOR_BYTES)));
-enum { LANES = VECTOR_BYTES / sizeof(component) };
-
-static ALWAYS_INLINE Vector splat(component value) {
-    return value - (Vector){0};
-}
-
-/* a * b + c */
-static ALWAYS_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
-#if defined(__FMA__) && VECTOR_BYTES == 32 && defined(SINGLE_PRECISION)
-    return _mm256_fmadd_ps(a, b, c);
-#elif defined(__FMA__) && VECTOR_BYTES == 32
-    return _mm256_fmadd_pd(a, b, c);
-#else
-    return a * b + c;
-#endif
-}
 
 static ALWAYS_INLINE Vector choose(Mask condition, Vector chosen, Vector otherwise) {
     return (Vector)((condition & (Mask)chosen) | (~condition & (Mask)otherwise));
