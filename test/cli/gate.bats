@@ -66,6 +66,7 @@ fake_report() {
     echo '{op: ElementwiseBinary, shape: [1000]}' >a.yaml
     exits 0 bench a.yaml --cold --time 0.02 --json
     assert_json '.cases[0].timing | [.cold, .calls_per_sample]' '[true,1]'
+    # shellcheck disable=SC2016
     assert_json '.host.limits as {bandwidth_gbs: $b, float32_gflops: $f} | .cases[0].timing
         | ([.bytes / $b, .flops / $f] | max) / .median_ns / .roofline.share - 1 | fabs < 1e-9' true
 }
