@@ -88,15 +88,21 @@ class HtmlTest(CaseTest):
         row, = rows_of(page)
         self.assertEqual([row[title] for title in ("Inputs", "Time", "GB/s", "GFLOP/s", "Roofline", "Versus")],
                          ["x float32[8]", "2.50 µs±2.0%", "4.00", "20.0", "40%memory",
-                          "slower 1.50× 1.40–1.60old: 1.67 µs"])
+                          "slower 1.50×1.40–1.60×old: 1.67 µs"])
         self.assertIn("measured on the host CPU", text_of(page))
 
+    def test_wide_interval_is_given_by_its_ends(self):
+        case = timed_case("a")
+        case["timing"]["ci95_ns"] = [900, 50000]
+        self.assertEqual(rows_of(self.page_of(report_of([case])))[0]["Time"], "1.00 µs900 ns–50.0 µs")
+
     def test_summary_counts_and_links_to_cases_within_the_page(self):
-        cases = [timed_case(f"c{i}", status="failed" if i % 3 == 2 else "ok") for i in range(30)]
+        cases = [timed_case(f"c{i}", status="failed" if i % 3 == 2 else "ok", error=f"e{i // 6}") for i in range(30)]
         page = self.page_of(report_of(cases, incomplete="interrupted"))
         self.assertEqual([(link.text, link.get("href")) for link in by_class(page, "summary")[0]],
                          [("30 cases", "#results"), ("20 ok", "#case1"), ("10 failed", "#case3")])
-        self.assertEqual(text_of(by_class(page, "trouble")[-1]), "and 2 more")
+        self.assertEqual([text_of(line) for line in by_class(page, "trouble")],
+                         [*(f"c{6 * i + 2} failed: e{i}" for i in range(5)), "and 5 more that are not ok"])
         self.assertIn("Incomplete: interrupted", text_of(page))
         targets = {f"#{element.get('id')}" for element in page.iter()} | {"data:,", None}
         self.assertLessEqual({element.get(key) for element in page.iter() for key in ("href", "src")}, targets)
@@ -122,7 +128,7 @@ class HtmlTest(CaseTest):
         for dot, value in zip(figure.iter("circle"), values, strict=True):
             self.assert_at(figure, (dot.get("cx"), dot.get("cy")), value)
         self.assert_at(figure, numbers_in(by_class(figure, "roof float32")[0].get("d"))[2:4], (10, 100))
-        self.assertIn("left out: 1", text_of(figure))
+        self.assertIn("no FLOP count: 1", text_of(figure))
 
     def test_sweep_has_a_series_per_value_of_the_axes_that_are_not_sizes(self):
         cases = [sweep_point([n], n * bins, N=n, bins=bins) for n in (10000, 100, 1000) for bins in (4, 64)]

@@ -71,6 +71,6 @@ void html_distribution_help(GString *page) {
     g_string_append_printf(
         page,
         "<p class='help'>Each histogram spans ±%d%% around its case’s median; orange bars hold the "
-        "samples beyond that. The shaded band and the ± figure are the median’s 95%% interval.</p>\n",
+        "samples beyond that. The shaded band and the figure under a time are the median’s 95%% interval.</p>\n",
         REACH_PERCENT);
 }

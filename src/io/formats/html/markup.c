@@ -15,7 +15,7 @@ void html_number(GString *page, double value) {
     if (!isfinite(value))
         g_string_append(page, "–");
     else if (value < 0.9995 || value >= 1e6)
-        g_string_append_printf(page, "%.3g", value);
+        g_string_append_printf(page, "%#.3g", value);
     else
         g_string_append_printf(page, "%.*f", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value);
 }
@@ -41,9 +41,14 @@ void html_round_figure(GString *page, HtmlFigure *figure, double value) {
     size_t start = page->len;
     figure(page, value);
     const char *point = strchr(page->str + start, '.');
-    size_t zeros = point ? strspn(point + 1, "0") : 0;
-    if (zeros && !g_ascii_isdigit(point[1 + zeros]))
-        g_string_erase(page, point - page->str, (gssize)zeros + 1);
+    if (!point)
+        return;
+    const char *end = point + 1 + strspn(point + 1, "0123456789"), *cut = end;
+    while (cut[-1] == '0')
+        cut--;
+    if (cut == point + 1)
+        cut = point;
+    g_string_erase(page, cut - page->str, end - cut);
 }
 
 void html_shape(GString *page, const cJSON *tensor) {

@@ -89,22 +89,29 @@ static void append_summary(GString *page, const cJSON *cases) {
     g_string_append(page, "</p>\n");
 }
 
-/* For a table too long to take in at a glance. */
+/* For a table too long to take in at a glance. Only the first case with each error is listed. */
 static void append_troubles(GString *page, const cJSON *cases) {
     if (cJSON_GetArraySize(cases) <= MOST_TROUBLES_LISTED)
         return;
-    int count = 0, row = 1;
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    int unlisted = 0, row = 1;
     for (const cJSON *entry = cases->child; entry; entry = entry->next, row++) {
-        if (g_strcmp0(status_of(entry), "ok") == 0 || ++count > MOST_TROUBLES_LISTED)
+        if (g_strcmp0(status_of(entry), "ok") == 0)
             continue;
+        const char *error = json_get_text(entry, "error");
+        if (g_hash_table_size(listed) == MOST_TROUBLES_LISTED ||
+            !g_hash_table_add(listed, (char *)(error ? error : ""))) {
+            unlisted++;
+            continue;
+        }
         g_string_append_printf(page, "<p class='trouble'><a href='#case%d'>", row);
         html_wrap(page, "", json_get_text(entry, "id"), "</a> ");
         html_wrap(page, "", status_of(entry), "");
-        html_wrap(page, ": ", json_get_text(entry, "error"), "");
+        html_wrap(page, ": ", error, "");
         g_string_append(page, "</p>\n");
     }
-    if (count > MOST_TROUBLES_LISTED)
-        g_string_append_printf(page, "<p class='trouble'>and %d more</p>\n", count - MOST_TROUBLES_LISTED);
+    if (unlisted)
+        g_string_append_printf(page, "<p class='trouble'>and %d more that are not ok</p>\n", unlisted);
 }
 
 void report_format_html(GString *text, const cJSON *report) {

@@ -46,6 +46,20 @@ static void outputs_cell(GString *page, const cJSON *entry) {
     append_tensors(page, html_list(entry, "outputs"));
 }
 
+/* As a margin while that describes it fairly, and otherwise by its ends. */
+static void append_interval(GString *page, double median, const double ends[2]) {
+    double margin = fmax(ends[1] - median, median - ends[0]) / median;
+    g_string_append(page, "<small>");
+    if (margin < 0.25) {
+        g_string_append_printf(page, "±%.1f%%", 100 * margin);
+    } else {
+        html_duration(page, ends[0]);
+        g_string_append(page, "–");
+        html_duration(page, ends[1]);
+    }
+    g_string_append(page, "</small>");
+}
+
 static void time_cell(GString *page, const cJSON *entry) {
     const cJSON *timing = html_timing(entry);
     if (!timing)
@@ -55,7 +69,7 @@ static void time_cell(GString *page, const cJSON *entry) {
     html_duration(page, median);
     g_string_append(page, "</b>");
     if (html_interval(timing, "ci95_ns", ends))
-        g_string_append_printf(page, "<small>±%.1f%%</small>", 100 * fmax(ends[1] - median, median - ends[0]) / median);
+        append_interval(page, median, ends);
     if (cJSON_IsTrue(json_get(timing, "cold")))
         g_string_append(page, "<small>cold cache</small>");
     if (html_is_external(timing))
@@ -95,10 +109,18 @@ static void versus_cell(GString *page, const cJSON *entry) {
     const cJSON *versus = json_get(entry, "versus");
     double ratio = json_get_number(versus, "ratio"), median = json_get_number(versus, "median_ns"), ends[2];
     append_badge(page, json_get_text(versus, "verdict"));
-    if (isfinite(ratio))
-        g_string_append_printf(page, " <b>%.2f×</b>", ratio);
-    if (html_interval(versus, "ci95", ends))
-        g_string_append_printf(page, " <span class='count'>%.2f–%.2f</span>", ends[0], ends[1]);
+    if (isfinite(ratio)) {
+        g_string_append(page, " <b>");
+        html_number(page, ratio);
+        g_string_append(page, "×</b>");
+    }
+    if (html_interval(versus, "ci95", ends)) {
+        g_string_append(page, "<small>");
+        html_number(page, ends[0]);
+        g_string_append(page, "–");
+        html_number(page, ends[1]);
+        g_string_append(page, "×</small>");
+    }
     if (!json_get_text(versus, "against"))
         return;
     html_wrap(page, "<small class='name'>", json_get_text(versus, "against"), ": ");

@@ -99,6 +99,6 @@ void html_roofline(GString *page, const cJSON *report) {
             chart_key(page, legend[series], series);
     g_string_append(page, "<p class='help'>The slope is memory bandwidth; operands in cache can pass it.");
     if (left_out)
-        g_string_append_printf(page, " Cases without arithmetic are left out: %d.", left_out);
+        g_string_append_printf(page, " Left out for having no FLOP count: %d.", left_out);
     g_string_append(page, "</p></figure>\n");
 }
