@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { WIDTH = 560, HEIGHT = 320, LEFT = 66, RIGHT = WIDTH - 22, TOP = 10, BOTTOM = HEIGHT - 44, MOST_TICKS = 8 };
+enum { WIDTH = 560, HEIGHT = 320, LEFT = 66, RIGHT = WIDTH - 46, TOP = 10, BOTTOM = HEIGHT - 44, MOST_TICKS = 8 };
 
 ChartAxis chart_axis(const char *title, HtmlFigure *figure) {
     return (ChartAxis){title, figure, INFINITY, -INFINITY};

@@ -6,8 +6,7 @@
 
 static const struct {
     const char *dtype, *field;
-    int label_offset; /* Above or below its line, since the two may be close */
-} roofs[] = {{"float32", "float32_gflops", -6}, {"float64", "float64_gflops", 14}};
+} roofs[] = {{"float32", "float32_gflops"}, {"float64", "float64_gflops"}};
 
 static GArray *gather_points(const cJSON *report, int *left_out) {
     GArray *points = g_array_new(FALSE, FALSE, sizeof(ChartPoint));
@@ -39,7 +38,7 @@ static void open_chart(GString *page, Chart *chart, const GArray *points, const 
         double peak = json_get_number(limits, roofs[i].field);
         if (!chart_can_show(peak))
             continue;
-        /* Room for the slope, the flat part and their labels. */
+        /* Room for both the slope and the flat part. */
         chart_cover(&chart->x, peak / bandwidth / 8);
         chart_cover(&chart->x, peak / bandwidth * 8);
         chart_cover(&chart->y, peak / 8);
@@ -59,8 +58,7 @@ static void append_roofs(GString *page, const Chart *chart, const cJSON *limits,
         g_string_append_printf(page, "<path class='roof %s' d='M%.1f %.1fL%.1f %.1fH%.1f'/>", roofs[i].dtype,
                                chart_x(chart, start), chart_y(chart, start * bandwidth),
                                chart_x(chart, peak / bandwidth), y, right);
-        g_string_append_printf(page, "<text class='peak' x='%.1f' y='%.1f'>%s</text>\n", right,
-                               y + roofs[i].label_offset, roofs[i].dtype);
+        g_string_append_printf(page, "<text class='peak' x='%.1f' y='%.1f'>%s</text>\n", right + 4, y, roofs[i].dtype);
     }
 }
 
