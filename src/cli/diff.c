@@ -68,6 +68,10 @@ static bool execute(const Invocation *invocation, Status *status, GError **error
     g_autoptr(cJSON) after = before ? read_bench_report(paths[1], error) : NULL;
     if (!after || !(invocation->force || report_files_alike(before, paths[0], after, paths[1], error)))
         return false;
+    if (json_get_text(before, "incomplete") && !invocation->force)
+        return fail(error, STATUS_INVALID,
+                    "%s is incomplete (%s), so some cases would go ungated; finish it, or give --force", paths[0],
+                    json_get_text(before, "incomplete"));
     g_autoptr(GArray) changes = diff_reports(before, after, gate, invocation->force, error);
     if (!changes)
         return false;

@@ -148,8 +148,8 @@ static bool read_shard(const Node *value, Invocation *invocation, GError **error
 
 static bool read_fraction(const Node *value, const char *what, double *fraction, GError **error) {
     long double number;
-    if (!text_to_real(value->text, &number) || !(number >= 0) || isinf(number))
-        return node_refuse(value, what, "a fraction from 0 up, such as 0.05 for 5%", error);
+    if (!text_to_real(value->text, &number) || !(number >= 0 && number < 5))
+        return node_refuse(value, what, "a fraction from 0 to below 5, such as 0.05 for 5%", error);
     *fraction = (double)number;
     return true;
 }

@@ -22,9 +22,13 @@ static ReportFormat *choose_format(const Invocation *invocation, GError **error)
                                : invocation->output && path_has_suffix(invocation->output, formats[i].ending))
             return formats[i].write;
     }
-    if (!invocation->format)
+    if (!invocation->format && !invocation->output)
         return report_format_json;
-    name_unknown("format", invocation->format, names, (Place){0}, error);
+    if (invocation->format)
+        name_unknown("format", invocation->format, names, (Place){0}, error);
+    else
+        error_set(error, STATUS_INVALID, (Place){0}, "the ending of %s names no format; give --format",
+                  invocation->output);
     return NULL;
 }
 

@@ -14,8 +14,8 @@ cJSON *report_file_read(const char *path, GError **error);
 bool report_files_alike(const cJSON *a, const char *a_path, const cJSON *b, const char *b_path, GError **error);
 
 /* One report with the cases of all `paths` (NULL-terminated), shards in their original order. They must come from
- * one command and, unless `force`, from like hosts, and hold no case twice. If shards are missing or a run was
- * interrupted, the result has `"incomplete": "text"`. */
+ * one command and, if that is bench and unless `force`, from like hosts, and hold no case twice. If shards are missing
+ * or a run was interrupted, the result has `"incomplete": "text"`. */
 cJSON *report_files_merge(const char *const *paths, bool force, GError **error);
 
 /* What a case is known by: its id and its architecture. The caller frees it. */

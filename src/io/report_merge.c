@@ -34,7 +34,8 @@ static bool add_part(GArray *parts, const char *path, bool force, GError **error
     if (strcmp(command, expected) != 0)
         return fail(error, STATUS_INVALID, "%s is from %s, but %s is from %s; merge one command's reports", first->path,
                     expected, path, command);
-    return force || report_files_alike(first->report, first->path, part.report, path, error);
+    return force || strcmp(command, "bench") != 0 ||
+           report_files_alike(first->report, first->path, part.report, path, error);
 }
 
 static bool check_distinct(const GArray *parts, GError **error) {
@@ -49,7 +50,8 @@ static bool check_distinct(const GArray *parts, GError **error) {
             const Part *holder = g_hash_table_lookup(holders, key);
             if (holder)
                 return fail(error, STATUS_INVALID,
-                            "the case '%s' is in both %s and %s; merge parts of one run, or compare runs with diff",
+                            "the case '%s' is in both %s and %s; merge parts of one run, without any .prev.json, or "
+                            "compare runs with diff",
                             json_get_text(entry, "id"), holder->path, part->path);
             g_hash_table_insert(holders, g_steal_pointer(&key), (gpointer)part);
         }
@@ -64,7 +66,9 @@ static cJSON *gather_cases(const GArray *parts, bool dealt) {
         any = false;
         for (guint i = 0; i < parts->len; i++) {
             cJSON *own = cJSON_GetObjectItemCaseSensitive(g_array_index(parts, Part, i).report, "cases");
-            for (bool more = true; more && own->child; more = !dealt, any = true)
+            /* Under --arch all, one case has several entries. */
+            const char *id = json_get_text(own->child, "id");
+            for (; own->child && (!dealt || strcmp(json_get_text(own->child, "id"), id) == 0); any = true)
                 cJSON_AddItemToArray(cases, cJSON_DetachItemViaPointer(own, own->child));
         }
     }
@@ -76,8 +80,12 @@ static char *find_gap(const GArray *parts) {
         const Part *part = &g_array_index(parts, Part, i);
         if (json_get_text(part->report, "incomplete"))
             return g_strdup(json_get_text(part->report, "incomplete"));
-        if (part->shards > (long)parts->len)
-            return g_strdup_printf("it holds %u of %ld shards", parts->len, part->shards);
+        /* The parts are in order, so each shard must be followed by the next. */
+        const Part *next = i + 1 < parts->len ? part + 1 : NULL;
+        bool starts = part->shard <= 1 || (i > 0 && part[-1].shard == part->shard - 1);
+        if (!starts ||
+            (part->shard < part->shards && !(next && next->shard == part->shard + 1 && next->shards == part->shards)))
+            return g_strdup_printf("shard %ld of %ld is missing", part->shard + (starts ? 1 : -1), part->shards);
     }
     return NULL;
 }

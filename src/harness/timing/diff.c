@@ -44,14 +44,13 @@ GArray *diff_reports(const cJSON *old_report, const cJSON *new_report, const Gat
     g_autoptr(GHashTable) unpaired = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Change));
     for (const cJSON *entry = json_get(new_report, "cases")->child; entry; entry = entry->next)
-        if (timing_if_ok(entry))
-            g_hash_table_insert(unpaired, report_case_key(entry), (gpointer)entry);
+        g_hash_table_insert(unpaired, report_case_key(entry), (gpointer)entry);
     for (const cJSON *entry = json_get(old_report, "cases")->child; entry; entry = entry->next) {
         if (!timing_if_ok(entry))
             continue;
         g_autofree char *key = report_case_key(entry);
         const cJSON *partner = g_hash_table_lookup(unpaired, key);
-        if (partner && is_cold(entry) != is_cold(partner) && !force) {
+        if (timing_if_ok(partner) && is_cold(entry) != is_cold(partner) && !force) {
             error_set(error, STATUS_INVALID, (Place){0},
                       "only one report timed '%s' with --cold; measure both alike, or give --force",
                       json_get_text(entry, "id"));

@@ -11,7 +11,8 @@ typedef struct {
     Ratio ratio;
 } Change;
 
-/* A Change for each case that is timed and ok in either report: the old one's in order, and then the new ones. */
+/* A Change for each case that is timed and ok in the old report, in order, and then for the new report's other cases.
+ */
 GArray *diff_reports(const cJSON *old_report, const cJSON *new_report, const Gate *gate, bool force, GError **error);
 
 /* Of the ratios; NaN if there is none. */
