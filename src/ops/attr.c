@@ -39,8 +39,33 @@ static bool read_choice(const Reading *reading, GError **error) {
     return node_to_choice(reading->node, reading->attr->name, reading->attr->choices, reading->field, error);
 }
 
+/* The vendor's graphs and tables give a dtype attribute as a code. */
 static bool read_dtype(const Reading *reading, GError **error) {
+    static const DType by_code[] = {
+        [0] = DTYPE_FLOAT32,    [1] = DTYPE_FLOAT16,     [2] = DTYPE_INT8,     [3] = DTYPE_INT32,
+        [4] = DTYPE_UINT8,      [6] = DTYPE_INT16,       [7] = DTYPE_UINT16,   [8] = DTYPE_UINT32,
+        [9] = DTYPE_INT64,      [10] = DTYPE_UINT64,     [11] = DTYPE_FLOAT64, [12] = DTYPE_BOOL,
+        [16] = DTYPE_COMPLEX64, [17] = DTYPE_COMPLEX128, [27] = DTYPE_BFLOAT16};
+    uint64_t code;
+    if (node_to_unsigned(reading->node, "", &code, NULL)) {
+        DType *dtype = reading->field;
+        *dtype = code < G_N_ELEMENTS(by_code) ? by_code[code] : DTYPE_NONE;
+        return *dtype ||
+               fail_at(error, STATUS_UNSUPPORTED, reading->node->place,
+                       "opsrun has no dtype with the code %s; name one, such as float32", reading->node->text);
+    }
     return node_to_dtype(reading->node, reading->attr->name, reading->field, error);
+}
+
+static bool read_integers(const Reading *reading, GError **error) {
+    const Node *node = reading->node;
+    int count = node->kind == NODE_LIST ? node->count : 1;
+    int64_t *items = ARENA_NEW(reading->arena, int64_t, count);
+    *(Integers *)reading->field = (Integers){count, items};
+    for (int i = 0; i < count; i++)
+        if (!node_to_integer(node->kind == NODE_LIST ? node->items[i] : node, reading->attr->name, &items[i], error))
+            return false;
+    return true;
 }
 
 static bool read_mode_letters(const Reading *reading, Modes *modes, GError **error) {
@@ -121,6 +146,14 @@ static AttrValue show_modes(const Reading *of) {
     return (AttrValue){.items = labels, .is_list = true, .is_word = true};
 }
 
+static AttrValue show_integers(const Reading *of) {
+    const Integers *list = of->field;
+    const char **texts = ARENA_NEW(of->arena, const char *, list->count + 1);
+    for (int i = 0; i < list->count; i++)
+        texts[i] = dtype_value_text(of->arena, DTYPE_INT64, (long double)list->items[i]);
+    return (AttrValue){.items = texts, .is_list = true};
+}
+
 static const struct {
     const char *name;
     bool (*read)(const Reading *reading, GError **error);
@@ -133,6 +166,7 @@ static const struct {
     [ATTR_CHOICE] = {"choice", read_choice, show_choice},
     [ATTR_DTYPE] = {"dtype", read_dtype, show_dtype},
     [ATTR_MODES] = {"modes", read_modes, show_modes},
+    [ATTR_INTEGERS] = {"integers", read_integers, show_integers},
 };
 
 AttrValue attr_value(const AttrDef *attr, const void *attrs, bool given, Arena *arena) {

@@ -12,14 +12,20 @@ typedef struct {
     const char *labels[MAX_RANK];
 } Modes;
 
+typedef struct {
+    int count;
+    const int64_t *items;
+} Integers;
+
 typedef enum {
-    ATTR_BOOL,    /* bool */
-    ATTR_INTEGER, /* int64_t */
-    ATTR_REAL,    /* long double: a float64, or any 64-bit integer exactly */
-    ATTR_COMPLEX, /* Scalar */
-    ATTR_CHOICE,  /* int or an enum: the index in `choices` */
-    ATTR_DTYPE,   /* DType */
-    ATTR_MODES,   /* Modes */
+    ATTR_BOOL,     /* bool */
+    ATTR_INTEGER,  /* int64_t */
+    ATTR_REAL,     /* long double: a float64, or any 64-bit integer exactly */
+    ATTR_COMPLEX,  /* Scalar */
+    ATTR_CHOICE,   /* int or an enum: the index in `choices` */
+    ATTR_DTYPE,    /* DType */
+    ATTR_MODES,    /* Modes */
+    ATTR_INTEGERS, /* Integers: a list, or one number */
     ATTR_KIND_COUNT
 } AttrKind;
 

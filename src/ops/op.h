@@ -41,6 +41,7 @@ struct OpDef {
     OutputDef outputs[MAX_OUTPUT_SLOTS];
     const AttrDef *attrs; /* ends at an entry with no name; may be NULL */
     size_t attrs_size;
+    const void *details; /* whatever else the hooks that a family shares need to know of this operator */
 
     /* Checks ranks, dimensions and attributes, and sets each output's shape. Sees no data. */
     bool (*infer)(InferContext *context, GError **error);
