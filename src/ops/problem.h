@@ -59,6 +59,7 @@ typedef struct {
 
     const Profile *profile;
     Core wanted_core;
+    bool direct; /* the case calls the AI Core kernel itself, as a kernel table does, so routing refuses nothing */
     Route route;
     DType compute; /* the arithmetic's dtype, if resolve_dtypes says; else that of the first data input */
     bool exact;    /* starts as OpDef.exact; resolve_dtypes may set it */
