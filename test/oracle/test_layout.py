@@ -1,4 +1,4 @@
-"""Reshape, BroadcastTo, Transpose, Tile, Slice and Shape against NumPy."""
+"""Reshape, BroadcastTo, Transpose, Tile, Slice, StridedSlice and Shape against NumPy."""
 
 import numpy as np
 from support import BFloat16, CaseTest, as_view
@@ -16,6 +16,35 @@ def random_bits(random, shape, dtype):
     return np.frombuffer(raw.tobytes(), dtype).reshape(shape)
 
 
+def strided_slice(index):
+    """StridedSlice's lists and masks for a NumPy index. What a mask overrides is filled with misleading values."""
+    def mask(test):
+        return sum(1 << place for place, item in enumerate(index) if test(item)) + (1 << len(index))
+
+    ranges = [item if isinstance(item, slice) else slice(item if isinstance(item, int) else 1, 0, 1) for item in index]
+    return {"begin": [1 if item.start is None else item.start for item in ranges],
+            "end": [1 if item.stop is None else item.stop for item in ranges],
+            "strides": [item.step or 1 for item in ranges],
+            "begin_mask": mask(lambda item: not isinstance(item, slice) or item.start is None),
+            "end_mask": mask(lambda item: not isinstance(item, slice) or item.stop is None),
+            "ellipsis_mask": mask(lambda item: item is ...),
+            "new_axis_mask": mask(lambda item: item is ... or item is None),
+            "shrink_axis_mask": mask(lambda item: not isinstance(item, slice))}
+
+
+def random_index(random, shape):
+    def bound(n):
+        return None if random.random() < 0.5 else int(random.integers(-n - 2, n + 3))
+
+    index = [int(random.integers(-n, n)) if n and random.random() < 0.25
+             else slice(bound(n), bound(n), random.choice([1, 1, 2, 3, -1, -2])) for n in shape]
+    first, last = sorted(random.integers(0, len(index) + 1, 2))
+    index[first:last] = [...] if last < len(index) or random.random() < 0.5 else []
+    for _ in range(random.integers(0, 3)):
+        index.insert(random.integers(0, len(index) + 1), None)
+    return tuple(index)
+
+
 def rearrangements(random, x):
     """Yields an operator, its lists and NumPy's result."""
     perm = random.permutation(x.ndim)
@@ -28,6 +57,8 @@ def rearrangements(random, x):
     size = [random.integers(-1, n - offset + 1) for n, offset in zip(x.shape, offsets)]
     window = [slice(offset, None if n < 0 else offset + n) for offset, n in zip(offsets, size)]
     yield "Slice", {"offsets": offsets, "size": size}, x[(*window, ...)]
+    for index in (random_index(random, x.shape) for _ in range(3)):
+        yield "StridedSlice", strided_slice(index), x[index if ... in index else (*index, ...)]
     shape = [-1, *random.permutation([n for n in x.shape if n])[1:]]
     yield "Reshape", {"shape": shape}, x.reshape(shape)
     yield "Shape", {}, np.array(x.shape, np.int32)
@@ -68,6 +99,20 @@ class LayoutTest(CaseTest):
                  (layout("BroadcastTo", [3, 1], shape=[-1, -1, 4]), (1, 3, 4))]
         self.assertEqual([o["y"].shape for o in self.outputs_of([case for case, _ in pairs])], [s for _, s in pairs])
 
+    def test_strided_slices_of_a_symbolic_axis(self):
+        bounds, steps = [None, 0, 2, -1, -3, 2**63 - 1, -2**63], [1, 3, -1, -2, 2**63 - 1, -2**63]
+        ranges = [slice(start, stop, step) for start in bounds for stop in bounds for step in steps]
+        x = np.arange(5)
+        saved = self.plain(x)
+        concrete = self.outputs_of([layout("StridedSlice", saved, **strided_slice([item])) for item in ranges])
+        symbolic = self.run_cases([layout("StridedSlice", ["N"], **strided_slice([item])) for item in ranges],
+                                  command="infer")
+        for item, outputs, outcome in zip(ranges, concrete, symbolic, strict=True):
+            self.assertEqual(outputs["y"].tolist(), x.tolist()[item], item)
+            self.assertEqual(outcome.status, "ok", (item, outcome.error))
+            length = str(outcome.entry["outputs"][0]["shape"][0])
+            self.assertEqual([eval(length, {"N": n}) for n in range(8)], [len(range(n)[item]) for n in range(8)], item)
+
     def test_shape_needs_a_dtype_that_holds_it(self):
         huge = [0, 2**31]
         wide, narrow, asked, real = self.run_cases([
@@ -92,7 +137,16 @@ class LayoutTest(CaseTest):
                     ("Tile", {"multiples": [2**62]}, "bits"), ("Tile", {"multiples": [2**40] * 2}, "bits"),
                     ("Slice", {"offsets": [0, 2], "size": [1, 2]}, "reach 4 on axis 1"),
                     ("Slice", {"offsets": [3, 0], "size": [-1, 1]}, "reach 3 on axis 0"),
-                    ("Slice", {"offsets": [-1, 0], "size": [1, 1]}, "holds -1")]
+                    ("Slice", {"offsets": [-1, 0], "size": [1, 1]}, "holds -1"),
+                    ("StridedSlice", {**strided_slice([0]), "end": [1, 1]}, "end [1, 1] has length 2"),
+                    ("StridedSlice", {**strided_slice([slice(1)]), "strides": [0]}, "holds 0"),
+                    ("StridedSlice", strided_slice([slice("1-2")]), "plain negative"),
+                    ("StridedSlice", strided_slice([..., ...]), "at most one"),
+                    ("StridedSlice", strided_slice([0, 0, 0]), "slices 3 axes"),
+                    ("StridedSlice", strided_slice([None] * 7), "rank 9"),
+                    ("StridedSlice", strided_slice([None] * 18), "length 18"),
+                    ("StridedSlice", strided_slice([2]), "element 2 on axis 0"),
+                    ("StridedSlice", strided_slice([..., -4]), "element -4 on axis 1")]
         outcomes = self.run_cases([layout(op, [2, 3], **attrs) for op, attrs, _ in refusals])
         for outcome, (_, _, words) in zip(outcomes, refusals):
             self.assert_refused(outcome, "invalid", words)

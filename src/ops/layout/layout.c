@@ -1,8 +1,13 @@
-/* Reshape, BroadcastTo, Transpose, Tile and Slice: each is a window on x, copied to y. */
+/* Reshape, BroadcastTo, Transpose, Tile, Slice and StridedSlice: each is a window on x, copied to y. */
 #include "ops/engines/map/solutions.h"
 #include "ops/layout/shapes.h"
+#include "ops/layout/strided_slice.h"
 #include "ops/layout/window.h"
 #include "ops/op.h"
+
+typedef struct {
+    Window (*window)(const Plan *plan); /* called only for an output that has elements */
+} Layout;
 
 /* Item `index` of the list in the first value-dependent input. */
 static int64_t list_item(const Plan *plan, int index) {
@@ -81,7 +86,10 @@ static void tile_hazards(const Problem *problem, G_GNUC_UNUSED const Plan *execu
                    count, rank);
 }
 
-static Window plan_window(const Plan *plan);
+static Window plan_window(const Plan *plan) {
+    const Layout *layout = plan->problem->op->details;
+    return tensor_count(&plan->outputs[0]) == 0 ? (Window){.rank = 1} : layout->window(plan);
+}
 
 static bool prepare_copy(Plan *plan, G_GNUC_UNUSED GError **error) {
     window_copy_prepare(plan, plan_window(plan));
@@ -119,6 +127,35 @@ static const AttrDef reshape_attrs[] = {
     {0},
 };
 
+static const AttrDef strided_slice_attrs[] = {
+    {.name = "begin_mask",
+     .kind = ATTR_INTEGER,
+     .offset = offsetof(StridedSliceAttrs, begin_mask),
+     .fallback = "0",
+     .summary = "bits of ranges that start at the edge, whatever begin holds"},
+    {.name = "end_mask",
+     .kind = ATTR_INTEGER,
+     .offset = offsetof(StridedSliceAttrs, end_mask),
+     .fallback = "0",
+     .summary = "bits of ranges that run to the edge, whatever end holds"},
+    {.name = "ellipsis_mask",
+     .kind = ATTR_INTEGER,
+     .offset = offsetof(StridedSliceAttrs, ellipsis_mask),
+     .fallback = "0",
+     .summary = "bits of the item that stands for all axes not named"},
+    {.name = "new_axis_mask",
+     .kind = ATTR_INTEGER,
+     .offset = offsetof(StridedSliceAttrs, new_axis_mask),
+     .fallback = "0",
+     .summary = "bits of items that insert an axis of size 1"},
+    {.name = "shrink_axis_mask",
+     .kind = ATTR_INTEGER,
+     .offset = offsetof(StridedSliceAttrs, shrink_axis_mask),
+     .fallback = "0",
+     .summary = "bits of items that take the element at begin and drop the axis"},
+    {0},
+};
+
 /* clang-format off */
 #define LIST_INPUT(input) {.name = (input), .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}
 #define COPIES_X(...) \
@@ -126,46 +163,43 @@ static const AttrDef reshape_attrs[] = {
     .solutions = {&copy, &reference}, .exact = true
 /* clang-format on */
 
-enum { RESHAPE, BROADCAST_TO, TRANSPOSE, TILE, SLICE, OPERATOR_COUNT };
-
-static const OpDef operators[OPERATOR_COUNT] = {
-    [RESHAPE] = {.name = "Reshape",
-                 .summary = "the same elements in another shape",
-                 COPIES_X(LIST_INPUT("shape")),
-                 .attrs = reshape_attrs,
-                 .attrs_size = sizeof(ReshapeAttrs),
-                 .infer = reshape_infer,
-                 .hazards = reshape_hazards},
-    [BROADCAST_TO] = {.name = "BroadcastTo",
-                      .summary = "repeats axes of size 1 to reach a shape",
-                      COPIES_X(LIST_INPUT("shape")),
-                      .infer = broadcast_to_infer},
-    [TRANSPOSE] = {.name = "Transpose",
-                   .summary = "axis i of y is axis perm[i] of x",
-                   COPIES_X(LIST_INPUT("perm")),
-                   .infer = transpose_infer,
-                   .hazards = transpose_hazards},
-    [TILE] = {.name = "Tile",
-              .summary = "repeats whole axes",
-              COPIES_X(LIST_INPUT("multiples")),
-              .infer = tile_infer,
-              .hazards = tile_hazards},
-    [SLICE] = {.name = "Slice",
-               .summary = "size elements from an offset, on each axis",
-               COPIES_X(LIST_INPUT("offsets"), LIST_INPUT("size")),
-               .infer = slice_infer},
+static const OpDef operators[] = {
+    {.name = "Reshape",
+     .summary = "the same elements in another shape",
+     COPIES_X(LIST_INPUT("shape")),
+     .attrs = reshape_attrs,
+     .attrs_size = sizeof(ReshapeAttrs),
+     .details = &(const Layout){reshape_window},
+     .infer = reshape_infer,
+     .hazards = reshape_hazards},
+    {.name = "BroadcastTo",
+     .summary = "repeats axes of size 1 to reach a shape",
+     COPIES_X(LIST_INPUT("shape")),
+     .details = &(const Layout){broadcast_to_window},
+     .infer = broadcast_to_infer},
+    {.name = "Transpose",
+     .summary = "axis i of y is axis perm[i] of x",
+     COPIES_X(LIST_INPUT("perm")),
+     .details = &(const Layout){transpose_window},
+     .infer = transpose_infer,
+     .hazards = transpose_hazards},
+    {.name = "Tile",
+     .summary = "repeats whole axes",
+     COPIES_X(LIST_INPUT("multiples")),
+     .details = &(const Layout){tile_window},
+     .infer = tile_infer,
+     .hazards = tile_hazards},
+    {.name = "Slice",
+     .summary = "size elements from an offset, on each axis",
+     COPIES_X(LIST_INPUT("offsets"), LIST_INPUT("size")),
+     .details = &(const Layout){slice_window},
+     .infer = slice_infer},
+    {.name = "StridedSlice",
+     .summary = "x[begin:end:strides], with masks for open ends, an ellipsis, new axes and single indices",
+     COPIES_X(LIST_INPUT("begin"), LIST_INPUT("end"), LIST_INPUT("strides")),
+     .attrs = strided_slice_attrs,
+     .attrs_size = sizeof(StridedSliceAttrs),
+     .details = &(const Layout){strided_slice_window},
+     .infer = strided_slice_infer},
 };
 REGISTER_OPERATORS(operators);
-
-/* Each is called only for an output that has elements. */
-static Window (*const windows[OPERATOR_COUNT])(const Plan *plan) = {
-    [RESHAPE] = reshape_window,     [BROADCAST_TO] = broadcast_to_window,
-    [TRANSPOSE] = transpose_window, [TILE] = tile_window,
-    [SLICE] = slice_window,
-};
-
-static Window plan_window(const Plan *plan) {
-    if (tensor_count(&plan->outputs[0]) == 0)
-        return (Window){.rank = 1};
-    return windows[plan->problem->op - operators](plan);
-}

@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-/* "x [2, 3]" for data, and "perm [1, 0]" for a value-dependent input. */
-static const char *described(const InferContext *context, const Operand *input) {
+const char *operand_described(const InferContext *context, const Operand *input) {
     return arena_printf(context->arena, "%s %s", input->name,
                         input->values ? dims_text(context->arena, input->values->items, input->values->count)
                                       : shape_text(context->arena, &input->shape));
@@ -18,14 +17,14 @@ static bool require_size(InferContext *context, const Operand *list, int index, 
                          GError **error) {
     Dim item = list->values->items[index];
     return infer_require(context, item, IS_AT_LEAST, dim_constant(0)) ||
-           invalid_at(error, list->place, "%s holds %s; it must be 0 or more%s", described(context, list),
+           invalid_at(error, list->place, "%s holds %s; it must be 0 or more%s", operand_described(context, list),
                       dim_text(context->arena, item), alternative);
 }
 
-static bool set_output_rank(InferContext *context, const Operand *list, int rank, GError **error) {
+bool set_output_rank(InferContext *context, const Operand *list, int rank, GError **error) {
     if (rank > MAX_RANK)
-        return invalid_at(error, list->place, "%s would give y rank %d; the limit is %d", described(context, list),
-                          rank, MAX_RANK);
+        return invalid_at(error, list->place, "%s would give y rank %d; the limit is %d",
+                          operand_described(context, list), rank, MAX_RANK);
     infer_output(context, 0)->rank = rank;
     return true;
 }
@@ -34,7 +33,8 @@ static bool require_item_per_axis(const InferContext *context, const Operand *li
     const Operand *x = infer_input(context, 0);
     return list->values->count == x->shape.rank ||
            invalid_at(error, list->place, "%s has length %d, but %s has rank %d; give one item for each axis",
-                      described(context, list), list->values->count, described(context, x), x->shape.rank);
+                      operand_described(context, list), list->values->count, operand_described(context, x),
+                      x->shape.rank);
 }
 
 /* The axes of x that Reshape replaces. */
@@ -48,14 +48,14 @@ static bool replaced_axes(const InferContext *context, AxisSpan *span, GError **
     int rank = x->shape.rank;
     if (attrs->axis < -rank - 1 || attrs->axis > rank)
         return invalid_at(error, problem_attr_place(context->problem, &attrs->axis),
-                          "axis is %" PRId64 "; for %s it must be from %d to %d", attrs->axis, described(context, x),
-                          -rank - 1, rank);
+                          "axis is %" PRId64 "; for %s it must be from %d to %d", attrs->axis,
+                          operand_described(context, x), -rank - 1, rank);
     span->first = (int)(attrs->axis < 0 ? attrs->axis + rank + 1 : attrs->axis);
     int rest = rank - span->first;
     if (attrs->num_axes < -1 || attrs->num_axes > rest)
         return invalid_at(error, problem_attr_place(context->problem, &attrs->num_axes),
                           "num_axes is %" PRId64 "; for %s from axis %d it must be from 0 to %d, or -1 for all",
-                          attrs->num_axes, described(context, x), span->first, rest);
+                          attrs->num_axes, operand_described(context, x), span->first, rest);
     span->count = attrs->num_axes < 0 ? rest : (int)attrs->num_axes;
     return true;
 }
@@ -68,7 +68,7 @@ static bool read_target(InferContext *context, AxisSpan span, Dim *dims, int *op
         if (is_literal(target, i, -1)) {
             if (*open >= 0)
                 return invalid_at(error, target->place, "%s holds -1 twice; only one dimension can be inferred",
-                                  described(context, target));
+                                  operand_described(context, target));
             *open = i;
             dims[i] = dim_constant(1);
         } else if (is_literal(target, i, 0)) {
@@ -76,7 +76,7 @@ static bool read_target(InferContext *context, AxisSpan span, Dim *dims, int *op
                 return invalid_at(
                     error, target->place,
                     "the 0 in %s copies axis %d, which %s lacks; for a size of 0 write the expression 0*1",
-                    described(context, target), span.first + i, described(context, x));
+                    operand_described(context, target), span.first + i, operand_described(context, x));
             dims[i] = x->shape.dims[span.first + i];
         } else if (!require_size(context, target, i, ", or a plain -1 to infer it", error)) {
             return false;
@@ -93,8 +93,8 @@ static bool refuse_count(const InferContext *context, AxisSpan span, Dim have, D
                            : arena_printf(context->arena, " in the replaced axes %s",
                                           dims_text(context->arena, x->shape.dims + span.first, span.count));
     return invalid_at(error, target->place, "%s has %s elements%s, and the sizes in %s multiply to %s; %s",
-                      described(context, x), dim_text(context->arena, have), part, described(context, target),
-                      dim_text(context->arena, want), remedy);
+                      operand_described(context, x), dim_text(context->arena, have), part,
+                      operand_described(context, target), dim_text(context->arena, want), remedy);
 }
 
 static bool infer_open_dimension(InferContext *context, AxisSpan span, Dim *dims, int open, GError **error) {
@@ -142,7 +142,8 @@ bool broadcast_to_infer(InferContext *context, GError **error) {
     Shape *y = infer_output(context, 0);
     if (target->values->count < x->shape.rank)
         return invalid_at(error, target->place, "%s has length %d, but %s has rank %d; give at least that many sizes",
-                          described(context, target), target->values->count, described(context, x), x->shape.rank);
+                          operand_described(context, target), target->values->count, operand_described(context, x),
+                          x->shape.rank);
     if (!set_output_rank(context, target, target->values->count, error))
         return false;
     for (int axis = 0; axis < y->rank; axis++) {
@@ -155,7 +156,7 @@ bool broadcast_to_infer(InferContext *context, GError **error) {
         if (!infer_require_any(context, (Relation[]){{from, IS_EQUAL, dim_constant(1)}, {from, IS_EQUAL, to}}, 2))
             return invalid_at(error, target->place,
                               "%s does not broadcast to %s: axis %d is %s against %s; x's must be equal, or 1",
-                              described(context, x), described(context, target), axis - y->rank,
+                              operand_described(context, x), operand_described(context, target), axis - y->rank,
                               dim_text(context->arena, from), dim_text(context->arena, to));
     }
     return true;
@@ -175,7 +176,7 @@ bool transpose_infer(InferContext *context, GError **error) {
             return false;
         if (taken[axis])
             return invalid_at(error, perm->place, "%s names axis %d twice; name each axis once",
-                              described(context, perm), axis);
+                              operand_described(context, perm), axis);
         taken[axis] = true;
         y->dims[i] = x->dims[axis];
     }
@@ -211,8 +212,9 @@ static bool slice_axis(InferContext *context, int axis, Dim *length, GError **er
     Dim reach = to_end ? offset : dim_add(context->dims, offset, *length);
     return infer_require(context, reach, IS_AT_MOST, extent) ||
            invalid_at(error, to_end ? offsets->place : size->place,
-                      "%s and %s reach %s on axis %d of %s; they must stay within %s", described(context, offsets),
-                      described(context, size), dim_text(context->arena, reach), axis, described(context, x),
+                      "%s and %s reach %s on axis %d of %s; they must stay within %s",
+                      operand_described(context, offsets), operand_described(context, size),
+                      dim_text(context->arena, reach), axis, operand_described(context, x),
                       dim_text(context->arena, extent));
 }
 
