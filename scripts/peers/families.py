@@ -36,6 +36,7 @@ class Family:
     agrees: Callable[[Job, Arrays], bool]  # given opsrun's outputs
     extra_copies: int = 0  # of each operand, that the memory limit allows
     whole_process: bool = False  # time `opsrun run` from start to exit, not its kernel
+    list_input: str = ""  # the operator's one input, if all the tensors form a list
 
 
 def as_torch(array: Array) -> Any:
@@ -199,6 +200,66 @@ def script_methods(job: Job) -> Methods:
     return {"NumPy": lambda: subprocess.run([sys.executable, "-c", script], cwd=job.folder, check=True)}
 
 
+def catalogue(op: str, methods: Callable[[Job], Methods], exact: bool = True, list_input: str = "") -> Family:
+    """An operator whose `y` is checked against what its NumPy method returns."""
+    def agrees(job: Job, got: Arrays) -> bool:
+        y, want = got["y"], np.asarray(methods(job)["NumPy"]())
+        return y.dtype == want.dtype and (np.array_equal(y, want) if exact else near(y, want))
+
+    return Family(op, methods, agrees, list_input=list_input)
+
+
+def elementwise_methods(name: str) -> Callable[[Job], Methods]:
+    """For a function that both peers know by this name."""
+    def methods(job: Job) -> Methods:
+        arrays, in_numpy, in_torch = list(job.inputs.values()), getattr(np, name), getattr(torch, name)
+        y = in_numpy(*arrays)
+        tensors, out = [as_torch(array) for array in arrays], as_torch(y)
+        return {"PyTorch": lambda: in_torch(*tensors, out=out), "NumPy": lambda: in_numpy(*arrays, out=y)}
+
+    return methods
+
+
+def select_methods(job: Job) -> Methods:
+    condition, a, b = job.inputs.values()
+    tensors, out = [as_torch(array) for array in (condition, a, b)], as_torch(np.empty_like(a))
+    return {"PyTorch": lambda: torch.where(*tensors, out=out), "NumPy": lambda: np.where(condition, a, b)}
+
+
+def copy_methods(x: Array, dtype: npt.DTypeLike) -> Methods:
+    y = np.empty(x.shape, dtype)
+    tensor, out = as_torch(x), as_torch(y)
+
+    def copy() -> Array:
+        y[...] = x
+        return y
+
+    return {"PyTorch": lambda: out.copy_(tensor), "NumPy": copy}
+
+
+def cast_methods(job: Job) -> Methods:
+    return copy_methods(job.inputs["x"], job.attrs["dst_type"])
+
+
+def transpose_methods(job: Job) -> Methods:
+    return copy_methods(job.inputs["x"].transpose(job.attrs["perm"]), job.inputs["x"].dtype)
+
+
+def reduce_methods(name: str) -> Callable[[Job], Methods]:
+    def methods(job: Job) -> Methods:
+        x, tensor, axes = job.inputs["x"], as_torch(job.inputs["x"]), tuple(job.attrs["axes"])
+        return {"PyTorch": lambda: getattr(torch, name)(tensor, axes), "NumPy": lambda: getattr(np, name)(x, axes)}
+
+    return methods
+
+
+def concat_methods(job: Job) -> Methods:
+    arrays, axis = list(job.inputs.values()), job.attrs["concat_dim"]
+    y = np.concatenate(arrays, axis)
+    tensors, out = [as_torch(array) for array in arrays], as_torch(y)
+    return {"PyTorch": lambda: torch.cat(tensors, axis, out=out), "NumPy": lambda: np.concatenate(arrays, axis, out=y)}
+
+
 QR = Family("Qr", qr_methods, qr_agrees, extra_copies=1)
 HISTOGRAM = Family("Histogram", histogram_methods, histogram_agrees)
 ADD = Family("ElementwiseBinary", add_methods, add_agrees)
@@ -207,3 +268,14 @@ PERMUTATION = Family("Permutation", permutation_methods, permutation_agrees)
 TRINARY = Family("ElementwiseTrinary", trinary_methods, trinary_agrees)
 SUM = Family("Reduction", sum_methods, einsum_agrees)
 CONTRACTION = Family("Contraction", contraction_methods, einsum_agrees, extra_copies=1)
+CATALOGUE = {family.op: family for family in [
+    catalogue("Add", elementwise_methods("add")),
+    catalogue("Greater", elementwise_methods("greater")),
+    catalogue("SelectV2", select_methods),
+    catalogue("Exp", elementwise_methods("exp"), exact=False),
+    catalogue("Cast", cast_methods),
+    catalogue("ReduceSum", reduce_methods("sum"), exact=False),
+    catalogue("ReduceMax", reduce_methods("amax")),
+    catalogue("Transpose", transpose_methods),
+    catalogue("ConcatD", concat_methods, list_input="x"),
+]}

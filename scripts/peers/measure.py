@@ -63,7 +63,9 @@ def write_case(workload: Workload, folder: Path, threads: int) -> Job:
     for name, array in inputs.items():
         np.save(folder / f"{name}.npy", array)
     tensors = {name: {"file": f"{name}.npy", "dtype": array.dtype.name} for name, array in inputs.items()}
-    case = {"op": workload.family.op, "inputs": tensors, "attrs": workload.attrs}
+    slot = workload.family.list_input
+    case = {"op": workload.family.op, "inputs": {slot: list(tensors.values())} if slot else tensors,
+            "attrs": workload.attrs}
     (folder / "case.yaml").write_text(json.dumps(case))
     return Job(inputs, workload.attrs, threads, folder)
 

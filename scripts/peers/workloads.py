@@ -5,7 +5,7 @@ from typing import Any, Callable, Optional
 
 import numpy as np
 
-from .families import ADD, ADD_PROCESS, CONTRACTION, HISTOGRAM, PERMUTATION, QR, SUM, TRINARY, Array, Family
+from .families import ADD, ADD_PROCESS, CATALOGUE, CONTRACTION, HISTOGRAM, PERMUTATION, QR, SUM, TRINARY, Array, Family
 
 Source = Callable[[np.random.Generator], Array]
 
@@ -27,6 +27,10 @@ def normal(*shape: int, dtype: str = "float32") -> Source:
 
 def uniform(*shape: int, dtype: str = "float32", lo: float = 0, hi: float = 1) -> Source:
     return lambda rng: rng.uniform(lo, hi, shape).astype(dtype)
+
+
+def coin_flips(count: int) -> Source:
+    return lambda rng: rng.random(count) < 0.5
 
 
 def pair(source: Source) -> dict[str, Source]:
@@ -77,5 +81,16 @@ WORKLOADS = [
     Workload("contraction-gemm-1024", 0.85, CONTRACTION, factors(1024, 1024), modes("mk", "kn", "mn")),
     Workload("contraction-4d", 0.85, CONTRACTION, factors(32, 32, 32, 32), modes("mhkn", "ukvh", "munv")),
     Workload("contraction-attention", 0.85, CONTRACTION, factors(8, 12, 256, 64), modes("bhqd", "bhkd", "bhqk")),
+    Workload("op-add", 0.85, CATALOGUE["Add"], {"x1": normal(N), "x2": normal(N)}),
+    Workload("op-greater", 0.85, CATALOGUE["Greater"], {"x1": normal(N), "x2": normal(N)}),
+    Workload("op-select", 0.85, CATALOGUE["SelectV2"],
+             {"condition": coin_flips(N), "then": normal(N), "else": normal(N)}),
+    Workload("op-exp", 0.85, CATALOGUE["Exp"], {"x": normal(N)}),
+    Workload("op-cast-f32-to-f16", 0.85, CATALOGUE["Cast"], {"x": normal(N)}, {"dst_type": "float16"}),
+    Workload("op-reduce-sum", 0.85, CATALOGUE["ReduceSum"], {"x": normal(4096, 4096)}, {"axes": [1]}),
+    Workload("op-reduce-max", 0.85, CATALOGUE["ReduceMax"], {"x": normal(4096, 4096)}, {"axes": [1]}),
+    Workload("op-transpose", 0.85, CATALOGUE["Transpose"], {"x": normal(4096, 4096)}, {"perm": [1, 0]}),
+    Workload("op-concat", 0.85, CATALOGUE["ConcatD"], {"x0": normal(4096, 2048), "x1": normal(4096, 2048)},
+             {"concat_dim": 1}),
     Workload("process-add-8x8", 15, ADD_PROCESS, pair(normal(8, 8))),
 ]
