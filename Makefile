@@ -39,6 +39,7 @@ $(BUILD)/generated/bench_suite.inc: $(sort $(wildcard cases/bench/*.yaml))
 	@awk 'FNR == 1 { print "---" } { print }' $^ </dev/null | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
 
 include make/checks.mk
+include make/docs.mk
 
 clean:
 	rm -rf $(BUILD)

@@ -1,8 +1,10 @@
 #include "cli/command.h"
+#include "cli/list_reference.h"
 #include "cli/listing.h"
 #include "core/names.h"
 #include "ops/op.h"
 #include "ops/route.h"
+#include "platform/routes.h"
 
 #define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -63,24 +65,51 @@ static void list_attrs(const Request *request) {
     listing_end(listing);
 }
 
+/* One line of the grid. Returns a number that is equal for lines with equal cores. */
+static int route_cells(const OpDef *op, DType dtype, DType destination, const char *cells[ARCH_COUNT]) {
+    int pattern = 0;
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
+        Core core = route_core_for(op, arch, dtype, destination);
+        cells[arch] = core == CORE_AUTO ? NULL : core_names[core];
+        pattern = pattern * CORE_COUNT + (int)core;
+    }
+    return pattern;
+}
+
+/* The destinations that every chip treats alike share a line. An operator without pairs has just one. */
+static void add_route_rows(const Request *request, Listing *listing, DType dtype) {
+    for (DTypeSet left = DTYPES_ALL; left;) {
+        const char *cells[ARCH_COUNT + 2] = {dtype_name(dtype)}, *unused[ARCH_COUNT];
+        int pattern = route_cells(request->op, dtype, (DType)g_bit_nth_lsf(left, -1), cells + 1);
+        DTypeSet alike = 0;
+        for (DType destination = DTYPE_BOOL; destination < DTYPE_COUNT; destination++)
+            if (route_cells(request->op, dtype, destination, unused) == pattern)
+                alike |= 1U << destination;
+        cells[ARCH_COUNT + 1] = dtype_set_text(request->arena, alike);
+        listing_row(listing, cells);
+        left &= ~alike;
+    }
+}
+
 static void list_routes(const Request *request) {
-    const char *headings[ARCH_COUNT + 2] = {"dtype"};
+    const RouteRow *row = route_row(request->op->name);
+    const InputDef *tested = &request->op->inputs[route_tested_slot(request->op)];
+    Listing *listing = listing_begin(request->json, "routing", TEXTS("dtype_of", "source", "conditions"));
+    listing_row(listing, TEXTS(tested->name, row->source, route_conditions(request->arena, request->op)));
+    listing_end(listing);
+
+    const char *headings[ARCH_COUNT + 3] = {"dtype", [ARCH_COUNT + 1] = row->pairs ? "dst_type" : NULL};
     for (Arch arch = 0; arch < ARCH_COUNT; arch++)
         headings[arch + 1] = profile_of(arch)->name;
-    const InputDef *data = request->op->inputs;
-    while (data->role != ROLE_DATA)
-        data++;
-    Listing *listing = listing_begin(request->json, "routes", headings);
-    for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++) {
-        const char *cells[ARCH_COUNT + 1] = {dtype_name(dtype)};
-        for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
-            Core core = route_core_for(request->op, profile_of(arch), dtype);
-            cells[arch + 1] = core == CORE_AUTO ? NULL : core_names[core];
-        }
-        if (dtype_in(dtype, data->dtypes))
-            listing_row(listing, cells);
-    }
+    listing = listing_begin(request->json, "routes", headings);
+    for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
+        if (dtype_in(dtype, tested->dtypes))
+            add_route_rows(request, listing, dtype);
     listing_end(listing);
+}
+
+static void list_reference(const Request *request) {
+    reference_print(request->arena, request->op);
 }
 
 static void list_ops(const Request *request) {
@@ -98,8 +127,8 @@ static void list_ops(const Request *request) {
 }
 
 static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, GError **error) {
-    static const char *const topics[] = {"ops", "solutions", "archs", NULL};
-    static void (*const listers[])(const Request *request) = {list_ops, list_solutions, list_archs};
+    static const char *const topics[] = {"ops", "solutions", "archs", "reference", NULL};
+    static void (*const listers[])(const Request *request) = {list_ops, list_solutions, list_archs, list_reference};
     const char *const *operands = invocation->operands;
     int topic = operands[0] ? name_index(operands[0], topics) : 0;
     if (topic < 0)
@@ -108,6 +137,8 @@ static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, 
     if (count > most)
         return fail(error, STATUS_INVALID, "list %s does not take '%s'; see opsrun list --help", operands[0],
                     operands[most]);
+    if (invocation->json && listers[topic] == list_reference)
+        return fail(error, STATUS_INVALID, "list reference prints Markdown; for JSON, use list ops OP --json");
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(cJSON) json = invocation->json ? cJSON_CreateObject() : NULL;
     Request request = {arena, json, count == 2 ? op_find(operands[1], (Place){0}, error) : NULL};
@@ -121,7 +152,7 @@ static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, 
 
 const Command command_list = {
     .name = "list",
-    .operands = "ops|solutions|archs [OP]",
+    .operands = "ops|solutions|archs|reference [OP]",
     .summary = "Show what exists; for one operator, its inputs, attributes, dtypes and routes",
     .example = "ops Histogram",
     .options = OPTIONS_JSON,

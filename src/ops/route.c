@@ -1,146 +1,143 @@
 #include "ops/route.h"
 
-#include "ops/op.h"
-#include "platform/routes.h"
+#include "ops/route_decision.h"
 
 const char *const core_names[CORE_COUNT + 1] = {"auto", "aicore", "aicpu", "none", "unknown", NULL};
 const char *const wanted_core_names[] = {"auto", "aicore", "aicpu", NULL};
 
-Core route_core_for(const OpDef *op, const Profile *profile, DType dtype) {
-    const RouteRow *row = route_row(op->name, profile);
-    if (!row)
-        return CORE_UNKNOWN;
-    if (row->view)
-        return CORE_NONE;
-    return dtype_in(dtype, row->aicore) ? CORE_AICORE : dtype_in(dtype, row->aicpu) ? CORE_AICPU : CORE_AUTO;
-}
+/* By the position of an IdleWhen bit. */
+static const char *const idle_texts[] = {"makes a view and launches nothing", "launches nothing for rank 0",
+                                         "launches nothing for empty axes with noop_with_empty_axes",
+                                         "launches nothing between equal dtypes"};
 
-/* The tensor that decides: the first tested one that AI Core does not take, else the first. NULL if none is given. */
-static const Operand *tested_input(const Problem *problem, const RouteRow *row) {
-    if (!row->tested)
-        return problem_data_input(problem);
-    const Operand *first = NULL;
-    for (const Operand *input = problem->inputs; input < problem->inputs + problem->input_count; input++) {
-        if (!((row->tested >> input->slot) & 1U))
-            continue;
-        if (!dtype_in(input->dtype, row->aicore))
-            return input;
-        first = first ? first : input;
-    }
-    return first;
-}
-
-/* The chips whose AI Core takes any of `dtypes`, as text; NULL if there is none. */
-static const char *chips_with_aicore(const Problem *problem, DTypeSet dtypes) {
+const char *route_archs_text(Arena *arena, ArchSet archs) {
     const char *names[ARCH_COUNT + 1] = {0};
     int count = 0;
-    for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
-        const RouteRow *row = route_row(problem->op->name, profile_of(arch));
-        if (row && (row->aicore & dtypes))
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++)
+        if (profile_in(profile_of(arch), archs))
             names[count++] = profile_of(arch)->name;
-    }
-    return count ? arena_adopt(problem->arena, g_strjoinv(", ", (char **)names)) : NULL;
+    return arena_adopt(arena, g_strjoinv(", ", (char **)names));
 }
 
-static const char *aicore_rule(const Problem *problem, const RouteRow *row, const Operand *tested) {
+static const char *tested_text(Arena *arena, const OpDef *op, const RouteRow *row) {
+    int slot = route_tested_slot(op), second = g_bit_nth_lsf(row->tested, slot);
+    const InputDef *input = &op->inputs[slot];
+    if (!row->source)
+        return "no public rule routes it";
+    if (row->pairs)
+        return arena_printf(arena, "the pair of %s's dtype and dst_type decides", input->name);
+    if (!row->aicore[0].archs || row->aicore[0].dtypes == DTYPES_ALL)
+        return "no dtype is tested";
+    if (second >= 0)
+        return arena_printf(arena, "%s and %s are tested", input->name, op->inputs[second].name);
+    const char *which = input->kind != SLOT_DYNAMIC ? "" : row->tested ? "every " : "the first ";
+    return arena_printf(arena, "%s%s is tested", which, input->name);
+}
+
+const char *route_conditions(Arena *arena, const OpDef *op) {
+    const RouteRow *row = route_row(op->name);
+    GString *text = g_string_new(tested_text(arena, op, row));
+    if (row->mixed)
+        g_string_append(text, "; float32 with a 16-bit float always runs on AI Core");
+    for (size_t bit = 0; bit < G_N_ELEMENTS(idle_texts); bit++)
+        if ((row->idle >> bit) & 1U)
+            g_string_append_printf(text, "; it %s", idle_texts[bit]);
+    if (row->int32_output)
+        g_string_append_printf(text, "; the kernel writes int32 on %s", route_archs_text(arena, row->int32_output));
+    if (row->note)
+        g_string_append_printf(text, "; %s", row->note);
+    return arena_adopt(arena, g_string_free(text, FALSE));
+}
+
+static const char *dtype_rule(const Problem *problem, const RouteDecision *decision) {
+    Arena *arena = problem->arena;
     const char *op = problem->op->name, *chip = problem->profile->name;
-    if (row->aicore == DTYPES_ALL)
-        return arena_printf(problem->arena, "%s runs on AI Core whatever the dtype", op);
-    if (row->aicore && !tested)
-        return arena_printf(problem->arena, "%s is not given, and on %s %s's AI Core kernel needs it as %s",
-                            problem->op->inputs[g_bit_nth_lsf(row->tested, -1)].name, chip, op,
-                            dtype_set_text(problem->arena, row->aicore));
-    if (tested && dtype_in(tested->dtype, row->aicore))
-        return arena_printf(problem->arena, "%s is %s, which %s's AI Core kernel takes on %s", tested->name,
+    const Operand *tested = decision->tested;
+    if (decision->aicore == DTYPES_ALL)
+        return arena_printf(arena, "%s runs on AI Core whatever the dtype", op);
+    if (decision->row->pairs)
+        return arena_printf(arena, "%s to %s is %s pair that %s's AI Core kernel takes on %s",
+                            dtype_name(tested->dtype), dtype_name(decision->destination),
+                            decision->core == CORE_AICORE ? "a" : "not a", op, chip);
+    if (!decision->aicore && route_archs_taking(decision, DTYPES_ALL))
+        return arena_printf(arena, "%s has no AI Core kernel on %s", op, chip);
+    if (!decision->aicore)
+        return arena_printf(arena, "%s has no AI Core kernel", op);
+    if (!tested)
+        return arena_printf(arena, "%s is not given, and on %s %s's AI Core kernel needs it as %s",
+                            problem->op->inputs[route_tested_slot(problem->op)].name, chip, op,
+                            dtype_set_text(arena, decision->aicore));
+    if (decision->core == CORE_AICORE)
+        return arena_printf(arena, "%s is %s, which %s's AI Core kernel takes on %s", tested->name,
                             dtype_name(tested->dtype), op, chip);
-    if (row->aicore)
-        return arena_printf(problem->arena, "%s is %s, and on %s %s's AI Core kernel takes only %s", tested->name,
-                            dtype_name(tested->dtype), chip, op, dtype_set_text(problem->arena, row->aicore));
-    if (chips_with_aicore(problem, DTYPES_ALL))
-        return arena_printf(problem->arena, "%s has no AI Core kernel on %s", op, chip);
-    return arena_printf(problem->arena, "%s has no AI Core kernel", op);
+    return arena_printf(arena, "%s is %s, and on %s %s's AI Core kernel takes only %s", tested->name,
+                        dtype_name(tested->dtype), chip, op, dtype_set_text(arena, decision->aicore));
+}
+
+static const char *api_rule(const Problem *problem, const RouteDecision *decision) {
+    const char *op = problem->op->name, *note = decision->row->note;
+    if (decision->core == CORE_UNKNOWN)
+        return arena_printf(problem->arena, "no public rule routes %s%s%s", op, note ? "; " : "", note ? note : "");
+    if (decision->idle)
+        return arena_printf(problem->arena, "%s %s", op, idle_texts[g_bit_nth_lsf(decision->idle, -1)]);
+    if (decision->mixed)
+        return arena_printf(problem->arena, "%s runs float32 with a 16-bit float on AI Core on every chip", op);
+    return dtype_rule(problem, decision);
+}
+
+static bool launch(Problem *problem, const RouteRow *row, Core core) {
+    problem->route.core = core;
+    problem->route.kernel = core == CORE_AICORE && row->aicore_kernel ? row->aicore_kernel : problem->op->name;
+    return true;
+}
+
+static bool launch_directly(Problem *problem, const RouteDecision *decision) {
+    static const char *const api_would[CORE_COUNT] = {[CORE_AUTO] = "would have no kernel",
+                                                      [CORE_AICORE] = "would use AI Core",
+                                                      [CORE_AICPU] = "would use AI CPU",
+                                                      [CORE_NONE] = "would launch nothing",
+                                                      [CORE_UNKNOWN] = "has no known route"};
+    bool aicpu = problem->wanted_core == CORE_AICPU;
+    problem->route.rule =
+        arena_printf(problem->arena, "%s; the API %s: %s",
+                     aicpu ? "the case asks for AI CPU" : "a kernel table calls the AI Core kernel directly",
+                     api_would[decision->core], problem->route.rule);
+    return launch(problem, decision->row, aicpu ? CORE_AICPU : CORE_AICORE);
 }
 
 static bool refuse(const Problem *problem, const char *remedy, GError **error) {
     return fail(error, STATUS_UNSUPPORTED, "%s; %s", problem->route.rule, remedy);
 }
 
-static bool choose_core(Problem *problem, const RouteRow *row, GError **error) {
-    const char *op = problem->op->name;
-    Route *route = &problem->route;
-    const Operand *tested = tested_input(problem, row);
-    bool aicore = tested && dtype_in(tested->dtype, row->aicore);
-    bool aicpu = tested ? dtype_in(tested->dtype, row->aicpu) : row->aicpu != 0;
-    *route = (Route){.rule = aicore_rule(problem, row, tested), .source = row->source};
-    if (aicore && problem->wanted_core != CORE_AICPU) {
-        route->core = CORE_AICORE;
-        route->kernel = row->aicore_kernel ? row->aicore_kernel : op;
-        return true;
+/* For a case that asks for AI CPU where the API would use AI Core. */
+static bool leave_aicore(Problem *problem, const RouteDecision *decision, GError **error) {
+    const RouteRow *row = decision->row;
+    if (dtype_in(decision->tested->dtype, row->aicpu)) {
+        problem->route.rule = "the case asks for AI CPU";
+        return launch(problem, row, CORE_AICPU);
     }
-    if (aicore)
-        route->rule = aicpu ? "the case asks for AI CPU" : arena_printf(problem->arena, "%s has no AI CPU kernel", op);
-    if (aicpu && problem->wanted_core != CORE_AICORE) {
-        route->core = CORE_AICPU;
-        route->kernel = op;
-        return true;
-    }
-    if (aicore || aicpu)
-        return refuse(problem, "use core auto", error);
-    const char *suggestion = route_suggestion(problem);
-    return refuse(problem, suggestion ? suggestion : "nothing falls back to AI CPU", error);
+    problem->route.rule =
+        arena_printf(problem->arena, "%s has no AI CPU kernel%s%s", problem->op->name, row->aicpu ? " for " : "",
+                     row->aicpu ? dtype_name(decision->tested->dtype) : "");
+    return refuse(problem, "use core auto", error);
 }
 
 bool route_problem(Problem *problem, GError **error) {
-    const char *op = problem->op->name;
-    const RouteRow *row = route_row(op, problem->profile);
-    Route *route = &problem->route;
-    if (!row) {
-        *route = (Route){.core = CORE_UNKNOWN, .rule = arena_printf(problem->arena, "no public rule routes %s", op)};
+    RouteDecision decision = route_decide(problem, problem->profile->arch);
+    problem->route = (Route){.rule = api_rule(problem, &decision), .source = decision.row->source};
+    if (problem->direct)
+        return launch_directly(problem, &decision);
+    if (decision.core == CORE_NONE || decision.core == CORE_UNKNOWN) {
+        problem->route.core = decision.core;
         return true;
     }
-    if (row->view) {
-        *route = (Route){.core = CORE_NONE,
-                         .rule = arena_printf(problem->arena, "%s makes a view and launches nothing", op),
-                         .source = row->source};
-        return true;
+    if (decision.core == CORE_AUTO) {
+        const char *suggestion = route_suggestion(problem);
+        problem->route.rule = arena_printf(problem->arena, "%s; it does not fall back to AI CPU", problem->route.rule);
+        return refuse(problem, suggestion ? suggestion : "use another dtype", error);
     }
-    return choose_core(problem, row, error);
-}
-
-/* Lower is nearer: one that loses nothing, then one of the same family, then the closest in size and precision. */
-static int dtype_distance(DType from, DType to) {
-    bool lossless = dtype_holds(to, from);
-    bool same_family = dtype_in(from, DTYPES_INEXACT) == dtype_in(to, DTYPES_INEXACT);
-    int digits = ABS(dtype_traits(to)->digits - dtype_traits(from)->digits);
-    return (same_family ? 0 : 2000) + (lossless ? 0 : 1000) + digits;
-}
-
-static const char *dtype_suggestion(const Problem *problem, const RouteRow *row, const Operand *tested) {
-    DTypeSet candidates = row->aicore & problem->op->inputs[tested->slot].dtypes;
-    candidates &= dtype_in(tested->dtype, DTYPES_COMPLEX) ? DTYPES_COMPLEX : DTYPES_REAL;
-    DType nearest = DTYPE_NONE;
-    for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
-        if (dtype_in(dtype, candidates) &&
-            (!nearest || dtype_distance(tested->dtype, dtype) < dtype_distance(tested->dtype, nearest)))
-            nearest = dtype;
-    if (!nearest)
-        return NULL;
-    return arena_printf(problem->arena, "cast %s to %s%s", tested->name, dtype_name(nearest),
-                        dtype_holds(nearest, tested->dtype) ? "" : " (lossy)");
-}
-
-const char *route_suggestion(const Problem *problem) {
-    const RouteRow *row = route_row(problem->op->name, problem->profile);
-    if (!row || row->view || problem->route.core == CORE_AICORE)
-        return NULL;
-    const Operand *tested = tested_input(problem, row);
-    if (!tested)
-        return NULL;
-    if (dtype_in(tested->dtype, row->aicore))
-        return "use core auto";
-    const char *cast = dtype_suggestion(problem, row, tested);
-    const char *chips = chips_with_aicore(problem, 1U << tested->dtype);
-    if (!chips)
-        return cast;
-    return arena_printf(problem->arena, "%s%srun on %s", cast ? cast : "", cast ? ", or " : "", chips);
+    if (problem->wanted_core == CORE_AUTO || problem->wanted_core == decision.core)
+        return launch(problem, decision.row, decision.core);
+    return decision.core == CORE_AICORE ? leave_aicore(problem, &decision, error)
+                                        : refuse(problem, "use core auto", error);
 }

@@ -9,12 +9,22 @@ extern const char *const core_names[CORE_COUNT + 1];
 /* The first three of them, which a case may ask for. */
 extern const char *const wanted_core_names[];
 
-/* Sets problem->route. It is unsupported if the profile has no kernel for it, or none on the core it wants. A view, or
- * an operator with no known route, runs whatever core the case wants. */
+/* Sets problem->route. It is unsupported if the profile has no kernel for it, or none on the core it wants. A problem
+ * that is direct, launches nothing or has no known route runs whatever core it wants. */
 bool route_problem(Problem *problem, GError **error);
 
 /* The nearest changes of dtype and of chip that reach AI Core; NULL if it is there already, or nothing would. */
 const char *route_suggestion(const Problem *problem);
 
-/* Where `core: auto` runs data of this dtype; CORE_AUTO if nowhere. */
-Core route_core_for(const OpDef *op, const Profile *profile, DType dtype);
+/* Where `core: auto` runs an operator whose tested inputs have this dtype; CORE_AUTO if nowhere. Only Cast reads
+ * `destination`. */
+Core route_core_for(const OpDef *op, Arch arch, DType dtype, DType destination);
+
+/* The first input slot whose dtype decides the core. */
+int route_tested_slot(const OpDef *op);
+
+/* What decides the core, beside the lists of dtypes, as clauses for people. */
+const char *route_conditions(Arena *arena, const OpDef *op);
+
+/* "DAV_2201, DAV_3510" */
+const char *route_archs_text(Arena *arena, ArchSet archs);

@@ -4,16 +4,35 @@
 #include "core/dtype.h"
 #include "platform/profile.h"
 
+/* When the API returns without launching a kernel. */
+typedef enum {
+    IDLE_ALWAYS = 1 << 0,     /* the result is a view */
+    IDLE_RANK_0 = 1 << 1,     /* the tested input has rank 0 */
+    IDLE_EMPTY_AXES = 1 << 2, /* no axes are given, and noop_with_empty_axes is true */
+    IDLE_SAME_DTYPE = 1 << 3, /* dst_type is the tested input's dtype */
+} IdleWhen;
+
+typedef struct {
+    ArchSet archs;
+    DTypeSet dtypes;
+} ChipDTypes;
+
 typedef struct {
     const char *op;
-    ArchSet archs;
-    DTypeSet aicore; /* these run on AI Core */
-    DTypeSet aicpu;  /* these run on AI CPU otherwise, or when a case asks for it */
-    const char *source;
-    const char *aicore_kernel; /* if it is not named after the operator */
+    const char *source; /* NULL if the route is unknown; the note then says what is known */
+    DTypeSet aicpu;     /* these run on AI CPU if AI Core does not take them, or when a case asks for it */
     unsigned tested; /* bit i: every tensor of input slot i needs a dtype of the core; 0 tests the first data tensor */
-    bool view;       /* nothing is launched, whatever the dtype */
+    ChipDTypes aicore[5];         /* the first entry that has the chip decides; with none, it has no AI Core kernel */
+    const DTypeSet *const *pairs; /* in place of aicore: by chip and input dtype, each dst_type that AI Core takes */
+    bool mixed;                   /* float32 with a 16-bit float runs on AI Core, whatever the chip's list */
+    unsigned idle;                /* IdleWhen bits */
+    ArchSet int32_output;         /* these chips write int32, whatever the case asks for */
+    const char *aicore_kernel;    /* if it is not named after the operator */
+    const char *note;             /* a fact that does not change the core */
 } RouteRow;
 
-/* NULL where the source is silent. */
-const RouteRow *route_row(const char *op, const Profile *profile);
+/* Never NULL: an operator that the table lacks gets a row with no source. */
+const RouteRow *route_row(const char *op);
+
+/* The dtypes of the tested input that the chip's AI Core takes. Only a row with pairs reads `destination`. */
+DTypeSet route_aicore_dtypes(const RouteRow *row, Arch arch, DType destination);

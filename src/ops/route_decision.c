@@ -1,0 +1,90 @@
+#include "ops/route_decision.h"
+
+#include "ops/route.h"
+
+#include <string.h>
+
+int route_tested_slot(const OpDef *op) {
+    int slot = MAX(g_bit_nth_lsf(route_row(op->name)->tested, -1), 0);
+    while (op->inputs[slot].role != ROLE_DATA)
+        slot++;
+    return slot;
+}
+
+Core route_core_for(const OpDef *op, Arch arch, DType dtype, DType destination) {
+    const RouteRow *row = route_row(op->name);
+    if (!row->source)
+        return CORE_UNKNOWN;
+    if ((row->idle & IDLE_ALWAYS) || ((row->idle & IDLE_SAME_DTYPE) && dtype == destination))
+        return CORE_NONE;
+    if (dtype_in(dtype, route_aicore_dtypes(row, arch, destination)))
+        return CORE_AICORE;
+    return dtype_in(dtype, row->aicpu) ? CORE_AICPU : CORE_AUTO;
+}
+
+/* The field of an attribute that the operator's row relies on. */
+static const void *attr_field(const Problem *problem, const char *name) {
+    const AttrDef *attr = problem->op->attrs;
+    while (strcmp(attr->name, name) != 0)
+        attr++;
+    return (const char *)problem->attrs + attr->offset;
+}
+
+static DType destination_of(const Problem *problem) {
+    DType given = *(const DType *)attr_field(problem, "dst_type");
+    return given ? given : problem->outputs[0].requested;
+}
+
+static const Operand *tested_input(const Problem *problem, const RouteRow *row, DTypeSet aicore) {
+    if (!row->tested)
+        return problem_data_input(problem);
+    const Operand *first = NULL;
+    for (const Operand *input = problem->inputs; input < problem->inputs + problem->input_count; input++) {
+        if (!((row->tested >> input->slot) & 1U))
+            continue;
+        if (!dtype_in(input->dtype, aicore))
+            return input;
+        first = first ? first : input;
+    }
+    return first;
+}
+
+static bool mixes_floats(const Problem *problem) {
+    DTypeSet given = 1U << problem->inputs[0].dtype | 1U << problem->inputs[1].dtype;
+    return (given & DTYPES(FLOAT32)) && (given & DTYPES_HALF);
+}
+
+static bool skips_empty_axes(const Problem *problem) {
+    const Operand *axes = problem_input(problem, 1, 0);
+    return (!axes || axes->values->count == 0) && *(const bool *)attr_field(problem, "noop_with_empty_axes");
+}
+
+static unsigned idle_causes(const Problem *problem, const RouteDecision *decision) {
+    const Operand *x = problem_data_input(problem);
+    unsigned possible = decision->row->idle;
+    return possible & (IDLE_ALWAYS | (x->shape.rank == 0 ? IDLE_RANK_0 : 0) |
+                       (x->dtype == decision->destination ? IDLE_SAME_DTYPE : 0) |
+                       ((possible & IDLE_EMPTY_AXES) && skips_empty_axes(problem) ? IDLE_EMPTY_AXES : 0));
+}
+
+RouteDecision route_decide(const Problem *problem, Arch arch) {
+    const RouteRow *row = route_row(problem->op->name);
+    RouteDecision decision = {.row = row, .destination = row->pairs ? destination_of(problem) : DTYPE_NONE};
+    decision.aicore = route_aicore_dtypes(row, arch, decision.destination);
+    decision.tested = tested_input(problem, row, decision.aicore);
+    decision.idle = idle_causes(problem, &decision);
+    decision.mixed = row->mixed && mixes_floats(problem);
+    decision.core = decision.idle     ? CORE_NONE
+                    : decision.mixed  ? CORE_AICORE
+                    : decision.tested ? route_core_for(problem->op, arch, decision.tested->dtype, decision.destination)
+                                      : CORE_AICPU;
+    return decision;
+}
+
+ArchSet route_archs_taking(const RouteDecision *decision, DTypeSet dtypes) {
+    ArchSet archs = 0;
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++)
+        if (route_aicore_dtypes(decision->row, arch, decision->destination) & dtypes)
+            archs |= 1U << arch;
+    return archs;
+}

@@ -1,0 +1,89 @@
+/* The nearest change to a problem that brings it to AI Core. */
+#include "ops/route.h"
+#include "ops/route_decision.h"
+
+/* Lower is nearer: one of the same family, then one that loses nothing, then the closest in precision. */
+static int dtype_distance(DType from, DType to) {
+    bool lossless = dtype_holds(to, from);
+    bool same_family = dtype_in(from, DTYPES_INEXACT) == dtype_in(to, DTYPES_INEXACT);
+    int digits = ABS(dtype_traits(to)->digits - dtype_traits(from)->digits);
+    return (same_family ? 0 : 2000) + (lossless ? 0 : 1000) + digits;
+}
+
+/* Among the dtypes that the tensor's slot takes; DTYPE_NONE if none is of its kind, real or complex. */
+static DType nearest_dtype(const Problem *problem, const Operand *tested, DTypeSet candidates) {
+    candidates &= problem->op->inputs[tested->slot].dtypes;
+    candidates &= dtype_in(tested->dtype, DTYPES_COMPLEX) ? DTYPES_COMPLEX : DTYPES_REAL;
+    DType nearest = DTYPE_NONE;
+    for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
+        if (dtype_in(dtype, candidates) &&
+            (!nearest || dtype_distance(tested->dtype, dtype) < dtype_distance(tested->dtype, nearest)))
+            nearest = dtype;
+    return nearest;
+}
+
+/* The tested input and those that share its dtype and must change with it: "x1 and x2". */
+static const char *inputs_to_cast(const Problem *problem, const Operand *tested) {
+    const InputDef *slots = problem->op->inputs;
+    const char *names[MAX_INPUT_SLOTS + 1] = {0};
+    int count = 0;
+    for (int slot = 0; slot < op_input_slots(problem->op); slot++) {
+        const Operand *input = problem_input(problem, slot, 0);
+        if (slot == tested->slot || (input && input->dtype == tested->dtype && slots[slot].role == ROLE_DATA &&
+                                     slots[slot].dtypes == slots[tested->slot].dtypes))
+            names[count++] = slots[slot].name;
+    }
+    return arena_adopt(problem->arena, g_strjoinv(" and ", (char **)names));
+}
+
+static const char *cast_text(const Problem *problem, const RouteDecision *decision, DType dtype) {
+    const Operand *tested = decision->tested;
+    const DTypeSet *const *pairs = decision->row->pairs;
+    /* Advising one more Cast is of no use if that one falls back too. */
+    bool supply = pairs && !dtype_in(dtype, pairs[problem->profile->arch][tested->dtype]);
+    return arena_printf(problem->arena, "%s %s %s %s%s", supply ? "supply" : "cast", inputs_to_cast(problem, tested),
+                        supply ? "as" : "to", dtype_name(dtype), dtype_holds(dtype, tested->dtype) ? "" : " (lossy)");
+}
+
+static const char *with_chips(const Problem *problem, const char *change, const char *joint, ArchSet archs) {
+    return arena_printf(problem->arena, "%s%srun on %s", change ? change : "", change ? joint : "",
+                        route_archs_text(problem->arena, archs));
+}
+
+/* For when neither another dtype nor another chip is enough alone. */
+static const char *change_both(const Problem *problem, const RouteDecision *decision, DTypeSet anywhere) {
+    DType dtype = nearest_dtype(problem, decision->tested, anywhere);
+    if (!dtype)
+        return NULL;
+    return with_chips(problem, cast_text(problem, decision, dtype), " and ", route_archs_taking(decision, 1U << dtype));
+}
+
+static const char *give_missing_input(const Problem *problem, const RouteDecision *decision, DTypeSet anywhere) {
+    const char *change =
+        arena_printf(problem->arena, "supply %s as %s", problem->op->inputs[route_tested_slot(problem->op)].name,
+                     dtype_set_text(problem->arena, decision->aicore ? decision->aicore : anywhere));
+    return decision->aicore ? change : with_chips(problem, change, " and ", route_archs_taking(decision, anywhere));
+}
+
+const char *route_suggestion(const Problem *problem) {
+    RouteDecision decision = route_decide(problem, problem->profile->arch);
+    Core core = problem->route.core;
+    if (core == CORE_AICORE || core == CORE_NONE || core == CORE_UNKNOWN)
+        return NULL;
+    if (problem->direct || decision.core == CORE_AICORE)
+        return "use core auto";
+    ArchSet chips = 0;
+    DTypeSet anywhere = 0;
+    for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
+        RouteDecision elsewhere = route_decide(problem, arch);
+        chips |= elsewhere.core == CORE_AICORE ? 1U << arch : 0;
+        anywhere |= elsewhere.aicore;
+    }
+    if (!decision.tested)
+        return give_missing_input(problem, &decision, anywhere);
+    DType dtype = nearest_dtype(problem, decision.tested, decision.aicore);
+    const char *cast = dtype ? cast_text(problem, &decision, dtype) : NULL;
+    if (chips)
+        return with_chips(problem, cast, ", or ", chips);
+    return cast ? cast : change_both(problem, &decision, anywhere);
+}
