@@ -3,6 +3,8 @@
 #include "ops/engines/reduce/schedule.h"
 #include "ops/kernels.h"
 
+#include <math.h>
+
 enum {
     SMALLEST_TASK = 32 << 10, /* terms */
     LARGEST_TASK = 256 << 10,
@@ -46,7 +48,7 @@ static const Map *epilogue_map(const ReducePass *pass, const Side *kept, bool is
     MapLayout layout = empty_layout(pass, pass->input_count + 1);
     layout.output = kept->operands[pass->input_count];
     MapOperand *combined = &layout.inputs[pass->input_count];
-    combined->dtype = pass->prologue->compute;
+    combined->dtype = reduce_combined_dtype(pass);
     add_side(&layout, kept, is_short, pass->input_count, combined, 1);
     return map_new(pass->epilogue, &layout, isa, 1);
 }
@@ -99,6 +101,11 @@ static void plan_scratch(Reducer *reducer, size_t map_bytes) {
     int64_t depth =
         g_bit_storage((gulong)MAX(reducer->parts, MIN(reducer->tiles_per_part, tiling->reduced.tile_count)));
     reducer->results_bytes = whole_lines(tiling->kept.volume * reducer->fold.size);
+    if (reducer->search) {
+        reducer->indices_offset = reducer->results_bytes;
+        reducer->results_bytes += whole_lines(tiling->kept.volume * (int64_t)sizeof(int64_t));
+        depth = 2;
+    }
     if (reducer->parts > 1)
         reducer->parts_bytes = (size_t)(tiling->kept.tile_count * reducer->parts * reducer->results_bytes);
     reserve(reducer, (int64_t)map_bytes);
@@ -108,12 +115,19 @@ static void plan_scratch(Reducer *reducer, size_t map_bytes) {
     reducer->stack_offset = reserve(reducer, depth * reducer->results_bytes);
 }
 
+Scalar reduce_identity(Primitive combine, DType dtype) {
+    if (combine == PRIMITIVE_ADD || combine == PRIMITIVE_MUL)
+        return combine == PRIMITIVE_MUL;
+    if (dtype_in(dtype, DTYPES_FLOAT))
+        return combine == PRIMITIVE_MAX ? -INFINITY : INFINITY;
+    return combine == PRIMITIVE_MAX ? dtype_traits(dtype)->lowest : dtype_traits(dtype)->highest;
+}
+
 static const void *identities(const ReducePass *pass, int64_t count) {
-    g_assert(pass->combine == PRIMITIVE_ADD || pass->combine == PRIMITIVE_MUL);
     DType dtype = pass->prologue->compute;
     void *values = arena_alloc(pass->prologue->arena, (size_t)(count * dtype_size(dtype)));
     for (int64_t i = 0; i < count; i++)
-        dtype_store(dtype, values, i, pass->combine == PRIMITIVE_MUL);
+        dtype_store(dtype, values, i, reduce_identity(pass->combine, dtype));
     return values;
 }
 
@@ -122,7 +136,8 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
     for (int axis = 0; axis < pass->rank; axis++)
         if (!pass->reduced[axis] && pass->extents[axis] == 0)
             return reducer;
-    DType dtype = pass->prologue->compute;
+    DType dtype = pass->prologue->compute == DTYPE_BOOL ? DTYPE_UINT8 : pass->prologue->compute;
+    reducer->search = pass->finds_index ? FIND_KERNELS(SearchKernels, dtype, isa) : NULL;
     reducer->fold = (Fold){&FIND_KERNELS(FoldKernels, dtype, isa)->of[pass->combine], dtype_size(dtype)};
     g_assert(reducer->fold.loops->two_rows);
     reducer->tiling = tiling_new(pass);

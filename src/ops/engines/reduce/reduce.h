@@ -13,15 +13,26 @@ typedef struct {
     MapOperand *inputs;
     int input_count;
 
-    /* Gives the terms, which are combined in its compute dtype: an integer, float32 or wider. */
+    /* Gives the terms, which are combined in its compute dtype: bool, an integer, float32 or wider. */
     const Formula *prologue;
 
-    /* PRIMITIVE_ADD or PRIMITIVE_MUL; or, for at least one real term, PRIMITIVE_MAX or PRIMITIVE_MIN. */
+    /* PRIMITIVE_ADD or PRIMITIVE_MUL of numbers; PRIMITIVE_MAX or PRIMITIVE_MIN of real or bool terms. */
     Primitive combine;
+
+    /* For PRIMITIVE_MAX along one axis: the combined value is the index of the first NaN, or else of the first of the
+     * largest terms. The prologue must be exact. */
+    bool finds_index;
 
     /* Its input number `input_count` is the combined value. */
     const Formula *epilogue;
 } ReducePass;
+
+/* The combined value of no terms. */
+Scalar reduce_identity(Primitive combine, DType dtype);
+
+static inline DType reduce_combined_dtype(const ReducePass *pass) {
+    return pass->finds_index ? DTYPE_INT64 : pass->prologue->compute;
+}
 
 static inline bool reduce_is_float_product(const ReducePass *pass) {
     return pass->combine == PRIMITIVE_MUL && dtype_in(pass->prologue->compute, DTYPES_INEXACT);

@@ -7,10 +7,11 @@
 
 #include <math.h>
 
-enum { TASK_TERMS = 4096 };
+enum { TASK_TERMS = 4096, REACH = 4 /* far enough to outweigh rounding */ };
 
 typedef struct {
-    Tensor *elements; /* one of rank 0 for each input, and one for the combined value */
+    Tensor *elements;    /* one of rank 0 for each input, and one for the combined value */
+    long double *errors; /* of those elements */
     Estimate *terms;
 } Worker;
 
@@ -19,6 +20,7 @@ struct ReduceReference {
     int64_t kept[MAP_MAX_RANK], reduced[MAP_MAX_RANK]; /* the extents, with 1 on the other kind of axis */
     int64_t result_count, results_per_task;
     bool has_terms;
+    long double reach; /* how many times its error an element is moved, to see what a result inherits */
     Worker *workers;
     int threads;
 };
@@ -26,11 +28,11 @@ struct ReduceReference {
 typedef struct {
     const ReduceReference *reference;
     void *output;
-    double *magnitudes;
     const void *const *inputs;
+    ReduceBounds bounds;
 } Run;
 
-const ReduceReference *reduce_reference_new(const ReducePass *pass, int threads) {
+const ReduceReference *reduce_reference_new(const ReducePass *pass, DType judged, int threads) {
     Arena *arena = pass->prologue->arena;
     ReduceReference *reference = ARENA_NEW(arena, ReduceReference, 1);
     *reference = (ReduceReference){.pass = pass, .workers = ARENA_NEW(arena, Worker, threads), .threads = threads};
@@ -40,15 +42,18 @@ const ReduceReference *reduce_reference_new(const ReducePass *pass, int threads)
     }
     int64_t terms = box_volume(pass->rank, reference->reduced);
     reference->has_terms = terms > 0;
+    reference->reach =
+        ldexpl(REACH, MAX(0, dtype_traits(pass->prologue->compute)->digits - dtype_traits(judged)->digits));
     reference->result_count = box_volume(pass->rank, reference->kept);
     reference->results_per_task = divide_up(TASK_TERMS, MAX(terms, 1));
     for (Worker *worker = reference->workers; worker < reference->workers + threads; worker++) {
         worker->elements = ARENA_NEW(arena, Tensor, pass->input_count + 1);
+        worker->errors = ARENA_NEW(arena, long double, pass->input_count + 1);
         /* The two extra keep threads off each other's cache lines. */
         worker->terms = ARENA_NEW(arena, Estimate, MAX(pass->prologue->count, pass->epilogue->count) + 2);
         for (int i = 0; i < pass->input_count; i++)
             worker->elements[i].dtype = pass->inputs[i].dtype;
-        worker->elements[pass->input_count].dtype = pass->prologue->compute;
+        worker->elements[pass->input_count].dtype = reduce_combined_dtype(pass);
     }
     return reference;
 }
@@ -64,34 +69,53 @@ static void seek(const Run *run, const Worker *worker, const Formula *formula, c
         int64_t offset =
             box_offset(0, pass->rank, input->strides, result) + box_offset(0, pass->rank, input->strides, term);
         worker->elements[read->input].data = (char *)run->inputs[read->input] + offset * dtype_size(input->dtype);
+        if (run->bounds.input_errors && run->bounds.input_errors[read->input])
+            worker->errors[read->input] = run->bounds.input_errors[read->input][offset];
     }
 }
 
-static Estimate epilogue_at(const ReducePass *pass, const Worker *worker, Scalar combined) {
-    Scalar storage;
-    Tensor *element = &worker->elements[pass->input_count];
+/* How far `value` moves when one of the elements that it was computed from moves by its error. */
+static long double inherited_error(const Run *run, const Worker *worker, const Formula *formula, int input,
+                                   Scalar value) {
+    static const Scalar directions[] = {1, -1, I, -I};
+    Tensor *element = &worker->elements[input];
+    long double reach = run->reference->reach, inherited = 0;
+    Scalar centre = tensor_get(element, 0), storage;
+    void *home = element->data;
     element->data = &storage;
-    tensor_set(element, 0, combined);
-    Estimate result = formula_estimate(pass->epilogue, worker->elements, 0, worker->terms);
-    element->data = NULL;
+    for (int k = 0; k < (dtype_in(element->dtype, DTYPES_COMPLEX) ? 4 : 2); k++) {
+        tensor_set(element, 0, centre + directions[k] * reach * worker->errors[input]);
+        Scalar moved = formula_estimate(formula, worker->elements, 0, worker->terms).value;
+        if (moved == value || (isnan(cabsl(moved)) && isnan(cabsl(value))))
+            continue;
+        long double change = cabsl(moved - value) / reach;
+        inherited = isfinite(change) ? fmaxl(inherited, change) : INFINITY;
+    }
+    element->data = home;
+    return inherited;
+}
+
+static Estimate evaluate(const Run *run, const Worker *worker, const Formula *formula) {
+    Estimate result = formula_estimate(formula, worker->elements, 0, worker->terms);
+    for (const Term *read = formula->first; read; read = read->next) {
+        long double error = read->kind == TERM_INPUT ? worker->errors[read->input] : 0;
+        if (error != 0)
+            result.error +=
+                isfinite(error) ? inherited_error(run, worker, formula, read->input, result.value) : INFINITY;
+    }
     return result;
 }
 
-/* The epilogue inherits as much error as moving the combined value by its own makes it move. */
-static Estimate finish(const ReducePass *pass, const Worker *worker, Estimate combined) {
-    enum { REACH = 4 }; /* far enough to outweigh rounding */
-    Estimate result = epilogue_at(pass, worker, combined.value);
-    if (combined.error == 0 || !isfinite(combined.error))
-        return (Estimate){result.value, combined.error == 0 ? result.error : INFINITY};
-    long double inherited = 0;
-    for (int sign = -1; sign <= 1; sign += 2) {
-        Scalar moved = epilogue_at(pass, worker, combined.value + sign * REACH * combined.error).value;
-        if (moved == result.value || (isnan(cabsl(moved)) && isnan(cabsl(result.value))))
-            continue;
-        long double change = cabsl(moved - result.value) / REACH;
-        inherited = isfinite(change) ? fmaxl(inherited, change) : INFINITY;
-    }
-    return (Estimate){result.value, result.error + inherited};
+static Estimate finish(const Run *run, const Worker *worker, Estimate combined) {
+    const ReducePass *pass = run->reference->pass;
+    Scalar storage;
+    Tensor *element = &worker->elements[pass->input_count];
+    element->data = &storage;
+    tensor_set(element, 0, combined.value);
+    worker->errors[pass->input_count] = combined.error;
+    Estimate result = evaluate(run, worker, pass->epilogue);
+    element->data = NULL;
+    return result;
 }
 
 static Estimate estimate_result(const Run *run, const Worker *worker, const int64_t *result) {
@@ -101,10 +125,10 @@ static Estimate estimate_result(const Run *run, const Worker *worker, const int6
     for (bool more = run->reference->has_terms; more;
          more = box_advance(0, pass->rank, run->reference->reduced, term)) {
         seek(run, worker, pass->prologue, result, term);
-        tally_add(&tally, formula_estimate(pass->prologue, worker->elements, 0, worker->terms));
+        tally_add(&tally, evaluate(run, worker, pass->prologue));
     }
     seek(run, worker, pass->epilogue, result, term);
-    return finish(pass, worker, tally_result(&tally));
+    return finish(run, worker, pass->finds_index ? (Estimate){tally.chosen, 0} : tally_result(&tally));
 }
 
 static void reference_task(const void *context, int64_t task, int worker) {
@@ -120,13 +144,15 @@ static void reference_task(const void *context, int64_t task, int worker) {
         int64_t offset = box_offset(0, pass->rank, pass->output.strides, position);
         dtype_store(pass->output.dtype, run->output, offset,
                     estimate_output(result, pass->epilogue->compute, pass->output.dtype));
-        if (run->magnitudes)
-            run->magnitudes[offset] = estimate_magnitude(result, pass->epilogue->compute, pass->output.dtype);
+        if (run->bounds.errors)
+            run->bounds.errors[offset] = result.error;
+        if (run->bounds.magnitudes)
+            run->bounds.magnitudes[offset] = estimate_magnitude(result, pass->epilogue->compute, pass->output.dtype);
     }
 }
 
-void reduce_reference_run(const ReduceReference *reference, void *output, double *magnitudes,
-                          const void *const *inputs) {
+void reduce_reference_run(const ReduceReference *reference, void *output, const void *const *inputs,
+                          ReduceBounds bounds) {
     parallel_for(reference->threads, divide_up(reference->result_count, reference->results_per_task), reference_task,
-                 &(Run){reference, output, magnitudes, inputs});
+                 &(Run){reference, output, inputs, bounds});
 }

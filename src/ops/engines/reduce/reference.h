@@ -5,9 +5,17 @@
 
 typedef struct ReduceReference ReduceReference;
 
-/* The reference lives in the prologue's arena, and keeps `pass`. */
-const ReduceReference *reduce_reference_new(const ReducePass *pass, int threads);
+/* The reference lives in the prologue's arena, and keeps `pass`. `judged` is the dtype that a right kernel may compute
+ * in, which may be narrower than the pass's. */
+const ReduceReference *reduce_reference_new(const ReducePass *pass, DType judged, int threads);
 
-/* `magnitudes` is laid out like the output, as in Plan.magnitudes; it may be NULL. */
-void reduce_reference_run(const ReduceReference *reference, void *output, double *magnitudes,
-                          const void *const *inputs);
+/* How far a right kernel's numbers may lie from the reference's. Each array is laid out like its tensor, and may be
+ * NULL. */
+typedef struct {
+    long double *const *input_errors; /* by input; an earlier pass's `errors` */
+    long double *errors;              /* of the output */
+    double *magnitudes;               /* of the output, as in Plan.magnitudes */
+} ReduceBounds;
+
+void reduce_reference_run(const ReduceReference *reference, void *output, const void *const *inputs,
+                          ReduceBounds bounds);

@@ -48,50 +48,103 @@ static void point_at_inputs(const Visit *visit, const int64_t *reduced_position)
     }
 }
 
-static void fold_tile(const Visit *visit, int64_t reduced_tile, char *to) {
+/* The terms of one tile: `length` for each result. */
+typedef struct {
+    const char *data;
+    int64_t length;
+} Terms;
+
+static Terms load_tile(const Visit *visit, int64_t reduced_tile) {
     const Reducer *reducer = visit->run->reducer;
     const Tiling *tiling = &reducer->tiling;
     int64_t position[MAP_MAX_RANK], length = side_locate(&tiling->reduced, reduced_tile, position);
     point_at_inputs(visit, position);
-    char *staged = visit->scratch + reducer->terms_offset, *spare = visit->scratch + reducer->spare_offset;
-    if (tiling->in_place < 0)
-        map_run(reducer->prologues[visit->is_short][length < tiling->reduced.volume], staged, visit->pointers,
-                visit->scratch);
-    const char *terms = tiling->in_place < 0 ? staged : visit->pointers[tiling->in_place];
+    if (tiling->in_place >= 0)
+        return (Terms){visit->pointers[tiling->in_place], length};
+    char *staged = visit->scratch + reducer->terms_offset;
+    map_run(reducer->prologues[visit->is_short][length < tiling->reduced.volume], staged, visit->pointers,
+            visit->scratch);
+    return (Terms){staged, length};
+}
+
+/* The columns of the layer that starts at result `first`. */
+static Block layer_at(const Visit *visit, Terms terms, int64_t first) {
+    const Reducer *reducer = visit->run->reducer;
+    const Tiling *tiling = &reducer->tiling;
+    return (Block){terms.data + first / tiling->layer_width * tiling->layer_pitch * reducer->fold.size, tiling->pitch,
+                   terms.length, MIN(tiling->layer_width, visit->count)};
+}
+
+static void fold_tile(const Visit *visit, Terms terms, char *to) {
+    const Reducer *reducer = visit->run->reducer;
+    const Tiling *tiling = &reducer->tiling;
+    char *spare = visit->scratch + reducer->spare_offset;
     int64_t size = reducer->fold.size;
     if (!tiling->by_rows)
-        for (int64_t done = 0, layer = 0; done < visit->count; done += tiling->layer_width, layer++)
-            fold_columns(reducer->fold, to + done * size,
-                         (Block){terms + layer * tiling->layer_pitch * size, tiling->pitch, length,
-                                 MIN(tiling->layer_width, visit->count)},
-                         spare);
-    else if (length >= FOLD_SHORTEST_ROW)
-        reducer->fold.loops->each_row(to, terms, tiling->pitch, visit->count, length);
+        for (int64_t done = 0; done < visit->count; done += tiling->layer_width)
+            fold_columns(reducer->fold, to + done * size, layer_at(visit, terms, done), spare);
+    else if (terms.length >= FOLD_SHORTEST_ROW)
+        reducer->fold.loops->each_row(to, terms.data, tiling->pitch, visit->count, terms.length);
     else /* the few terms that long rows leave over */
         for (int64_t row = 0; row < visit->count; row++)
-            fold_columns(reducer->fold, to + row * size, (Block){terms + row * tiling->pitch * size, 1, length, 1},
-                         spare);
+            fold_columns(reducer->fold, to + row * size,
+                         (Block){terms.data + row * tiling->pitch * size, 1, terms.length, 1}, spare);
+}
+
+/* Those of a search's results from number `first` on. */
+static Leaders leaders_in(const Reducer *reducer, char *results, int64_t first) {
+    return (Leaders){results + first * reducer->fold.size, (int64_t *)(results + reducer->indices_offset) + first};
+}
+
+static void search_tile(const Visit *visit, int64_t reduced_tile, char *results) {
+    const Reducer *reducer = visit->run->reducer;
+    const Tiling *tiling = &reducer->tiling;
+    Terms terms = load_tile(visit, reduced_tile);
+    int64_t first = reduced_tile * tiling->reduced.volume;
+    if (tiling->by_rows) {
+        char *maxima = results + reducer->results_bytes;
+        fold_tile(visit, terms, maxima);
+        reducer->search->rows(leaders_in(reducer, results, 0), maxima,
+                              (Block){terms.data, tiling->pitch, visit->count, terms.length}, first);
+        return;
+    }
+    for (int64_t done = 0; done < visit->count; done += tiling->layer_width)
+        reducer->search->columns(leaders_in(reducer, results, done), layer_at(visit, terms, done), first);
+}
+
+static int64_t tiles_in_part(const Reducer *reducer, int64_t part) {
+    return MIN(reducer->tiles_per_part, reducer->tiling.reduced.tile_count - part * reducer->tiles_per_part);
+}
+
+static const void *search_part(const Visit *visit, int64_t part) {
+    const Reducer *reducer = visit->run->reducer;
+    int64_t first = part * reducer->tiles_per_part;
+    char *results = visit->scratch + reducer->stack_offset;
+    reducer->search->start(leaders_in(reducer, results, 0), visit->count, first * reducer->tiling.reduced.volume);
+    for (int64_t done = 0; done < tiles_in_part(reducer, part); done++)
+        search_tile(visit, first + done, results);
+    return results;
 }
 
 /* Combines a part's tiles pairwise: the stack holds one row of results for each set bit of the tiles done. */
 static const void *fold_part(const Visit *visit, int64_t part) {
     const Reducer *reducer = visit->run->reducer;
     int64_t first = part * reducer->tiles_per_part, bytes = reducer->results_bytes;
-    int64_t count = MIN(reducer->tiles_per_part, reducer->tiling.reduced.tile_count - first);
+    int64_t count = tiles_in_part(reducer, part);
     char *stack = visit->scratch + reducer->stack_offset, *top = stack;
     for (int64_t done = 1; done <= count; done++, top += bytes) {
-        fold_tile(visit, first + done - 1, top);
+        fold_tile(visit, load_tile(visit, first + done - 1), top);
         for (int64_t carry = done; top > stack && (carry % 2 == 0 || done == count); carry /= 2, top -= bytes)
             reducer->fold.loops->two_rows(top - bytes, top - bytes, top, visit->count);
     }
     return count > 0 ? stack : reducer->identities;
 }
 
-static void write_results(const Visit *visit, const void *combined) {
+static void write_results(const Visit *visit, const char *results) {
     static const int64_t origin[MAP_MAX_RANK];
     const Reducer *reducer = visit->run->reducer;
     point_at_inputs(visit, origin);
-    visit->pointers[reducer->input_count] = combined;
+    visit->pointers[reducer->input_count] = results + reducer->indices_offset;
     char *output = visit->run->output + byte_offset(&reducer->tiling.kept, reducer->input_count, visit->position);
     map_run(reducer->epilogues[visit->is_short], output, visit->pointers, visit->scratch);
 }
@@ -107,11 +160,11 @@ static void fold_task(const void *context, int64_t task, int worker) {
     int64_t end = MIN(first + reducer->kept_tiles_per_task, reducer->tiling.kept.tile_count);
     for (int64_t tile = first; tile < end; tile++) {
         Visit visit = visit_tile(run, worker, tile);
-        const void *combined = fold_part(&visit, part);
+        const void *combined = reducer->search ? search_part(&visit, part) : fold_part(&visit, part);
         if (reducer->parts == 1)
             write_results(&visit, combined);
         else
-            memcpy(part_results(run, tile, part), combined, (size_t)(visit.count * reducer->fold.size));
+            memcpy(part_results(run, tile, part), combined, (size_t)reducer->results_bytes);
     }
 }
 
@@ -124,6 +177,17 @@ static void join_task(const void *context, int64_t tile, int worker) {
     char *combined = visit.scratch + reducer->stack_offset;
     fold_columns(reducer->fold, combined, parts, visit.scratch + reducer->spare_offset);
     write_results(&visit, combined);
+}
+
+static void join_search_task(const void *context, int64_t tile, int worker) {
+    const Run *run = context;
+    const Reducer *reducer = run->reducer;
+    Visit visit = visit_tile(run, worker, tile);
+    char *results = part_results(run, tile, 0);
+    for (int64_t part = 1; part < reducer->parts; part++)
+        reducer->search->merge(leaders_in(reducer, results, 0), leaders_in(reducer, part_results(run, tile, part), 0),
+                               visit.count);
+    write_results(&visit, results);
 }
 
 static void watch_task(const void *context, int64_t task, int worker) {
@@ -147,6 +211,6 @@ bool reducer_run(const Reducer *reducer, void *output, const void *const *inputs
     Run run = {reducer, output, inputs, scratch, NULL, &left_range};
     run_tasks(&run, divide_up(tiles, reducer->kept_tiles_per_task) * reducer->parts, fold_task);
     if (reducer->parts > 1)
-        run_tasks(&run, tiles, join_task);
+        run_tasks(&run, tiles, reducer->search ? join_search_task : join_task);
     return !left_range;
 }

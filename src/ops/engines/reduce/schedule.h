@@ -1,12 +1,13 @@
 /* What reduce.c prepares and run.c executes. */
 #pragma once
 
-#include "ops/engines/reduce/fold.h"
+#include "ops/engines/reduce/search.h"
 #include "ops/engines/reduce/tiling.h"
 
 struct Reducer {
     Tiling tiling;
     Fold fold;
+    const SearchKernels *search; /* NULL unless the pass finds an index */
     bool watches_range;
     int input_count;
     const void *identities; /* a tile's results, where there are no terms */
@@ -20,6 +21,7 @@ struct Reducer {
     int threads;
 
     /* The scratch holds each part's results, and then a share for each worker, which starts with the maps' own. */
-    int64_t results_bytes; /* of one tile; a multiple of the cache line */
+    int64_t results_bytes;  /* of one tile; a multiple of the cache line */
+    int64_t indices_offset; /* within a search's results, which start with the terms that lead */
     size_t parts_bytes, worker_bytes, pointers_offset, terms_offset, spare_offset, stack_offset;
 };

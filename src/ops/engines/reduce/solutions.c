@@ -6,12 +6,13 @@ typedef struct {
     ReduceProblem problem;
     const Reducer *reducers[REDUCE_MAX_PASSES];
     const ReduceReference *references[REDUCE_MAX_PASSES];
-    size_t temporary_offsets[REDUCE_MAX_PASSES], scratch_offset;
+    size_t temporary_offsets[REDUCE_MAX_PASSES], error_offsets[REDUCE_MAX_PASSES], scratch_offset;
     const void **inputs;
+    long double **input_errors;
 } Chain;
 
-static size_t result_bytes(const ReducePass *pass) {
-    size_t bytes = (size_t)dtype_size(pass->output.dtype);
+static size_t result_bytes(const ReducePass *pass, size_t element_size) {
+    size_t bytes = element_size;
     for (int axis = 0; axis < pass->rank; axis++)
         bytes = size_multiply(bytes, pass->reduced[axis] ? 1 : (size_t)pass->extents[axis]);
     return bytes;
@@ -23,7 +24,8 @@ static Chain *chain_new(Plan *plan, const ReduceProblem *problem) {
     chain->inputs = ARENA_NEW(plan->arena, const void *, plan->problem->input_count + problem->count);
     for (int i = 0; i < problem->count; i++)
         if (problem->targets[i] == REDUCE_TEMPORARY)
-            chain->temporary_offsets[i] = plan_reserve(plan, result_bytes(&problem->passes[i]));
+            chain->temporary_offsets[i] = plan_reserve(
+                plan, result_bytes(&problem->passes[i], (size_t)dtype_size(problem->passes[i].output.dtype)));
     plan->state = chain;
     return chain;
 }
@@ -50,7 +52,8 @@ void reduce_solution_prepare(Plan *plan, ReduceProblem problem) {
     for (int i = 0; i < problem.count; i++) {
         chain->reducers[i] = reducer_new(&problem.passes[i], plan->isa, plan->threads);
         if (reduce_is_float_product(&problem.passes[i]))
-            chain->references[i] = reduce_reference_new(&chain->problem.passes[i], plan->threads);
+            chain->references[i] =
+                reduce_reference_new(&chain->problem.passes[i], plan->problem->compute, plan->threads);
         bytes = MAX(bytes, reducer_scratch_bytes(chain->reducers[i]));
     }
     chain->scratch_offset = plan_reserve(plan, bytes);
@@ -61,22 +64,35 @@ bool reduce_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
     for (int i = 0; i < chain->problem.count; i++)
         if (!reducer_run(chain->reducers[i], bind_pass(plan, i), chain->inputs,
                          workspace_at(plan, chain->scratch_offset)))
-            reduce_reference_run(chain->references[i], bind_pass(plan, i), NULL, chain->inputs);
+            reduce_reference_run(chain->references[i], bind_pass(plan, i), chain->inputs, (ReduceBounds){0});
     return true;
 }
 
 void reduce_reference_prepare(Plan *plan, ReduceProblem problem) {
     Chain *chain = chain_new(plan, &problem);
-    for (int i = 0; i < problem.count; i++)
-        chain->references[i] = reduce_reference_new(&chain->problem.passes[i], plan->threads);
+    chain->input_errors = ARENA_NEW(plan->arena, long double *, plan->problem->input_count + problem.count);
+    for (int i = 0; i < problem.count; i++) {
+        chain->references[i] = reduce_reference_new(&chain->problem.passes[i], plan->problem->compute, plan->threads);
+        if (problem.targets[i] == REDUCE_TEMPORARY)
+            chain->error_offsets[i] = plan_reserve(plan, result_bytes(&problem.passes[i], sizeof(long double)));
+    }
+}
+
+static ReduceBounds bind_bounds(const Plan *plan, int pass) {
+    const Chain *chain = plan->state;
+    int target = chain->problem.targets[pass];
+    if (!plan->magnitudes)
+        return (ReduceBounds){0};
+    if (target != REDUCE_TEMPORARY)
+        return (ReduceBounds){.input_errors = chain->input_errors, .magnitudes = plan->magnitudes[target]};
+    long double *errors = workspace_at(plan, chain->error_offsets[pass]);
+    chain->input_errors[plan->problem->input_count + pass] = errors;
+    return (ReduceBounds){.input_errors = chain->input_errors, .errors = errors};
 }
 
 bool reduce_reference_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
     const Chain *chain = plan->state;
-    for (int i = 0; i < chain->problem.count; i++) {
-        int target = chain->problem.targets[i];
-        double *magnitudes = plan->magnitudes && target != REDUCE_TEMPORARY ? plan->magnitudes[target] : NULL;
-        reduce_reference_run(chain->references[i], bind_pass(plan, i), magnitudes, chain->inputs);
-    }
+    for (int i = 0; i < chain->problem.count; i++)
+        reduce_reference_run(chain->references[i], bind_pass(plan, i), chain->inputs, bind_bounds(plan, i));
     return true;
 }

@@ -4,9 +4,10 @@
 #include "ops/engines/reduce/reduce.h"
 #include "ops/plan.h"
 
-enum { REDUCE_MAX_PASSES = 3, REDUCE_TEMPORARY = -1 };
+enum { REDUCE_MAX_PASSES = 4, REDUCE_TEMPORARY = -1 };
 
-/* A pass's inputs are the plan's, followed by the results of the passes before it. Each result is dense. */
+/* A pass's inputs are the plan's, followed by the results of the passes before it. Each result is dense.
+ * The reference carries a temporary's error bound into the passes that read it. */
 typedef struct {
     int count;
     ReducePass passes[REDUCE_MAX_PASSES];

@@ -1,10 +1,13 @@
 #include "ops/engines/reduce/tally.h"
 
+#include "ops/engines/reduce/reduce.h"
+
 #include <math.h>
 
 Tally tally_new(Primitive combine, DType dtype) {
-    long double identity = combine == PRIMITIVE_MUL;
-    return (Tally){.combine = combine, .dtype = dtype, .value = identity, .large = identity, .small = identity};
+    long double one = combine == PRIMITIVE_MUL;
+    return (Tally){
+        .combine = combine, .dtype = dtype, .value = reduce_identity(combine, dtype), .large = one, .small = one};
 }
 
 static bool is_finite(Scalar value) {
@@ -48,6 +51,8 @@ void tally_add(Tally *tally, Estimate term) {
     } else if (chooses(tally)) {
         bool settled = !isinf(tally->error) && !isinf(term.error);
         tally->value = primitive_value(tally->combine, pair, tally->dtype);
+        if (tally->value != pair[0].value && !isnan(creall(pair[0].value)))
+            tally->chosen = tally->count;
         tally->error = settled ? primitive_def(tally->combine)->inherited_error(pair) : INFINITY;
     } else if (dtype_in(tally->dtype, DTYPES_INTEGER)) {
         tally->value = primitive_value(tally->combine, pair, tally->dtype);

@@ -7,6 +7,7 @@ typedef struct {
     Primitive combine;
     DType dtype;
     int64_t count;
+    int64_t chosen;           /* for a max or min: the number of the first term that has its value */
     Scalar value, lost;       /* `lost` is what rounding took from a sum */
     long double error;        /* inherited from the terms; relative, for a product */
     long double large, small; /* the sum of the finite terms' sizes; or the products of those above and below 1 */
