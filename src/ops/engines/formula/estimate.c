@@ -69,6 +69,10 @@ static Estimate estimate_primitive(Primitive primitive, const Estimate *argument
     Estimate result = {primitive_value(primitive, arguments, compute), 0}, lost = {result.value, INFINITY};
     if (dtype_in(compute, DTYPES_INTEGER))
         return result;
+    if (def->gives_bool)
+        return arguments[0].error + arguments[1].error > 0 ? lost : result;
+    if (def->takes_bool)
+        return arguments[0].error > 0 ? lost : arguments[arguments[0].value != 0 ? 1 : 2];
     bool finite = is_finite(result.value), inherits = false;
     for (int i = 0; i < def->arity; i++) {
         if (isinf(arguments[i].error) || (!finite && sign_in_doubt(arguments[i])) ||
@@ -120,8 +124,10 @@ Estimate formula_estimate(const Formula *formula, const Tensor *inputs, int64_t 
 }
 
 Scalar estimate_output(Estimate result, DType compute, DType output) {
-    bool wraps = dtype_in(compute, DTYPES_INTEGER) && dtype_in(output, DTYPES_INTEGER);
-    return wraps ? wrap_integer(output, (Whole)creall(result.value)) : result.value;
+    if (!dtype_in(output, DTYPES_INTEGER))
+        return result.value;
+    return dtype_in(compute, DTYPES_INTEGER) ? wrap_integer(output, (Whole)creall(result.value))
+                                             : dtype_round(compute, result.value);
 }
 
 double estimate_magnitude(Estimate result, DType compute, DType output) {

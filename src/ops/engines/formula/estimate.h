@@ -9,7 +9,8 @@
  * error is infinite where the compute dtype cannot settle the result, as when a step overflows. */
 Estimate formula_estimate(const Formula *formula, const Tensor *inputs, int64_t index, Estimate *terms);
 
-/* The value to store as `output`: an integer result wraps into an integer dtype, where storing would saturate. */
+/* The value to store as `output`: an integer result wraps into an integer dtype, where storing would saturate, and a
+ * float is rounded to the compute dtype before it is truncated. */
 Scalar estimate_output(Estimate result, DType compute, DType output);
 
 /* The entry of Plan.magnitudes for a result that is stored as `output`. */

@@ -1,6 +1,7 @@
 #include "ops/engines/formula/formula.h"
 
 #include <math.h>
+#include <string.h>
 
 Formula *formula_new(Arena *arena, DType compute) {
     Formula *formula = ARENA_NEW(arena, Formula, 1);
@@ -30,15 +31,29 @@ const Term *formula_constant(Formula *formula, Scalar value) {
     return term;
 }
 
+/* A scaling as a step of its own, for a loop that cannot take it over. */
+static const Term *already_scaled(Formula *formula, const Term *x) {
+    if (!x->is_scaling)
+        return x;
+    Term *term = append(formula, TERM_PRIMITIVE);
+    term->primitive = PRIMITIVE_IDENTITY;
+    term->arity = 1;
+    term->arguments[0] = x;
+    return term;
+}
+
 const Term *formula_apply(Formula *formula, Primitive primitive, const Term *const *arguments) {
-    g_assert(dtype_in(formula->compute, primitive_def(primitive)->dtypes & ~DTYPES_HALF));
+    const PrimitiveDef *def = primitive_def(primitive);
+    g_assert(dtype_in(formula->compute, def->dtypes & ~DTYPES_HALF));
     if (primitive == PRIMITIVE_IDENTITY)
         return arguments[0];
+    const Term *ready[MAX_ARITY] = {0};
+    for (int i = 0; i < def->arity; i++)
+        ready[i] = def->gives_bool || def->takes_bool ? already_scaled(formula, arguments[i]) : arguments[i];
     Term *term = append(formula, TERM_PRIMITIVE);
     term->primitive = primitive;
-    term->arity = primitive_def(primitive)->arity;
-    for (int i = 0; i < term->arity; i++)
-        term->arguments[i] = arguments[i];
+    term->arity = def->arity;
+    memcpy(term->arguments, ready, sizeof ready);
     /* NaN is left out because the bfloat16 loops count on meeting only their own. */
     term->is_scaling = primitive == PRIMITIVE_MUL && dtype_in(formula->compute, DTYPES_FLOAT) &&
                        arguments[0]->kind == TERM_CONSTANT && !isnan(creall(arguments[0]->constant));
@@ -55,6 +70,23 @@ const Term *formula_binary(Formula *formula, Primitive primitive, const Term *x,
 
 const Term *formula_scaled(Formula *formula, Scalar scale, const Term *x) {
     return scale == 1 ? x : formula_binary(formula, PRIMITIVE_MUL, formula_constant(formula, scale), x);
+}
+
+bool term_is_bool(const Term *term) {
+    return term->kind == TERM_PRIMITIVE && primitive_def(term->primitive)->gives_bool;
+}
+
+static bool rounds(Primitive primitive, DType compute) {
+    if (primitive == PRIMITIVE_ABS)
+        return dtype_in(compute, DTYPES_COMPLEX);
+    return dtype_in(compute, DTYPES_INEXACT) && primitive_def(primitive)->roundings > 0;
+}
+
+bool formula_is_exact(const Formula *formula) {
+    for (const Term *term = formula->first; term; term = term->next)
+        if (term->kind == TERM_PRIMITIVE && rounds(term->primitive, formula->compute))
+            return false;
+    return true;
 }
 
 int formula_operations(const Formula *formula) {

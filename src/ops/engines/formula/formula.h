@@ -43,5 +43,11 @@ const Term *formula_binary(Formula *formula, Primitive primitive, const Term *x,
 /* scale * x. For real floats the step that uses it multiplies, so it costs no pass of its own. */
 const Term *formula_scaled(Formula *formula, Scalar scale, const Term *x);
 
+/* Whether it is a comparison, whose value is 0 or 1. */
+bool term_is_bool(const Term *term);
+
+/* Whether no step rounds, so that every right kernel gives the same result. */
+bool formula_is_exact(const Formula *formula);
+
 /* The arithmetic operations for one element. */
 int formula_operations(const Formula *formula);

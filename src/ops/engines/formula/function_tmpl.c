@@ -17,6 +17,21 @@ static void log_loop(void *restrict to, const void *const *arguments, const void
     apply((Function){.unary = vector_log}, to, arguments, scales, count);
 }
 
+Vector vector_log2(Vector) __asm__(SYMBOL("v", "log2"));
+static void log2_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_log2}, to, arguments, scales, count);
+}
+
+Vector vector_log10(Vector) __asm__(SYMBOL("v", "log10"));
+static void log10_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_log10}, to, arguments, scales, count);
+}
+
+Vector vector_erf(Vector) __asm__(SYMBOL("v", "erf"));
+static void erf_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){.unary = vector_erf}, to, arguments, scales, count);
+}
+
 Vector vector_sin(Vector) __asm__(SYMBOL("v", "sin"));
 static void sin_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){.unary = vector_sin}, to, arguments, scales, count);
@@ -112,6 +127,9 @@ static void gelu_loop(void *restrict to, const void *const *arguments, const voi
 static const FunctionKernels kernels = {{
     [PRIMITIVE_EXP] = exp_loop,
     [PRIMITIVE_LOG] = log_loop,
+    [PRIMITIVE_LOG2] = log2_loop,
+    [PRIMITIVE_LOG10] = log10_loop,
+    [PRIMITIVE_ERF] = erf_loop,
     [PRIMITIVE_SIN] = sin_loop,
     [PRIMITIVE_COS] = cos_loop,
     [PRIMITIVE_TAN] = tan_loop,

@@ -23,6 +23,12 @@ typedef elem number;
 #endif
 
 #if defined(ELEM_IS_SIGNED) || defined(ELEM_IS_UNSIGNED)
+#define NUMBER_IS_INTEGER 1
+#else
+#define NUMBER_IS_INTEGER 0
+#endif
+
+#if NUMBER_IS_INTEGER
 /* A `ring` adds and multiplies without undefined overflow; a narrower type would be promoted to int. */
 #if ELEM_BYTES == 8
 typedef uint64_t ring;

@@ -94,6 +94,42 @@ static long double real_gelu(long double x) {
     return x == -INFINITY ? -0.0L : x / 2 * erfcl(-x / sqrtl(2));
 }
 
+/* Rounding a float64 quotient of two float32 again gives their float32 quotient. */
+static long double float_floor_div(const Estimate *x, DType compute) {
+    return floorl(creall(dtype_round(compute, (double)real(x[0]) / (double)real(x[1]))));
+}
+
+static Scalar wide_mod(const Estimate *x) {
+    return fmodl(real(x[0]), real(x[1]));
+}
+
+static Scalar wide_floor_mod(const Estimate *x) {
+    long double divisor = real(x[1]), rest = fmodl(real(x[0]), divisor);
+    if (rest == 0)
+        return copysignl(0, divisor);
+    return (rest < 0) == (divisor < 0) ? rest : rest + divisor;
+}
+
+static Scalar wide_equal(const Estimate *x) {
+    return x[0].value == x[1].value;
+}
+
+static Scalar wide_not_equal(const Estimate *x) {
+    return x[0].value != x[1].value;
+}
+
+static Scalar wide_less(const Estimate *x) {
+    return real(x[0]) < real(x[1]);
+}
+
+static Scalar wide_less_equal(const Estimate *x) {
+    return real(x[0]) <= real(x[1]);
+}
+
+static Scalar wide_select(const Estimate *x) {
+    return x[0].value != 0 ? x[1].value : x[2].value;
+}
+
 static Whole whole_add(const Whole *x) {
     return x[0] + x[1];
 }
@@ -109,6 +145,39 @@ static Whole whole_mul(const Whole *x) {
 
 static Whole whole_div(const Whole *x) {
     return x[1] == 0 ? 0 : x[0] / x[1];
+}
+
+static Whole whole_mod(const Whole *x) {
+    return x[1] == 0 ? 0 : x[0] % x[1];
+}
+
+static Whole whole_floor_mod(const Whole *x) {
+    return x[1] == 0 ? 0 : (x[0] % x[1] + x[1]) % x[1];
+}
+
+static Whole whole_floor_div(const Whole *x) {
+    return x[1] == 0 ? 0 : (x[0] - whole_floor_mod(x)) / x[1];
+}
+
+static Whole whole_pow(const Whole *x) {
+    if (x[1] == 0)
+        return 1;
+    if (x[1] < 0 && x[0] != 1 && x[0] != -1)
+        return 0;
+    Whole root = whole_pow((Whole[]){x[0], x[1] / 2});
+    return whole_mul((Whole[]){whole_mul((Whole[]){root, root}), x[1] % 2 ? x[0] : 1});
+}
+
+static Whole whole_and(const Whole *x) {
+    return x[0] & x[1];
+}
+
+static Whole whole_or(const Whole *x) {
+    return x[0] | x[1];
+}
+
+static Whole whole_xor(const Whole *x) {
+    return x[0] ^ x[1];
 }
 
 static long double same_error(const Estimate *x) {
@@ -158,6 +227,9 @@ static const PrimitiveDef primitives[PRIMITIVE_COUNT] = {
     [PRIMITIVE_SQRT] = {"sqrt", 1, DTYPES_INEXACT, 1, .of_real = sqrtl, .of_complex = csqrtl},
     [PRIMITIVE_EXP] = {"exp", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = expl, .of_complex = cexpl},
     [PRIMITIVE_LOG] = {"log", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = logl, .of_complex = clogl},
+    [PRIMITIVE_LOG2] = {"log2", 1, DTYPES_FLOAT, FOUR_ULP, .of_real = log2l},
+    [PRIMITIVE_LOG10] = {"log10", 1, DTYPES_FLOAT, FOUR_ULP, .of_real = log10l},
+    [PRIMITIVE_ERF] = {"erf", 1, DTYPES_FLOAT, FOUR_ULP, .of_real = erfl},
     [PRIMITIVE_SIN] = {"sin", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = sinl, .of_complex = csinl},
     [PRIMITIVE_COS] = {"cos", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = cosl, .of_complex = ccosl},
     [PRIMITIVE_TAN] = {"tan", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = tanl, .of_complex = ctanl},
@@ -178,6 +250,20 @@ static const PrimitiveDef primitives[PRIMITIVE_COUNT] = {
     [PRIMITIVE_MAX] = {"max", 2, DTYPES_REAL, 0, max_error, .meaning = wide_max},
     [PRIMITIVE_MIN] = {"min", 2, DTYPES_REAL, 0, min_error, .meaning = wide_min},
     [PRIMITIVE_POW] = {"pow", 2, DTYPES_INEXACT, FOUR_ULP, .meaning = wide_pow, .complex_meaning = complex_pow},
+    [PRIMITIVE_WHOLE_POW] = {"whole_pow", 2, DTYPES_INTEGER, 0, .integer_meaning = whole_pow},
+    [PRIMITIVE_FLOOR_DIV] = {"floor_div", 2, DTYPES_REAL, 0, .integer_meaning = whole_floor_div,
+                             .float_meaning = float_floor_div},
+    [PRIMITIVE_MOD] = {"mod", 2, DTYPES_REAL, 0, .meaning = wide_mod, .integer_meaning = whole_mod},
+    [PRIMITIVE_FLOOR_MOD] = {"floor_mod", 2, DTYPES_REAL, 1, .meaning = wide_floor_mod,
+                             .integer_meaning = whole_floor_mod},
+    [PRIMITIVE_AND] = {"and", 2, DTYPES_INTEGER, 0, .integer_meaning = whole_and},
+    [PRIMITIVE_OR] = {"or", 2, DTYPES_INTEGER, 0, .integer_meaning = whole_or},
+    [PRIMITIVE_XOR] = {"xor", 2, DTYPES_INTEGER, 0, .integer_meaning = whole_xor},
+    [PRIMITIVE_EQUAL] = {"equal", 2, DTYPES_NUMBER, 0, .meaning = wide_equal, .gives_bool = true},
+    [PRIMITIVE_NOT_EQUAL] = {"not_equal", 2, DTYPES_NUMBER, 0, .meaning = wide_not_equal, .gives_bool = true},
+    [PRIMITIVE_LESS] = {"less", 2, DTYPES_REAL, 0, .meaning = wide_less, .gives_bool = true},
+    [PRIMITIVE_LESS_EQUAL] = {"less_equal", 2, DTYPES_REAL, 0, .meaning = wide_less_equal, .gives_bool = true},
+    [PRIMITIVE_SELECT] = {"select", 3, DTYPES_NUMBER, 0, .meaning = wide_select, .takes_bool = true},
 };
 
 const PrimitiveDef *primitive_def(Primitive primitive) {
@@ -209,6 +295,8 @@ Scalar primitive_value(Primitive primitive, const Estimate *arguments, DType com
             wholes[i] = (Whole)real(arguments[i]);
         return wrap_integer(compute, def->integer_meaning(wholes));
     }
+    if (def->float_meaning)
+        return def->float_meaning(arguments, compute);
     long double value = def->of_real ? def->of_real(real(arguments[0])) : creall(def->meaning(arguments));
     return dtype_in(compute, DTYPES_INTEGER) ? wrap_integer(compute, (Whole)value) : value;
 }

@@ -1,5 +1,6 @@
 /* The steps that formulas are made of. A new one needs a name here, a row in primitive.c and a loop: in
- * primitive_tmpl.c if it is plain arithmetic, else in function_tmpl.c and complex_function_tmpl.c. */
+ * primitive_tmpl.c or a header that it includes if it is plain arithmetic, else in function_tmpl.c and
+ * complex_function_tmpl.c. */
 #pragma once
 
 #include "core/dtype.h"
@@ -19,6 +20,9 @@ typedef enum {
     PRIMITIVE_SQRT,
     PRIMITIVE_EXP,
     PRIMITIVE_LOG,
+    PRIMITIVE_LOG2,
+    PRIMITIVE_LOG10,
+    PRIMITIVE_ERF,
     PRIMITIVE_SIN,
     PRIMITIVE_COS,
     PRIMITIVE_TAN,
@@ -38,6 +42,18 @@ typedef enum {
     PRIMITIVE_MAX,
     PRIMITIVE_MIN,
     PRIMITIVE_POW,
+    PRIMITIVE_WHOLE_POW,
+    PRIMITIVE_FLOOR_DIV,
+    PRIMITIVE_MOD,
+    PRIMITIVE_FLOOR_MOD,
+    PRIMITIVE_AND,
+    PRIMITIVE_OR,
+    PRIMITIVE_XOR,
+    PRIMITIVE_EQUAL,
+    PRIMITIVE_NOT_EQUAL,
+    PRIMITIVE_LESS,
+    PRIMITIVE_LESS_EQUAL,
+    PRIMITIVE_SELECT,
     PRIMITIVE_COUNT
 } Primitive;
 
@@ -63,11 +79,15 @@ typedef struct {
     Scalar (*meaning)(const Estimate *arguments);
     Scalar (*complex_meaning)(const Estimate *arguments);
     Whole (*integer_meaning)(const Whole *arguments); /* needed where long double would lose low bits */
+    long double (*float_meaning)(const Estimate *arguments, DType compute); /* where it depends on a rounding */
     long double (*of_real)(long double);
     Scalar (*of_complex)(Scalar);
 
     /* Where the usual formula adds terms that may cancel: their summed magnitudes, from the argument. */
     long double (*term_magnitudes)(long double);
+
+    bool gives_bool; /* its loop writes bools */
+    bool takes_bool; /* its loop reads bools for the first argument */
 } PrimitiveDef;
 
 const PrimitiveDef *primitive_def(Primitive primitive);
@@ -82,7 +102,8 @@ Scalar primitive_value(Primitive primitive, const Estimate *arguments, DType com
 Scalar wrap_integer(DType dtype, Whole value);
 
 /* Computes `count` contiguous elements. Unless `scales` is NULL, as it is for all but real floats, each argument is
- * first multiplied by its scale, which has the compute dtype. `to` overlaps no argument. */
+ * first multiplied by its scale, which has the compute dtype; a loop that gives or takes bools gets no scales. `to`
+ * overlaps no argument. */
 typedef void PrimitiveLoop(void *restrict to, const void *const *arguments, const void *scales, int64_t count);
 
 /* The builds for float16 and bfloat16 load and store that dtype, and compute in float32. */

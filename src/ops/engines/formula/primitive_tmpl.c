@@ -1,6 +1,8 @@
 /* Built for: float16 bfloat16 float32 float64 complex64 complex128 int8 int16 int32 int64 uint8 uint16 uint32 uint64 */
 #include "ops/kernel_tmpl.h"
 
+#include "ops/engines/formula/discrete_loops.h"
+#include "ops/engines/formula/logic_loops.h"
 #include "ops/engines/formula/primitive_loop.h"
 
 static ALWAYS_INLINE number identity_of(number x) {
@@ -142,6 +144,24 @@ static const PrimitiveKernels kernels = {{
     [PRIMITIVE_SIGMOID] = sigmoid_loop,
     [PRIMITIVE_SILU] = silu_loop,
     [PRIMITIVE_GELU] = gelu_loop,
+#endif
+    [PRIMITIVE_SELECT] = select_loop,
+#ifndef ELEM_IS_HALF
+    [PRIMITIVE_EQUAL] = equal_loop,
+    [PRIMITIVE_NOT_EQUAL] = not_equal_loop,
+#endif
+#if NUMBER_IS_INTEGER || defined(ELEM_IS_FLOAT)
+    [PRIMITIVE_LESS] = less_loop,
+    [PRIMITIVE_LESS_EQUAL] = less_equal_loop,
+    [PRIMITIVE_FLOOR_DIV] = floor_div_loop,
+    [PRIMITIVE_MOD] = mod_loop,
+    [PRIMITIVE_FLOOR_MOD] = floor_mod_loop,
+#endif
+#if NUMBER_IS_INTEGER
+    [PRIMITIVE_WHOLE_POW] = whole_pow_loop,
+    [PRIMITIVE_AND] = and_loop,
+    [PRIMITIVE_OR] = or_loop,
+    [PRIMITIVE_XOR] = xor_loop,
 #endif
 }};
 EXPORT_KERNELS(PrimitiveKernels, kernels);

@@ -83,6 +83,9 @@ static void emit(Compiler *compiler, Step step) {
 }
 
 static Location emit_conversion(Compiler *compiler, Location from, DType from_dtype, Location to, DType to_dtype) {
+    /* A bool and its value as a uint8 have the same byte, and this direction takes a single pass. */
+    if (from_dtype == DTYPE_BOOL && to_dtype == DTYPE_UINT8)
+        return emit_conversion(compiler, from, DTYPE_UINT8, to, DTYPE_BOOL);
     const Conversion *conversion = conversion_new(compiler->formula->arena, from_dtype, to_dtype, compiler->isa);
     emit(compiler, (Step){.conversion = conversion, .arity = 1, .from = {from}, .to = to});
     return to;
@@ -117,10 +120,32 @@ static Location locate(Compiler *compiler, const Term *term) {
     return compiler->locations[term->index];
 }
 
+static DType located_dtype(const Compiler *compiler, const Term *term) {
+    return term_is_bool(term) ? DTYPE_BOOL : compiler->working;
+}
+
+static DType argument_dtype(Primitive primitive, int argument, DType working) {
+    return argument == 0 && primitive_def(primitive)->takes_bool ? DTYPE_BOOL : working;
+}
+
+/* Where a loop finds the term as `dtype`. Sets `temporary` if that is a register which only this step reads. */
+static Location locate_as(Compiler *compiler, const Term *term, DType dtype, bool *temporary) {
+    if (term->kind == TERM_INPUT && compiler->inputs[term->input] == dtype)
+        return input_location(compiler, term->input);
+    Location location = locate(compiler, term);
+    DType own = located_dtype(compiler, term);
+    *temporary = own != dtype;
+    return *temporary ? emit_conversion(compiler, location, own, new_register(compiler), dtype) : location;
+}
+
+static void free_register(Compiler *compiler, Location location) {
+    compiler->free_registers[compiler->free_count++] = location.index;
+}
+
 static void release(Compiler *compiler, const Term *term) {
     Location location = compiler->locations[term->index];
     if (--compiler->uses[term->index] == 0 && location.storage == IN_REGISTER)
-        compiler->free_registers[compiler->free_count++] = location.index;
+        free_register(compiler, location);
 }
 
 static const void *scales_of(const Formula *formula, Call call) {
@@ -139,24 +164,29 @@ static void emit_primitive(Compiler *compiler, const Term *term, bool into_outpu
     Step step = {.loop = primitive_loop(call.primitive, compiler->working, compiler->isa),
                  .scales = scales_of(compiler->formula, call),
                  .arity = call.arity};
+    bool temporary[MAX_ARITY] = {0};
     for (int i = 0; i < call.arity; i++)
-        step.from[i] = locate(compiler, unscaled(call.arguments[i]));
+        step.from[i] = locate_as(compiler, unscaled(call.arguments[i]),
+                                 argument_dtype(call.primitive, i, compiler->working), &temporary[i]);
     step.to = into_output ? (Location){.storage = IN_OUTPUT} : new_register(compiler);
-    for (int i = 0; i < call.arity; i++)
+    for (int i = 0; i < call.arity; i++) {
         release(compiler, unscaled(call.arguments[i]));
+        if (temporary[i])
+            free_register(compiler, step.from[i]);
+    }
     compiler->locations[term->index] = step.to;
     compiler->placed[term->index] = true;
     emit(compiler, step);
 }
 
-/* Whether the formula is one loop whose arguments and result all have the same 16-bit dtype. */
+/* Whether the formula is one loop whose numbers, in and out, all have the same 16-bit dtype. */
 static bool fuses(const Formula *formula, const DType *inputs, DType output) {
     if (formula->result->kind != TERM_PRIMITIVE || formula->compute != DTYPE_FLOAT32 || !dtype_in(output, DTYPES_HALF))
         return false;
     Call call = call_for(&formula->result);
     for (int i = 0; i < call.arity; i++) {
         const Term *argument = unscaled(call.arguments[i]);
-        if (argument->kind != TERM_INPUT || inputs[argument->input] != output)
+        if (argument->kind != TERM_INPUT || inputs[argument->input] != argument_dtype(call.primitive, i, output))
             return false;
     }
     return primitive_loop(call.primitive, output, ISA_BASELINE) != NULL;
@@ -172,12 +202,13 @@ static void compile(Compiler *compiler, DType output) {
         return;
     }
     const Term **terms = count_uses(compiler);
+    DType result_dtype = located_dtype(compiler, result);
     for (int index = 0; index <= result->index; index++)
         if (terms[index]->kind == TERM_PRIMITIVE && compiler->uses[index] > 0)
-            emit_primitive(compiler, terms[index], terms[index] == result && compiler->working == output);
+            emit_primitive(compiler, terms[index], terms[index] == result && result_dtype == output);
     Location value = locate(compiler, result);
     if (value.storage != IN_OUTPUT)
-        emit_conversion(compiler, value, compiler->working, out, output);
+        emit_conversion(compiler, value, result_dtype, out, output);
 }
 
 /* A lone step from inputs to the output has no block to keep in L1. */
@@ -191,8 +222,9 @@ static bool needs_blocks(const Program *program) {
 const Program *program_new(const Formula *formula, const DType *inputs, DType output, Isa isa) {
     Arena *arena = formula->arena;
     DType working = fuses(formula, inputs, output) ? output : formula->compute;
+    int most_steps = formula->count * (1 + MAX_ARITY) + 1; /* each argument may need a conversion */
     Program *program = ARENA_NEW(arena, Program, 1);
-    *program = (Program){.steps = ARENA_NEW(arena, Step, formula->count + 1),
+    *program = (Program){.steps = ARENA_NEW(arena, Step, most_steps),
                          .copied_input = -1,
                          .output_size = dtype_size(output),
                          .register_bytes = (int64_t)PROGRAM_BLOCK * dtype_size(working)};
@@ -204,7 +236,7 @@ const Program *program_new(const Formula *formula, const DType *inputs, DType ou
                          .uses = ARENA_NEW(arena, int, formula->count),
                          .locations = ARENA_NEW(arena, Location, formula->count),
                          .placed = ARENA_NEW(arena, bool, formula->count),
-                         .free_registers = ARENA_NEW(arena, int, formula->count)};
+                         .free_registers = ARENA_NEW(arena, int, most_steps)};
     compile(&compiler, output);
     program->block = needs_blocks(program) ? PROGRAM_BLOCK : INT64_MAX;
     return program;
