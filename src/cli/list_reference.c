@@ -91,8 +91,7 @@ static void print_route(Arena *arena, const OpDef *op) {
 }
 
 static void print_operator(Arena *arena, const OpDef *op) {
-    const char *summary = escaped(arena, op->summary);
-    printf("## %s\n\n%c%s. Solutions:", op->name, g_ascii_toupper(summary[0]), summary + 1);
+    printf("## %s\n\n%s. Solutions:", op->name, escaped(arena, op->summary));
     for (int i = 0; i < op_solution_count(op); i++)
         printf("%s `%s`", i ? "," : "", op->solutions[i]->name);
     puts(".\n");

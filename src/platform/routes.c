@@ -214,7 +214,7 @@ static const RouteRow rows[] = {
     {"ClipByValue", .source = NULL, .note = "the clamp and hardtanh APIs launch ClipByValueV2"},
     {"ClipByValueV2", OPS_MATH("conversion/clip_by_value_v2", "clip_by_value"), .aicpu = ANY,
      .aicore = {{ARCHS_ALL, F16 | BF16 | F32 | I32 | I64}}},
-    {"Select", .source = NULL, .note = "the select API launches SelectV2"},
+    {"Select", .source = NULL, .tested = SECOND, .note = "the select API launches SelectV2"},
     {"SelectV2", MATH("select"), .aicpu = ANY, .tested = SECOND,
      .aicore = {{ARCHS(3102), F16 | F32 | I8 | I32 | U8}, {OTHERS, F16 | BF16 | F32 | I8 | I32 | I64 | U8}}},
     {"MaskedFill", CONVERSION("masked_fill"), .aicpu = ANY,

@@ -62,7 +62,7 @@ class RouteTest(CaseTest):
                 attrs[name] = [0]
             elif name not in attrs:
                 one = tensor(FIXED_DTYPES.get(name, dtype), SHAPES.get(name, [2, 2]))
-                one = {**one, "fill": int(name == "max")} if "one element" in slot["kind"] else one
+                one = {**one, "fill": "ones" if name == "max" else "zeros"} if "one element" in slot["kind"] else one
                 inputs[name] = [one, one] if slot["kind"] == "list" else one
         return {"op": op, "arch": arch, "inputs": inputs, "attrs": attrs}
 
