@@ -10,7 +10,7 @@ INCLUDES := -Isrc -Iinclude -I$(BUILD)/generated $(patsubst -I%,-isystem %,$(she
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DOPSRUN_VERSION='"$(VERSION)"' -fopenmp -ffp-contract=off -fno-math-errno
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
-LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -ldl
+LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lcsv -lm -ldl
 
 .DELETE_ON_ERROR:
 .SECONDARY:

@@ -48,6 +48,7 @@ static bool execute(const Invocation *invocation, Status *status, GError **error
         .keeps_previous_report = true,
         .has_builtin_cases = true,
         .timed = true,
+        .lists_every_result = true,
         .headings = headings,
         .add_row = add_row,
     };

@@ -1,11 +1,14 @@
 #include "cli/case_loop.h"
 
 #include "cli/cells.h"
+#include "cli/digest.h"
 #include "io/atomic_file.h"
 #include "io/report.h"
 #include "platform/interrupt.h"
 
 #include <string.h>
+
+enum { LONG_RUN = 100 }; /* cases */
 
 typedef struct {
     const CaseLoop *loop;
@@ -14,6 +17,8 @@ typedef struct {
     Arena *arena;
     GString *report;
     Table *table;
+    Digest *digest; /* for a long run; else NULL */
+    bool any_rows;
     int counts[STATUS_COUNT];
     bool external_times;
 } Progress;
@@ -40,6 +45,15 @@ static void add_row(const Progress *progress, const Result *result) {
         table_note(progress->table, "hazard %s: %s", result->hazards[i].code, result->hazards[i].text);
 }
 
+static void print_trouble(const Result *result) {
+    if (result->error)
+        terminal_message("%s", result->error);
+    if (result->saved)
+        terminal_message("    tensors: %s", result->saved);
+    if (result->reproduce)
+        terminal_message("    reproduce: %s", result->reproduce);
+}
+
 static void perform(Progress *progress, const Case *spec, const Settings *settings) {
     g_autoptr(Job) job = job_perform(progress->suite, spec, settings, progress->loop->action);
     const Result *result = &job->result;
@@ -47,16 +61,17 @@ static void perform(Progress *progress, const Case *spec, const Settings *settin
         return; /* It may have been cut short. */
     progress->counts[result->status]++;
     progress->external_times |= result->timing && g_str_equal(result->timing->measured_on, "external");
-    if (result->error)
-        terminal_message("%s", result->error);
-    if (result->saved)
-        terminal_message("    tensors: %s", result->saved);
-    if (result->reproduce)
-        terminal_message("    reproduce: %s", result->reproduce);
-    if (progress->invocation->json || progress->loop->report)
+    const CaseLoop *loop = progress->loop;
+    if (!progress->digest ||
+        digest_add(progress->digest, result, loop->remark ? loop->remark(job->arena, result) : NULL))
+        print_trouble(result);
+    if (progress->invocation->json || loop->report)
         report_add(progress->report, result);
-    if (!progress->invocation->json)
+    if (!progress->invocation->json &&
+        (!progress->digest || (loop->lists_every_result && (result->timing || result->status == STATUS_OK)))) {
         add_row(progress, result);
+        progress->any_rows = true;
+    }
 }
 
 static void perform_all(Progress *progress) {
@@ -122,12 +137,20 @@ static const GString *finish_report(const Progress *progress, const HostResult *
 }
 
 static void print_summary(const Progress *progress, const HostResult *host, bool saved) {
+    if (progress->any_rows)
+        table_print(progress->table);
+    if (progress->digest) {
+        fputs(progress->any_rows ? "\n" : "", stdout);
+        digest_print(progress->digest);
+    }
     print_counts(status_names, progress->counts);
+    if (progress->digest)
+        puts("This long run is summed up; --verbose lists every case.");
     if (interrupt_requested())
         puts("Interrupted: the other cases did not run.");
     if (progress->external_times)
         puts("Times are external: the --exec command reported them, and opsrun measured none.");
-    else if (progress->loop->timed && !progress->invocation->settings.command)
+    else if (progress->loop->timed && progress->any_rows && !progress->invocation->settings.command)
         printf("Times are the host CPU's, not an NPU's: %s, %s, %d thread%s.\n", host->cpu, host->isa, host->threads,
                host->threads == 1 ? "" : "s");
     if (host->limits)
@@ -145,7 +168,14 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(Table) table = new_table(arena, loop, invocation->settings.command != NULL);
-    Progress progress = {loop, invocation, suite, arena, report, table, {0}, false};
+    g_autoptr(Digest) digest = suite && suite->cases->len > LONG_RUN && !invocation->verbose ? digest_new() : NULL;
+    Progress progress = {.loop = loop,
+                         .invocation = invocation,
+                         .suite = suite,
+                         .arena = arena,
+                         .report = report,
+                         .table = table,
+                         .digest = digest};
     if (!suite || (loop->report && !check_report_path(&progress, error)))
         return false;
 
@@ -161,7 +191,6 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     if (invocation->json) {
         fwrite(text->str, 1, text->len, stdout);
     } else {
-        table_print(table);
         print_summary(&progress, &host, saved);
     }
     return saved || !loop->report;

@@ -15,6 +15,11 @@ typedef struct {
     /* The columns after "case", "op" and "status", and the cells and notes that fill them. */
     const char *const *headings;
     void (*add_row)(Table *table, const Result *result);
+
+    /* A long run is summed up, unless its rows are what was asked for. `remark` is optional: what to count a case
+     * that is ok under, or NULL. */
+    bool lists_every_result;
+    const char *(*remark)(Arena *arena, const Result *result);
 } CaseLoop;
 
 bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Status *status, GError **error);

@@ -15,8 +15,17 @@ static void add_row(Table *table, const Result *result) {
         table_note(table, "to reach AI Core: %s", result->suggestion);
 }
 
+/* Most cases reach AI Core, and it is the others whose rule matters. */
+static const char *remark(Arena *arena, const Result *result) {
+    if (g_strcmp0(result->core, "aicpu") != 0)
+        return result->core;
+    return arena_printf(arena, "aicpu: %s%s%s", result->rule, result->suggestion ? "; " : "",
+                        result->suggestion ? result->suggestion : "");
+}
+
 static bool execute(const Invocation *invocation, Status *status, GError **error) {
-    static const CaseLoop loop = {.action = action_describe, .headings = headings, .add_row = add_row};
+    static const CaseLoop loop = {
+        .action = action_describe, .headings = headings, .add_row = add_row, .remark = remark};
     return case_loop_execute(&loop, invocation, status, error);
 }
 

@@ -13,7 +13,8 @@ static void add_row(Table *table, const Result *result) {
 }
 
 static bool execute(const Invocation *invocation, Status *status, GError **error) {
-    static const CaseLoop loop = {.action = action_describe, .headings = headings, .add_row = add_row};
+    static const CaseLoop loop = {
+        .action = action_describe, .lists_every_result = true, .headings = headings, .add_row = add_row};
     return case_loop_execute(&loop, invocation, status, error);
 }
 

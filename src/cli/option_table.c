@@ -209,6 +209,7 @@ const Option options[MOST_OPTIONS] = {
     {"force", NULL, OPTIONS_DIFF | OPTIONS_REPORT, STORED_IN(force), "Accept reports from unlike hosts"},
     {"format", "F", OPTIONS_REPORT, STORED_IN(format), "html, json, csv, junit or gbench (default: by -o, else json)"},
     {"output", "FILE", OPTIONS_REPORT, STORED_IN(output), "Write here instead of to standard output; also -o"},
+    {"verbose", NULL, OPTIONS_CASES, STORED_IN(verbose), "List every case, even in a run of over 100"},
     {"json", NULL, OPTIONS_JSON, STORED_IN(json), "Print JSON instead of a table"},
     {"help", NULL, OPTIONS_EVERY, STORED_IN(help), "Show this help"},
 };

@@ -26,7 +26,7 @@ typedef struct {
     Settings settings;
     TensorClaim claim;
     const char *format, *output;
-    bool force, help, json, all_archs;
+    bool verbose, force, help, json, all_archs;
 } Invocation;
 
 /* `arguments` begin with the command's name, NULL-terminated. */

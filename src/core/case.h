@@ -10,6 +10,7 @@ typedef enum {
     CASE_OP, /* $NAME has a meaning in this field and those after it */
     CASE_ARCH,
     CASE_CORE,
+    CASE_DIRECT,
     CASE_SEED,
     CASE_SHAPE,
     CASE_DTYPE,
@@ -31,6 +32,7 @@ typedef struct {
     const char *folder; /* for its outputs, under --out */
     Place place;
     const Node *fields[CASE_FIELD_COUNT]; /* NULL where not given */
+    bool from_table; /* it names no file; until it is adapted to its operator, attrs also holds constant inputs */
 
     /* Of its sweep, and which point of their product it is; the last axis runs fastest. */
     const char *name; /* the id without its axes */

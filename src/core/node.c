@@ -15,6 +15,35 @@ Node *node_new_collection(Arena *arena, NodeKind kind, Place place, const GPtrAr
     return node;
 }
 
+Node *node_new_list(Arena *arena, Place place, const Node *const *items, int count) {
+    Node *node = ARENA_NEW(arena, Node, 1);
+    *node = (Node){.kind = NODE_LIST,
+                   .place = place,
+                   .count = count,
+                   .items = arena_copy(arena, items, (size_t)count * sizeof *items)};
+    return node;
+}
+
+Node *node_new_map(Arena *arena, Place place, const NodePair *pairs, int count) {
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    for (int i = 0; i < count; i++)
+        if (pairs[i].value) {
+            g_ptr_array_add(items, node_new_scalar(arena, place, pairs[i].key));
+            g_ptr_array_add(items, (gpointer)pairs[i].value);
+        }
+    return node_new_collection(arena, NODE_MAP, place, items);
+}
+
+const Node *node_moved_to(Arena *arena, const Node *value, Place place) {
+    Node *copy = arena_copy(arena, value, sizeof *value);
+    int count = value->count << (value->kind == NODE_MAP);
+    copy->place = place;
+    copy->items = ARENA_NEW(arena, const Node *, count);
+    for (int i = 0; i < count; i++)
+        copy->items[i] = node_moved_to(arena, value->items[i], place);
+    return copy;
+}
+
 const Node *node_find(const Node *map, const char *name) {
     for (int pair = 0; map && map->kind == NODE_MAP && pair < map->count; pair++)
         if (name_equal(node_key(map, pair)->text, name))

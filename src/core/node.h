@@ -20,6 +20,18 @@ Node *node_new_scalar(Arena *arena, Place place, const char *text);
 /* Copies `items`, which for a map holds two nodes a pair. */
 Node *node_new_collection(Arena *arena, NodeKind kind, Place place, const GPtrArray *items);
 
+Node *node_new_list(Arena *arena, Place place, const Node *const *items, int count);
+
+typedef struct {
+    const char *key;
+    const Node *value; /* with NULL the pair is left out */
+} NodePair;
+
+Node *node_new_map(Arena *arena, Place place, const NodePair *pairs, int count);
+
+/* A copy in which every node has this place. */
+const Node *node_moved_to(Arena *arena, const Node *value, Place place);
+
 static inline const Node *node_key(const Node *map, int pair) {
     return map->items[2 * (size_t)pair];
 }

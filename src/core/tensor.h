@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/dtype.h"
+#include "core/error.h"
 
 enum { MAX_RANK = 8 };
 
@@ -40,6 +41,9 @@ int64_t tensor_offset(const Tensor *tensor, int64_t index);
 /* One element by its row-major index, through dtype_load and dtype_store. */
 Scalar tensor_get(const Tensor *tensor, int64_t index);
 void tensor_set(const Tensor *tensor, int64_t index, Scalar value);
+
+/* A layout is only a label, but a blocked one such as FRACTAL_NZ is unsupported. */
+bool layout_check(const char *format, Place place, GError **error);
 
 /* "[2, 3]" */
 const char *extents_text(Arena *arena, int rank, const int64_t *extents);

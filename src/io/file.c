@@ -30,6 +30,26 @@ GBytes *file_read(const char *path, int limit_mib, GError **error) {
     return NULL;
 }
 
+Place place_in_text(const char *path, const char *text, const char *at) {
+    Place place = {path, 1, 1};
+    for (; text < at; text++)
+        place = *text == '\n' ? (Place){path, place.line + 1, 1} : (Place){path, place.line, place.column + 1};
+    return place;
+}
+
+const char *file_text(const char *path, GBytes *bytes, GError **error) {
+    static const char mark[] = "\xef\xbb\xbf";
+    gsize length;
+    const char *text = g_bytes_get_data(bytes, &length), *end;
+    if (length == 0)
+        return "";
+    if (g_utf8_validate(text, (gssize)length, &end))
+        return text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0);
+    error_set(error, STATUS_INVALID, place_in_text(path, text, end),
+              "the file is not UTF-8 text; save it as UTF-8 (in a spreadsheet, \"CSV UTF-8\")");
+    return NULL;
+}
+
 bool path_has_suffix(const char *path, const char *suffix) {
     size_t length = strlen(path), ending = strlen(suffix);
     return length >= ending && g_ascii_strcasecmp(path + length - ending, suffix) == 0;

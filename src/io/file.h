@@ -6,6 +6,12 @@
 /* The whole file, followed by a NUL that its length leaves out. Refuses one over `limit_mib` without reading it. */
 GBytes *file_read(const char *path, int limit_mib, GError **error);
 
+/* The text of what file_read gave, after any byte-order mark. NULL, with the error set, unless it is UTF-8. */
+const char *file_text(const char *path, GBytes *bytes, GError **error);
+
+/* The place of a byte in a file's text. */
+Place place_in_text(const char *path, const char *text, const char *at);
+
 /* Whether the name ends in `suffix`, in any letter case. */
 bool path_has_suffix(const char *path, const char *suffix);
 

@@ -52,6 +52,17 @@ static const Node *parse_string(Parser *parser) {
     return string;
 }
 
+/* float('inf'), which may be negated. */
+static const Node *parse_float_call(Parser *parser, bool negated) {
+    const Node *argument = parse_value(parser);
+    if (!argument || argument->kind != NODE_SCALAR)
+        return argument ? expected(parser, "a number in float()") : NULL;
+    const char *text = argument->text;
+    if (negated)
+        text = text[0] == '-' ? text + 1 : arena_printf(parser->arena, "-%s", text + (text[0] == '+'));
+    return node_new_scalar(parser->arena, parser->place, text);
+}
+
 static const Node *parse_word(Parser *parser) {
     size_t length = 0;
     while (g_ascii_isalnum(parser->next[length]) || (parser->next[length] && strchr("_.+-", parser->next[length])))
@@ -59,6 +70,8 @@ static const Node *parse_word(Parser *parser) {
     if (length == 0)
         return expected(parser, "a value");
     Node *word = scalar_of(parser, length);
+    if (strcmp(word->text + strspn(word->text, "+-"), "float") == 0 && peek(parser) == '(')
+        return parse_float_call(parser, word->text[0] == '-');
     word->kind = strcmp(word->text, "None") == 0 ? NODE_NULL : NODE_SCALAR;
     return word;
 }

@@ -39,13 +39,6 @@ static void use_number_texts(cJSON *item) {
         use_number_texts(child);
 }
 
-static Place place_at(const char *path, const char *text, const char *at) {
-    Place place = {path, 1, 1};
-    for (; text < at; text++)
-        place = *text == '\n' ? (Place){path, place.line + 1, 1} : (Place){path, place.line, place.column + 1};
-    return place;
-}
-
 static bool is_time(const cJSON *item) {
     return cJSON_IsNumber(item) && item->valuedouble > 0 && isfinite(item->valuedouble);
 }
@@ -86,18 +79,12 @@ static bool check_report(const cJSON *report, Place place, GError **error) {
 
 cJSON *report_file_read(const char *path, GError **error) {
     g_autoptr(GBytes) bytes = file_read(path, MAX_REPORT_MIB, error);
-    if (!bytes)
+    const char *text = bytes ? file_text(path, bytes, error) : NULL, *end;
+    if (!text)
         return NULL;
-    gsize length;
-    const char *text = g_bytes_get_data(bytes, &length), *end;
-    text = text ? text : "";
-    if (!g_utf8_validate(text, (gssize)length, &end)) {
-        error_set(error, STATUS_INVALID, place_at(path, text, end), "the report is not UTF-8 text; save it as UTF-8");
-        return NULL;
-    }
     g_autoptr(cJSON) report = cJSON_ParseWithOpts(text, &end, true);
     if (!report) {
-        error_set(error, STATUS_INVALID, place_at(path, text, end),
+        error_set(error, STATUS_INVALID, place_in_text(path, text, end),
                   "the report is cut short or is not JSON; make or copy it again");
         return NULL;
     }

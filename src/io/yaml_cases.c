@@ -13,6 +13,7 @@ static const char *const keys[KEY_COUNT + 1] = {
     [CASE_OP] = "op",
     [CASE_ARCH] = "arch",
     [CASE_CORE] = "core",
+    [CASE_DIRECT] = "direct",
     [CASE_SEED] = "seed",
     [CASE_SHAPE] = "shape",
     [CASE_DTYPE] = "dtype",

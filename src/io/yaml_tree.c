@@ -1,6 +1,7 @@
 #include "io/yaml_tree.h"
 
 #include "core/names.h"
+#include "io/file.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -33,11 +34,8 @@ static Place place_of(const Builder *builder, yaml_mark_t mark) {
 
 /* libyaml gives an encoding error only a byte offset. */
 static bool refuse_encoding(const Builder *builder) {
-    Place place = {builder->file, 1, 1};
-    for (size_t i = 0; i < builder->parser.problem_offset && i < builder->length; i++) {
-        place.line += builder->text[i] == '\n';
-        place.column = builder->text[i] == '\n' ? 1 : place.column + 1;
-    }
+    Place place = place_in_text(builder->file, builder->text,
+                                builder->text + MIN(builder->parser.problem_offset, builder->length));
     return invalid_at(builder->error, place, "%s; save the file as UTF-8 text", builder->parser.problem);
 }
 

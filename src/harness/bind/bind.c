@@ -36,6 +36,8 @@ static bool bind_cores(Job *job, GError **error) {
         (fields[CASE_EXPECT_CORE] &&
          !node_to_choice(fields[CASE_EXPECT_CORE], "core", core_names + CORE_AICORE, &expected, error)))
         return false;
+    if (fields[CASE_DIRECT] && !node_to_bool(fields[CASE_DIRECT], "direct", &job->problem.direct, error))
+        return false;
     job->problem.wanted_core = job->settings->core_given ? job->settings->core : (Core)wanted;
     job->expected_core = (Core)(CORE_AICORE + expected);
     return true;

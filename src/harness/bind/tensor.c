@@ -1,11 +1,10 @@
 #include "harness/bind/tensor.h"
 
-#include "core/names.h"
 #include "core/typed.h"
+#include "harness/bind/fill.h"
 #include "harness/bind/view.h"
 #include "io/file.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { KEY_FILE, KEY_VALUE, KEY_SHAPE, KEY_DTYPE, KEY_FILL, KEY_RANGE, KEY_FORMAT, KEY_VIEW, KEY_COUNT };
@@ -22,17 +21,11 @@ typedef struct {
 } Binding;
 
 static bool check_format(const Node *node, GError **error) {
-    static const char *const formats[] = {"ND",      "NCHW",     "NHWC",      "NCDHW",       "NDHWC", "HWCN",
-                                          "NCL",     "NLC",      "CHWN",      "DHWCN",       "DHWNC", "NHWC1C0",
-                                          "NC1HWC0", "NDC1HWC0", "C1HWNCoC0", "NC1HWC0_C04", NULL};
-    const char *format;
-    if (!node_to_text(node, "format", &format, error))
-        return false;
-    g_autofree char *upper = g_ascii_strup(format, -1);
-    if (g_str_has_prefix(upper, "FRACTAL") || strstr(upper, "C0") || name_equal(upper, "NZ"))
-        return fail_at(error, STATUS_UNSUPPORTED, node->place,
-                       "%.80s is a blocked layout, which opsrun does not model; give the tensor as ND", format);
-    return name_index(format, formats) >= 0 || name_unknown("format", format, formats, node->place, error);
+    static const char *const labels[] = {"ND",  "NCHW", "NHWC", "NCDHW", "NDHWC", "HWCN",
+                                         "NCL", "NLC",  "CHWN", "DHWCN", "DHWNC", NULL};
+    int label;
+    return (!node->text || layout_check(node->text, node->place, error)) &&
+           node_to_choice(node, "format", labels, &label, error);
 }
 
 static bool bind_file(const Binding *binding, GError **error) {
@@ -155,35 +148,13 @@ static bool bind_inline(const Binding *binding, GError **error) {
     return settle_inline_shape(binding, &nested, error);
 }
 
-static bool bind_range(const Node *node, DType dtype, Fill *fill, GError **error) {
-    if (!fill_takes_range(fill->kind))
-        return invalid_at(error, node->place, "fill %s takes no range; remove it", fill_names[fill->kind]);
-    if (node->kind != NODE_LIST || node->count != 2)
-        return invalid_at(error, node->place, "range must be two numbers, such as [0, 1]");
-    Scalar low, high;
-    DType component = dtype_traits(dtype)->component;
-    if (!node_to_element(node->items[0], "the range's low end", component, &low, error) ||
-        !node_to_element(node->items[1], "the range's high end", component, &high, error))
-        return false;
-    fill->ranged = true;
-    fill->low = creall(low);
-    fill->high = creall(high);
-    return (isfinite(fill->low) && isfinite(fill->high) && fill->low <= fill->high) ||
-           invalid_at(error, node->place, "range is [%s, %s]; it must be finite, with the low end first",
-                      node->items[0]->text, node->items[1]->text);
-}
-
 static bool bind_generator(const Binding *binding, GError **error) {
     const Node *const *fields = binding->fields;
     Source *source = binding->source;
     if (!fields[KEY_SHAPE])
         return invalid_at(error, source->place, "%s needs a file, a value or a shape, such as {shape: [64, 32]}",
                           binding->name);
-    int kind = FILL_UNIFORM;
-    if (fields[KEY_FILL] && !node_to_choice(fields[KEY_FILL], "fill", fill_names, &kind, error))
-        return false;
-    source->fill.kind = (FillKind)kind;
-    return !fields[KEY_RANGE] || bind_range(fields[KEY_RANGE], source->dtype, &source->fill, error);
+    return bind_fill(binding->arena, fields[KEY_FILL], fields[KEY_RANGE], source->dtype, &source->fill, error);
 }
 
 static bool read_fields(const Node *node, const TensorContext *context, const Node **fields, GError **error) {

@@ -4,7 +4,9 @@
 #include "core/typed.h"
 #include "harness/cases/naming.h"
 #include "harness/cases/sweep.h"
+#include "harness/cases/table_case.h"
 #include "io/file.h"
+#include "io/ttk/table.h"
 #include "io/yaml_cases.h"
 
 #include <fnmatch.h>
@@ -17,13 +19,19 @@ static const unsigned char builtin_suite[] = {
     0};
 
 static bool is_case_file(const char *name) {
-    return path_has_suffix(name, ".yaml") || path_has_suffix(name, ".yml");
+    return path_has_suffix(name, ".yaml") || path_has_suffix(name, ".yml") ||
+           (g_ascii_strncasecmp(name, "ttk", 3) == 0 && path_has_suffix(name, ".csv"));
 }
 
 static void add_file(Suite *suite, const char *path, GBytes *text, GError *error) {
     const char *file = arena_text(suite->arena, path);
-    if (text && yaml_cases_parse(suite->arena, file, text, suite->cases, &error))
+    guint first = suite->cases->len;
+    bool table = path_has_suffix(path, ".csv");
+    if (text && (table ? ttk_cases_parse : yaml_cases_parse)(suite->arena, file, text, suite->cases, &error)) {
+        for (guint i = first; table && i < suite->cases->len; i++)
+            table_case_adapt(suite->arena, suite->cases->pdata[i]);
         return;
+    }
     Case *rejected = ARENA_NEW(suite->arena, Case, 1);
     rejected->place = (Place){file, 1, 1};
     case_reject(rejected, suite->arena, error);
@@ -60,6 +68,8 @@ static void note_reads(Suite *suite, const char *file, const Node *node) {
 }
 
 static void note_case_reads(Suite *suite, const Case *spec) {
+    if (spec->from_table)
+        return;
     for (CaseField field = CASE_INPUTS; field <= CASE_OUTPUTS; field++)
         note_reads(suite, spec->place.file, spec->fields[field]);
     for (const CaseAxis *axis = spec->axes; axis && axis < spec->axes + spec->axis_count; axis++)
@@ -85,7 +95,8 @@ static bool select_cases(Suite *suite, const Settings *settings, GError **error)
     for (guint i = 0; i < total; i++) {
         Case *candidate = suite->cases->pdata[i];
         /* Which cases an unreadable file holds is not known, so no filter hides it. */
-        bool unreadable = candidate->status == STATUS_INVALID && !candidate->fields[CASE_OP];
+        bool unreadable =
+            candidate->status == STATUS_INVALID && !candidate->fields[CASE_OP] && !candidate->fields[CASE_NAME];
         if (!unreadable && !matches(candidate, settings->filter, exactly))
             continue;
         /* The points of one sweep share their nodes. */
@@ -95,7 +106,8 @@ static bool select_cases(Suite *suite, const Settings *settings, GError **error)
     }
     g_ptr_array_set_size(suite->cases, (int)selected);
     if (total == 0)
-        return fail(error, STATUS_INVALID, "no case found; name a .yaml file, or a folder that holds one");
+        return fail(error, STATUS_INVALID,
+                    "no case found; name a .yaml file or a TTK .csv table, or a folder that holds one");
     return selected > 0 ||
            fail(error, STATUS_INVALID, "--filter '%s' selects none of the %u cases; it is a glob on whole ids",
                 settings->filter, total);

@@ -144,23 +144,13 @@ GPtrArray *sweep_expand(Arena *arena, const GPtrArray *cases, const AxisOverride
 }
 
 /* A value takes the place where it is used, so a file in it is relative to the case even if --set gave it. */
-static const Node *moved_to(Arena *arena, const Node *value, Place place) {
-    Node *copy = arena_copy(arena, value, sizeof *value);
-    int count = value->count << (value->kind == NODE_MAP);
-    copy->place = place;
-    copy->items = ARENA_NEW(arena, const Node *, count);
-    for (int i = 0; i < count; i++)
-        copy->items[i] = moved_to(arena, value->items[i], place);
-    return copy;
-}
-
 static const Node *substitute_scalar(Arena *arena, const Case *spec, const Node *node, bool in_shape, GError **error) {
     const char *name = node->text + (node->text[0] == '$');
     if (name == node->text || !name[0] || name[symbol_length(name)])
         return node;
     const Node *value = sweep_value(spec, name);
     if (value || in_shape)
-        return value ? moved_to(arena, value, node->place) : node;
+        return value ? node_moved_to(arena, value, node->place) : node;
     error_set(error, STATUS_INVALID, node->place, "$%s has no value; add it to sweep, or give --set %s=...", name,
               name);
     return NULL;

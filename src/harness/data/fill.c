@@ -1,43 +1,20 @@
 #include "harness/data/fill.h"
 
-#include "harness/data/draw.h"
-#include "ops/engines/convert.h"
+#include "harness/data/filling.h"
 #include "platform/parallel.h"
 
 #include <math.h>
 
-enum { BLOCKS_PER_TASK = 128, MAX_PLANTED = 16 };
+enum { BLOCKS_PER_TASK = 128 };
 
-const char *const fill_names[FILL_COUNT + 1] = {"uniform", "normal", "zeros", "ones", "arange", "edges", NULL};
+const char *const fill_names[FILL_COUNT + 1] = {"uniform", "normal", "zeros", "ones", "arange", "edges", "ttk", NULL};
 
-/* A complex tensor is filled as twice as many reals. */
-typedef struct {
-    const Fill *fill;
-    DType dtype;
-    bool complex_pairs, whole;
-    char *data;
-    int64_t count;
-    long double low, high;
-    const Conversion *from_block;
-    long double planted[MAX_PLANTED];
-    int planted_count;
-} Filling;
-
-/* Whole numbers for an integer or bool tensor, reals for any other. */
-typedef union {
-    double reals[DRAW_BLOCK];
-    uint64_t wholes[DRAW_BLOCK];
-} Block;
-
-static uint64_t to_wrapped(long double whole) {
-    return whole < 0 ? (uint64_t)(int64_t)whole : (uint64_t)whole;
-}
-
-static void make_uniform(const Filling *filling, Draw *draw, Block *block) {
+void make_uniform(const Filling *filling, Draw *draw, Block *block) {
     if (filling->whole)
         draw_integers(draw, block->wholes, to_wrapped(filling->low), (uint64_t)(filling->high - filling->low));
     else
-        draw_uniform(draw, block->reals, (double)filling->low, (double)filling->high, filling->dtype == DTYPE_FLOAT64);
+        draw_uniform(draw, block->reals, (double)filling->low, (double)filling->high,
+                     dtype_traits(filling->dtype)->digits > 24);
 }
 
 /* A range stands for three standard deviations either side of its middle, and clips the rest. */
@@ -68,7 +45,7 @@ static void make_sequence(const Filling *filling, Draw *draw, Block *block) {
     }
 }
 
-static void (*const makers[FILL_COUNT])(const Filling *filling, Draw *draw, Block *block) = {
+static BlockMaker *const makers[FILL_COUNT] = {
     [FILL_UNIFORM] = make_uniform, [FILL_NORMAL] = make_normal,   [FILL_ZEROS] = make_sequence,
     [FILL_ONES] = make_sequence,   [FILL_ARANGE] = make_sequence, [FILL_EDGES] = make_uniform,
 };
@@ -77,14 +54,25 @@ bool fill_takes_range(FillKind kind) {
     return makers[kind] != make_sequence;
 }
 
-/* Plants in an eighth of the block, and every value at least once if there is room. */
-static void plant(const Filling *filling, Draw *draw, void *data, int64_t count) {
+/* Every value is planted at least once if there is room; in a tensor too small for that, draws get their chance too. */
+static void plant(const Filling *filling, Draw *draw, char *data, int64_t count) {
     /* A prime above the block's size visits no place twice. */
     enum { STEP = 1657 };
-    uint64_t random = draw_word(draw), place = random >> 32, which = random & UINT32_MAX;
-    for (int64_t i = MIN(count, MAX(count / 8, filling->planted_count)); i > 0; i--, place += STEP, which++)
-        dtype_store(filling->dtype, data, (int64_t)(place % (uint64_t)count),
-                    filling->planted[which % (uint64_t)filling->planted_count]);
+    uint64_t random = draw_word(draw), kinds = (uint64_t)filling->planted_count,
+             size = (uint64_t)dtype_size(filling->dtype);
+    uint32_t place = (uint32_t)((random >> 32) % (uint64_t)count), step = STEP % (uint32_t)count;
+    uint64_t which = (random & UINT32_MAX) % kinds;
+    int64_t wanted = MAX(count / filling->planting_gap, draw->block == 0 ? (int64_t)kinds : 0);
+    for (int64_t i = 0; i < MIN(count, wanted); i++) {
+        const char *value = filling->planted_elements + which * size;
+        bool imaginary = filling->complex_pairs && place % 2;
+        if ((wanted <= count || draw_word(draw) % (uint64_t)(wanted + count) < kinds) &&
+            !(imaginary && filling->finite_imaginary_parts && !isfinite(filling->planted[which])))
+            for (uint64_t byte = 0; byte < size; byte++)
+                data[place * size + byte] = value[byte];
+        place += step - (place + step >= count ? (uint32_t)count : 0);
+        which = which + 1 < kinds ? which + 1 : 0;
+    }
 }
 
 static void fill_blocks(const void *context, int64_t task, int worker G_GNUC_UNUSED) {
@@ -93,7 +81,7 @@ static void fill_blocks(const void *context, int64_t task, int worker G_GNUC_UNU
     for (int64_t first = task * BLOCKS_PER_TASK * DRAW_BLOCK; first < end; first += DRAW_BLOCK) {
         Draw draw = {filling->fill->seed, filling->fill->stream, (uint64_t)(first / DRAW_BLOCK), 0};
         Block block;
-        makers[filling->fill->kind](filling, &draw, &block);
+        filling->make(filling, &draw, &block);
         int64_t count = MIN(DRAW_BLOCK, end - first);
         char *data = filling->data + first * dtype_size(filling->dtype);
         convert(filling->from_block, data, &block, count);
@@ -102,14 +90,14 @@ static void fill_blocks(const void *context, int64_t task, int worker G_GNUC_UNU
     }
 }
 
-static void choose_edges(Filling *filling) {
+static void choose_edges(Filling *filling, Arena *arena) {
     const DTypeTraits *traits = dtype_traits(filling->dtype);
     long double step = dtype_smallest_step(filling->dtype), normal = ldexpl(1, traits->min_exponent);
     const long double edges[] = {0,     traits->lowest, traits->highest, 1,        -1,        -0.0L, step,
                                  -step, normal - step,  normal,          INFINITY, -INFINITY, NAN};
     filling->planted_count = filling->whole ? 5 : G_N_ELEMENTS(edges);
-    for (int i = 0; i < filling->planted_count; i++)
-        filling->planted[i] = edges[i];
+    filling->planted = arena_copy(arena, edges, sizeof edges);
+    filling->planting_gap = 8;
 }
 
 /* The nearest value of the dtype that is not on the far side of `bound`; `inward` is 1 or -1. */
@@ -145,11 +133,19 @@ void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *opti
         .data = tensor->data,
     };
     filling.count = tensor_count(tensor) << filling.complex_pairs;
+    filling.make = makers[fill->kind];
+    if (fill->kind == FILL_TTK)
+        filling_follow_table(&filling, arena);
+    else
+        choose_range(&filling);
+    if (fill->kind == FILL_EDGES)
+        choose_edges(&filling, arena);
+    char *elements = arena_alloc(arena, (size_t)filling.planted_count * (size_t)dtype_size(filling.dtype));
+    for (int i = 0; i < filling.planted_count; i++)
+        dtype_store(filling.dtype, elements, i, filling.planted[i]);
+    filling.planted_elements = elements;
     filling.from_block =
         conversion_new(arena, filling.whole ? DTYPE_UINT64 : DTYPE_FLOAT64, filling.dtype, options->isa);
-    choose_range(&filling);
-    if (fill->kind == FILL_EDGES)
-        choose_edges(&filling);
     parallel_for(options->threads, divide_up(filling.count, (int64_t)BLOCKS_PER_TASK * DRAW_BLOCK), fill_blocks,
                  &filling);
 }

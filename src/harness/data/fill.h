@@ -3,17 +3,30 @@
 
 #include "ops/plan.h"
 
-typedef enum { FILL_UNIFORM, FILL_NORMAL, FILL_ZEROS, FILL_ONES, FILL_ARANGE, FILL_EDGES, FILL_COUNT } FillKind;
+typedef enum {
+    FILL_UNIFORM,
+    FILL_NORMAL,
+    FILL_ZEROS,
+    FILL_ONES,
+    FILL_ARANGE,
+    FILL_EDGES,
+    FILL_TTK,
+    FILL_COUNT
+} FillKind;
 
 /* Indexed by FillKind, NULL-terminated. */
 extern const char *const fill_names[FILL_COUNT + 1];
 
 typedef struct {
     FillKind kind;
-    bool ranged;           /* else the dtype's default range */
-    long double low, high; /* finite, in order, and within the dtype */
+    bool ranged;               /* else the dtype's default range */
+    long double low, high;     /* finite, in order, and within the dtype */
+    const long double *values; /* instead, for FILL_TTK: any two ends and then values to plant; or none */
+    int value_count;
     uint64_t seed, stream;
 } Fill;
+
+extern const long double table_default_range[2];
 
 bool fill_takes_range(FillKind kind);
 

@@ -1,0 +1,61 @@
+#include "harness/bind/fill.h"
+
+#include "core/typed.h"
+
+#include <float.h>
+#include <math.h>
+
+static bool bind_range(const Node *node, DType dtype, Fill *fill, GError **error) {
+    if (!fill_takes_range(fill->kind))
+        return invalid_at(error, node->place, "fill %s takes no range; remove it", fill_names[fill->kind]);
+    if (node->kind != NODE_LIST || node->count != 2)
+        return invalid_at(error, node->place, "range must be two numbers, such as [0, 1]");
+    Scalar low, high;
+    DType component = dtype_traits(dtype)->component;
+    if (!node_to_element(node->items[0], "the range's low end", component, &low, error) ||
+        !node_to_element(node->items[1], "the range's high end", component, &high, error))
+        return false;
+    fill->ranged = true;
+    fill->low = creall(low);
+    fill->high = creall(high);
+    return (isfinite(fill->low) && isfinite(fill->high) && fill->low <= fill->high) ||
+           invalid_at(error, node->place, "range is [%s, %s]; it must be finite, with the low end first",
+                      node->items[0]->text, node->items[1]->text);
+}
+
+/* Tables also give true and false as bounds, and numbers beyond float64, which saturate like any other. */
+static bool read_table_value(const Node *node, long double *value, GError **error) {
+    bool truth;
+    char *end = NULL;
+    if (node_to_real(node, "", value, NULL))
+        return true;
+    if (node_to_bool(node, "", &truth, NULL)) {
+        *value = truth;
+        return true;
+    }
+    *value = node->kind == NODE_SCALAR ? copysignl(LDBL_MAX, g_ascii_strtod(node->text, &end)) : 0;
+    return (end && end != node->text && !*end) || node_refuse(node, "a value in the range", "a number", error);
+}
+
+static bool bind_table_range(Arena *arena, const Node *node, Fill *fill, GError **error) {
+    if (node->kind != NODE_LIST || node->count == 1)
+        return node_refuse(node, "the range", "a low and a high end, and then any values to plant", error);
+    long double *values = ARENA_NEW(arena, long double, node->count);
+    fill->values = values;
+    for (int i = 0; i < node->count; i++) {
+        if (node_present(node->items[i]) && !read_table_value(node->items[i], &values[fill->value_count++], error))
+            return false;
+        if (!node_present(node->items[i]) && i < 2)
+            values[fill->value_count++] = table_default_range[i];
+    }
+    return true;
+}
+
+bool bind_fill(Arena *arena, const Node *kind, const Node *range, DType dtype, Fill *fill, GError **error) {
+    int index = FILL_UNIFORM;
+    if (kind && !node_to_choice(kind, "fill", fill_names, &index, error))
+        return false;
+    fill->kind = (FillKind)index;
+    return !range || (fill->kind == FILL_TTK ? bind_table_range(arena, range, fill, error)
+                                             : bind_range(range, dtype, fill, error));
+}

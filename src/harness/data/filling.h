@@ -1,0 +1,41 @@
+/* A Fill worked out for one tensor. A complex tensor is filled as twice as many reals. */
+#pragma once
+
+#include "harness/data/draw.h"
+#include "harness/data/fill.h"
+#include "ops/engines/convert.h"
+
+/* Whole numbers if Filling.whole, else reals. */
+typedef union {
+    double reals[DRAW_BLOCK];
+    uint64_t wholes[DRAW_BLOCK];
+} Block;
+
+typedef struct Filling Filling;
+typedef void BlockMaker(const Filling *filling, Draw *draw, Block *block);
+
+struct Filling {
+    const Fill *fill;
+    DType dtype;
+    bool complex_pairs, whole;
+    char *data;
+    int64_t count;
+    long double low, high;
+    BlockMaker *make;
+    const Conversion *from_block;
+
+    /* Values that replace one in every `planting_gap` elements. */
+    const long double *planted;
+    const char *planted_elements; /* the same, in `dtype` */
+    int planted_count, planting_gap;
+    bool finite_imaginary_parts;
+};
+
+static inline uint64_t to_wrapped(long double whole) {
+    return whole < 0 ? (uint64_t)(int64_t)whole : (uint64_t)whole;
+}
+
+BlockMaker make_uniform;
+
+/* Sets the range, the maker and what is planted as a TTK table's range asks. */
+void filling_follow_table(Filling *filling, Arena *arena);

@@ -1,0 +1,85 @@
+"""TTK tables: every dialect, the ways that spreadsheets save them, and the data that their ranges give."""
+
+import csv
+import io
+
+import numpy as np
+from support import ROOT, CaseTest, load_tensor
+
+TABLES = ROOT / "test" / "ttk"
+HEADER = ["testcase_name", "op_name", "input_shapes", "input_dtypes", "attributes", "input_data_ranges"]
+ROWS = [["first", "transpose", "((2, 3), (2,))", "('float16', 'int32')", "{'perm': [1, 0]}", "((-3, 3),)"],
+        ["second", "reshape", "((6,), (2,))", "('int8', 'int64')", "{'shape': [3, -1]}", ""]]
+
+
+def table_text(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+class TableTest(CaseTest):
+    def run_table(self, text, *options):
+        (self.folder / "ttk_t.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return self.run_file("ttk_t.csv", *options)
+
+    def test_every_sample_row_ends_as_expected(self):
+        with open(TABLES / "expected.tsv") as file:
+            expected = list(csv.reader(file, delimiter="\t"))[1:]
+        for name in sorted({row[0] for row in expected}):
+            for command in ["run", "check"]:
+                entries = [outcome.entry for outcome in self.run_file(TABLES / name, command=command)]
+                wanted = [row[1:] for row in expected if row[0] == name]
+                self.assertEqual(len(entries), len(wanted))
+                for entry, want in zip(entries, wanted):
+                    outputs = entry["outputs"] if entry["status"] == "ok" else []
+                    got = [entry["id"], entry["status"], ";".join(output["dtype"] for output in outputs) or "-",
+                           ";".join(str(output["shape"]).replace(" ", "") for output in outputs) or "-"]
+                    with self.subTest(command=command, row=want[0]):
+                        self.assertEqual(got, want, entry["error"])
+
+    def test_tables_as_spreadsheets_save_them(self):
+        clean = table_text([HEADER, *ROWS])
+        want = [outcome.outputs for outcome in self.run_table(clean)]
+        self.assertEqual([outputs["y"].shape for outputs in want], [(3, 2), (3, 2)])
+        for text in [clean.encode("utf-8-sig"), clean.replace("\r\n", "\r"), table_text([HEADER, *ROWS], delimiter=";"),
+                     table_text([HEADER, *ROWS], delimiter="\t"), table_text([HEADER, *ROWS], quoting=csv.QUOTE_ALL),
+                     table_text([["My cases"], [], [name.upper() for name in HEADER], *ROWS, [""] * 6])]:
+            np.testing.assert_equal([outcome.outputs for outcome in self.run_table(text)], want)
+        self.assert_refused(self.run_table(clean.encode("utf-16"))[0], "invalid", "UTF-8")
+
+    def test_a_bad_row_costs_only_itself(self):
+        lines = table_text([HEADER, *ROWS]).splitlines(keepends=True)
+        bad, *rest = self.run_table("".join([lines[0], 'bad,add,"((2,),\n', *lines[1:]]))
+        self.assert_refused(bad, "invalid", "ttk_t.csv:2:", "quote")
+        self.assertEqual([outcome.status for outcome in rest], ["ok", "ok"])
+
+    def test_a_folder_is_searched_and_a_long_run_summed_up(self):
+        (self.folder / "deep").mkdir()
+        rows = [[f"row{i}", "eye" if i % 3 else "shape", "((2,),)", "float32", "", ""] for i in range(600)]
+        (self.folder / "deep" / "ttk_kernel_x.csv").write_text(table_text([HEADER, *rows]))
+        (self.folder / "deep" / "other.csv").write_text("a,b\n")
+        done = self.opsrun("run", "deep")
+        self.assertLess(len((done.stdout + done.stderr).splitlines()), 12)
+        self.assertRegex(done.stdout, r"unsupported +400 +row1 +opsrun has no operator 'eye'")
+        self.assertIn("200 ok, 400 unsupported", done.stdout)
+
+    def draw(self, dtype, span, count=40000):
+        outcome, = self.run_table(table_text([HEADER, ["r", "shape", f"(({count},),)", dtype, "", span]]), "--bundle")
+        return load_tensor(self.folder / "opsrun-out" / outcome.entry["inputs"][0]["file"])
+
+    def test_ranges(self):
+        plain = self.draw("float32", "(1, None, nan, -0)")
+        np.testing.assert_allclose([np.mean(plain == 1), np.mean(plain == 2), np.isnan(plain).mean(),
+                                    np.signbit(plain).mean()], 1 / 16, atol=0.003)
+        self.assertAlmostEqual(self.draw("bool", "(0, 1)").mean(), 0.875, 2)
+        self.assertEqual(set(self.draw("int32", "(3.5, -2.5)")), {-2, -1, 0, 1, 2, 3})
+        self.assertEqual(set(self.draw("int8", "(700, 700)")), {127})
+        self.assertEqual(set(self.draw("int32", "(nan, nan)")), {0})
+        self.assertEqual(set(self.draw("int64", "(9007199254740993, 9007199254740993)")), {2**53 + 1})
+        self.assertTrue(np.signbit(self.draw("float16", "(-0, -0)")).all())
+        wide = abs(self.draw("float32", "(-inf, inf)"))
+        self.assertTrue(np.mean(wide < 1e-10) > 0.2 and np.mean((wide > 1e10) & np.isfinite(wide)) > 0.2)
+        pairs = self.draw("complex64", "(-1, 1, float('inf'))")
+        self.assertTrue(np.isinf(pairs.real).any() and np.isfinite(pairs.imag).all())
+        self.assertEqual(sum(self.draw("double", "(0, 1, 5)", count=8) == 5), 1)
