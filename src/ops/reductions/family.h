@@ -35,8 +35,8 @@ static inline const ReductionDef *reduction_def(const Problem *problem) {
 /* Bit k stands for axis k. */
 typedef unsigned AxisSet;
 
-/* From the second input, or else the attribute `dim`. Cannot fail once inference has passed. */
-bool reduction_axes(const InferContext *context, AxisSet *axes, GError **error);
+/* From the second input, or else the attribute `dim`; for a problem that reduction_infer has accepted. */
+AxisSet reduction_known_axes(const Problem *problem);
 
 /* Gives every output the same shape. */
 bool reduction_infer(InferContext *context, GError **error);

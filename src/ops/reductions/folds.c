@@ -47,30 +47,34 @@ static bool truth_dtypes(Problem *problem, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
-static bool argmax_infer(InferContext *context, GError **error) {
-    const ReductionAttrs *attrs = context->attrs;
-    const Operand *x = infer_input(context, 0), *dimension = infer_input(context, 1);
-    if (dimension->values->count != 1)
-        return invalid_at(error, dimension->place, "dimension has %d elements; give one axis",
-                          dimension->values->count);
-    AxisSet axes;
-    if (!reduction_infer(context, error) || !reduction_axes(context, &axes, error))
-        return false;
-    DType requested = context->problem->outputs[0].requested;
-    int axis = g_bit_nth_lsf(axes, -1);
-    if (axis >= 0 && (requested ? requested : attrs->dtype) == DTYPE_INT32 &&
+static bool require_index_fits(InferContext *context, DType index, GError **error) {
+    const Operand *x = infer_input(context, 0);
+    int axis = g_bit_nth_lsf(reduction_known_axes(context->problem), -1);
+    if (axis >= 0 && index == DTYPE_INT32 &&
         !infer_require(context, x->shape.dims[axis], IS_AT_MOST, dim_constant(INT64_C(1) << 31)))
         return invalid_at(error, x->place, "axis %d of x %s is too long for an int32 index; use int64", axis,
                           shape_text(context->arena, &x->shape));
     return true;
 }
 
+static bool argmax_infer(InferContext *context, GError **error) {
+    const ReductionAttrs *attrs = context->attrs;
+    const Operand *dimension = infer_input(context, 1);
+    if (dimension->values->count != 1)
+        return invalid_at(error, dimension->place, "dimension has %d elements; give one axis",
+                          dimension->values->count);
+    return reduction_infer(context, error) && require_index_fits(context, attrs->dtype, error);
+}
+
+/* The dtype that a case asks for is known only after inference. */
 static bool argmax_dtypes(Problem *problem, GError **error) {
     const ReductionAttrs *attrs = problem->attrs;
+    if (!dtype_in(attrs->dtype, DTYPES_INDEX))
+        return fail_at(error, STATUS_UNSUPPORTED, problem_attr_place(problem, &attrs->dtype),
+                       "an index cannot be %s; use int32 or int64", dtype_name(attrs->dtype));
     problem->outputs[0].kernel_dtype = attrs->dtype;
-    return dtype_in(attrs->dtype, DTYPES_INDEX) ||
-           fail_at(error, STATUS_UNSUPPORTED, problem_attr_place(problem, &attrs->dtype),
-                   "an index cannot be %s; use int32 or int64", dtype_name(attrs->dtype));
+    return require_index_fits(&(InferContext){problem, attrs, &problem->dims, problem->arena},
+                              problem->outputs[0].requested, error);
 }
 
 static const AttrDef fold_attrs[] = {REDUCTION_KEEP_ATTR("keep_dims"), REDUCTION_NOOP_ATTR("true"), {0}};

@@ -47,14 +47,12 @@ int passes_map(Passes *passes, const Formula *formula, int target) {
 }
 
 static Passes passes_new(const Plan *plan) {
-    Problem problem = *plan->problem;
-    AxisSet axes;
-    reduction_axes(&(InferContext){&problem, plan->attrs, &problem.dims, plan->arena}, &axes, NULL);
-
+    const Problem *problem = plan->problem;
+    AxisSet axes = reduction_known_axes(problem);
     const Tensor *x = &plan->inputs[0];
-    Passes passes = {.plan = plan, .loops = {.rank = x->rank, .input_count = problem.input_count}, .count = 1};
+    Passes passes = {.plan = plan, .loops = {.rank = x->rank, .input_count = problem->input_count}, .count = 1};
     ReducePass *loops = &passes.loops;
-    loops->inputs = ARENA_NEW(plan->arena, MapOperand, problem.input_count + REDUCE_MAX_PASSES);
+    loops->inputs = ARENA_NEW(plan->arena, MapOperand, problem->input_count + REDUCE_MAX_PASSES);
     loops->inputs[0].dtype = x->dtype;
     memcpy(loops->inputs[0].strides, x->strides, sizeof x->strides);
     int64_t results = 1;
@@ -64,7 +62,7 @@ static Passes passes_new(const Plan *plan) {
         loops->output.strides[axis] = loops->reduced[axis] ? 0 : results;
         *(loops->reduced[axis] ? &passes.count : &results) *= x->shape[axis];
     }
-    reduction_def(&problem)->write(&passes);
+    reduction_def(problem)->write(&passes);
     return passes;
 }
 

@@ -28,7 +28,7 @@ static bool listed_axes(const InferContext *context, const Operand *list, AxisSe
     return true;
 }
 
-bool reduction_axes(const InferContext *context, AxisSet *axes, GError **error) {
+static bool read_axes(const InferContext *context, AxisSet *axes, GError **error) {
     const ReductionAttrs *attrs = context->attrs;
     const Operand *list = infer_input(context, 1);
     bool is_empty = (list ? list->values->count : attrs->dim.count) == 0;
@@ -43,11 +43,18 @@ bool reduction_axes(const InferContext *context, AxisSet *axes, GError **error) 
     return true;
 }
 
+AxisSet reduction_known_axes(const Problem *problem) {
+    Problem copy = *problem;
+    AxisSet axes;
+    read_axes(&(InferContext){&copy, copy.attrs, &copy.dims, copy.arena}, &axes, NULL);
+    return axes;
+}
+
 bool reduction_infer(InferContext *context, GError **error) {
     const ReductionAttrs *attrs = context->attrs;
     const Operand *x = infer_input(context, 0);
     AxisSet axes;
-    if (!reduction_axes(context, &axes, error))
+    if (!read_axes(context, &axes, error))
         return false;
     Shape shape = {0};
     for (int axis = 0; axis < x->shape.rank; axis++) {
