@@ -27,7 +27,7 @@ static const char *add(const OpsrunCall *call) {
     return 0;
 }
 const OpsrunLibrary opsrun_library = {OPSRUN_KERNEL_VERSION, 1,
-                                      &(const OpsrunSolution){.name = "add", .op = "ElementwiseBinary", .execute = add}};
+    &(const OpsrunSolution){.name = "add", .op = "ElementwiseBinary", .execute = add}};
 """
 
 
@@ -55,7 +55,8 @@ def study_diff(folder: Path, runs: int) -> None:
         opsrun(folder, "bench", f"{name}.yaml", "--out", f"{name}{run}")
 
     def slower(old: str, new: str) -> list[bool]:
-        return [case["verdict"] == "slower" for case in opsrun(folder, "diff", f"{old}/bench.json", f"{new}/bench.json")]
+        cases = opsrun(folder, "diff", f"{old}/bench.json", f"{new}/bench.json")
+        return [case["verdict"] == "slower" for case in cases]
     alarms = [any(slower(f"base{a}", f"base{b}")) for a, b in itertools.permutations(range(runs), 2)]
     caught = [hit for a, b in itertools.product(range(runs), repeat=2) for hit in slower(f"base{a}", f"slow{b}")]
     print(f"diff, unchanged suite: {sum(alarms)} false alarms in {len(alarms)} pairs of {runs} runs")
@@ -65,10 +66,12 @@ def study_diff(folder: Path, runs: int) -> None:
 def study_versus(folder: Path, runs: int) -> None:
     (folder / "add.yaml").write_text(json.dumps({"op": "ElementwiseBinary", "shape": [50000]}))
     for name, passes in [("base", 10), ("same", 10), ("slow", 11)]:
-        subprocess.run([os.environ.get("CC", "cc"), "-O2", "-shared", "-fPIC", f"-I{ROOT}/include", f"-DPASSES={passes}",
-                        "-xc", "-", "-o", folder / f"{name}.so"], input=KERNEL, text=True, check=True)
+        subprocess.run([os.environ.get("CC", "cc"), "-O2", "-shared", "-fPIC", f"-I{ROOT}/include",
+                        f"-DPASSES={passes}", "-xc", "-", "-o", folder / f"{name}.so"],
+                       input=KERNEL, text=True, check=True)
     for name, meaning in [("same", "unchanged kernel: false alarms"), ("slow", "10% more work: caught")]:
-        cases = [opsrun(folder, "bench", "add.yaml", "--kernel", f"{name}.so", "--vs", "base.so")[0] for _ in range(runs)]
+        cases = [opsrun(folder, "bench", "add.yaml", "--kernel", f"{name}.so", "--vs", "base.so")[0]
+                 for _ in range(runs)]
         print(f"--vs, {meaning} in {sum(case['versus']['verdict'] == 'slower' for case in cases)} of {runs} runs")
 
 

@@ -9,7 +9,8 @@ from support import BFloat16, CaseTest
 
 class CompareTest(CaseTest):
     def compare(self, got, want, *options):
-        done = self.opsrun("compare", *(x if isinstance(x, str) else self.save(x) for x in (got, want)), "--json", *options)
+        files = [x if isinstance(x, str) else self.save(x) for x in (got, want)]
+        done = self.opsrun("compare", *files, "--json", *options)
         result = json.loads(done.stdout)
         self.assertEqual(done.returncode, result["status"] == "failed")
         return result
@@ -81,7 +82,8 @@ class BundleTest(CaseTest):
         case = {"op": "Qr", "seed": 2**63 + 1, "attrs": {"some": False},
                 "inputs": [{"shape": [40], "view": {"shape": [5, 4], "strides": [1, 9]}}]}
         entry, again = (self.run_case(case, "--bundle", "--threads", threads).entry for threads in (1, 2))
-        self.assertEqual((entry["solution"], entry["seed"], entry["attrs"]["mode"]), ("reference", 2**63 + 1, "complete"))
+        self.assertEqual((entry["solution"], entry["seed"], entry["attrs"]["mode"]),
+                         ("reference", 2**63 + 1, "complete"))
         self.assertEqual((entry["inputs"], entry["outputs"]), (again["inputs"], again["outputs"]))
         arrays = []
         for tensor in entry["inputs"] + entry["outputs"]:

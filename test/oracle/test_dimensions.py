@@ -18,9 +18,9 @@ def random_expression(rng, depth):
         return rng.choice(["A", "B", "C", "A", "B", "0", "1", "2", "3", "4", "6", "12"])
     a, b = random_expression(rng, depth - 1), random_expression(rng, depth - 1)
     number = rng.choice([2, 2, 3, 4, 6, -2])
-    return rng.choice([f"({a} + {b})", f"({a} - {b})", f"{a} + {b}", f"{a}*{b}", f"({a})*{number}", f"({a}) // {number}",
-                       f"({a}) % {number}", f"{a} // {b}", f"({a}) % ({b})", f"min({a}, {b})", f"max({a}, {b})",
-                       f"bcast({a}, {b})", f"-({a})"])
+    return rng.choice([f"({a} + {b})", f"({a} - {b})", f"{a} + {b}", f"{a}*{b}", f"({a})*{number}",
+                       f"({a}) // {number}", f"({a}) % {number}", f"{a} // {b}", f"({a}) % ({b})", f"min({a}, {b})",
+                       f"max({a}, {b})", f"bcast({a}, {b})", f"-({a})"])
 
 
 def shaped(*dims):

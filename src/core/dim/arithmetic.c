@@ -38,7 +38,7 @@ Dim dim_subtract(DimPool *pool, Dim a, Dim b) {
 
 /* The constant counts as one more term, of degree 0. */
 static Monomial term_of(Dim dim, int index) {
-    return index < form_term_count(dim) ? dim.sum->terms[index] : (Monomial){.factor = dim.constant};
+    return dim.sum && index < dim.sum->count ? dim.sum->terms[index] : (Monomial){.factor = dim.constant};
 }
 
 static Monomial multiply_monomials(DimPool *pool, Monomial a, Monomial b) {

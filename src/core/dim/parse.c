@@ -91,6 +91,7 @@ static bool parse_name(Parser *parser, Dim *value) {
 
 static bool parse_operand(Parser *parser, Dim *value) {
     int64_t sign = 1;
+    *value = dim_constant(0);
     for (bool minus; (minus = take(parser, "-")) || take(parser, "+");)
         sign = minus ? -sign : sign;
     if (++parser->operands > MOST_OPERANDS)
@@ -120,7 +121,7 @@ static bool parse_product(Parser *parser, Dim *product) {
                            : take(parser, "//") ? dim_floor_divide
                            : take(parser, "%")  ? dim_modulo
                                                 : NULL;
-        Dim right;
+        Dim right = {0};
         if (!apply)
             return true;
         if (!parse_operand(parser, &right))

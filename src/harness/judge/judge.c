@@ -129,5 +129,5 @@ bool judge_expectations(Job *job, const Tensor *got, GError **error) {
             return error_locate(error, expectation->source.place);
         }
     }
-    return !any_as_a_whole || judge_both(job, reference, got, as_a_whole, error);
+    return !job->problem.op->judge || !any_as_a_whole || judge_both(job, reference, got, as_a_whole, error);
 }
