@@ -1,6 +1,7 @@
 #include "ops/problem.h"
 
 #include "ops/op.h"
+#include "ops/route.h"
 
 const Operand *problem_input(const Problem *problem, int slot, int index) {
     int first = 0;
@@ -78,5 +79,6 @@ bool problem_resolve_dtypes(Problem *problem, GError **error) {
     for (int i = 0; i < problem->output_count; i++)
         if (!grant_request(problem, &problem->outputs[i], error))
             return false;
+    route_limit_output(problem);
     return true;
 }

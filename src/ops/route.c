@@ -141,3 +141,8 @@ bool route_problem(Problem *problem, GError **error) {
     return decision.core == CORE_AICORE ? leave_aicore(problem, &decision, error)
                                         : refuse(problem, "use core auto", error);
 }
+
+void route_limit_output(Problem *problem) {
+    if (!problem->direct && profile_in(problem->profile, route_row(problem->op->name)->int32_output))
+        problem->outputs[0].kernel_dtype = DTYPE_INT32;
+}

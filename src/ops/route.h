@@ -13,6 +13,9 @@ extern const char *const wanted_core_names[];
  * that is direct, launches nothing or has no known route runs whatever core it wants. */
 bool route_problem(Problem *problem, GError **error);
 
+/* Sets kernel_dtype where the API ignores the dtype that the case asks for. The output's own dtype stays. */
+void route_limit_output(Problem *problem);
+
 /* The nearest changes of dtype and of chip that reach AI Core; NULL if it is there already, or nothing would. */
 const char *route_suggestion(const Problem *problem);
 

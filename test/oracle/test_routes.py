@@ -155,3 +155,9 @@ class RouteTest(CaseTest):
         case = {"op": "Bincount", "arch": "DAV_3510", "inputs": {"array": tensor("int32")}, "attrs": {"size": 4}}
         entry, = self.explain([case])
         self.assertEqual((entry["core"], entry["suggestion"]), ("aicpu", "supply weights as float32"))
+
+    def test_argmax_writes_int32_before_dav_3510(self):
+        for arch, entry in zip(ARCHS, self.explain([self.case("ArgMaxV2", arch, "float32") for arch in ARCHS])):
+            narrow = "output is int32" in ROWS["ArgMaxV2", arch]["condition"]
+            y, = entry["outputs"]
+            self.assertEqual((y["dtype"], y["kernel_dtype"]), ("int64", "int32" if narrow else "int64"), arch)
