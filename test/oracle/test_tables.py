@@ -64,6 +64,13 @@ class TableTest(CaseTest):
         self.assertRegex(done.stdout, r"unsupported +400 +row1 +opsrun has no operator 'eye'")
         self.assertIn("200 ok, 400 unsupported", done.stdout)
 
+    def test_routing_refuses_no_row_of_a_kernel_table(self):
+        row = ["r", "histogram_v2", "((9,), (1,), (1,))", "float32", "", "((0, 1), (0, 0), (1, 1))"]
+        direct, = self.run_table(table_text([HEADER, row]), "--arch", "DAV_1001")
+        self.assertEqual((direct.status, direct.entry["core"]), ("ok", "aicore"))
+        routed = self.run_case({"op": "HistogramV2", "arch": "DAV_1001", "shape": [9], "attrs": {"min": 0, "max": 1}})
+        self.assertEqual(routed.status, "unsupported")
+
     def draw(self, dtype, span, count=40000):
         outcome, = self.run_table(table_text([HEADER, ["r", "shape", f"(({count},),)", dtype, "", span]]), "--bundle")
         return load_tensor(self.folder / "opsrun-out" / outcome.entry["inputs"][0]["file"])
