@@ -33,6 +33,7 @@ const Term *formula_constant(Formula *formula, Scalar value) {
 
 /* A scaling as a step of its own, for a loop that cannot take it over. */
 static const Term *already_scaled(Formula *formula, const Term *x) {
+    g_assert(x);
     if (!x->is_scaling)
         return x;
     Term *term = append(formula, TERM_PRIMITIVE);

@@ -71,6 +71,8 @@ typedef struct {
     int arity;
     DTypeSet dtypes; /* the compute dtypes on which it has a meaning */
     int roundings;   /* the error that it adds to a real float, in halves of an ulp of the result */
+    bool gives_bool; /* its loop writes bools */
+    bool takes_bool; /* its loop reads bools for the first argument */
 
     /* How much error the result inherits from the arguments. If NULL, it is found by moving each argument. */
     long double (*inherited_error)(const Estimate *arguments);
@@ -85,9 +87,6 @@ typedef struct {
 
     /* Where the usual formula adds terms that may cancel: their summed magnitudes, from the argument. */
     long double (*term_magnitudes)(long double);
-
-    bool gives_bool; /* its loop writes bools */
-    bool takes_bool; /* its loop reads bools for the first argument */
 } PrimitiveDef;
 
 const PrimitiveDef *primitive_def(Primitive primitive);
