@@ -10,10 +10,9 @@ FLOATS = ["float16", "bfloat16", "float32", "float64"]
 INEXACT = FLOATS + ["complex64", "complex128"]
 ORDERED = ["bool"] + INTEGERS + FLOATS
 ALL = ["bool"] + INTEGERS + INEXACT
-# Those that have a route. A kernel table reaches the others.
-DTYPES = {"ReduceSum": ALL, "ReduceMean": [dtype for dtype in INTEGERS + INEXACT if dtype not in ("uint32", "uint64")],
-          "ReduceProd": ALL, "ReduceMax": ORDERED, "ReduceMin": ORDERED, "ReduceAll": ALL, "ReduceAny": ALL,
-          "ReduceLogSumExp": ["float16", "float32"], "ReduceVar": INEXACT, "ReduceStdV2": INEXACT, "ArgMaxV2": ORDERED}
+DTYPES = {"ReduceSum": ALL, "ReduceMean": INTEGERS + INEXACT, "ReduceProd": ALL, "ReduceMax": ORDERED,
+          "ReduceMin": ORDERED, "ReduceAll": ALL, "ReduceAny": ALL, "ReduceLogSumExp": INEXACT, "ReduceVar": INEXACT,
+          "ReduceStdV2": INEXACT, "ArgMaxV2": ORDERED}
 SPREADS = {"ReduceVar": "var", "ReduceStdV2": "std"}
 TOLERANCE = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-5, "complex64": 1e-5, "float64": 1e-13,
              "complex128": 1e-13}
@@ -21,13 +20,14 @@ INF, NAN = np.inf, np.nan
 
 
 def case(op, x, axes, keep=False, **attrs):
+    """Direct, so that dtypes with no route run too."""
     if op == "ArgMaxV2":
         attrs.update(dimension=axes[0])
     elif op in SPREADS:
         attrs.update(dim=axes, keepdim=keep)
     else:
         attrs.update(axes=axes, keep_dims=keep)
-    return {"op": op, "inputs": {"x": x}, "attrs": attrs}
+    return {"op": op, "inputs": {"x": x}, "attrs": attrs, "direct": True}
 
 
 def random_layout(random, op, most):
@@ -147,6 +147,7 @@ class CatalogueReductions(CaseTest):
         self.assert_results([
             (case("ReduceLogSumExp", np.float32([[1e3, 1e3], [-1e3, -1e3], [3e38, -3e38], [-1e9, 2]]), [1]),
              [1e3 + np.log(2), -1e3 + np.log(2), 3e38, 2]),
+            (case("ReduceLogSumExp", np.float64([1e308, 1e308]), [0]), 1e308),
             (case("ReduceMean", np.float16([60000] * 9), [0]), 60000),
             (case("ReduceVar", np.float32([2**24, 2**24 + 2]), [0]), 2),
             (case("ReduceVar", np.float64([2**53, 2**53 + 2]), [0]), 2),
