@@ -6,37 +6,51 @@
 
 __extension__ typedef unsigned __int128 Product;
 
-/* `bytes` is a multiple of 32. */
+/* `bytes` is a multiple of 64. */
 static void draw_bytes(Draw *draw, void *bits, size_t bytes) {
     philox4x64_key_t key = {{draw->seed, draw->stream}};
     philox4x64_ctr_t counter = {{draw->counter, draw->block, 0, 0}};
-    for (size_t offset = 0; offset < bytes; offset += sizeof counter, counter.v[0]++) {
-        philox4x64_ctr_t words = philox4x64(counter, key);
-        memcpy((char *)bits + offset, &words, sizeof words);
+    /* A round waits on the one before, so two counters side by side take little longer than one. */
+    for (size_t offset = 0; offset < bytes; offset += 2 * sizeof counter, counter.v[0] += 2) {
+        philox4x64_ctr_t words[2] = {counter, counter};
+        philox4x64_key_t round_key = key;
+        words[1].v[0]++;
+#pragma GCC unroll 10
+        for (int round = 0; round < philox4x64_rounds; round++) {
+            words[0] = philox4x64_R(1, words[0], round_key);
+            words[1] = philox4x64_R(1, words[1], round_key);
+            round_key.v[0] += PHILOX_W64_0;
+            round_key.v[1] += PHILOX_W64_1;
+        }
+        memcpy((char *)bits + offset, words, sizeof words);
     }
     draw->counter = counter.v[0];
 }
 
 uint64_t draw_word(Draw *draw) {
-    uint64_t words[4];
+    uint64_t words[8];
     draw_bytes(draw, words, sizeof words);
     return words[0];
 }
 
-void draw_uniform(Draw *draw, double values[DRAW_BLOCK], double low, double high, bool fine) {
+void draw_uniform(Draw *draw, double values[DRAW_BLOCK], double low, double high, size_t bytes) {
     /* Halving first keeps the widest range finite. */
     double middle = low / 2 + high / 2, radius = high / 2 - low / 2;
     union {
-        int32_t coarse[DRAW_BLOCK];
-        int64_t fine[DRAW_BLOCK];
+        int16_t of_2[DRAW_BLOCK];
+        int32_t of_4[DRAW_BLOCK];
+        int64_t of_8[DRAW_BLOCK];
     } bits;
-    draw_bytes(draw, &bits, fine ? sizeof bits.fine : sizeof bits.coarse);
-    if (fine)
+    draw_bytes(draw, &bits, bytes * DRAW_BLOCK);
+    if (bytes == 2)
         for (int i = 0; i < DRAW_BLOCK; i++)
-            values[i] = (double)bits.fine[i] * 0x1p-63;
+            values[i] = (bits.of_2[i] + 0.5) * 0x1p-15;
+    else if (bytes == 4)
+        for (int i = 0; i < DRAW_BLOCK; i++)
+            values[i] = (bits.of_4[i] + 0.5) * 0x1p-31;
     else
         for (int i = 0; i < DRAW_BLOCK; i++)
-            values[i] = (bits.coarse[i] + 0.5) * 0x1p-31;
+            values[i] = (double)bits.of_8[i] * 0x1p-63;
     for (int i = 0; i < DRAW_BLOCK; i++) {
         double value = middle + radius * values[i];
         value = value > low ? value : low;
@@ -83,6 +97,13 @@ void draw_normal(Draw *draw, double values[DRAW_BLOCK]) {
 
 /* Scaling random bits favours some values, by at most one part in 2^bits / span. */
 void draw_integers(Draw *draw, uint64_t values[DRAW_BLOCK], uint64_t low, uint64_t span) {
+    if (span <= UINT8_MAX) {
+        uint16_t bits[DRAW_BLOCK];
+        draw_bytes(draw, bits, sizeof bits);
+        for (int i = 0; i < DRAW_BLOCK; i++)
+            values[i] = low + (uint16_t)((uint32_t)bits[i] * (uint16_t)(span + 1) >> 16);
+        return;
+    }
     if (span <= UINT16_MAX) {
         uint32_t bits[DRAW_BLOCK];
         draw_bytes(draw, bits, sizeof bits);

@@ -1,7 +1,6 @@
 /* Random numbers from Philox, made only of operations that IEEE 754 fixes, so every machine draws the same ones. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,8 +13,8 @@ typedef struct {
 
 uint64_t draw_word(Draw *draw);
 
-/* Each writes a whole block of values. `fine` spends 64 random bits on a value instead of 32. */
-void draw_uniform(Draw *draw, double values[DRAW_BLOCK], double low, double high, bool fine);
+/* Each writes a whole block of values. A uniform one gets `bytes` random bytes: 2, 4 or 8. */
+void draw_uniform(Draw *draw, double values[DRAW_BLOCK], double low, double high, size_t bytes);
 void draw_normal(Draw *draw, double values[DRAW_BLOCK]);
 
 /* From `low` to `low + span` inclusive, in wrapping arithmetic. */

@@ -14,7 +14,9 @@ void make_uniform(const Filling *filling, Draw *draw, Block *block) {
         draw_integers(draw, block->wholes, to_wrapped(filling->low), (uint64_t)(filling->high - filling->low));
     else
         draw_uniform(draw, block->reals, (double)filling->low, (double)filling->high,
-                     dtype_traits(filling->dtype)->digits > 24);
+                     dtype_size(filling->dtype) == 1             ? 2
+                     : dtype_traits(filling->dtype)->digits > 24 ? 8
+                                                                 : 4);
 }
 
 /* A range stands for three standard deviations either side of its middle, and clips the rest. */

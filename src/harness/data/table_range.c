@@ -45,7 +45,7 @@ static void make_spread(const Filling *filling, Draw *draw, Block *block) {
         powers[count++] = power;
     while ((power *= 10) <= largest);
     uint64_t choices[DRAW_BLOCK];
-    draw_uniform(draw, block->reals, -1, 1, false);
+    draw_uniform(draw, block->reals, -1, 1, 4);
     draw_integers(draw, choices, 0, (uint64_t)count - 1);
     for (int i = 0; i < DRAW_BLOCK; i++)
         block->reals[i] = CLAMP(block->reals[i] * powers[choices[i]], low, high);
