@@ -10,6 +10,7 @@ typedef struct {
     Status status;
     int count, order;
     char *reason, *first_id;
+    bool varies;
 } Group;
 
 struct Digest {
@@ -48,11 +49,14 @@ static char *reason_of(const char *error) {
     return g_strndup(error, strcspn(error, ";"));
 }
 
-/* Reasons that differ only in their numbers are one. The digits in a name such as float16 are no number. */
+/* Reasons that differ only in their numbers or quoted words are one. The digits in a name such as float16 are no
+ * number. */
 static char *key_of(Status status, const char *reason) {
     GString *key = g_string_new(status_name(status));
     bool in_name = false;
-    for (; *reason; reason++) {
+    for (const char *start = reason; *reason; reason++) {
+        if (*reason == '\'' && reason > start && reason[-1] == ' ' && strchr(reason + 1, '\''))
+            reason = strchr(reason + 1, '\'');
         in_name = g_ascii_isalpha(*reason) || (in_name && (g_ascii_isdigit(*reason) || *reason == '_'));
         if (in_name)
             g_string_append_c(key, *reason);
@@ -65,11 +69,13 @@ static const Group *count(Digest *digest, const Result *result, const char *reas
     Group *group = g_hash_table_lookup(digest->by_key, key);
     if (!group) {
         group = g_new(Group, 1);
-        *group = (Group){result->status, 0, digest->kinds[result->status]++, g_strdup(reason), g_strdup(result->id)};
+        *group =
+            (Group){result->status, 0, digest->kinds[result->status]++, g_strdup(reason), g_strdup(result->id), false};
         g_ptr_array_add(digest->groups, group);
         g_hash_table_insert(digest->by_key, g_steal_pointer(&key), group);
     }
     group->count++;
+    group->varies |= strcmp(reason, group->reason) != 0;
     return group;
 }
 
@@ -107,7 +113,7 @@ void digest_print(Digest *digest) {
         table_cell(table, status_tone(group->status), status_name(group->status));
         table_cellf(table, "%d", group->count);
         table_cell(table, TONE_PLAIN, group->first_id);
-        table_cell(table, TONE_PLAIN, group->reason);
+        table_cellf(table, "%s%s", group->reason, group->varies ? ", and the like" : "");
     }
     if (digest->groups->len)
         table_print(table);

@@ -244,3 +244,13 @@ class CatalogueReductions(CaseTest):
                  (case("ReduceLogSumExp", x.astype(np.int32), [0]), "unsupported", "int32")]
         for (_, status, words), outcome in zip(table, self.run_cases([row[0] for row in table]), strict=True):
             self.assert_refused(outcome, status, words)
+
+
+class WideMeanTest(CaseTest):
+    def test_the_mean_of_64_bit_integers_does_not_wrap(self):
+        random = np.random.default_rng(8)
+        for x in [random.integers(-2**63, 2**63, (300, 7)), random.integers(-9, 9, (300, 4)),
+                  random.integers(2**63, 2**64, (9, 70), "u8"), np.full((1, 4), 2**63 - 1)]:
+            outputs, = self.outputs_of([{"op": "ReduceMean", "direct": True, "inputs": [x, [1]]}])
+            sums = [sum(row) for row in x.tolist()]
+            self.assertEqual(outputs["y"].tolist(), [abs(s) // x.shape[1] * (1 if s > 0 else -1) for s in sums])

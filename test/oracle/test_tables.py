@@ -54,6 +54,20 @@ class TableTest(CaseTest):
         self.assert_refused(bad, "invalid", "ttk_t.csv:2:", "quote")
         self.assertEqual([outcome.status for outcome in rest], ["ok", "ok"])
 
+    def test_quotes_that_pair_across_rows_lose_none(self):
+        row = "{},neg,(3),float32,,,{}\n"
+        text = ",".join([*HEADER, "remark\n"]) + row.format("a", '"oops') + row.format("b", "") + row.format("c", '5"')
+        self.assertEqual([o.status for o in self.run_table(text)], ["invalid", "ok", "invalid"])
+
+    def test_ranges_for_the_members_of_a_list(self):
+        row = ["r", "add_n", "(((3,), (3,), (3,)),)", "int32", "", "((1, 1), (2, 2), (4, 4))"]
+        np.testing.assert_array_equal(self.run_table(table_text([HEADER, row]))[0].outputs["y"], [7] * 3)
+
+    def test_an_api_parameter_is_not_ignored(self):
+        text = table_text([["api_name", "tensor_view_shapes", "tensor_dtypes", "attributes"],
+                           ["aclnnAdd", "((2,), (2,), (2,))", "float32", "{'alpha': 5}"]])
+        self.assert_refused(self.run_table(text)[0], "unsupported", "alpha")
+
     def test_a_folder_is_searched_and_a_long_run_summed_up(self):
         (self.folder / "deep").mkdir()
         rows = [[f"row{i}", "eye" if i % 3 else "shape", "((2,),)", "float32", "", ""] for i in range(600)]

@@ -81,17 +81,38 @@ static void adapt_outputs(Arena *arena, const OpDef *op, Case *spec) {
     spec->fields[CASE_OUTPUTS] = node_new_list(arena, declared->place, declared->items, count);
 }
 
+/* A kernel ignores a key that it lacks. An API has parameters of its own, such as aclnnAdd's alpha, which change the
+ * result. */
+static bool check_api_attrs(Arena *arena, const OpDef *op, const Case *spec, GError **error) {
+    const Node *attrs = spec->fields[CASE_ATTRS];
+    for (int pair = 0; attrs && !spec->fields[CASE_DIRECT] && pair < attrs->count; pair++) {
+        const Node *value = node_value(attrs, pair);
+        bool used = !node_present(value);
+        for (int i = 0; i < op_attr_count(op); i++)
+            used |= find_attr(arena, attrs, op->attrs[i].name) == value;
+        for (int slot = 0; slot < op_input_slots(op); slot++)
+            used |= op->inputs[slot].role != ROLE_DATA && find_attr(arena, attrs, op->inputs[slot].name) == value;
+        if (!used)
+            return fail_at(error, STATUS_UNSUPPORTED, value->place,
+                           "%s has no attribute '%.80s'; opsrun models the operator, not the API around it", op->name,
+                           node_key(attrs, pair)->text);
+    }
+    return true;
+}
+
 void table_case_adapt(Arena *arena, Case *spec) {
     const Node *name = spec->fields[CASE_OP];
     if (!name || spec->status == STATUS_SKIPPED)
         return;
     const OpDef *op = op_find(name->text, name->place, NULL);
+    GError *error = NULL;
     if (!op) {
         /* That comes before any fault in its cells, which may only follow from rules that opsrun does not know. */
-        GError *error = NULL;
         error_set(&error, STATUS_UNSUPPORTED, name->place,
                   "opsrun has no operator '%.80s'; `opsrun list ops` shows those it has", name->text);
         spec->status = STATUS_OK;
+        case_reject(spec, arena, error);
+    } else if (!check_api_attrs(arena, op, spec, &error)) {
         case_reject(spec, arena, error);
     } else if (spec->status == STATUS_OK) {
         adapt_inputs(arena, op, spec);

@@ -45,6 +45,19 @@ static int read_record(Reader *reader, const char **text, char delimiter) {
     return sound ? lines : 0;
 }
 
+/* A quote left open can be closed by one in a later row, taking in the rows between. A real cell of several lines does
+ * not hold a row's worth of delimiters. */
+static bool swallowed_a_row(const GPtrArray *cells, char delimiter) {
+    for (guint i = 0; i < cells->len; i++) {
+        guint delimiters = 0;
+        for (const char *next = strpbrk(cells->pdata[i], "\r\n"); next && *next; next++)
+            delimiters += *next == delimiter;
+        if (delimiters > 1 && delimiters + 1 >= cells->len)
+            return true;
+    }
+    return false;
+}
+
 GArray *records_parse(Arena *arena, const char *text, char delimiter) {
     GArray *records = g_array_new(FALSE, FALSE, sizeof(Record));
     for (int line = 1; *text;) {
@@ -52,6 +65,7 @@ GArray *records_parse(Arena *arena, const char *text, char delimiter) {
         Reader reader = {.arena = arena, .cells = cells};
         const char *start = text;
         int lines = read_record(&reader, &text, delimiter);
+        lines = lines > 1 && swallowed_a_row(cells, delimiter) ? 0 : lines;
         text = lines ? text : start + line_length(start);
         Record record = {line, lines == 0, !strchr("\r\n", text[-1]), (int)cells->len,
                          arena_copy(arena, cells->pdata, cells->len * sizeof(char *))};

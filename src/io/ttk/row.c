@@ -50,7 +50,12 @@ static const Node *entry_for(const Node *column, int index, bool entries_are_lis
 
 static const Node *tensor_entry(const Parsed *parsed, Column column, int index, int member) {
     bool lists = column == COLUMN_RANGES;
-    return entry_for(entry_for(parsed->values[column], index, lists), member, lists);
+    const Node *entries = parsed->values[column], *shapes = parsed->values[COLUMN_SHAPES];
+    /* Where a list is the only input, a longer column can only go by its members. */
+    if (column != COLUMN_OUTPUT_DTYPES && is_list(entries) && entries->count > 1 && holds_lists(shapes) &&
+        shapes->count == 1 && holds_lists(shapes->items[0]))
+        return entry_for(entries, member, lists);
+    return entry_for(entry_for(entries, index, lists), member, lists);
 }
 
 /* The vendor has dtypes that opsrun lacks. Only a near miss of one of ours that is none of those is a mistake. */

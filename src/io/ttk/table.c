@@ -74,8 +74,7 @@ static void sort_cells(const Header *header, const Record *record, Row *row) {
 static bool check_record(const Header *header, const Record *record, GError **error) {
     if (record->broken)
         return fail(error, STATUS_INVALID,
-                    "cell %d has a stray or unclosed quote; put the whole cell in quotes and double those inside",
-                    record->count + 1);
+                    "a cell has a stray or unclosed quote; put the whole cell in quotes and double those inside");
     if (record->ends_file && record->count < header->record->count)
         return fail(error, STATUS_INVALID,
                     "the file ends after %d of this row's %d cells; copy it again, or end the line", record->count,

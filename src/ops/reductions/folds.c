@@ -1,4 +1,5 @@
 /* The reductions that take one pass: sum, mean, product, extremes, truth and the place of the maximum. */
+#include "ops/engines/formula/text.h"
 #include "ops/reductions/family.h"
 
 enum { DTYPES_ORDERED = DTYPES_REAL | DTYPES(BOOL), DTYPES_INDEX = DTYPES(INT32) | DTYPES(INT64) };
@@ -12,8 +13,42 @@ static void write_fold(Passes *passes) {
                   0);
 }
 
+typedef struct {
+    int64_t count;
+    int quotients, remainders; /* input numbers */
+} MeanParts;
+
+static const Term *mean_part(Formula *formula, const char *name, const void *context) {
+    const MeanParts *parts = context;
+    return name[0] == 'n' ? formula_constant(formula, parts->count)
+                          : formula_input(formula, name[0] == 'q' ? parts->quotients : parts->remainders);
+}
+
+/* 64-bit integers have no wider sum, so each is split as q*n + r, and the two parts are summed apart. */
+static void write_wide_integer_mean(Passes *passes, DType compute) {
+    Formula *quotient = passes_formula(passes, compute), *remainder = passes_formula(passes, compute);
+    passes_then(quotient, PRIMITIVE_DIV, formula_constant(quotient, passes->count));
+    passes_then(remainder, PRIMITIVE_MOD, formula_constant(remainder, passes->count));
+    MeanParts parts = {.count = passes->count};
+    parts.quotients =
+        passes_reduce(passes, quotient, PRIMITIVE_ADD, passes_epilogue(passes, compute), REDUCE_TEMPORARY);
+    parts.remainders =
+        passes_reduce(passes, remainder, PRIMITIVE_ADD, passes_epilogue(passes, compute), REDUCE_TEMPORARY);
+    /* Where what is left over has the other sign, truncating the whole sum comes one nearer to zero. */
+    Formula *mean = formula_new(passes->plan->arena, compute);
+    mean->result =
+        formula_parse(mean, "q + r / n - ((q + r / n > 0) & (mod(r, n) < 0)) + ((q + r / n < 0) & (mod(r, n) > 0))",
+                      mean_part, &parts);
+    passes_map(passes, mean, 0);
+}
+
 static void write_mean(Passes *passes) {
     DType compute = passes->plan->problem->compute;
+    if (dtype_in(compute, DTYPES_INTEGER) && dtype_size(passes->plan->inputs[0].dtype) == sizeof(int64_t) &&
+        passes->count > 1) {
+        write_wide_integer_mean(passes, compute);
+        return;
+    }
     Formula *mean = passes_epilogue(passes, compute);
     passes_then(mean, PRIMITIVE_DIV, formula_constant(mean, passes->count));
     passes_reduce(passes, passes_formula(passes, compute), PRIMITIVE_ADD, mean, 0);
