@@ -50,7 +50,7 @@ def random_data(random, op, shape, dtype):
 
 
 def integer_mean(x, **over):
-    total = np.asarray(x.sum(dtype=x.dtype.kind + "8", **over))
+    total = np.asarray(x.astype(object).sum(**over), object)
     exact = [abs(int(value)) // (x.size // total.size) * (-1 if value < 0 else 1) for value in total.flat]
     return np.array(exact, x.dtype).reshape(total.shape)
 
