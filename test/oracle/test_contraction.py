@@ -8,7 +8,7 @@ COMPLEX = ["complex64", "complex128"]
 INTEGERS = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"]
 ROUNDOFF = {"float16": 2.0**-11, "bfloat16": 2.0**-8, "float32": 2.0**-24, "complex64": 2.0**-24}
 UNARY = {"identity": np.positive, "neg": np.negative, "conj": np.conj, "tanh": np.tanh, "abs": np.abs}
-SOLUTIONS = ["gemm", "direct", "reference"]
+SOLUTIONS = ["blocks", "gemm", "direct", "reference"]
 # Which of a, b and d have a mode.
 ROLES = 3 * ["ab", "ad", "bd"] + ["abd", "abd", "a", "b", "d"]
 
@@ -104,7 +104,8 @@ class ContractionTest(CaseTest):
         random = np.random.default_rng(2)
         trials = []
         for z, m, n, k in 2 * [(1, 530, 70, 9), (2, 20, 601, 5), (1, 131, 133, 70), (5, 3, 4, 9001), (1, 3, 5, 70001),
-                               (1, 2, 3, 8193), (1, 260, 3, 600), (1, 1, 1, 40000), (300, 4, 5, 3)]:
+                               (1, 2, 3, 8193), (1, 260, 3, 600), (1, 1, 1, 40000), (300, 4, 5, 3),
+                               (1, 1100, 1, 700), (2, 1, 90, 5000), (3, 9, 27, 300)]:
             modes = {name: "z" + "".join(random.permutation(list(labels)))
                      for name, labels in list(zip("abdc", ["mk", "kn", "mn", "mn"]))[:random.integers(3, 5)]}
             trials.append(inexact_trial(random, dict(z=z, m=m, n=n, k=k), modes))
@@ -121,7 +122,7 @@ class ContractionTest(CaseTest):
             cases.append(trial)
             with np.errstate(over="ignore"):
                 wanted.append(contract(extents, modes, values, np.uint64(alpha), np.uint64(beta)).astype(dtype))
-        for solution in ["direct", "reference"]:
+        for solution in ["blocks", "direct", "reference"]:
             for outputs, want in zip(self.outputs_of(cases, "--solution", solution), wanted):
                 np.testing.assert_array_equal(outputs["d"], want, strict=True)
         self.check_kernels(cases)
@@ -130,7 +131,7 @@ class ContractionTest(CaseTest):
         depth, tenth = 1 << 23, np.float32([0.1])
         a = {"file": np.full(depth + 1, tenth), "view": {"shape": [2, depth], "strides": [1, 1]}}
         b = {"file": np.ones(1, np.float32), "view": {"shape": [depth, 2], "strides": [0, 0]}}
-        for solution in ["gemm", "direct"]:
+        for solution in ["blocks", "gemm", "direct"]:
             d = self.outputs_of([case("mk,kn->mn", a, b)], "--solution", solution)[0]["d"]
             np.testing.assert_allclose(d, float(tenth[0]) * depth, rtol=5e-6)
 
@@ -154,12 +155,13 @@ class ContractionTest(CaseTest):
                 np.testing.assert_array_equal(outputs["d"], 1)
         self.check_kernels(cases + unread)
 
-    def test_only_matrix_products_go_to_openblas(self):
+    def test_only_large_inexact_products_go_to_openblas(self):
         matrix, vector = {"shape": [300, 300]}, {"shape": [300]}
         integers, tiny = {**matrix, "dtype": "int32"}, {"shape": [3, 3]}
         cases = [case("mk,kn->mn", x, x) for x in [matrix, integers, tiny]]
         cases += [case("mk,k->m", matrix, vector), case("m,n->mn", vector, vector)]
-        self.assertEqual([outcome.entry["solution"] for outcome in self.run_cases(cases)], ["gemm"] + 4 * ["direct"])
+        self.assertEqual([outcome.entry["solution"] for outcome in self.run_cases(cases)],
+                         ["gemm", "blocks", "direct", "gemm", "direct"])
 
     def test_field_reports(self):
         def field(name):

@@ -18,19 +18,23 @@ typedef union {
                         int);
     void (*gemm_complex)(int, int, int, int, int, int, const void *, const void *, int, const void *, int, const void *,
                          void *, int);
+    void (*gemv_float)(int, int, int, int, float, const void *, int, const void *, int, float, void *, int);
+    void (*gemv_double)(int, int, int, int, double, const void *, int, const void *, int, double, void *, int);
+    void (*gemv_complex)(int, int, int, int, const void *, const void *, int, const void *, int, const void *, void *,
+                         int);
 } Symbol;
 
 struct Blas {
     DType dtype;
-    const char *gemm_name;
-    Symbol gemm;
+    const char *gemm_name, *gemv_name;
+    Symbol gemm, gemv;
 };
 
 static Blas routines[] = {
-    {.dtype = DTYPE_FLOAT32, .gemm_name = "cblas_sgemm"},
-    {.dtype = DTYPE_FLOAT64, .gemm_name = "cblas_dgemm"},
-    {.dtype = DTYPE_COMPLEX64, .gemm_name = "cblas_cgemm"},
-    {.dtype = DTYPE_COMPLEX128, .gemm_name = "cblas_zgemm"},
+    {.dtype = DTYPE_FLOAT32, .gemm_name = "cblas_sgemm", .gemv_name = "cblas_sgemv"},
+    {.dtype = DTYPE_FLOAT64, .gemm_name = "cblas_dgemm", .gemv_name = "cblas_dgemv"},
+    {.dtype = DTYPE_COMPLEX64, .gemm_name = "cblas_cgemm", .gemv_name = "cblas_cgemv"},
+    {.dtype = DTYPE_COMPLEX128, .gemm_name = "cblas_zgemm", .gemv_name = "cblas_zgemv"},
 };
 static char *description;
 
@@ -58,7 +62,8 @@ static bool load(GError **error) {
                  find(library, "openblas_get_corename", &core) &&
                  find(library, "openblas_set_num_threads", &set_threads);
     for (size_t i = 0; found && i < G_N_ELEMENTS(routines); i++)
-        found = find(library, routines[i].gemm_name, &routines[i].gemm);
+        found = find(library, routines[i].gemm_name, &routines[i].gemm) &&
+                find(library, routines[i].gemv_name, &routines[i].gemv);
     if (!found)
         return fail(error, STATUS_UNSUPPORTED,
                     "this case needs OpenBLAS, which did not load (%s); install it (libopenblas0-pthread on Debian "
@@ -115,6 +120,24 @@ void blas_gemm(const Blas *blas, int64_t m, int64_t n, int64_t k, double complex
         bool wide = blas->dtype == DTYPE_COMPLEX128;
         blas->gemm.gemm_complex(order, form_a, form_b, rows, columns, depth, wide ? (void *)&alpha : &narrow_alpha,
                                 a.data, lda, b.data, ldb, wide ? (void *)&beta : &narrow_beta, c.data, ldc);
+    }
+}
+
+void blas_gemv(const Blas *blas, int64_t m, int64_t k, double alpha, BlasMatrix a, BlasMatrix x, double beta,
+               BlasMatrix y) {
+    int order = a.transposed ? COLUMN_MAJOR : ROW_MAJOR, rows = narrow(m), depth = narrow(k), lda = narrow(a.stride);
+    int x_step = x.transposed ? 1 : narrow(x.stride), y_step = y.transposed ? 1 : narrow(y.stride);
+    if (blas->dtype == DTYPE_FLOAT32) {
+        blas->gemv.gemv_float(order, PLAIN, rows, depth, (float)alpha, a.data, lda, x.data, x_step, (float)beta, y.data,
+                              y_step);
+    } else if (blas->dtype == DTYPE_FLOAT64) {
+        blas->gemv.gemv_double(order, PLAIN, rows, depth, alpha, a.data, lda, x.data, x_step, beta, y.data, y_step);
+    } else {
+        float complex narrow_scalars[] = {(float)alpha, (float)beta};
+        double complex scalars[] = {alpha, beta};
+        bool wide = blas->dtype == DTYPE_COMPLEX128;
+        blas->gemv.gemv_complex(order, PLAIN, rows, depth, wide ? (void *)scalars : narrow_scalars, a.data, lda, x.data,
+                                x_step, wide ? (void *)&scalars[1] : &narrow_scalars[1], y.data, y_step);
     }
 }
 

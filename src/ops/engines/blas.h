@@ -34,5 +34,10 @@ const Blas *blas_open(DType dtype, int64_t largest, GError **error);
 void blas_gemm(const Blas *blas, int64_t m, int64_t n, int64_t k, double complex alpha, BlasMatrix a, BlasMatrix b,
                double complex beta, BlasMatrix c);
 
+/* The same for x and y of one column each, without the copy of `a` that blas_gemm makes. Nothing is conjugated or
+ * empty. */
+void blas_gemv(const Blas *blas, int64_t m, int64_t k, double alpha, BlasMatrix a, BlasMatrix x, double beta,
+               BlasMatrix y);
+
 /* The library's configuration and the kernel it chose for this CPU; NULL if it was never loaded. */
 const char *blas_description(void);

@@ -79,7 +79,7 @@ static const OpDef operators[] = {{
     .attrs_size = sizeof(AlgebraAttrs),
     .infer = contraction_infer,
     .resolve_dtypes = algebra_resolve_dtypes,
-    .solutions = {&contraction_gemm, &contraction_direct, &contraction_reference},
+    .solutions = {&contraction_blocks, &contraction_gemm, &contraction_direct, &contraction_reference},
     .flops = contraction_flops,
 }};
 REGISTER_OPERATORS(operators);

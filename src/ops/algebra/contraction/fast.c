@@ -1,17 +1,23 @@
-/* The two fast solutions. Both first sum out the modes that only one factor has. */
+/* The fast solutions. All first sum out the modes that only one factor has. */
 #include "ops/algebra/contraction/grouping.h"
 #include "ops/algebra/contraction/solutions.h"
 #include "ops/algebra/contraction/steps.h"
 
 enum {
-    SMALLEST_MATRIX_WORK = 600,    /* multiplications that repay one call of OpenBLAS */
+    SMALLEST_MATRIX_WORK = 200,    /* multiplications that repay one call of OpenBLAS */
     SMALLEST_TOTAL_WORK = 1 << 15, /* and that repay loading it */
+    SMALLEST_BLOCK_WORK = 32,      /* and one call of our own kernel */
+    LARGEST_BLOCK_SIDE = 160,      /* OpenBLAS's packing pays once every side is longer */
+    LARGEST_BLOCK_VECTOR_WORK = 4096,
+    MOST_DOTS = 9,
+    SHORTEST_DOT = 32,
 };
 
 typedef struct {
     Plan *plan;
     Space space;
     Steps *steps;
+    bool own_kernel;
 } Builder;
 
 static Formula *new_formula(const Builder *builder) {
@@ -122,8 +128,8 @@ static Array as_matrices(const Builder *builder, const Grouping *grouping, int o
     return copy;
 }
 
-/* That saves a pass over d. OpenBLAS scales partial sums, so a larger alpha could overflow a sum that cancels. */
-static bool openblas_can_finish(const Space *space) {
+/* That saves a pass over d. The kernels scale partial sums, so a larger alpha could overflow a sum that cancels. */
+static bool kernel_can_finish(const Space *space) {
     return !space->reads_c && cimagl(space->alpha) == 0 && cabsl(space->alpha) <= 1;
 }
 
@@ -136,12 +142,13 @@ static bool multiply(const Builder *builder, const Grouping *grouping, const Arr
     arrays[GEMM_B] = as_matrices(builder, grouping, GEMM_B, &space->b.array);
     Formula *finish = new_formula(builder);
     finish->result = formula_input(finish, 0);
-    bool scales = finishes && openblas_can_finish(space);
+    bool scales = finishes && kernel_can_finish(space);
     GemmProblem problem = {.shape = shape_of(space),
                            .left = factor_formula(builder, &space->a),
                            .right = factor_formula(builder, &space->b),
                            .scale = scales ? (double)creall(space->alpha) : 1,
                            .finish = finishes && !scales ? finished(builder, finish, finish->result) : finish,
+                           .own_kernel = builder->own_kernel,
                            .part_stride = part_stride};
     for (int operand = 0; operand < GEMM_OPERANDS; operand++)
         problem.operands[operand] = grouping_matrices(grouping, space, operand, &arrays[operand]);
@@ -161,11 +168,12 @@ static bool multiply_then_finish(const Builder *builder, const Grouping *groupin
     return true;
 }
 
-static bool prepare_gemm(Plan *plan, GError **error) {
+static bool prepare_tiles(Plan *plan, bool own_kernel, GError **error) {
     Builder builder;
     if (!begin(&builder, plan))
         return true;
     const Space *space = &builder.space;
+    builder.own_kernel = own_kernel;
     Grouping grouping = grouping_choose(space);
     int parts = gemm_parts(shape_of(space), plan->problem->compute);
     if (parts > 1 || product_modes(space) != space->d.modes || !axes_merge(space, &space->c, grouping.axes[GEMM_C]))
@@ -181,18 +189,67 @@ static bool prepare_gemm(Plan *plan, GError **error) {
     return true;
 }
 
+static bool prepare_gemm(Plan *plan, GError **error) {
+    return prepare_tiles(plan, false, error);
+}
+
+static bool prepare_blocks(Plan *plan, GError **error) {
+    return prepare_tiles(plan, true, error);
+}
+
+static double matrix_work(GemmShape shape) {
+    return (double)shape.rows * (double)shape.columns * (double)shape.depth;
+}
+
+static bool runs_along(const Array *array, ModeSet modes) {
+    Order order = order_in(array, array->modes);
+    return modes >> order.modes[order.count - 1] & 1U;
+}
+
+/* A few long dot products: vectors along the depth are full, and those along the result are not. */
+static bool is_few_dots(const Space *space, GemmShape shape) {
+    return shape.rows * shape.columns <= MOST_DOTS && shape.depth >= SHORTEST_DOT &&
+           runs_along(&space->a.array, space->depth) && runs_along(&space->b.array, space->depth);
+}
+
+static bool blocks_worthwhile(const Plan *plan) {
+    Space space = space_of(plan);
+    if (!space.sums || !(space.rows || space.columns) || !space.depth)
+        return false;
+    GemmShape shape = shape_of(&space);
+    if (matrix_work(shape) < SMALLEST_BLOCK_WORK || is_few_dots(&space, shape))
+        return false;
+    DType compute = plan->problem->compute;
+    bool integer = dtype_in(compute, DTYPES_INTEGER);
+    if (!space.rows || !space.columns)
+        return !runs_along(space.rows ? &space.a.array : &space.b.array, space.depth) &&
+               (integer || matrix_work(shape) <= LARGEST_BLOCK_VECTOR_WORK);
+    int64_t side = MIN(shape.rows, shape.columns);
+    return integer || MIN(side, shape.depth) <= LARGEST_BLOCK_SIDE / (dtype_in(compute, DTYPES_COMPLEX) ? 2 : 1);
+}
+
 static const char *gemm_declines(const Plan *plan) {
     return dtype_in(plan->problem->compute, DTYPES_INEXACT) ? NULL : "OpenBLAS has no integer products";
 }
 
 static bool gemm_worthwhile(const Plan *plan) {
     Space space = space_of(plan);
-    if (!space.sums || !space.rows || !space.columns || !space.depth)
+    if (!space.sums || !(space.rows || space.columns) || !space.depth)
         return false;
     GemmShape shape = shape_of(&space);
-    double work = (double)shape.rows * (double)shape.columns * (double)shape.depth;
-    return work >= SMALLEST_MATRIX_WORK && work * (double)shape.batches >= SMALLEST_TOTAL_WORK;
+    double work = matrix_work(shape);
+    return work >= SMALLEST_MATRIX_WORK && work * (double)shape.batches >= SMALLEST_TOTAL_WORK &&
+           !is_few_dots(&space, shape);
 }
+
+const Solution contraction_blocks = {
+    .name = "blocks",
+    .summary = "blocks of the result held in registers, for integers and small or thin matrices",
+    .reads_views = true,
+
+    .worthwhile = blocks_worthwhile,
+    .prepare = prepare_blocks,
+    .execute = steps_execute};
 
 const Solution contraction_gemm = {.name = "gemm",
                                    .summary = "tiles of OpenBLAS GEMM, permuting only operands that need it",

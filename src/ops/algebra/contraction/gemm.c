@@ -33,13 +33,34 @@ static BlasMatrix load_panel(const Tile *tile, int operand, Cut rows, int64_t ro
     return panel;
 }
 
+static BlasMatrix flip(BlasMatrix matrix) {
+    return (BlasMatrix){matrix.data, matrix.stride, !matrix.transposed, false};
+}
+
+static void multiply(const Gemm *gemm, const Product *product) {
+    if (gemm->blas && product->columns == 1)
+        blas_gemv(gemm->blas, product->rows, product->depth, product->scale, product->a, product->b,
+                  product->accumulates, product->d);
+    else if (gemm->blas && product->rows == 1)
+        blas_gemv(gemm->blas, product->columns, product->depth, product->scale, flip(product->b), flip(product->a),
+                  product->accumulates, flip(product->d));
+    else if (gemm->blas)
+        blas_gemm(gemm->blas, product->rows, product->columns, product->depth, product->scale, product->a, product->b,
+                  product->accumulates, product->d);
+    else if (product->d.transposed)
+        gemm->kernels->multiply(&(Product){product->columns, product->rows, product->depth, flip(product->b),
+                                           flip(product->a), flip(product->d), product->scale, product->accumulates});
+    else
+        gemm->kernels->multiply(product);
+}
+
 static void accumulate(const Tile *tile, BlasMatrix sum, int64_t first, int64_t end) {
     const Gemm *gemm = tile->gemm;
     for (int64_t panel = first; panel < end; panel++) {
         BlasMatrix a = load_panel(tile, GEMM_A, gemm->rows, tile->row, gemm->depth, panel);
         BlasMatrix b = load_panel(tile, GEMM_B, gemm->depth, panel, gemm->columns, tile->column);
-        blas_gemm(gemm->blas, cut_extent(gemm->rows, tile->row), cut_extent(gemm->columns, tile->column),
-                  cut_extent(gemm->depth, panel), gemm->problem.scale, a, b, panel > first, sum);
+        multiply(gemm, &(Product){cut_extent(gemm->rows, tile->row), cut_extent(gemm->columns, tile->column),
+                                  cut_extent(gemm->depth, panel), a, b, sum, gemm->problem.scale, panel > first});
     }
 }
 
@@ -76,11 +97,35 @@ static void compute_tile(const Tile *tile, int64_t part) {
                 tile->scratch + gemm->scratch_offset);
 }
 
+static bool multiplies_whole_matrices_in_place(const Gemm *gemm) {
+    return gemm->rows.count == 1 && gemm->columns.count == 1 && gemm->depth.count == 1 && !gemm->a.buffered &&
+           !gemm->b.buffered && !gemm->d.buffered && gemm->problem.operands[GEMM_D].batch.rank > 0;
+}
+
+/* Steps along the last axis of the batch, since locating a small matrix takes longer than multiplying it. Returns
+ * how many it multiplied, from the tile's own. */
+static int64_t multiply_neighbours(const Tile *tile, int64_t batch, int64_t most) {
+    const Gemm *gemm = tile->gemm;
+    const Matrices *operands = gemm->problem.operands;
+    const Tensor *starts = &operands[GEMM_D].batch;
+    int axis = starts->rank - 1;
+    int64_t count = MIN(most, starts->shape[axis] - batch % starts->shape[axis]), size = dtype_size(starts->dtype);
+    Product product = {gemm->rows.size, gemm->columns.size, gemm->depth.size,    gemm->a.matrix,
+                       gemm->b.matrix,  gemm->d.matrix,     gemm->problem.scale, false};
+    for (int64_t i = 0; i < count; i++) {
+        product.a.data = tile->matrices[GEMM_A] + i * operands[GEMM_A].batch.strides[axis] * size;
+        product.b.data = tile->matrices[GEMM_B] + i * operands[GEMM_B].batch.strides[axis] * size;
+        product.d.data = tile->matrices[GEMM_D] + i * starts->strides[axis] * size;
+        multiply(gemm, &product);
+    }
+    return count;
+}
+
 static void run_task(const void *context, int64_t task, int worker) {
     const Call *call = context;
     const Gemm *gemm = call->gemm;
     Tile tile = {.gemm = gemm, .scratch = call->scratch + (size_t)worker * gemm->worker_bytes};
-    for (int64_t i = 0; i < cut_extent(gemm->tasks, task); i++) {
+    for (int64_t i = 0; i < cut_extent(gemm->tasks, task);) {
         int64_t index = task * gemm->tasks.size + i, place = index / gemm->parts;
         int64_t batch = place / gemm->columns.count / gemm->rows.count;
         tile.row = place / gemm->columns.count % gemm->rows.count;
@@ -91,7 +136,12 @@ static void run_task(const void *context, int64_t task, int worker) {
                 tile.matrices[operand] =
                     call->operands[operand] + tensor_offset(starts, batch) * dtype_size(starts->dtype);
         }
-        compute_tile(&tile, index % gemm->parts);
+        if (multiplies_whole_matrices_in_place(gemm)) {
+            i += multiply_neighbours(&tile, batch, cut_extent(gemm->tasks, task) - i);
+        } else {
+            compute_tile(&tile, index % gemm->parts);
+            i++;
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-/* Batched matrix products on OpenBLAS, cut into tiles by their shape alone. Operands are converted a panel at a time
+/* Batched matrix products, cut into tiles by their shape alone. Operands are converted a panel at a time
  * and results finished a tile at a time, so neither needs a full copy in the compute dtype. */
 #pragma once
 
@@ -27,6 +27,7 @@ typedef struct {
     const Formula *left, *right; /* of input 0 */
     const Formula *finish;       /* input 0 is the product, and input GEMM_C is c */
     double scale;
+    bool own_kernel;     /* that of product.h, in place of OpenBLAS */
     int64_t part_stride; /* elements of d between the results of two parts */
 } GemmProblem;
 
@@ -36,7 +37,7 @@ int gemm_parts(GemmShape shape, DType compute);
 
 typedef struct Gemm Gemm;
 
-/* It lives in the formulas' arena. NULL, with the error set, without OpenBLAS. */
+/* It lives in the formulas' arena. NULL, with the error set, if it needs OpenBLAS and that is missing. */
 const Gemm *gemm_new(const GemmProblem *problem, Isa isa, int threads, GError **error);
 
 size_t gemm_scratch_bytes(const Gemm *gemm);

@@ -2,4 +2,4 @@
 
 #include "ops/plan.h"
 
-extern const Solution contraction_gemm, contraction_direct, contraction_reference;
+extern const Solution contraction_blocks, contraction_gemm, contraction_direct, contraction_reference;

@@ -6,10 +6,13 @@
 
 enum {
     TILE_SIDE_BYTES = 2048,
-    SMALLEST_SIDE = 64, /* below it, OpenBLAS spends more on packing a tile than threads win back */
+    SMALLEST_SIDE = 48, /* below it, OpenBLAS spends more on packing a tile than threads win back */
+    VECTOR_TILE_STRETCH = 2,
+    VECTOR_PANEL = 1 << 15, /* elements */
     SIDE_MULTIPLE = 16,
     TASKS_WANTED = 4,
-    SMALLEST_TASK = 1 << 19, /* multiplications */
+    LARGE_TASKS_WANTED = 16, /* while their sides are long enough to halve at little cost */
+    SMALLEST_TASK = 1 << 18, /* multiplications */
 };
 
 static Cut cut_by(int64_t extent, int64_t size) {
@@ -26,13 +29,21 @@ static int64_t largest_side(DType compute) {
     return TILE_SIDE_BYTES / MIN(dtype_size(compute), 8);
 }
 
+/* A matrix that meets a vector is read once, so it is best read in long runs. */
+static bool has_vector(GemmShape shape) {
+    return shape.rows == 1 || shape.columns == 1;
+}
+
 /* Returns how many tiles the batch has. */
 static int64_t cut_result(GemmShape shape, DType compute, Cut *rows, Cut *columns) {
-    *rows = cut_evenly(shape.rows, divide_up(shape.rows, largest_side(compute)));
-    *columns = cut_evenly(shape.columns, divide_up(shape.columns, largest_side(compute)));
+    int64_t side = largest_side(compute) * (has_vector(shape) ? VECTOR_TILE_STRETCH : 1);
+    *rows = cut_evenly(shape.rows, divide_up(shape.rows, side));
+    *columns = cut_evenly(shape.columns, divide_up(shape.columns, side));
     for (;;) {
         int64_t tiles = shape.batches * rows->count * columns->count;
-        if (tiles >= TASKS_WANTED || MAX(rows->size, columns->size) < (int64_t)2 * SMALLEST_SIDE ||
+        bool large = !has_vector(shape) && MAX(rows->size, columns->size) > side * 3 / 4;
+        if (tiles >= (large ? LARGE_TASKS_WANTED : TASKS_WANTED) ||
+            MAX(rows->size, columns->size) < (int64_t)2 * SMALLEST_SIDE ||
             shape.depth < (int64_t)2 * SMALLEST_TASK / (rows->size * columns->size))
             return tiles;
         if (rows->size >= columns->size)
@@ -142,23 +153,49 @@ static void plan_scratch(Gemm *gemm, Isa isa) {
     gemm->scratch_offset = reserve(gemm, MAX(factors, results));
 }
 
+/* Keeps the converted panels of a matrix that meets a vector in the cache, by cutting across its lines. */
+static void shrink_panels(int64_t side, Cut *sides, int64_t depth, Cut *depths, bool lines_run_deep) {
+    if (lines_run_deep) {
+        *depths = cut_by(depth, RUN_DEPTH);
+        *sides = cut_by(side, MIN(sides->size, VECTOR_PANEL / depths->size));
+    } else {
+        *depths = cut_by(depth, MIN(depths->size, VECTOR_PANEL / sides->size));
+    }
+}
+
+/* In multiplications. A narrow side takes as long as one that fills the registers. */
+static int64_t tile_work(const Gemm *gemm) {
+    return MAX(gemm->rows.size, SIDE_MULTIPLE) * MAX(gemm->columns.size, SIDE_MULTIPLE) * gemm->depth.size;
+}
+
+static DType without_sign(DType dtype) {
+    static const DType by_size[] = {[1] = DTYPE_UINT8, [2] = DTYPE_UINT16, [4] = DTYPE_UINT32, [8] = DTYPE_UINT64};
+    return dtype_in(dtype, DTYPES_INTEGER) ? by_size[dtype_size(dtype)] : dtype;
+}
+
 const Gemm *gemm_new(const GemmProblem *problem, Isa isa, int threads, GError **error) {
     DType compute = problem->finish->compute;
     GemmShape shape = problem->shape;
     Gemm *gemm = ARENA_NEW(problem->finish->arena, Gemm, 1);
     *gemm = (Gemm){
         .problem = *problem,
-        .blas = blas_open(compute, RUN_DEPTH, error),
+        .blas = problem->own_kernel ? NULL : blas_open(compute, RUN_DEPTH, error),
+        .kernels = problem->own_kernel ? FIND_KERNELS(ProductKernels, without_sign(compute), isa) : NULL,
         .parts = gemm_parts(shape, compute),
         .a = port_to(&problem->operands[GEMM_A], problem->left, shape.rows, shape.depth),
         .b = port_to(&problem->operands[GEMM_B], problem->right, shape.depth, shape.columns),
         .d = port_to(&problem->operands[GEMM_D], problem->finish, shape.rows, shape.columns),
     };
-    if (!gemm->blas)
+    if (!gemm->blas && !gemm->kernels)
         return NULL;
-    int64_t tiles = cut_result(shape, compute, &gemm->rows, &gemm->columns) * gemm->parts;
+    cut_result(shape, compute, &gemm->rows, &gemm->columns);
     gemm->depth = cut_by(shape.depth, gemm->a.buffered || gemm->b.buffered ? largest_side(compute) : RUN_DEPTH);
-    gemm->tasks = cut_by(tiles, divide_up(SMALLEST_TASK, gemm->rows.size * gemm->columns.size * gemm->depth.size));
+    if (shape.columns == 1 && gemm->a.buffered)
+        shrink_panels(shape.rows, &gemm->rows, shape.depth, &gemm->depth, !gemm->a.matrix.transposed);
+    else if (shape.rows == 1 && gemm->b.buffered)
+        shrink_panels(shape.columns, &gemm->columns, shape.depth, &gemm->depth, gemm->b.matrix.transposed);
+    int64_t tiles = shape.batches * gemm->rows.count * gemm->columns.count * gemm->parts;
+    gemm->tasks = cut_by(tiles, divide_up(SMALLEST_TASK, tile_work(gemm)));
     if (gemm->parts > 1)
         gemm->tasks = cut_by(tiles, 1);
     gemm->threads = (int)MIN(gemm->tasks.count, MIN(threads, BLAS_MAX_CALLERS));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ops/algebra/contraction/gemm.h"
-#include "ops/engines/blas.h"
+#include "ops/algebra/contraction/product.h"
 #include "ops/engines/formula/program.h"
 #include "ops/engines/map/map.h"
 
@@ -14,7 +14,7 @@ typedef struct {
     int64_t size, count, last;
 } Cut;
 
-/* How OpenBLAS reaches the tiles of a, b or d: in place, or in a worker's buffer that a map fills or empties. */
+/* How the kernel reaches the tiles of a, b or d: in place, or in a worker's buffer that a map fills or empties. */
 typedef struct {
     BlasMatrix matrix; /* without data */
     bool buffered;
@@ -24,7 +24,8 @@ typedef struct {
 
 struct Gemm {
     GemmProblem problem;
-    const Blas *blas;
+    const Blas *blas; /* or else */
+    const ProductKernels *kernels;
     Cut rows, columns, depth;
     int parts;
     Cut tasks; /* of all the tiles */
