@@ -8,7 +8,8 @@ UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/test/%,$(wildcard test/unit/test
 C_FILES := $(sort $(shell find src include test $(wildcard examples) -name '*.[ch]'))
 SHELL_FILES := .ci/run scripts/bootstrap $(wildcard test/cli/*.bats test/cli/*.bash test/cli/kernels/*.bash examples/*.sh)
 
-.PHONY: test test-programs test-unit test-cli test-oracle test-sanitized lint lint-format lint-scripts lint-tidy format
+.PHONY: test test-programs test-unit test-cli test-oracle test-sanitized test-aarch64
+.PHONY: lint lint-format lint-scripts lint-tidy format
 
 $(BUILD)/test/checker: $(BUILD)/obj/test/checker/checker.o
 $(UNIT_TESTS): $(BUILD)/test/%: $(BUILD)/obj/test/unit/%.o
@@ -31,7 +32,13 @@ test-oracle: $(BUILD)/opsrun $(BUILD)/test/checker
 
 test-sanitized:
 	ASAN_OPTIONS=allocator_may_return_null=1:exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-		$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 $(SANITIZE)' KERNEL_FLAGS=
+		$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 $(SANITIZE)' KERNEL_FLAGS= ISAS='$(filter-out avx512,$(ISAS))'
+
+# The kernel checker, cross-compiled and emulated. `scripts/bootstrap aarch64` installs what that needs.
+test-aarch64:
+	$(MAKE) $(BUILD)/aarch64/test/checker BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc \
+		PKG_CONFIG=aarch64-linux-gnu-pkg-config
+	qemu-aarch64 $(BUILD)/aarch64/test/checker cases/edges test/checker/ragged.yaml
 
 lint: lint-format lint-scripts lint-tidy
 
@@ -46,7 +53,7 @@ lint-scripts:
 	$(PYTHON) -m flake8 scripts test
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy scripts
 
-# A template is linted once, for the first of its dtypes and the widest instruction set.
+# A template is linted once, for the first of its dtypes and the last instruction set.
 tidy_defines = $(if $(filter $(1),$(TEMPLATES)),\
 	$(call template_defines,$(firstword $(call template_dtypes,$(1))),$(lastword $(ISAS))))
 

@@ -1,8 +1,10 @@
 # Compiles each *_tmpl.c once per instruction set and per dtype on its "Built for:" line.
 
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
-ISAS := baseline $(if $(filter x86_64,$(MACHINE)),avx2)
+ISAS := baseline $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
 ISA_FLAGS_avx2 := -mavx2 -mfma -mf16c
+# Loops that the compiler vectorises get 512 bits; explicit vectors keep the width that the AVX2 build has tested.
+ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=512
 
 # Without trapping math the compiler may turn branches into blends; no value changes.
 KERNEL_FLAGS ?= -O3 -fno-trapping-math

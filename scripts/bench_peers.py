@@ -31,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--time", type=float, default=0.2, metavar="SECONDS", help="length of a turn (default: 0.2)")
     parser.add_argument("--opsrun", type=Path, default=Path(__file__).resolve().parents[1] / "build" / "opsrun")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the Markdown table")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="also draw the ratios")
     return parser.parse_args()
 
 
@@ -56,6 +57,8 @@ def main() -> int:
         print(workload.name, file=sys.stderr)
         results.append(measure.measure(workload, settings))
     print(report.as_json(results, settings) if arguments.json else report.as_markdown(results, settings))
+    if arguments.chart:
+        arguments.chart.write_text(report.as_chart(results))
     return int(any(result.faults() for result in results))
 
 

@@ -197,7 +197,11 @@ def einsum_agrees(job: Job, got: Arrays) -> bool:
 
 def script_methods(job: Job) -> Methods:
     script = "import numpy as np; np.save('d.npy', np.load('a.npy') + np.load('c.npy'))"
-    return {"NumPy": lambda: subprocess.run([sys.executable, "-c", script], cwd=job.folder, check=True)}
+
+    def run_afresh() -> None:
+        (job.folder / "d.npy").unlink(missing_ok=True)
+        subprocess.run([sys.executable, "-c", script], cwd=job.folder, check=True)
+    return {"NumPy": run_afresh}
 
 
 def catalogue(op: str, methods: Callable[[Job], Methods], exact: bool = True, list_input: str = "") -> Family:

@@ -1,6 +1,7 @@
 """Measures one workload: opsrun's result and peak memory, then every side's time."""
 
 import json
+import shutil
 import subprocess
 import tempfile
 import time
@@ -45,6 +46,7 @@ class Result:
     peers_ms: dict[str, float] = field(default_factory=dict)
     best_peer: str = ""
     ratio: float = 0
+    shares: list[float] = field(default_factory=list)  # of the host's roofline, one per round
 
     def faults(self) -> list[str]:
         if self.error:
@@ -108,14 +110,22 @@ def time_calls(call: Callable[[], object], seconds: float) -> float:
     return median(samples) * 1e3
 
 
-def time_opsrun(workload: Workload, job: Job, settings: Settings) -> float:
+def run_afresh(settings: Settings, job: Job) -> None:
+    """Removes the last output first, as the peer's script does."""
+    shutil.rmtree(job.folder / "out")
+    opsrun(settings, job, "run")
+
+
+def time_opsrun(workload: Workload, job: Job, settings: Settings, result: Result) -> float:
     if workload.family.whole_process:
-        return time_calls(lambda: opsrun(settings, job, "run"), settings.turn_seconds)
-    return float(opsrun(settings, job, "bench", "--time", str(settings.turn_seconds))["timing"]["median_ns"]) / 1e6
+        return time_calls(partial(run_afresh, settings, job), settings.turn_seconds)
+    timing = opsrun(settings, job, "bench", "--time", str(settings.turn_seconds))["timing"]
+    result.shares.append(timing["roofline"]["share"])
+    return float(timing["median_ns"]) / 1e6
 
 
 def race(workload: Workload, job: Job, settings: Settings, result: Result) -> None:
-    turns = {"opsrun": partial(time_opsrun, workload, job, settings)}
+    turns = {"opsrun": partial(time_opsrun, workload, job, settings, result)}
     for name, method in workload.family.methods(job).items():
         method()
         turns[name] = partial(time_calls, method, settings.turn_seconds)

@@ -1,15 +1,17 @@
-"""The results, as a Markdown table or as JSON."""
+"""The results, as a Markdown table, as JSON or as a chart."""
 
 import json
 from dataclasses import asdict
 from importlib import import_module
+from math import log
+from statistics import median
 
 from .measure import Result, Settings
 
 PEER_MODULES = ("torch", "numpy", "fast_histogram", "boost_histogram")
 HEADER = [
-    "| Workload | Best peer | Peer, ms | opsrun, ms | Ratio | Floor | Peak / limit, MiB | Verdict | Other peers, ms |",
-    "|---|---|--:|--:|--:|--:|--:|---|---|",
+    "| Workload | Best peer | Peer, ms | opsrun, ms | Ratio | Floor | Of limit | Peak / allowed, MiB | Verdict |",
+    "|---|---|--:|--:|--:|--:|--:|--:|---|",
 ]
 
 
@@ -27,8 +29,7 @@ def figure(value: float) -> str:
 
 def cells(result: Result) -> list[str]:
     if result.error:
-        return [result.name, *[""] * 6, result.error.replace("|", "\\|"), ""]
-    others = [f"{name} {figure(ms)}" for name, ms in result.peers_ms.items() if name != result.best_peer]
+        return [result.name, *[""] * 7, result.error.replace("|", "\\|")]
     return [
         result.name,
         result.best_peer,
@@ -36,9 +37,9 @@ def cells(result: Result) -> list[str]:
         figure(result.opsrun_ms),
         figure(result.ratio),
         figure(result.floor) if result.floor else "",
+        f"{median(result.shares):.0%}" if result.shares else "",
         f"{result.peak_mib:.0f} / {result.limit_mib:.0f}",
         verdict(result),
-        "; ".join(others),
     ]
 
 
@@ -51,3 +52,26 @@ def as_markdown(results: list[Result], settings: Settings) -> str:
 def as_json(results: list[Result], settings: Settings) -> str:
     method = {"measured_on": "host-cpu", "threads": settings.threads, "rounds": settings.rounds, "peers": versions()}
     return json.dumps({**method, "workloads": [{**asdict(r), "verdict": verdict(r)} for r in results]}, indent=2)
+
+
+def as_chart(results: list[Result]) -> str:
+    """An SVG with a bar per workload, from a ratio of 1 on a logarithmic scale, and a tick at its floor."""
+    def x(ratio: float) -> int:
+        return round(290 + 105 * log(ratio))
+    measured = [result for result in results if not result.error]
+    height = 18 * len(measured) + 50
+    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{height}" font-family="sans-serif" '
+             'font-size="12"><rect width="100%" height="100%" fill="white"/>',
+             '<text x="290" y="14">Best peer\'s time over opsrun\'s; a tick is the floor</text>']
+    for ratio in (0.5, 1, 2, 5, 10, 20, 50):
+        parts.append(f'<path d="M{x(ratio)} 22V{height - 24}" stroke="{"#333" if ratio == 1 else "#ddd"}"/>'
+                     f'<text x="{x(ratio)}" y="{height - 8}" text-anchor="middle">{ratio}</text>')
+    for row, result in enumerate(measured):
+        y, (left, right) = 26 + 18 * row, sorted([x(1), x(result.ratio)])
+        colour = "#d55e00" if result.faults() else "#0072b2"
+        parts.append(f'<text x="200" y="{y + 11}" text-anchor="end">{result.name}</text>'
+                     f'<rect x="{left}" y="{y}" width="{right - left}" height="13" fill="{colour}"/>'
+                     f'<text x="{max(right, x(result.floor or 1)) + 6}" y="{y + 11}">{figure(result.ratio)}</text>')
+        if result.floor:
+            parts.append(f'<path d="M{x(result.floor)} {y - 1}v15" stroke="black" stroke-width="2"/>')
+    return "\n".join([*parts, "</svg>", ""])

@@ -93,4 +93,5 @@ WORKLOADS = [
     Workload("op-concat", 0.85, CATALOGUE["ConcatD"], {"x0": normal(4096, 2048), "x1": normal(4096, 2048)},
              {"concat_dim": 1}),
     Workload("process-add-8x8", 15, ADD_PROCESS, pair(normal(8, 8))),
+    Workload("process-add-1gib", 1.0, ADD_PROCESS, pair(uniform(2**27))),
 ]

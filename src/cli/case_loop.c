@@ -104,8 +104,7 @@ static bool check_report_path(const Progress *progress, GError **error) {
         (progress->loop->keeps_previous_report &&
          !suite_may_write(progress->suite, report_path(progress, ".prev.json"), error)))
         return false;
-    g_autoptr(AtomicFile) trial = atomic_file_open(path, error);
-    return trial != NULL;
+    return atomic_file_prepare(path, error);
 }
 
 static bool save_report(const Progress *progress, const GString *text, GError **error) {

@@ -185,7 +185,7 @@ const Option options[MOST_OPTIONS] = {
     {"shard", "K/N", OPTIONS_CASES, read_shard, 0, "Only the K-th of N disjoint parts, from 1"},
     {"out", "DIR", OPTIONS_CASES, STORED_IN(settings.out), "Folder for outputs and reports (default opsrun-out)"},
     {"threads", "N", OPTIONS_CASES, read_threads, 0, "Threads (default: the CPUs this process may use)"},
-    {"isa", "NAME", OPTIONS_CASES, read_isa, 0, "Highest instruction set to use: baseline or avx2"},
+    {"isa", "NAME", OPTIONS_CASES, read_isa, 0, "Highest instruction set to use: baseline, avx2 or avx512"},
     {"max-memory", "SIZE", OPTIONS_CASES, read_size, 0, "Memory per case, such as 16M (default: 80% of what is free)"},
     {"solution", "NAME", OPTIONS_EXECUTE, STORED_IN(settings.plan.solution), "Force one solution, such as reference"},
     {"kernel", "LIB.so", OPTIONS_EXECUTE, STORED_IN(settings.kernel),

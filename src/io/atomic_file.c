@@ -17,27 +17,38 @@ static bool cannot_write(const char *path, GError **error) {
                 g_strerror(errno));
 }
 
-AtomicFile *atomic_file_open(const char *path, GError **error) {
+bool atomic_file_prepare(const char *path, GError **error) {
     struct stat replaced;
-    bool exists = stat(path, &replaced) == 0;
-    if (exists && !S_ISREG(replaced.st_mode)) {
-        error_set(error, STATUS_INVALID, (Place){0}, "cannot write %s: it is a folder or a device; name a file", path);
+    if (stat(path, &replaced) == 0 && !S_ISREG(replaced.st_mode))
+        return fail(error, STATUS_INVALID, "cannot write %s: it is a folder or a device; name a file", path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    return (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK | X_OK) == 0) || cannot_write(path, error);
+}
+
+AtomicFile *atomic_file_open(const char *path, GError **error) {
+    if (!atomic_file_prepare(path, error))
         return NULL;
-    }
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *temporary = g_build_filename(folder, ".opsrun-XXXXXX", NULL);
-    int descriptor =
-        g_mkdir_with_parents(folder, 0777) == 0 ? g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666) : -1;
+    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0) {
         cannot_write(path, error);
         return NULL;
     }
     /* A private file stays private when it is replaced. */
-    if (exists)
+    struct stat replaced;
+    if (stat(path, &replaced) == 0)
         fchmod(descriptor, replaced.st_mode & 0777);
     AtomicFile *file = g_new(AtomicFile, 1);
     *file = (AtomicFile){g_strdup(path), g_steal_pointer(&temporary), descriptor};
     return file;
+}
+
+/* Without its blocks allocated, ext4 writes a file out when it replaces another, and the rename waits for the disk. */
+void atomic_file_reserve(AtomicFile *file, size_t count) {
+    enum { WORTHWHILE_BYTES = 1 << 20 };
+    if (count >= WORTHWHILE_BYTES)
+        fallocate(file->descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)count);
 }
 
 bool atomic_file_write(AtomicFile *file, const void *bytes, size_t count, GError **error) {

@@ -5,8 +5,14 @@
 
 typedef struct AtomicFile AtomicFile;
 
-/* Starts a hidden temporary file beside `path`, making its folders if need be. */
+/* Makes the folders of `path`, and refuses one that plainly cannot be written. */
+bool atomic_file_prepare(const char *path, GError **error);
+
+/* Starts a hidden temporary file beside `path`. */
 AtomicFile *atomic_file_open(const char *path, GError **error);
+
+/* A hint that this many bytes will be written. */
+void atomic_file_reserve(AtomicFile *file, size_t count);
 
 bool atomic_file_write(AtomicFile *file, const void *bytes, size_t count, GError **error);
 

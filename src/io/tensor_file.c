@@ -148,6 +148,8 @@ bool tensor_file_read_row_major(const TensorFile *file, int64_t first, int64_t c
 AtomicFile *tensor_file_write(const char *path, const Tensor *tensor, GError **error) {
     g_autoptr(GString) header = tensor_file_is_raw(path) ? g_string_new(NULL) : npy_format_header(tensor);
     g_autoptr(AtomicFile) file = atomic_file_open(path, error);
+    if (file)
+        atomic_file_reserve(file, header->len + tensor_bytes(tensor));
     if (!file || !atomic_file_write(file, header->str, header->len, error) ||
         !atomic_file_write(file, tensor->data, tensor_bytes(tensor), error))
         return NULL;

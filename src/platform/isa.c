@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-const char *const isa_names[ISA_COUNT + 1] = {"baseline", "avx2", NULL};
+const char *const isa_names[ISA_COUNT + 1] = {"baseline", "avx2", "avx512", NULL};
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -10,8 +10,13 @@ const char *const isa_names[ISA_COUNT + 1] = {"baseline", "avx2", NULL};
 Isa isa_of_host(void) {
     /* clang 14 has no __builtin_cpu_supports name for F16C. */
     unsigned eax, ebx, ecx, edx;
-    int f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C);
-    return f16c && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? ISA_AVX2 : ISA_BASELINE;
+    __cpuid(1, eax, ebx, ecx, edx);
+    if (!(ecx & bit_F16C) || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return ISA_BASELINE;
+    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                   __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq")
+               ? ISA_AVX512
+               : ISA_AVX2;
 }
 #else
 Isa isa_of_host(void) {

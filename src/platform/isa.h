@@ -2,7 +2,7 @@
 #pragma once
 
 /* Each includes those before it. ISA_BASELINE is SSE2 on x86-64 and NEON on aarch64. */
-typedef enum { ISA_BASELINE, ISA_AVX2, ISA_COUNT } Isa;
+typedef enum { ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
 
 /* Indexed by Isa, NULL-terminated. */
 extern const char *const isa_names[ISA_COUNT + 1];

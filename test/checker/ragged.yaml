@@ -1,0 +1,14 @@
+# Sizes past one tile, block or task, for builds that are too slow to emulate under the whole test suite.
+cases:
+  - {name: qr, op: Qr, shape: $S, dtype: $T,
+     sweep: {S: [[19, 5, 7], [3, 33, 17], [70, 67], [2500, 5]], T: [float16, float32, float64, complex64]}}
+  - {name: histogram, op: Histogram, inputs: [{shape: [70001], dtype: $T}], attrs: {bins: $B},
+     sweep: {T: [float16, float32, float64, uint8, int32, int64], B: [7, 5000]}}
+  - {name: transposed, op: ElementwiseBinary, shape: [131, 131], dtype: $T, attrs: {alpha: 3, modeA: ji, modeC: ij},
+     sweep: {T: [int8, float16, bfloat16, float32, float64, complex64]}}
+  - {name: function, op: Permutation, inputs: [{shape: [1003], fill: edges}], attrs: {opA: $F, modeA: i, modeD: i},
+     sweep: {F: [exp, log, tanh, sin, gelu, sigmoid]}}
+  - {name: fold, op: $O, shape: [67, 301], dtype: $T, attrs: {axes: [$A]},
+     sweep: {O: [ReduceSum, ReduceMax], T: [int32, float16, float32], A: [0, 1]}}
+  - {name: product, op: Contraction, shape: [2, 37, 37], dtype: $T, attrs: {modeA: bmk, modeB: bnk, modeD: bmn},
+     sweep: {T: [int32, float32, complex64]}}
