@@ -8,7 +8,11 @@
 
 enum {
     MAX_PATTERN_BINS = 1 << 19,
-    ELEMENTS_PER_PATTERN = 16, /* below this, clearing and binning the patterns costs more than it saves */
+    FEW_BINS = 256, /* 16-bit integers are indexed into this many in single precision, and the tables stay in L1 */
+
+    /* Below these, clearing and binning the patterns costs more than it saves. float16 is the slowest to index. */
+    ELEMENTS_PER_PATTERN = 16,
+    FLOAT16_ELEMENTS_PER_PATTERN = 10,
 };
 
 typedef struct {
@@ -111,7 +115,11 @@ static const char *patterns_declines(const Plan *plan) {
 }
 
 static bool patterns_worthwhile(const Plan *plan) {
-    return tensor_count(&plan->inputs[0]) >= ELEMENTS_PER_PATTERN * pattern_count(plan);
+    const Tensor *x = &plan->inputs[0];
+    if (dtype_in(x->dtype, DTYPES(INT16) | DTYPES(UINT16)) && plan->outputs[0].shape[0] <= FEW_BINS)
+        return false;
+    int64_t elements = x->dtype == DTYPE_FLOAT16 ? FLOAT16_ELEMENTS_PER_PATTERN : ELEMENTS_PER_PATTERN;
+    return tensor_count(x) >= elements * pattern_count(plan);
 }
 
 static bool patterns_prepare(Plan *plan, GError **error) {
