@@ -132,6 +132,35 @@ class CatalogueReductions(CaseTest):
             table.append((case("ArgMaxV2", as_view(random, rising), [axis]), rising.argmax(axis)))
         self.assert_results(table)
 
+    def test_every_row_length(self):
+        random = np.random.default_rng(5)
+        table = []
+        for width in [*range(1, 140), 287, 288, 1155, 8199]:
+            for dtype in ("int8", "float32", "float64"):
+                x = random.integers(-99, 99, (random.integers(1, 70), width)).astype(dtype)
+                table += [(case("ReduceSum", x, [1]), x.sum(1, x.dtype)), (case("ReduceMin", x, [1]), x.min(1))]
+        self.assert_results(table)
+
+    def test_products_whose_parts_leave_the_range(self):
+        random = np.random.default_rng(6)
+        table = []
+        for dtype, reach in [("float32", 120), ("float64", 1000)]:
+            for results, half in [(300, 2), (7, 45), (3, 2100), (1, 40001)]:
+                powers = random.integers(-reach, reach, (results, half))
+                signs = random.choice([-1.0, 1.0], (results, 2 * half))
+                # The second half undoes the first a few places later, so the reference's long double holds too.
+                order = np.argsort(np.tile(np.arange(half), 2) + random.random(2 * half) * 4)
+                x = np.ldexp(signs, np.hstack([powers, -powers])[:, order]).astype(dtype)
+                x[:, 0] *= 3
+                table += [(case("ReduceProd", x, [1]), 3 * signs.prod(1)),
+                          (case("ReduceProd", x.T.copy(), [0]), 3 * signs.prod(1))]
+            tiny, huge = np.finfo(dtype).smallest_subnormal, 2.0 ** reach
+            rows = np.array([[tiny, tiny, huge, huge], [huge, huge, 0, 1], [tiny, tiny, -INF, 1], [huge, huge, NAN, 1],
+                             [tiny] * 4, [huge, huge, huge, -1], [tiny, 0.5, 6, 1]], dtype)
+            want = [(float(tiny) * huge) ** 2, 0, -INF, NAN, 0, -INF, 3 * float(tiny)]
+            table += [(case("ReduceProd", np.hstack([rows, np.ones((7, ones), dtype)]), [1]), want) for ones in (0, 99)]
+        self.assert_results(table)
+
     def test_special_values(self):
         rows = np.float32([[1, NAN, NAN], [-INF, -INF, -INF], [1, INF, INF], [INF, -INF, 0], [-0.0, 0.0, -INF]])
         self.assert_results([(case(op, rows, [1]), want) for op, want in {

@@ -3,7 +3,11 @@
 
 #include "ops/engines/formula/primitive.h"
 
-enum { FOLD_WAYS = 8, FOLD_SHORTEST_ROW = 32 };
+enum {
+    FOLD_WAYS = 8,
+    FOLD_SHORTEST_ROW = 8,
+    FOLD_STREAMS = 4, /* rows walked at once: memory serves several streams faster than one */
+};
 
 /* Pitches count elements. `to` may be the first row, but overlaps the data in no other way. */
 typedef struct {

@@ -6,7 +6,9 @@
 #include <math.h>
 
 /* Running results along a row. They do not depend on VECTOR_BYTES, so neither do the bits. */
-enum { LANES = ELEM_BYTES <= 4 ? FOLD_SHORTEST_ROW : FOLD_SHORTEST_ROW / 2, PREFETCH_BYTES = 4096 };
+enum { LANES = ELEM_BYTES <= 4 ? 32 : 16, FEW_LANES = FOLD_SHORTEST_ROW };
+
+enum { LONG_ROW = FOLD_STREAMS * LANES, SHORT_ROW_BATCH = 32, PREFETCH_BYTES = 2048 };
 
 /* What arithmetic is done in: integers wrap. */
 #if defined(ELEM_IS_FLOAT) || defined(ELEM_IS_COMPLEX)
@@ -60,22 +62,8 @@ static ALWAYS_INLINE const elem *halve(Combine *combine, elem *lanes, int half, 
     return x + half;
 }
 
-static ALWAYS_INLINE elem row_of(Combine *combine, const elem *x, const elem *end) {
-    enum { STEP = FOLD_WAYS * LANES };
-    elem lanes[LANES];
-    /* A memcpy would store in halves of a vector, which the loads that follow must wait for. */
-#pragma GCC unroll 32
-    for (int i = 0; i < LANES; i++)
-        lanes[i] = x[i];
-    for (x += LANES; end - x >= STEP; x += STEP) {
-        for (int byte = 0; byte < STEP * ELEM_BYTES; byte += 64)
-            __builtin_prefetch((const char *)x + PREFETCH_BYTES + byte);
-#pragma omp simd
-        for (int i = 0; i < LANES; i++)
-            lanes[i] = combine(lanes[i], tree_of(combine, x + i, LANES));
-    }
-    for (; end - x >= LANES; x += LANES)
-        two_rows(combine, lanes, lanes, x, LANES);
+/* Takes in the fewer than LANES terms that are left. */
+static ALWAYS_INLINE elem finish_row(Combine *combine, elem *lanes, const elem *x, const elem *end) {
     x = halve(combine, lanes, LANES / 2, x, end);
     x = halve(combine, lanes, LANES / 4, x, end);
     x = halve(combine, lanes, LANES / 8, x, end);
@@ -84,10 +72,90 @@ static ALWAYS_INLINE elem row_of(Combine *combine, const elem *x, const elem *en
     return lanes[0];
 }
 
+/* One result for each of FOLD_STREAMS runs of at least LANES terms, which start `gap` apart. */
+static ALWAYS_INLINE void fold_streams(Combine *combine, elem *results, const elem *x, int64_t gap, int64_t width) {
+    enum { STEP = FOLD_WAYS * LANES };
+    elem lanes[FOLD_STREAMS][LANES];
+    int64_t at = LANES;
+    /* A memcpy would store in halves of a vector, which the loads that follow must wait for. */
+    for (int s = 0; s < FOLD_STREAMS; s++)
+#pragma GCC unroll 32
+        for (int i = 0; i < LANES; i++)
+            lanes[s][i] = x[s * gap + i];
+    for (; width - at >= STEP; at += STEP)
+#pragma GCC unroll 1
+        for (int s = 0; s < FOLD_STREAMS; s++) {
+#pragma omp simd
+            for (int i = 0; i < LANES; i++)
+                lanes[s][i] = combine(lanes[s][i], tree_of(combine, x + s * gap + at + i, LANES));
+        }
+    for (; width - at >= LANES; at += LANES)
+        for (int s = 0; s < FOLD_STREAMS; s++)
+            two_rows(combine, lanes[s], lanes[s], x + s * gap + at, LANES);
+#pragma GCC unroll 1
+    for (int s = 0; s < FOLD_STREAMS; s++)
+        results[s] = finish_row(combine, lanes[s], x + s * gap + at, x + s * gap + width);
+}
+
+/* The streams are distant rows, or else the pieces of one. */
+static ALWAYS_INLINE void long_rows(Combine *combine, elem *to, const elem *x, int64_t pitch, int64_t rows,
+                                    int64_t width) {
+    const int64_t share = rows / FOLD_STREAMS, piece = width / FOLD_STREAMS;
+    elem results[FOLD_STREAMS];
+    for (int64_t row = 0; row < share; row++) {
+        fold_streams(combine, results, x + row * pitch, share * pitch, width);
+        for (int s = 0; s < FOLD_STREAMS; s++)
+            to[row + s * share] = results[s];
+    }
+    for (int64_t row = share * FOLD_STREAMS; row < rows; row++) {
+        fold_streams(combine, results, x + row * pitch, piece, piece);
+        for (int64_t i = piece * FOLD_STREAMS; i < width; i++)
+            results[i % FOLD_STREAMS] = combine(results[i % FOLD_STREAMS], x[row * pitch + i]);
+        to[row] = combine(combine(results[0], results[1]), combine(results[2], results[3]));
+    }
+}
+
+/* Leaves FEW_LANES results. The odd terms come from a load that ends with the row, whose other lanes are passed over.
+ */
+static ALWAYS_INLINE void narrow_row(Combine *combine, elem *restrict to, const elem *restrict x, int width) {
+    const int passed = FEW_LANES - width % FEW_LANES;
+#pragma omp simd
+    for (int i = 0; i < FEW_LANES; i++) {
+        elem kept = x[i], taken = combine(kept, x[width - FEW_LANES + i]);
+        to[i] = (elem)(i < passed ? kept : taken);
+    }
+    for (int at = FEW_LANES; at + FEW_LANES <= width; at += FEW_LANES)
+        two_rows(combine, to, to, x + at, FEW_LANES);
+}
+
+static ALWAYS_INLINE void pair_neighbours(Combine *combine, elem *restrict to, const elem *restrict x, int64_t count) {
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        to[i] = combine(x[2 * i], x[2 * i + 1]);
+}
+
+/* Folding across a register is slow, so a batch of rows shares that work. */
+static ALWAYS_INLINE void short_rows(Combine *combine, elem *to, const elem *x, int64_t pitch, int64_t rows,
+                                     int width) {
+    for (int64_t first = 0; first < rows; first += SHORT_ROW_BATCH) {
+        const int64_t count = MIN(SHORT_ROW_BATCH, rows - first);
+        elem lanes[SHORT_ROW_BATCH * FEW_LANES], halves[SHORT_ROW_BATCH * FEW_LANES / 2];
+        for (int64_t row = 0; row < count; row++) {
+            __builtin_prefetch((const char *)(x + (first + row) * pitch) + PREFETCH_BYTES);
+            narrow_row(combine, lanes + row * FEW_LANES, x + (first + row) * pitch, width);
+        }
+        pair_neighbours(combine, halves, lanes, 4 * count);
+        pair_neighbours(combine, lanes, halves, 2 * count);
+        pair_neighbours(combine, to + first, lanes, count);
+    }
+}
+
 static ALWAYS_INLINE void each_row(Combine *combine, elem *to, const elem *x, int64_t pitch, int64_t rows,
                                    int64_t width) {
-    for (int64_t row = 0; row < rows; row++)
-        to[row] = row_of(combine, x + row * pitch, x + row * pitch + width);
+    if (width < LONG_ROW)
+        short_rows(combine, to, x, pitch, rows, (int)width);
+    else
+        long_rows(combine, to, x, pitch, rows, width);
 }
 
 static void add_two(void *to, const void *first, const void *second, int64_t width) {

@@ -123,7 +123,7 @@ Scalar reduce_identity(Primitive combine, DType dtype) {
     return combine == PRIMITIVE_MAX ? dtype_traits(dtype)->lowest : dtype_traits(dtype)->highest;
 }
 
-static const void *identities(const ReducePass *pass, int64_t count) {
+static char *identities(const ReducePass *pass, int64_t count) {
     DType dtype = pass->prologue->compute;
     void *values = arena_alloc(pass->prologue->arena, (size_t)(count * dtype_size(dtype)));
     for (int64_t i = 0; i < count; i++)
@@ -137,11 +137,16 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
         if (!pass->reduced[axis] && pass->extents[axis] == 0)
             return reducer;
     DType dtype = pass->prologue->compute == DTYPE_BOOL ? DTYPE_UINT8 : pass->prologue->compute;
-    reducer->search = pass->finds_index ? FIND_KERNELS(SearchKernels, dtype, isa) : NULL;
+    if (pass->finds_index)
+        reducer->search = FIND_KERNELS(SearchKernels, dtype, isa);
+    if (pass->splits_exponents) {
+        reducer->product = FIND_KERNELS(ProductKernels, dtype, isa);
+        reducer->search = &reducer->product->steps;
+    }
     reducer->fold = (Fold){&FIND_KERNELS(FoldKernels, dtype, isa)->of[pass->combine], dtype_size(dtype)};
     g_assert(reducer->fold.loops->two_rows);
     reducer->tiling = tiling_new(pass);
-    reducer->watches_range = reduce_is_float_product(pass);
+    reducer->watches_range = reduce_may_leave_range(pass);
     reducer->input_count = pass->input_count;
     if (reducer->tiling.reduced.tile_count == 0)
         reducer->identities = identities(pass, reducer->tiling.kept.volume);

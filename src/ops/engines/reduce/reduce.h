@@ -23,6 +23,9 @@ typedef struct {
      * largest terms. The prologue must be exact. */
     bool finds_index;
 
+    /* For PRIMITIVE_MUL of real floats: exponents are summed apart, which is slower but never leaves the range. */
+    bool splits_exponents;
+
     /* Its input number `input_count` is the combined value. */
     const Formula *epilogue;
 } ReducePass;
@@ -34,8 +37,9 @@ static inline DType reduce_combined_dtype(const ReducePass *pass) {
     return pass->finds_index ? DTYPE_INT64 : pass->prologue->compute;
 }
 
-static inline bool reduce_is_float_product(const ReducePass *pass) {
-    return pass->combine == PRIMITIVE_MUL && dtype_in(pass->prologue->compute, DTYPES_INEXACT);
+static inline bool reduce_may_leave_range(const ReducePass *pass) {
+    return pass->combine == PRIMITIVE_MUL && !pass->splits_exponents &&
+           dtype_in(pass->prologue->compute, DTYPES_INEXACT);
 }
 
 typedef struct Reducer Reducer;

@@ -103,7 +103,8 @@ static void search_tile(const Visit *visit, int64_t reduced_tile, char *results)
     int64_t first = reduced_tile * tiling->reduced.volume;
     if (tiling->by_rows) {
         char *maxima = results + reducer->results_bytes;
-        fold_tile(visit, terms, maxima);
+        if (!reducer->product)
+            fold_tile(visit, terms, maxima);
         reducer->search->rows(leaders_in(reducer, results, 0), maxima,
                               (Block){terms.data, tiling->pitch, visit->count, terms.length}, first);
         return;
@@ -116,7 +117,7 @@ static int64_t tiles_in_part(const Reducer *reducer, int64_t part) {
     return MIN(reducer->tiles_per_part, reducer->tiling.reduced.tile_count - part * reducer->tiles_per_part);
 }
 
-static const void *search_part(const Visit *visit, int64_t part) {
+static char *search_part(const Visit *visit, int64_t part) {
     const Reducer *reducer = visit->run->reducer;
     int64_t first = part * reducer->tiles_per_part;
     char *results = visit->scratch + reducer->stack_offset;
@@ -127,7 +128,7 @@ static const void *search_part(const Visit *visit, int64_t part) {
 }
 
 /* Combines a part's tiles pairwise: the stack holds one row of results for each set bit of the tiles done. */
-static const void *fold_part(const Visit *visit, int64_t part) {
+static char *fold_part(const Visit *visit, int64_t part) {
     const Reducer *reducer = visit->run->reducer;
     int64_t first = part * reducer->tiles_per_part, bytes = reducer->results_bytes;
     int64_t count = tiles_in_part(reducer, part);
@@ -140,11 +141,13 @@ static const void *fold_part(const Visit *visit, int64_t part) {
     return count > 0 ? stack : reducer->identities;
 }
 
-static void write_results(const Visit *visit, const char *results) {
+static void write_results(const Visit *visit, char *results) {
     static const int64_t origin[MAP_MAX_RANK];
     const Reducer *reducer = visit->run->reducer;
     point_at_inputs(visit, origin);
-    visit->pointers[reducer->input_count] = results + reducer->indices_offset;
+    if (reducer->product)
+        reducer->product->finish(leaders_in(reducer, results, 0), visit->count);
+    visit->pointers[reducer->input_count] = reducer->product ? results : results + reducer->indices_offset;
     char *output = visit->run->output + byte_offset(&reducer->tiling.kept, reducer->input_count, visit->position);
     map_run(reducer->epilogues[visit->is_short], output, visit->pointers, visit->scratch);
 }
@@ -160,7 +163,7 @@ static void fold_task(const void *context, int64_t task, int worker) {
     int64_t end = MIN(first + reducer->kept_tiles_per_task, reducer->tiling.kept.tile_count);
     for (int64_t tile = first; tile < end; tile++) {
         Visit visit = visit_tile(run, worker, tile);
-        const void *combined = reducer->search ? search_part(&visit, part) : fold_part(&visit, part);
+        char *combined = reducer->search ? search_part(&visit, part) : fold_part(&visit, part);
         if (reducer->parts == 1)
             write_results(&visit, combined);
         else
@@ -192,6 +195,8 @@ static void join_search_task(const void *context, int64_t tile, int worker) {
 
 static void watch_task(const void *context, int64_t task, int worker) {
     const Run *run = context;
+    if (*run->left_range)
+        return;
     feclearexcept(FE_OVERFLOW | FE_UNDERFLOW);
     run->watched(run, task, worker);
     if (fetestexcept(FE_OVERFLOW | FE_UNDERFLOW))

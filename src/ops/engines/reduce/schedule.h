@@ -1,16 +1,17 @@
 /* What reduce.c prepares and run.c executes. */
 #pragma once
 
-#include "ops/engines/reduce/search.h"
+#include "ops/engines/reduce/product.h"
 #include "ops/engines/reduce/tiling.h"
 
 struct Reducer {
     Tiling tiling;
     Fold fold;
-    const SearchKernels *search; /* NULL unless the pass finds an index */
+    const SearchKernels *search;   /* NULL unless the pass finds an index, or has a `product` whose steps these are */
+    const ProductKernels *product; /* NULL unless the pass splits exponents */
     bool watches_range;
     int input_count;
-    const void *identities; /* a tile's results, where there are no terms */
+    char *identities; /* a tile's results, where there are no terms */
 
     /* Indexed by whether the tile is short on the kept side, and then on the reduced side. */
     const Map *prologues[2][2], *epilogues[2];

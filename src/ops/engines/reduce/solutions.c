@@ -4,7 +4,7 @@
 
 typedef struct {
     ReduceProblem problem;
-    const Reducer *reducers[REDUCE_MAX_PASSES];
+    const Reducer *reducers[REDUCE_MAX_PASSES], *split_reducers[REDUCE_MAX_PASSES];
     const ReduceReference *references[REDUCE_MAX_PASSES];
     size_t temporary_offsets[REDUCE_MAX_PASSES], error_offsets[REDUCE_MAX_PASSES], scratch_offset;
     const void **inputs;
@@ -46,25 +46,43 @@ static void *bind_pass(const Plan *plan, int pass) {
     return result;
 }
 
+/* A product that leaves the range is done again: with split exponents if it is real, else by the reference. Returns
+ * the scratch that this needs. */
+static size_t prepare_retry(const Plan *plan, Chain *chain, int index) {
+    ReducePass pass = chain->problem.passes[index];
+    if (dtype_in(pass.prologue->compute, DTYPES_COMPLEX)) {
+        chain->references[index] =
+            reduce_reference_new(&chain->problem.passes[index], plan->problem->compute, plan->threads);
+        return 0;
+    }
+    pass.splits_exponents = true;
+    chain->split_reducers[index] = reducer_new(&pass, plan->isa, plan->threads);
+    return reducer_scratch_bytes(chain->split_reducers[index]);
+}
+
 void reduce_solution_prepare(Plan *plan, ReduceProblem problem) {
     Chain *chain = chain_new(plan, &problem);
     size_t bytes = 0;
     for (int i = 0; i < problem.count; i++) {
         chain->reducers[i] = reducer_new(&problem.passes[i], plan->isa, plan->threads);
-        if (reduce_is_float_product(&problem.passes[i]))
-            chain->references[i] =
-                reduce_reference_new(&chain->problem.passes[i], plan->problem->compute, plan->threads);
-        bytes = MAX(bytes, reducer_scratch_bytes(chain->reducers[i]));
+        size_t retry_bytes = reduce_may_leave_range(&problem.passes[i]) ? prepare_retry(plan, chain, i) : 0;
+        bytes = MAX(bytes, MAX(retry_bytes, reducer_scratch_bytes(chain->reducers[i])));
     }
     chain->scratch_offset = plan_reserve(plan, bytes);
 }
 
 bool reduce_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
     const Chain *chain = plan->state;
-    for (int i = 0; i < chain->problem.count; i++)
-        if (!reducer_run(chain->reducers[i], bind_pass(plan, i), chain->inputs,
-                         workspace_at(plan, chain->scratch_offset)))
-            reduce_reference_run(chain->references[i], bind_pass(plan, i), chain->inputs, (ReduceBounds){0});
+    void *scratch = workspace_at(plan, chain->scratch_offset);
+    for (int i = 0; i < chain->problem.count; i++) {
+        void *output = bind_pass(plan, i);
+        if (reducer_run(chain->reducers[i], output, chain->inputs, scratch))
+            continue;
+        if (chain->split_reducers[i])
+            reducer_run(chain->split_reducers[i], output, chain->inputs, scratch);
+        else
+            reduce_reference_run(chain->references[i], output, chain->inputs, (ReduceBounds){0});
+    }
     return true;
 }
 

@@ -8,6 +8,7 @@
 enum {
     STAGED_TILE_BYTES = 32 << 10, /* stays near L1, and bounds the terms that are folded in sequence along a row */
     IN_PLACE_TILE_BYTES = 128 << 10,
+    SHORTEST_SEARCHED_ROW = 32,
 };
 
 static void take_read_inputs(MapOperand *operands, const ReducePass *pass, const Formula *formula) {
@@ -81,7 +82,8 @@ static uint64_t next_pace(const Side *side, int leader, int axis) {
 static int grow(Side *side, int axis, int64_t limit) {
     enum { MULTIPLE = 16 };
     int64_t room = MAX(1, limit / side->volume), extent = MAX(1, side->extents[axis]);
-    side->tile[axis] = extent <= room ? extent : room < MULTIPLE ? room : room / MULTIPLE * MULTIPLE;
+    int64_t multiple = room >= MULTIPLE ? MULTIPLE : room >= FOLD_STREAMS ? FOLD_STREAMS : 1;
+    side->tile[axis] = extent <= room ? extent : room / multiple * multiple;
     side->volume *= side->tile[axis];
     side->cut = axis;
     return extent <= room ? axis + 1 : side->rank;
@@ -113,8 +115,13 @@ static void choose_tile(Tiling *tiling, int leader, int64_t budget, int64_t most
     }
     count_tiles(kept);
     count_tiles(reduced);
-    tiling->by_rows = reduced->volume >= FOLD_SHORTEST_ROW &&
-                      (kept->volume == 1 || next_pace(reduced, leader, 0) <= next_pace(kept, leader, 0));
+}
+
+static bool suits_rows(const Tiling *tiling, const ReducePass *pass, int leader) {
+    const Side *kept = &tiling->kept, *reduced = &tiling->reduced;
+    bool along_memory = kept->volume == 1 || next_pace(reduced, leader, 0) <= next_pace(kept, leader, 0);
+    bool searches = pass->finds_index || pass->splits_exponents;
+    return along_memory && reduced->volume >= (searches ? SHORTEST_SEARCHED_ROW : FOLD_SHORTEST_ROW);
 }
 
 /* Whether an operand's elements in a tile of this side lie `step` apart. */
@@ -127,13 +134,13 @@ static bool is_regular(const Side *side, int operand, int64_t step) {
 
 /* For a reduced axis between two kept ones. */
 static bool try_layers(Tiling *tiling, int input) {
-    enum { NARROWEST = 8 };
+    enum { NARROWEST = 8, TALL = 32 };
     const Side *kept = &tiling->kept;
     const int64_t *strides = kept->operands[input].strides;
     tiling->layer_width = kept->tile[0];
     tiling->layer_pitch = strides[1];
     return !tiling->by_rows && kept->cut == 1 && strides[0] == 1 &&
-           (kept->tile[0] >= NARROWEST || tiling->reduced.volume >= FOLD_SHORTEST_ROW);
+           (kept->tile[0] >= NARROWEST || tiling->reduced.volume >= TALL);
 }
 
 static bool try_in_place(Tiling *tiling, const ReducePass *pass) {
@@ -159,9 +166,11 @@ Tiling tiling_new(const ReducePass *pass) {
 
     int64_t size = dtype_size(pass->prologue->compute), staged = STAGED_TILE_BYTES / size;
     choose_tile(&tiling, leader, IN_PLACE_TILE_BYTES / size, staged);
+    tiling.by_rows = suits_rows(&tiling, pass, leader);
     if (try_in_place(&tiling, pass))
         return tiling;
     choose_tile(&tiling, leader, staged, staged);
+    tiling.by_rows = suits_rows(&tiling, pass, leader);
     tiling.in_place = -1;
     tiling.layer_width = tiling.kept.volume;
     tiling.pitch = tiling.by_rows ? tiling.reduced.volume : tiling.kept.volume;

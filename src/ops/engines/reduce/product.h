@@ -1,0 +1,10 @@
+/* Real products that keep their exponents apart, so that no partial product overflows or underflows. */
+#pragma once
+
+#include "ops/engines/reduce/search.h"
+
+/* The state has the layout of a search's: Leaders.terms are significands, and Leaders.indices their exponents. */
+typedef struct {
+    SearchKernels steps;                            /* they read neither `first` nor `maxima` */
+    void (*finish)(Leaders product, int64_t count); /* scales each significand by its exponent */
+} ProductKernels;
