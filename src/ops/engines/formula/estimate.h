@@ -9,6 +9,9 @@
  * error is infinite where the compute dtype cannot settle the result, as when a step overflows. */
 Estimate formula_estimate(const Formula *formula, const Tensor *inputs, int64_t index, Estimate *terms);
 
+/* The same value, for less work. */
+Scalar formula_value(const Formula *formula, const Tensor *inputs, int64_t index, Estimate *terms);
+
 /* The value to store as `output`: an integer result wraps into an integer dtype, where storing would saturate, and a
  * float is rounded to the compute dtype before it is truncated. */
 Scalar estimate_output(Estimate result, DType compute, DType output);

@@ -10,7 +10,7 @@ static long double real(Estimate x) {
 }
 
 static long double size(Estimate x) {
-    return cabsl(x.value);
+    return cimagl(x.value) == 0 ? fabsl(real(x)) : cabsl(x.value);
 }
 
 static Scalar wide_identity(const Estimate *x) {

@@ -82,7 +82,8 @@ static void reference_task(const void *context, int64_t task, int worker) {
     for (int64_t index = task * REFERENCE_TASK; index < end; index++) {
         if (copy_element(state, output, index))
             continue;
-        Estimate result = formula_estimate(state->formula, state->views, index, terms);
+        Estimate result = plan->magnitudes ? formula_estimate(state->formula, state->views, index, terms)
+                                           : (Estimate){formula_value(state->formula, state->views, index, terms), 0};
         tensor_set(output, index, estimate_output(result, state->formula->compute, output->dtype));
         if (plan->magnitudes)
             plan->magnitudes[0][index] = estimate_magnitude(result, state->formula->compute, output->dtype);
