@@ -137,6 +137,35 @@ class Primitives(CaseTest):
                 want = evaluate(name, x.astype(complex), y.astype(complex))
                 np.testing.assert_allclose(got, want, rtol, err_msg=name)
 
+    def test_complex_quotients_hold_at_every_scale(self):
+        data = np.random.default_rng(7)
+        for dtype, decades in zip(COMPLEXES, [36, 300]):
+            scales = 10 ** data.uniform(-decades, decades, 5001)
+            x, y = (data.normal(size=(2, 10002)).view(complex) * scales).astype(dtype)
+            [(_, quotient), (_, size)] = self.results(["div", "abs"], x, y)
+            x, y = x.astype(np.clongdouble), y.astype(np.clongdouble)
+            self.assertLess(np.max(abs(quotient / (x / y) - 1)), 4 * np.finfo(dtype).eps)
+            self.assertLess(np.max(abs(size / abs(x) - 1)), 2 * np.finfo(dtype).eps)
+
+    def test_complex_infinities_survive_products_and_quotients(self):
+        for dtype in COMPLEXES:
+            huge = complex(np.inf, np.inf)
+            x, y = np.array([[huge, 1 + 1j, 1], [1, 0, huge]], dtype)
+            [(_, product), (_, quotient)] = self.results(["mul", "div"], x, y)
+            self.assertEqual((product.tolist(), quotient.tolist()), ([huge, 0, huge], [huge, huge, 0]))
+
+    def test_float_remainders_are_exact(self):
+        data = np.random.default_rng(8)
+        for dtype, options in itertools.product([np.float32, np.float64], [[], ["--isa", "baseline"]]):
+            steps = data.normal(size=30000).astype(dtype)
+            multiples = steps * np.floor(2 ** data.uniform(0, np.finfo(dtype).nmant + 4, 30000)).astype(dtype)
+            near = [[np.nextafter(multiples, toward), steps] for toward in [multiples, 0 * steps, -steps, steps]]
+            x, y = np.concatenate([real_arguments(dtype), *near], axis=1)
+            outputs = self.outputs_of([{"op": op, "inputs": [x, y]} for op in ["Mod", "FloorMod"]], *options)
+            for function, output in zip([np.fmod, np.remainder], outputs):
+                with np.errstate(all="ignore"):
+                    self.assert_within_ulps(function.__name__, x, output["y"], function(x, y), 0)
+
     def test_a_number_times_its_conjugate_is_real(self):
         x = np.random.default_rng(6).normal(size=202).view(complex)
         for dtype in COMPLEXES:

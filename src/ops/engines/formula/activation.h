@@ -17,26 +17,43 @@ typedef union {
     uint64_t bits;
 } DoubleBits;
 
+/* a * b + c, in one step where the processor has one. */
+static ALWAYS_INLINE double times_plus(double a, double b, double c) {
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+    return fma(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+/* The coefficients start with that of the highest power. */
+static ALWAYS_INLINE double polynomial(const double *coefficients, int count, double x) {
+    double sum = coefficients[0];
+#pragma GCC unroll 8
+    for (int i = 1; i < count; i++)
+        sum = times_plus(sum, x, coefficients[i]);
+    return sum;
+}
+
 /* For -700 < x <= 0: a power of two times the [3/3] Pade approximant of what is left. */
 static ALWAYS_INLINE Ratio exponential(double x) {
     const double rounder = 0x1.8p52 + 1023; /* a sum with it ends in the bits of a biased exponent */
-    DoubleBits sum = {x * M_LOG2E + rounder}, power = {.bits = sum.bits << 52};
-    double rest = x - (sum.value - rounder) * M_LN2, square = rest * rest;
-    double even = 120 + 12 * square, odd = rest * (60 + square);
+    DoubleBits sum = {times_plus(x, M_LOG2E, rounder)}, power = {.bits = sum.bits << 52};
+    double rest = times_plus(sum.value - rounder, -M_LN2, x), square = rest * rest;
+    double even = times_plus(12, square, 120), odd = rest * (60 + square);
     return (Ratio){(even + odd) * power.value, even - odd};
 }
 
 /* The standard normal distribution's mass above t, for 0 <= t <= 15. The factor beside the exponential is a minimax
  * fit in relative error, so the far tail keeps its digits. */
 static ALWAYS_INLINE Ratio normal_tail(double t) {
-    double square = t * t;
-    Ratio bell = exponential(square * -0.5);
-    double over = (0.5 + t * 0.43858352058178357) +
-                  square * ((0.1834224888245452 + t * 0.040688657894632184) + square * 0.004122215428829994);
-    double under =
-        (1.0 + t * 1.6750519037724858) + square * ((1.2033388849470872 + t * 0.4699582126048691) +
-                                                   square * (0.10199758153249354 + t * 0.010332747501353335));
-    return (Ratio){bell.over * over, bell.under * under};
+    static const double over[] = {0.004122215428829994, 0.040688657894632184, 0.1834224888245452, 0.43858352058178357,
+                                  0.5};
+    static const double under[] = {0.010332747501353335, 0.10199758153249354, 0.4699582126048691,
+                                   1.2033388849470872,   1.6750519037724858,  1};
+    Ratio bell = exponential(t * t * -0.5);
+    return (Ratio){bell.over * polynomial(over, G_N_ELEMENTS(over), t),
+                   bell.under * polynomial(under, G_N_ELEMENTS(under), t)};
 }
 
 /* min(|x|, most), or `most` for NaN. Comparing bits takes one instruction, where floats would take several blends. */

@@ -1,18 +1,14 @@
 /* Built for: complex64 complex128 */
-/* The functions of complex numbers, an element at a time, in double precision. */
+/* Complex arithmetic, and the functions of complex numbers, which go an element at a time in double precision. */
 #include "ops/kernel_tmpl.h"
 
-#include "ops/engines/formula/number.h"
+#include "ops/engines/formula/complex_arithmetic.h"
 #include "ops/engines/formula/primitive.h"
 
 static ALWAYS_INLINE void apply(double complex (*function)(double complex), elem *restrict to, const elem *x,
                                 int64_t count) {
     for (int64_t i = 0; i < count; i++)
         to[i] = (elem)function(x[i]);
-}
-
-static double complex reciprocal(double complex x) {
-    return 1 / x;
 }
 
 /* The exponential is taken on the side where it cannot overflow. */
@@ -41,10 +37,6 @@ static void pow_loop(void *restrict to, const void *const *arguments, G_GNUC_UNU
 static void conj_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
                       int64_t count) {
     apply(conj, to, arguments[0], count);
-}
-
-static void rcp_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply(reciprocal, to, arguments[0], count);
 }
 
 static void sqrt_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
@@ -113,22 +105,15 @@ static void silu_loop(void *restrict to, const void *const *arguments, G_GNUC_UN
 }
 
 static const FunctionKernels kernels = {{
-    [PRIMITIVE_CONJ] = conj_loop,
-    [PRIMITIVE_RCP] = rcp_loop,
-    [PRIMITIVE_SQRT] = sqrt_loop,
-    [PRIMITIVE_EXP] = exp_loop,
-    [PRIMITIVE_LOG] = log_loop,
-    [PRIMITIVE_SIN] = sin_loop,
-    [PRIMITIVE_COS] = cos_loop,
-    [PRIMITIVE_TAN] = tan_loop,
-    [PRIMITIVE_SINH] = sinh_loop,
-    [PRIMITIVE_COSH] = cosh_loop,
-    [PRIMITIVE_TANH] = tanh_loop,
-    [PRIMITIVE_ASIN] = asin_loop,
-    [PRIMITIVE_ACOS] = acos_loop,
-    [PRIMITIVE_ATAN] = atan_loop,
-    [PRIMITIVE_SIGMOID] = sigmoid_loop,
-    [PRIMITIVE_SILU] = silu_loop,
-    [PRIMITIVE_POW] = pow_loop,
+#ifdef ELEM_complex64
+    [PRIMITIVE_ABS] = abs_loop,
+#endif
+    [PRIMITIVE_ADD] = add_loop,         [PRIMITIVE_SUB] = sub_loop,   [PRIMITIVE_MUL] = mul_loop,
+    [PRIMITIVE_DIV] = div_loop,         [PRIMITIVE_CONJ] = conj_loop, [PRIMITIVE_RCP] = rcp_loop,
+    [PRIMITIVE_SQRT] = sqrt_loop,       [PRIMITIVE_EXP] = exp_loop,   [PRIMITIVE_LOG] = log_loop,
+    [PRIMITIVE_SIN] = sin_loop,         [PRIMITIVE_COS] = cos_loop,   [PRIMITIVE_TAN] = tan_loop,
+    [PRIMITIVE_SINH] = sinh_loop,       [PRIMITIVE_COSH] = cosh_loop, [PRIMITIVE_TANH] = tanh_loop,
+    [PRIMITIVE_ASIN] = asin_loop,       [PRIMITIVE_ACOS] = acos_loop, [PRIMITIVE_ATAN] = atan_loop,
+    [PRIMITIVE_SIGMOID] = sigmoid_loop, [PRIMITIVE_SILU] = silu_loop, [PRIMITIVE_POW] = pow_loop,
 }};
 EXPORT_KERNELS(FunctionKernels, kernels);

@@ -7,6 +7,9 @@
 static ALWAYS_INLINE number mod_of(number x, number y) {
     return (number)(y == 0 ? 0 : (ring)x - (ring)div_of(x, y) * (ring)y);
 }
+static void mod_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){2, .binary = mod_of}, to, arguments, scales, count);
+}
 
 /* Whether truncating x / y rounds it up. */
 static ALWAYS_INLINE bool truncates_up(number x, number y) {
@@ -20,6 +23,9 @@ static ALWAYS_INLINE number floor_div_of(number x, number y) {
 
 static ALWAYS_INLINE number floor_mod_of(number x, number y) {
     return (number)((ring)mod_of(x, y) + truncates_up(x, y) * (ring)y);
+}
+static void floor_mod_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){2, .binary = floor_mod_of}, to, arguments, scales, count);
 }
 
 /* Under a negative exponent, only 1 and -1 do not truncate to 0. */
@@ -56,30 +62,56 @@ static void xor_loop(void *restrict to, const void *const *arguments, const void
     apply((Function){2, .binary = xor_of}, to, arguments, scales, count);
 }
 #elif defined(ELEM_IS_FLOAT)
-static ALWAYS_INLINE number mod_of(number x, number y) {
-    return _Generic(x, float : fmodf, double : fmod)(x, y);
+#define IN_PRECISION(function) _Generic((number)0, float : function##f, double : function)
+
+/* Computes again, with a slower function of two numbers, each element that a loop has left as NaN. */
+static ALWAYS_INLINE void redo_nans(Function function, number *restrict to, const void *const *arguments,
+                                    const number *scale, int64_t count) {
+    int any = 0;
+    for (int64_t i = 0; i < count; i++)
+        any |= is_nan(to[i]);
+    Scales scales = scale ? (Scales){true, {scale[0], scale[1]}} : (Scales){.apply = false};
+    for (int64_t i = 0; any && i < count; i++)
+        if (is_nan(to[i]))
+            compute(function, &scales, to, arguments[0], arguments[1], NULL, i);
 }
 
 static ALWAYS_INLINE number floor_div_of(number x, number y) {
-    return _Generic(x, float : floorf, double : floor)(x / y);
+    return IN_PRECISION(floor)(x / y);
 }
 
+/* fmod, or NaN where the quotient is too large to be held. Rounding leaves it at most 1 too high, and either way the
+ * fused step is exact. */
+static ALWAYS_INLINE number quick_mod_of(number x, number y) {
+    const number largest_quotient = _Generic(x, float : 0x1p24F, double : 0x1p53);
+    number size = abs_of(x), step = abs_of(y), quotient = floor_div_of(size, step);
+    number rest = IN_PRECISION(fma)(-quotient, step, size);
+    return quotient < largest_quotient ? IN_PRECISION(copysign)(rest < 0 ? rest + step : rest, x) : NAN;
+}
+
+static void mod_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){2, .binary = quick_mod_of}, to, arguments, scales, count);
+    redo_nans((Function){2, .binary = IN_PRECISION(fmod)}, to, arguments, scales, count);
+}
+
+static ALWAYS_INLINE number with_sign_of_divisor(number rest, number y) {
+    number size = abs_of(rest);
+    return IN_PRECISION(copysign)(rest * IN_PRECISION(copysign)(1, y) < 0 ? abs_of(y) - size : size, y);
+}
+static ALWAYS_INLINE number quick_floor_mod_of(number x, number y) {
+    return with_sign_of_divisor(quick_mod_of(x, y), y);
+}
 static ALWAYS_INLINE number floor_mod_of(number x, number y) {
-    number rest = mod_of(x, y);
-    return _Generic(x, float : copysignf, double : copysign)(rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest, y);
+    return with_sign_of_divisor(IN_PRECISION(fmod)(x, y), y);
+}
+static void floor_mod_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
+    apply((Function){2, .binary = quick_floor_mod_of}, to, arguments, scales, count);
+    redo_nans((Function){2, .binary = floor_mod_of}, to, arguments, scales, count);
 }
 #endif
 
 #if NUMBER_IS_INTEGER || defined(ELEM_IS_FLOAT)
-static void mod_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = mod_of}, to, arguments, scales, count);
-}
-
 static void floor_div_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){2, .binary = floor_div_of}, to, arguments, scales, count);
-}
-
-static void floor_mod_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = floor_mod_of}, to, arguments, scales, count);
 }
 #endif

@@ -23,6 +23,7 @@ static void abs_loop(void *restrict to, const void *const *arguments, const void
     apply((Function){1, .unary = abs_of}, to, arguments, scales, count);
 }
 
+#ifndef ELEM_IS_COMPLEX
 static ALWAYS_INLINE number add_of(number x, number y) {
     return (number)((ring)x + (ring)y);
 }
@@ -48,7 +49,6 @@ static void div_loop(void *restrict to, const void *const *arguments, const void
     apply((Function){2, .binary = div_of}, to, arguments, scales, count);
 }
 
-#ifndef ELEM_IS_COMPLEX
 static ALWAYS_INLINE number relu_of(number x) {
     return is_negative(x) ? 0 : x;
 }
@@ -121,11 +121,11 @@ static const PrimitiveKernels kernels = {{
     [PRIMITIVE_IDENTITY] = identity_loop,
     [PRIMITIVE_NEG] = neg_loop,
     [PRIMITIVE_ABS] = abs_loop,
+#ifndef ELEM_IS_COMPLEX
     [PRIMITIVE_ADD] = add_loop,
     [PRIMITIVE_SUB] = sub_loop,
     [PRIMITIVE_MUL] = mul_loop,
     [PRIMITIVE_DIV] = div_loop,
-#ifndef ELEM_IS_COMPLEX
     [PRIMITIVE_CONJ] = identity_loop,
     [PRIMITIVE_RELU] = relu_loop,
     [PRIMITIVE_MAX] = max_loop,
