@@ -98,12 +98,22 @@ static const elem highest = (elem)(UINT64_MAX >> (65 - 8 * ELEM_BYTES));
 static const elem highest = (elem)UINT64_MAX;
 #endif
 
+#if ELEM_BYTES < 4
+/* Clamps integers, since gcc would narrow the mask of each comparison of floats separately. */
+static ALWAYS_INLINE elem narrow_float(float value) {
+    float size = float_from_bits(MIN(float_to_bits(fabsf(value)), float_to_bits(0x1p16F)));
+    int32_t whole = (int32_t)copysignf(size, value) & -(int32_t)!isnan(value);
+    int32_t above_lowest = MAX(whole, (elem)~highest);
+    return (elem)MIN(above_lowest, highest);
+}
+#else
 /* `highest` may round up as a float, but only to the first value that is out of range. */
 static ALWAYS_INLINE elem narrow_float(float value) {
     const elem lowest = (elem)~highest;
     float above_lowest = isnan(value) ? 0 : value > (float)lowest ? value : (float)lowest;
     return above_lowest >= (float)highest ? highest : (elem)above_lowest;
 }
+#endif
 
 static ALWAYS_INLINE elem narrow_double(double value) {
     const elem lowest = (elem)~highest;
@@ -119,11 +129,15 @@ static ALWAYS_INLINE elem narrow_float(float value) {
 #endif
 }
 
-/* Goes through a float rounded to odd, so that the two roundings give what one would. */
-static ALWAYS_INLINE elem narrow_double(double value) {
+/* Rounds to odd, so that a second rounding to 16 bits gives what a single one would. */
+static ALWAYS_INLINE float odd_float(double value) {
     float nearest = (float)value;
     uint32_t toward_zero = float_to_bits(nearest) - (fabs((double)nearest) > fabs(value));
-    return narrow_float(float_from_bits(toward_zero | ((double)nearest != value)));
+    return float_from_bits(toward_zero | ((double)nearest != value));
+}
+
+static ALWAYS_INLINE elem narrow_double(double value) {
+    return narrow_float(odd_float(value));
 }
 #elif !defined(ELEM_IS_BOOL)
 static ALWAYS_INLINE elem narrow_float(float value) {
@@ -147,7 +161,17 @@ static void from_float32(void *restrict to, const void *restrict from, int64_t c
 }
 
 static void from_float64(void *restrict to, const void *restrict from, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
+    int64_t i = 0;
+#ifdef ELEM_float16
+    for (; i + HALF_CHUNK <= count; i += HALF_CHUNK) {
+        float odd[HALF_CHUNK];
+#pragma omp simd
+        for (int k = 0; k < HALF_CHUNK; k++)
+            odd[k] = odd_float(((const double *)from)[i + k]);
+        float16_narrow_chunk((elem *)to + i, odd);
+    }
+#endif
+    for (; i < count; i++)
         ((elem *)to)[i] = narrow_double(((const double *)from)[i]);
 }
 #endif
