@@ -58,6 +58,18 @@ static void plan_accesses(Map *map, Arena *arena, Isa isa) {
         map->streaming = move_kernels(output->dtype, isa);
 }
 
+/* Where a copy keeps its fastest axis, a buffer would only move each row twice. */
+static bool bypasses_stage(const Map *map) {
+    int copied = program_copied_input(map->program);
+    if (copied < 0 || !map->inputs[copied].stage || map->output.stage || map->streaming)
+        return false;
+    const int64_t *strides = map->inputs[copied].strides;
+    for (int axis = 1; axis < map->nest.rank; axis++)
+        if (strides[axis] == 0)
+            return false;
+    return strides[0] == 1;
+}
+
 static void plan_tasks(Map *map, int threads) {
     const Nest *nest = &map->nest;
     for (int axis = 0; axis < nest->rank; axis++)
@@ -81,6 +93,7 @@ const Map *map_new(const Formula *formula, const MapLayout *layout, Isa isa, int
     map->nest = nest_new(formula, layout);
     map->input_count = layout->input_count;
     plan_accesses(map, arena, isa);
+    map->bypasses_stage = bypasses_stage(map);
     plan_tasks(map, threads);
     return map;
 }

@@ -30,6 +30,40 @@ static void copy_rows(Item *restrict to, const Item *restrict from, Plane plane)
     }
 }
 
+enum { LARGEST_PIECE = 64 }; /* bytes */
+
+/* Writes each row as two overlapping pieces of a literal size, if it holds one. */
+static ALWAYS_INLINE bool copy_in_pieces(Item *restrict to, const Item *restrict from, Plane plane, int piece) {
+    int items = piece / ELEM_BYTES;
+    int64_t last = plane.columns - items;
+    if (items == 0 || last < 0)
+        return false;
+    for (int64_t row = 0; row < plane.rows; row++) {
+        Item *target = to + row * plane.to_row;
+        const Item *source = from + row * plane.from_row;
+        if (plane.from_column == 0) {
+            Item value = *source;
+            for (int i = 0; i < items; i++)
+                target[i] = value;
+            for (int i = 0; i < items; i++)
+                target[last + i] = value;
+        } else {
+            memcpy(target, source, (size_t)piece);
+            memcpy(target + last, source + last, (size_t)piece);
+        }
+    }
+    return true;
+}
+
+/* For contiguous or constant rows so short that a loop or a call would cost more than the copy. */
+static bool try_short_rows(Item *restrict to, const Item *restrict from, Plane plane) {
+    if ((plane.from_column != 0 && plane.from_column != 1) || plane.columns > 2 * LARGEST_PIECE / ELEM_BYTES)
+        return false;
+    return copy_in_pieces(to, from, plane, LARGEST_PIECE) || copy_in_pieces(to, from, plane, 32) ||
+           copy_in_pieces(to, from, plane, 16) || copy_in_pieces(to, from, plane, 8) ||
+           copy_in_pieces(to, from, plane, 4) || copy_in_pieces(to, from, plane, 2);
+}
+
 static Plane turned(Plane plane) {
     return (Plane){plane.columns, plane.rows, plane.to_column, plane.to_row, plane.from_column, plane.from_row};
 }
@@ -118,6 +152,8 @@ static bool try_transpose(Item *restrict to, const Item *restrict from, Plane pl
 static void copy_plane(void *restrict to, const void *restrict from, const Plane *plane) {
     enum { SHORT_ROW = 8 };
     if (plane->to_column == 1 && plane->from_row == 1 && try_transpose(to, from, *plane))
+        return;
+    if (plane->to_column == 1 && try_short_rows(to, from, *plane))
         return;
     copy_rows(to, from, plane->columns < SHORT_ROW && plane->columns < plane->rows ? turned(*plane) : *plane);
 }

@@ -109,10 +109,17 @@ static void compute_rows(const Worker *worker, char *first_run, const Tile *tile
 
 static void compute_tile(const Job *job, const Worker *worker, const Tile *tile) {
     const Map *map = job->map;
+    char *corner = job->output + corner_offset(&map->nest, &map->output, tile);
+    if (map->bypasses_stage) {
+        int copied = program_copied_input(map->program);
+        const Access *input = &map->inputs[copied];
+        stage_bypass(input->stage, corner, map->output.strides,
+                     (const char *)job->inputs[copied] + corner_offset(&map->nest, input, tile), tile->box);
+        return;
+    }
     for (int i = 0; i < map->input_count; i++)
         if (map->inputs[i].element_size > 0)
             fetch_input(worker, i, job->inputs[i], tile);
-    char *corner = job->output + corner_offset(&map->nest, &map->output, tile);
     char *buffer = worker->scratch + map->output.buffer_offset;
     compute_rows(worker, map->output.stage ? buffer : corner, tile);
     if (map->output.stage)

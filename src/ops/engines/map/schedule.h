@@ -25,6 +25,7 @@ struct Map {
     Access *inputs, output;
     int input_count;
     const MoveKernels *streaming; /* NULL if the output is written through the cache */
+    bool bypasses_stage;          /* a copy whose tiles go straight from the input to the output */
 
     int64_t tiles[MAP_MAX_RANK]; /* along each axis */
     int64_t tile_count, tiles_per_task;

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { TINY_PLANE = 64 }; /* elements */
+
 const MoveKernels *move_kernels(DType dtype, Isa isa) {
     static const DType of_size[] = {
         [1] = DTYPE_UINT8, [2] = DTYPE_UINT16, [4] = DTYPE_UINT32, [8] = DTYPE_UINT64, [16] = DTYPE_COMPLEX128};
@@ -12,7 +14,6 @@ const MoveKernels *move_kernels(DType dtype, Isa isa) {
 
 /* The operand's fastest axis after axis 0; but the longest, if that would leave a tiny plane. */
 static int choose_row_axis(const Nest *nest, const Stage *stage) {
-    enum { TINY_PLANE = 64 };
     int fastest = 0, longest = 0;
     for (int axis = 1; axis < nest->rank; axis++) {
         if (nest->tile[axis] == 1 || stage->strides[axis] == 0)
@@ -48,9 +49,8 @@ const Stage *stage_new(Arena *arena, const Nest *nest, const MapOperand *operand
     return stage;
 }
 
-static void copy_box(const Stage *stage, char *to, const int64_t *to_strides, const char *from,
+static void copy_box(const Stage *stage, int row_axis, char *to, const int64_t *to_strides, const char *from,
                      const int64_t *from_strides, const int64_t *box) {
-    int row_axis = stage->row_axis;
     Plane plane = {.rows = row_axis ? box[row_axis] : 1,
                    .columns = box[0],
                    .to_row = to_strides[row_axis],
@@ -68,9 +68,15 @@ static void copy_box(const Stage *stage, char *to, const int64_t *to_strides, co
 }
 
 void stage_gather(const Stage *stage, void *buffer, const void *corner, const int64_t *box) {
-    copy_box(stage, buffer, stage->strides, corner, stage->operand_strides, box);
+    copy_box(stage, stage->row_axis, buffer, stage->strides, corner, stage->operand_strides, box);
+}
+
+void stage_bypass(const Stage *stage, void *to, const int64_t *to_strides, const void *corner, const int64_t *box) {
+    /* Outside a buffer, scattered writes cost more than scattered reads. */
+    bool in_order = stage->rank > 1 && box[0] * box[1] >= TINY_PLANE;
+    copy_box(stage, in_order ? 1 : stage->row_axis, to, to_strides, corner, stage->operand_strides, box);
 }
 
 void stage_scatter(const Stage *stage, void *corner, const void *buffer, const int64_t *box) {
-    copy_box(stage, corner, stage->operand_strides, buffer, stage->strides, box);
+    copy_box(stage, stage->row_axis, corner, stage->operand_strides, buffer, stage->strides, box);
 }

@@ -21,3 +21,6 @@ const Stage *stage_new(Arena *arena, const Nest *nest, const MapOperand *operand
 /* `corner` is the tile's first element in the operand, and `box` the tile's extents. */
 void stage_gather(const Stage *stage, void *buffer, const void *corner, const int64_t *box);
 void stage_scatter(const Stage *stage, void *corner, const void *buffer, const int64_t *box);
+
+/* Gathers into another operand in place of the buffer. The stage's own operand must not be broadcast. */
+void stage_bypass(const Stage *stage, void *to, const int64_t *to_strides, const void *corner, const int64_t *box);
