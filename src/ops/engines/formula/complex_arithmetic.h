@@ -72,12 +72,6 @@ static ALWAYS_INLINE Parts quick_quotient(Parts x, Parts y) {
 static ALWAYS_INLINE Parts quick_size(Parts x, G_GNUC_UNUSED Parts unused) {
     return (Parts){(float)sqrt((double)x.real * x.real + (double)x.imaginary * x.imaginary), 0};
 }
-static elem size(elem x, G_GNUC_UNUSED elem unused) {
-    return cabsf(x);
-}
-static void abs_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply_quickly(quick_size, size, to, arguments[0], arguments[0], count);
-}
 #else
 /* The part itself, or NaN if a product of four like it could leave the normal range. */
 static ALWAYS_INLINE double moderate(double part) {
@@ -92,7 +86,19 @@ static ALWAYS_INLINE Parts quick_quotient(Parts x, Parts y) {
     double a_ratio = a * ratio, b_ratio = b * ratio;
     return (Parts){(steep ? a_ratio + b : b_ratio + a) / scale, (steep ? b_ratio - a : b - a_ratio) / scale};
 }
+
+static ALWAYS_INLINE Parts quick_size(Parts x, G_GNUC_UNUSED Parts unused) {
+    double real = moderate(x.real), imaginary = moderate(x.imaginary);
+    return (Parts){sqrt(real * real + imaginary * imaginary), 0};
+}
 #endif
+
+static elem size(elem x, G_GNUC_UNUSED elem unused) {
+    return (component)cabs(x);
+}
+static void abs_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
+    apply_quickly(quick_size, size, to, arguments[0], arguments[0], count);
+}
 
 static elem quotient(elem x, elem y) {
     return x / y;

@@ -105,15 +105,13 @@ static void silu_loop(void *restrict to, const void *const *arguments, G_GNUC_UN
 }
 
 static const FunctionKernels kernels = {{
-#ifdef ELEM_complex64
-    [PRIMITIVE_ABS] = abs_loop,
-#endif
-    [PRIMITIVE_ADD] = add_loop,         [PRIMITIVE_SUB] = sub_loop,   [PRIMITIVE_MUL] = mul_loop,
-    [PRIMITIVE_DIV] = div_loop,         [PRIMITIVE_CONJ] = conj_loop, [PRIMITIVE_RCP] = rcp_loop,
-    [PRIMITIVE_SQRT] = sqrt_loop,       [PRIMITIVE_EXP] = exp_loop,   [PRIMITIVE_LOG] = log_loop,
-    [PRIMITIVE_SIN] = sin_loop,         [PRIMITIVE_COS] = cos_loop,   [PRIMITIVE_TAN] = tan_loop,
-    [PRIMITIVE_SINH] = sinh_loop,       [PRIMITIVE_COSH] = cosh_loop, [PRIMITIVE_TANH] = tanh_loop,
-    [PRIMITIVE_ASIN] = asin_loop,       [PRIMITIVE_ACOS] = acos_loop, [PRIMITIVE_ATAN] = atan_loop,
-    [PRIMITIVE_SIGMOID] = sigmoid_loop, [PRIMITIVE_SILU] = silu_loop, [PRIMITIVE_POW] = pow_loop,
+    [PRIMITIVE_ABS] = abs_loop,   [PRIMITIVE_ADD] = add_loop,         [PRIMITIVE_SUB] = sub_loop,
+    [PRIMITIVE_MUL] = mul_loop,   [PRIMITIVE_DIV] = div_loop,         [PRIMITIVE_CONJ] = conj_loop,
+    [PRIMITIVE_RCP] = rcp_loop,   [PRIMITIVE_SQRT] = sqrt_loop,       [PRIMITIVE_EXP] = exp_loop,
+    [PRIMITIVE_LOG] = log_loop,   [PRIMITIVE_SIN] = sin_loop,         [PRIMITIVE_COS] = cos_loop,
+    [PRIMITIVE_TAN] = tan_loop,   [PRIMITIVE_SINH] = sinh_loop,       [PRIMITIVE_COSH] = cosh_loop,
+    [PRIMITIVE_TANH] = tanh_loop, [PRIMITIVE_ASIN] = asin_loop,       [PRIMITIVE_ACOS] = acos_loop,
+    [PRIMITIVE_ATAN] = atan_loop, [PRIMITIVE_SIGMOID] = sigmoid_loop, [PRIMITIVE_SILU] = silu_loop,
+    [PRIMITIVE_POW] = pow_loop,
 }};
 EXPORT_KERNELS(FunctionKernels, kernels);

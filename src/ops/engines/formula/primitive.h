@@ -1,5 +1,5 @@
 /* The steps that formulas are made of. A new one needs a name here, a row in primitive.c and a loop: in
- * primitive_tmpl.c or a header that it includes if it is plain arithmetic, else in function_tmpl.c and
+ * primitive_tmpl.c or a header that it includes if it is plain real arithmetic, else in function_tmpl.c and
  * complex_function_tmpl.c. */
 #pragma once
 

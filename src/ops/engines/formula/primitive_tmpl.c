@@ -19,11 +19,11 @@ static void neg_loop(void *restrict to, const void *const *arguments, const void
     apply((Function){1, .unary = neg_of}, to, arguments, scales, count);
 }
 
+#ifndef ELEM_IS_COMPLEX
 static void abs_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
     apply((Function){1, .unary = abs_of}, to, arguments, scales, count);
 }
 
-#ifndef ELEM_IS_COMPLEX
 static ALWAYS_INLINE number add_of(number x, number y) {
     return (number)((ring)x + (ring)y);
 }
@@ -120,8 +120,8 @@ static void gelu_loop(void *restrict to, const void *const *arguments, const voi
 static const PrimitiveKernels kernels = {{
     [PRIMITIVE_IDENTITY] = identity_loop,
     [PRIMITIVE_NEG] = neg_loop,
-    [PRIMITIVE_ABS] = abs_loop,
 #ifndef ELEM_IS_COMPLEX
+    [PRIMITIVE_ABS] = abs_loop,
     [PRIMITIVE_ADD] = add_loop,
     [PRIMITIVE_SUB] = sub_loop,
     [PRIMITIVE_MUL] = mul_loop,
