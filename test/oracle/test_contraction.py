@@ -127,6 +127,22 @@ class ContractionTest(CaseTest):
                 np.testing.assert_array_equal(outputs["d"], want, strict=True)
         self.check_kernels(cases)
 
+    def test_blocks_of_every_edge(self):
+        random = np.random.default_rng(5)
+        cases, wanted = [], []
+        for dtype in 12 * ["float32", "float64", "complex64", "int8", "uint16", "int32", "int64"]:
+            extents = dict(m=random.integers(1, 22), n=random.choice([2, 3, 4, 5, 8, 13, 16, 31, 70]),
+                           k=random.choice([2, 9, 64, 129, 523, 1100]))
+            modes = ["".join(random.permutation(list(labels))) for labels in ["mk", "kn", "mn"]]
+            a, b = (random.integers(-99, 99, [extents[label] for label in labels]).astype(dtype)
+                    for labels in modes[:2])
+            equation = "{},{}->{}".format(*modes)
+            cases.append(case(equation, a, b))
+            wanted.append(np.einsum(equation, a, b))
+        for outputs, want in zip(self.outputs_of(cases, "--solution", "blocks"), wanted):
+            np.testing.assert_array_equal(outputs["d"], want, strict=True)
+        self.check_kernels(cases)
+
     def test_error_does_not_grow_with_depth(self):
         depth, tenth = 1 << 23, np.float32([0.1])
         a = {"file": np.full(depth + 1, tenth), "view": {"shape": [2, depth], "strides": [1, 1]}}

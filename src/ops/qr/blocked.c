@@ -117,7 +117,8 @@ static bool prepare(Plan *plan, bool with_blas, GError **error) {
     blocked->factor_strips = divide_up(shape.k, width);
     blocked->extra_strips = divide_up(shape.n - shape.k, width);
     blocked->q_strips = divide_up(shape.q_columns, width);
-    blocked->threads = qr_spread_threads(plan, divide_up(MAX(shape.n, shape.q_columns), width));
+    /* A last strip of less than half the width does not repay a thread. */
+    blocked->threads = qr_spread_threads(plan, MAX(1, (MAX(shape.n, shape.q_columns) + width / 2) / width));
 
     qr_factor_at(&blocked->method, shape.m, shape.k, NULL, &blocked->factor_bytes);
     scratch_at(blocked, NULL, &blocked->scratch_bytes);

@@ -188,7 +188,7 @@ static const char *declines(const Plan *plan) {
 /* Leaves too wide for the cache gain only by running side by side, which takes many of them. */
 static bool worthwhile(const Plan *plan) {
     QrShape shape = qr_shape(plan);
-    return shape.m / (shape.n <= 128 ? 2 : 12) >= ideal_leaf_rows(&shape);
+    return (double)shape.m >= (shape.n <= 128 ? 1.5 : 12) * (double)ideal_leaf_rows(&shape);
 }
 
 const Solution qr_tall = {

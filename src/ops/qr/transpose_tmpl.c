@@ -34,6 +34,11 @@ static ALWAYS_INLINE void transpose_square(elem *to, int64_t to_stride, const el
 
 static ALWAYS_INLINE void transpose_edge(elem *to, int64_t to_stride, const elem *from, int64_t from_stride,
                                          int64_t length) {
+    if (to_stride == 1 && from_stride == 1) {
+        memcpy(to, from, (size_t)length * sizeof(elem));
+        return;
+    }
+#pragma GCC unroll 4
     for (int64_t i = 0; i < length; i++)
         memcpy(to + i * to_stride, from + i * from_stride, sizeof(elem));
 }

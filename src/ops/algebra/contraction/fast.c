@@ -9,7 +9,8 @@ enum {
     SMALLEST_BLOCK_WORK = 32,      /* and one call of our own kernel */
     LARGEST_BLOCK_SIDE = 160,      /* OpenBLAS's packing pays once every side is longer */
     LARGEST_BLOCK_VECTOR_WORK = 4096,
-    MOST_DOTS = 9,
+    THIN_SIDE = 16,
+    MOST_DOTS = 3,
     SHORTEST_DOT = 32,
 };
 
@@ -206,10 +207,13 @@ static bool runs_along(const Array *array, ModeSet modes) {
     return modes >> order.modes[order.count - 1] & 1U;
 }
 
+static bool factors_run_deep(const Space *space) {
+    return runs_along(&space->a.array, space->depth) && runs_along(&space->b.array, space->depth);
+}
+
 /* A few long dot products: vectors along the depth are full, and those along the result are not. */
 static bool is_few_dots(const Space *space, GemmShape shape) {
-    return shape.rows * shape.columns <= MOST_DOTS && shape.depth >= SHORTEST_DOT &&
-           runs_along(&space->a.array, space->depth) && runs_along(&space->b.array, space->depth);
+    return shape.rows * shape.columns <= MOST_DOTS && shape.depth >= SHORTEST_DOT && factors_run_deep(space);
 }
 
 static bool blocks_worthwhile(const Plan *plan) {
@@ -225,7 +229,11 @@ static bool blocks_worthwhile(const Plan *plan) {
         return !runs_along(space.rows ? &space.a.array : &space.b.array, space.depth) &&
                (integer || matrix_work(shape) <= LARGEST_BLOCK_VECTOR_WORK);
     int64_t side = MIN(shape.rows, shape.columns);
-    return integer || MIN(side, shape.depth) <= LARGEST_BLOCK_SIDE / (dtype_in(compute, DTYPES_COMPLEX) ? 2 : 1);
+    if (!dtype_in(compute, DTYPES_COMPLEX))
+        return integer || MIN(side, shape.depth) <= LARGEST_BLOCK_SIDE;
+    /* The kernel has no complex dot products, and would transpose a large factor to use it only a few times. */
+    bool needs_dots = factors_run_deep(&space) && side <= THIN_SIDE && matrix_work(shape) >= SMALLEST_TOTAL_WORK;
+    return !needs_dots && MIN(side, shape.depth) <= LARGEST_BLOCK_SIDE / 2;
 }
 
 static const char *gemm_declines(const Plan *plan) {

@@ -31,6 +31,11 @@ enum {
     STRIP_WIDTH = STRIP_VECTORS * LANES,
     STRIP_DEPTH = 128,
     ROWS_THAT_REPAY_PACKING = 64,
+    DOT_ROWS = 2,
+    DOT_COLUMNS = 4,
+    DOT_DEPTH = STRIP_DEPTH * LANES,
+    SHORTEST_DOT = 8 * LANES,
+    MOST_DOT_ROWS = 16,
 };
 
 /* Some columns of b and d, and some of the depth. The rows of b can be read as whole vectors. The strides and
@@ -132,7 +137,7 @@ static ALWAYS_INLINE void pack(Strip *strip, BlasMatrix b, Vector packed[][STRIP
     strip->b_down = STRIP_WIDTH;
 }
 
-static void multiply(const Product *product) {
+static void multiply_by_strips(const Product *product) {
     Vector packed[STRIP_DEPTH * PARTS][STRIP_VECTORS];
     BlasMatrix a = product->a, b = product->b;
     Strip strip = {.a_down = (a.transposed ? 1 : a.stride) * PARTS,
@@ -157,6 +162,77 @@ static void multiply(const Product *product) {
                 multiply_strip(&strip, 1);
         }
     }
+}
+
+/* The factor keeps narrow integers from being promoted to int, which could overflow. */
+static ALWAYS_INLINE component times(component x, component y) {
+    return (component)(1U * x * y);
+}
+
+static ALWAYS_INLINE component sum_lanes(Vector value) {
+    typedef component Piece __attribute__((vector_size(16)));
+    Piece pieces[VECTOR_BYTES / sizeof(Piece)];
+    memcpy(pieces, &value, sizeof value);
+    for (size_t i = 1; i < G_N_ELEMENTS(pieces); i++)
+        pieces[0] += pieces[i];
+    component sum = pieces[0][0];
+    for (size_t lane = 1; lane < sizeof(Piece) / sizeof(component); lane++)
+        sum += pieces[0][lane];
+    return sum;
+}
+
+/* sums[i][j] = a[i] . b[j] over the terms [first, end). */
+static ALWAYS_INLINE void dot_block(const component *const *a, const component *const *b, int64_t first, int64_t end,
+                                    component sums[DOT_ROWS][DOT_COLUMNS]) {
+    Vector lanes[DOT_ROWS][DOT_COLUMNS] = {0};
+    int64_t k = first;
+    for (; k + LANES <= end; k += LANES)
+#pragma GCC unroll 8
+        for (int n = 0; n < DOT_ROWS * DOT_COLUMNS; n++) {
+            int i = n / DOT_COLUMNS, j = n % DOT_COLUMNS;
+            lanes[i][j] = multiply_add(*(const Unaligned *)(a[i] + k), *(const Unaligned *)(b[j] + k), lanes[i][j]);
+        }
+#pragma GCC unroll 8
+    for (int n = 0; n < DOT_ROWS * DOT_COLUMNS; n++) {
+        int i = n / DOT_COLUMNS, j = n % DOT_COLUMNS;
+        component sum = sum_lanes(lanes[i][j]);
+        for (int64_t rest = k; rest < end; rest++)
+            sum += times(a[i][rest], b[j][rest]);
+        sums[i][j] = sum;
+    }
+}
+
+/* A block that reaches past an edge repeats the last row or column. */
+static void multiply_by_dots(const Product *product, int64_t top, int64_t left) {
+    int64_t rows = MIN(DOT_ROWS, product->rows - top), columns = MIN(DOT_COLUMNS, product->columns - left);
+    const component *a[DOT_ROWS], *b[DOT_COLUMNS];
+    for (int i = 0; i < DOT_ROWS; i++)
+        a[i] = (const component *)product->a.data + (top + MIN(i, rows - 1)) * product->a.stride;
+    for (int j = 0; j < DOT_COLUMNS; j++)
+        b[j] = (const component *)product->b.data + (left + MIN(j, columns - 1)) * product->b.stride;
+    for (int64_t k = 0; k < product->depth; k += DOT_DEPTH) {
+        component sums[DOT_ROWS][DOT_COLUMNS];
+        dot_block(a, b, k, MIN(k + DOT_DEPTH, product->depth), sums);
+        for (int64_t i = 0; i < rows; i++) {
+            component *d = (component *)product->d.data + (top + i) * product->d.stride + left;
+            for (int64_t j = 0; j < columns; j++)
+                d[j] = times(sums[i][j], (component)product->scale) + (product->accumulates || k > 0 ? d[j] : 0);
+        }
+    }
+}
+
+/* Where both factors run along a long depth, too few rows do not repay transposing b, and too few columns do not
+ * fill a vector. */
+static void multiply(const Product *product) {
+    bool deep = !product->a.transposed && product->b.transposed && product->depth >= SHORTEST_DOT;
+    int64_t most_rows = MIN(MOST_DOT_ROWS, product->depth / LANES / 2);
+    if (PARTS == 2 || !deep || (product->rows > most_rows && product->columns > DOT_COLUMNS)) {
+        multiply_by_strips(product);
+        return;
+    }
+    for (int64_t left = 0; left < product->columns; left += DOT_COLUMNS)
+        for (int64_t top = 0; top < product->rows; top += DOT_ROWS)
+            multiply_by_dots(product, top, left);
 }
 
 static const ProductKernels kernels = {multiply};
