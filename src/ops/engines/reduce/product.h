@@ -7,4 +7,4 @@
 typedef struct {
     SearchKernels steps;                            /* they read neither `first` nor `maxima` */
     void (*finish)(Leaders product, int64_t count); /* scales each significand by its exponent */
-} ProductKernels;
+} SplitProductKernels;

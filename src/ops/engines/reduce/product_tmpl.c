@@ -112,5 +112,5 @@ static void finish(Leaders product, int64_t count) {
         values[i] = (elem)ldexp(values[i], (int)CLAMP(product.indices[i], INT16_MIN, INT16_MAX));
 }
 
-static const ProductKernels kernels = {{start, multiply_columns, multiply_rows, merge}, finish};
-EXPORT_KERNELS(ProductKernels, kernels);
+static const SplitProductKernels kernels = {{start, multiply_columns, multiply_rows, merge}, finish};
+EXPORT_KERNELS(SplitProductKernels, kernels);

@@ -140,7 +140,7 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
     if (pass->finds_index)
         reducer->search = FIND_KERNELS(SearchKernels, dtype, isa);
     if (pass->splits_exponents) {
-        reducer->product = FIND_KERNELS(ProductKernels, dtype, isa);
+        reducer->product = FIND_KERNELS(SplitProductKernels, dtype, isa);
         reducer->search = &reducer->product->steps;
     }
     reducer->fold = (Fold){&FIND_KERNELS(FoldKernels, dtype, isa)->of[pass->combine], dtype_size(dtype)};

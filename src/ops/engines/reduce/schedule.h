@@ -7,8 +7,8 @@
 struct Reducer {
     Tiling tiling;
     Fold fold;
-    const SearchKernels *search;   /* NULL unless the pass finds an index, or has a `product` whose steps these are */
-    const ProductKernels *product; /* NULL unless the pass splits exponents */
+    const SearchKernels *search; /* NULL unless the pass finds an index, or has a `product` whose steps these are */
+    const SplitProductKernels *product; /* NULL unless the pass splits exponents */
     bool watches_range;
     int input_count;
     char *identities; /* a tile's results, where there are no terms */
