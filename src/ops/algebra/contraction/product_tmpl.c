@@ -186,12 +186,13 @@ static ALWAYS_INLINE void dot_block(const component *const *a, const component *
                                     component sums[DOT_ROWS][DOT_COLUMNS]) {
     Vector lanes[DOT_ROWS][DOT_COLUMNS] = {0};
     int64_t k = first;
-    for (; k + LANES <= end; k += LANES)
+    for (; k + LANES <= end; k += LANES) {
 #pragma GCC unroll 8
         for (int n = 0; n < DOT_ROWS * DOT_COLUMNS; n++) {
             int i = n / DOT_COLUMNS, j = n % DOT_COLUMNS;
             lanes[i][j] = multiply_add(*(const Unaligned *)(a[i] + k), *(const Unaligned *)(b[j] + k), lanes[i][j]);
         }
+    }
 #pragma GCC unroll 8
     for (int n = 0; n < DOT_ROWS * DOT_COLUMNS; n++) {
         int i = n / DOT_COLUMNS, j = n % DOT_COLUMNS;
