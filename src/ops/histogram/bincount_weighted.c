@@ -12,6 +12,8 @@ enum {
     BLOCK = 256, /* elements widened at a time */
     SMALLEST_SPAN = 1 << 15,
     ELEMENTS_PER_CELL = 4, /* in a span, at least */
+    CELL_LEAD = 24,        /* how many elements ahead a cell is fetched, in a table too large for L2 */
+    CACHED_TABLE_BYTES = 512 << 10,
     MOST_SPANS = 16,
     TABLE_BUDGET = 16 << 20, /* for the tables after the first */
     MOST_LANES = 2,
@@ -50,7 +52,7 @@ typedef struct {
     const Conversion *widen_values, *widen_weights, *narrow;
     Summation summation;
     int64_t size, lanes, length, spans, span;
-    size_t table_bytes, tables_offset;
+    size_t bin_bytes, table_bytes, tables_offset;
     atomic_bool *sign_seen;
 } Weighted;
 
@@ -75,10 +77,13 @@ static inline __attribute__((always_inline)) uint64_t sum_block(const Weighted *
     const char *next_value = element_at(array, first + count), *next_weight = element_at(weights, first + count);
     const int64_t value_size = dtype_size(array->dtype), weight_size = dtype_size(weights->dtype);
     uint64_t bits = 0, size = (uint64_t)state->size;
+    const int64_t fetched = state->table_bytes > CACHED_TABLE_BYTES ? count - CELL_LEAD : 0;
     const bool is_real = state->lanes == 1;
     for (int64_t i = 0; i < count; i++) {
         __builtin_prefetch(next_value + i * value_size);
         __builtin_prefetch(next_weight + i * weight_size);
+        if (i < fetched)
+            __builtin_prefetch((char *)table + MIN(values[i + CELL_LEAD], size) * state->bin_bytes);
         bits |= values[i];
         uint64_t bin = MIN(values[i], size);
         if (is_real) {
@@ -155,10 +160,11 @@ static bool prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
                         .size = plan->outputs[0].shape[0],
                         .lanes = dtype_size(wide) / SUM_BYTES,
                         .sign_seen = ARENA_NEW(plan->arena, atomic_bool, 1)};
-    size_t sums_bytes = size_multiply((size_t)state->size + 1, (size_t)dtype_size(wide));
-    state->length = (int64_t)(sums_bytes / SUM_BYTES);
+    state->bin_bytes = (size_t)state->lanes * (compensated ? sizeof(Compensated) : SUM_BYTES);
     /* The gap keeps threads off each other's cache lines. */
-    state->table_bytes = size_add(size_multiply(sums_bytes, 1 + compensated), (size_t)2 * WORKSPACE_ALIGNMENT);
+    state->table_bytes =
+        size_add(size_multiply((size_t)state->size + 1, state->bin_bytes), (size_t)2 * WORKSPACE_ALIGNMENT);
+    state->length = (int64_t)(size_multiply((size_t)state->size + 1, (size_t)dtype_size(wide)) / SUM_BYTES);
 
     /* Every table must be zeroed and merged, so each needs enough elements to repay that. */
     int64_t count = tensor_count(array),
