@@ -28,6 +28,12 @@ static ALWAYS_INLINE Bits bits_of(elem value) {
     return bits;
 }
 
+static ALWAYS_INLINE elem from_bits(Bits bits) {
+    elem value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 static ALWAYS_INLINE Bits exponent_field(elem value) {
     return bits_of(value) >> FRACTION_BITS & EXPONENT_MASK;
 }
@@ -35,13 +41,13 @@ static ALWAYS_INLINE Bits exponent_field(elem value) {
 /* A frexp that vectorises: returns a significand of size 1 to 2, and adds to `exponent`. Zeros, infinities and NaN
  * come back as they are. */
 static ALWAYS_INLINE elem split(elem value, Bits *exponent) {
-    bool is_tiny = exponent_field(value) == 0;
-    elem normal = is_tiny ? value * (elem)((Bits)1 << FRACTION_BITS) : value;
-    Bits field = exponent_field(normal), power = ((field == 0) | (field == EXPONENT_MASK)) ? 0 : field - BIAS;
-    Bits bits = bits_of(normal) - power * ((Bits)1 << FRACTION_BITS);
-    *exponent += is_tiny ? power - FRACTION_BITS : power;
-    memcpy(&normal, &bits, sizeof normal);
-    return normal;
+    /* Masks, because compilers multiply the cases of nested conditions. */
+    Bits tiny = -(Bits)(exponent_field(value) == 0), shift = tiny & FRACTION_BITS;
+    elem normal = value * from_bits((BIAS + shift) << FRACTION_BITS);
+    Bits field = exponent_field(normal), ordinary = -(Bits)(((field + 1) & EXPONENT_MASK) > 1);
+    Bits power = (field - BIAS) & ordinary;
+    *exponent += power - shift;
+    return from_bits(bits_of(normal) - power * ((Bits)1 << FRACTION_BITS));
 }
 
 static void start(Leaders product, int64_t count, G_GNUC_UNUSED int64_t first) {
