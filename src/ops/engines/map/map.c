@@ -58,10 +58,13 @@ static void plan_accesses(Map *map, Arena *arena, Isa isa) {
         map->streaming = move_kernels(output->dtype, isa);
 }
 
-/* Where a copy keeps its fastest axis, a buffer would only move each row twice. */
+/* Where a copy keeps its fastest axis, a buffer would only move each row twice. Streaming repays that only
+ * for the shortest rows. */
 static bool bypasses_stage(const Map *map) {
     int copied = program_copied_input(map->program);
-    if (copied < 0 || !map->inputs[copied].stage || map->output.stage || map->streaming)
+    if (copied < 0 || !map->inputs[copied].stage || map->output.stage)
+        return false;
+    if (map->streaming && map->nest.extents[0] * map->output.element_size < STREAMED_RUN_BYTES)
         return false;
     const int64_t *strides = map->inputs[copied].strides;
     for (int axis = 1; axis < map->nest.rank; axis++)
