@@ -9,6 +9,7 @@ enum {
     SMALLEST_TASK = 32 << 10, /* terms */
     LARGEST_TASK = 256 << 10,
     TASKS_WANTED = 32,
+    SHARED_IN_PLACE_BYTES = 512 << 10, /* one thread folds less than this sooner than two can start and join */
 };
 
 /* Adds a tile's axes to a layout, and gives `dense` the strides that lay its elements `step` apart. */
@@ -82,7 +83,10 @@ static void plan_tasks(Reducer *reducer, int threads) {
     int64_t least = divide_up(divide_up(SMALLEST_TASK, tile), tiles), most = divide_up(LARGEST_TASK / tile, tiles);
     reducer->kept_tiles_per_task = MAX(least, MIN(share, most));
     int64_t tasks = divide_up(kept->tile_count, reducer->kept_tiles_per_task) * reducer->parts;
-    reducer->threads = (int)MIN(tasks, threads);
+    int64_t tiles_to_share = divide_up(SHARED_IN_PLACE_BYTES, tile * reducer->fold.size);
+    bool is_brief =
+        reducer->tiling.in_place >= 0 && !reducer->search && kept->tile_count < divide_up(tiles_to_share, tiles);
+    reducer->threads = is_brief ? 1 : (int)MIN(tasks, threads);
 }
 
 static int64_t whole_lines(int64_t bytes) {
