@@ -10,8 +10,11 @@ const void *kernels_find(const char *table_type, DType dtype, Isa isa) {
     const KernelBuild *best = NULL;
     for (const KernelBuild *const *entry = first_build; entry != end_of_builds; entry++) {
         const KernelBuild *build = *entry;
-        if (build->dtype == dtype && build->isa <= isa && (!best || build->isa > best->isa) &&
-            strcmp(build->table_type, table_type) == 0)
+        if (build->dtype != dtype || build->isa > isa || strcmp(build->table_type, table_type) != 0)
+            continue;
+        /* Two templates must not give their tables one type name. */
+        g_assert(!best || best->isa != build->isa);
+        if (!best || build->isa > best->isa)
             best = build;
     }
     return best ? best->table : NULL;
