@@ -85,6 +85,9 @@ static ALWAYS_INLINE void fold_streams(Combine *combine, elem *results, const el
     for (; width - at >= STEP; at += STEP)
 #pragma GCC unroll 1
         for (int s = 0; s < FOLD_STREAMS; s++) {
+            /* A step reads its lines out of order, which hides the stream from the hardware. */
+            for (int byte = 0; byte < STEP * ELEM_BYTES; byte += 64)
+                __builtin_prefetch((const char *)(x + s * gap + at + STEP) + byte);
 #pragma omp simd
             for (int i = 0; i < LANES; i++)
                 lanes[s][i] = combine(lanes[s][i], tree_of(combine, x + s * gap + at + i, LANES));
