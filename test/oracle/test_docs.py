@@ -1,0 +1,171 @@
+"""Runs the commands and cases that the manual and --help show, and follows the manual's links."""
+
+import dataclasses
+import os
+import re
+import shlex
+import shutil
+import subprocess
+
+import numpy as np
+
+from support import BUILD, ROOT, RUNNER, CaseTest
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
+CALLS_OPSRUN = re.compile(r"(?:^|[\s'])(?:\S*/)?opsrun +(?:[a-zA-Z]+|--help|--version)\b")
+PREPARES_FILES = re.compile(r"(?:cc .*examples/|echo |mkdir |find )")
+
+# Commands that cannot run here, by a pattern, with the reason.
+NOT_RUN = {
+    r"\bsbatch ": "needs a Slurm cluster",
+}
+
+# What stands in for the parts of a command that a reader supplies, or that would take too long.
+STAND_INS = {
+    r"\bCOMMAND --help": "run --help",
+    r"\bops OP\b": "ops Add",
+    r"path/to/ops-math": "ttk",
+    r"Softsign": "Abs",  # The guide's operator exists only once the reader has added it.
+    r"--sshlogin \S+ --return \S+": "",  # There are no other hosts, so the shards run on this one.
+    r" \|\| status=\$\?": "",
+    r"opsrun (check cases/(?:edges)?|bench)(?= +--| *$)": r"\g<0> --shard 1/100",
+    r"opsrun bench\b": r"\g<0> --time 0.001",
+    r"opsrun diff\b|(?<= )(?=--vs )": r"\g<0> --fail-on none ",  # Times this short are noise.
+}
+
+# Commands that are meant to exit with something other than 0.
+EXIT_CODES = {
+    "opsrun check examples/add.yaml --kernel add.so": 1,  # The planted bug.
+    "opsrun check cases/edges --kernel ./my_kernel.so": 3,  # The example library has one operator.
+}
+
+
+@dataclasses.dataclass
+class Shown:
+    command: str
+    output: str | None = None
+
+
+def commands_in_block(language, body):
+    if language == "console":
+        parts = re.split(r"^\$ (.*)\n", body, flags=re.M)[1:]
+        return [Shown(command, output) for command, output in zip(parts[::2], parts[1::2])]
+    lines = body.replace("\\\n", "").splitlines() if language in ("sh", "bash") else []
+    return [Shown(re.sub(r"\s+#.*", "", line)) for line in lines]
+
+
+def commands_in_prose(text):
+    """Inline commands; a bare `opsrun diff` only names one."""
+    spans = re.findall(r"`((?:build/)?opsrun [^`]+)`", text)
+    return [Shown(" ".join(span.split())) for span in spans if not re.fullmatch(r"\S+ [a-z]+", span)]
+
+
+def commands_in(page):
+    """In the page's order: its opsrun commands, and those that make files for them."""
+    parts = FENCE.split(page.read_text())
+    found = commands_in_prose(parts[0])
+    for language, body, prose in zip(parts[1::3], parts[2::3], parts[3::3]):
+        found += commands_in_block(language, body) + commands_in_prose(prose)
+    return [shown for shown in found if CALLS_OPSRUN.search(shown.command) or PREPARES_FILES.match(shown.command)]
+
+
+def prose_of(page):
+    return FENCE.sub("", page.read_text())
+
+
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+class Commands(CaseTest):
+    def setUp(self):
+        """Lays out what the commands take for granted, as a template for each page's own copy."""
+        super().setUp()
+        self.template = self.folder / "template"
+        work = self.template / "work"
+        for name in "cases", "examples", "include":
+            shutil.copytree(ROOT / name, work / name)
+        for name in "build", "suite", "ttk":
+            (work / name).mkdir()
+        shutil.copy(ROOT / "examples" / "add.yaml", work / "suite")
+        shutil.copy(ROOT / "test" / "ttk" / "operators.csv", work / "ttk" / "ttk_operators.csv")
+        program = work / "build" / "opsrun"
+        program.write_text(f'#!/bin/sh\nexec {shlex.join([*RUNNER, str(BUILD / "opsrun")])} "$@"\n')
+        program.chmod(0o755)
+        golden = np.arange(6, dtype=np.float32)
+        np.save(work / "golden.npy", golden)
+        golden.tofile(work / "dump.bin")
+        done = self.shell(work, """
+            cc -shared -fPIC -Iinclude examples/add_kernel.c -o kernel.so
+            for name in my_kernel new old; do cp kernel.so $name.so; done
+            mkdir ../base && cp -r build kernel.so ../base
+            opsrun bench suite --time 0.001
+            cp opsrun-out/bench.json opsrun-out/bench.prev.json""")
+        self.assertEqual(done.returncode, 0, done.stdout)
+
+    def shell(self, work, script):
+        environment = {**os.environ, "HOME": str(work), "PATH": f"{work / 'build'}:{os.environ['PATH']}"}
+        return subprocess.run(["bash", "-ec", script], cwd=work, env=environment, text=True, timeout=600,
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+    def run_in_order(self, name, commands):
+        work = shutil.copytree(self.template, self.folder / name) / "work"
+        for shown in commands:
+            if any(re.search(pattern, shown.command) for pattern in NOT_RUN):
+                continue
+            script = shown.command
+            for pattern, stand_in in STAND_INS.items():
+                script = re.sub(pattern, stand_in, script)
+            with self.subTest(name, command=script):
+                done = self.shell(work, script)
+                self.assertEqual(done.returncode, EXIT_CODES.get(shown.command, 0), done.stdout)
+                if shown.output is not None:
+                    self.assertEqual(done.stdout.replace(str(BUILD / "opsrun"), "opsrun"), shown.output)
+
+    def help_examples(self):
+        names = re.findall(r"^  ([a-z]+)  ", self.opsrun("--help").stdout, re.M)
+        self.assertIn("run", names)
+        return [Shown(re.search(r"^Example: (.*)", self.opsrun(name, "--help").stdout, re.M)[1]) for name in names]
+
+    def test_every_command_shown_runs(self):
+        sources = {str(page.relative_to(ROOT)): commands_in(page) for page in PAGES}
+        sources["help"] = self.help_examples()
+        for name, commands in sources.items():
+            if commands:
+                self.run_in_order(name, commands)
+        everything = "\n".join(shown.command for commands in sources.values() for shown in commands)
+        for pattern in [*NOT_RUN, *STAND_INS, *map(re.escape, EXIT_CODES)]:
+            self.assertRegex(everything, pattern, "no command needs this entry")
+
+
+class Pages(CaseTest):
+    def test_every_case_shown_runs(self):
+        cases = [(page, body) for page in PAGES for language, body in FENCE.findall(page.read_text())
+                 if language == "yaml" and re.search(r"\bop:", body)]
+        self.assertTrue(cases)
+        path = self.folder / "shown.yaml"
+        for page, body in cases:
+            with self.subTest(page.name, case=body):
+                path.write_text(body)
+                shapes = [tensor["shape"] for outcome in self.run_file(path, command="infer")
+                          for tensor in outcome.entry["inputs"]]
+                symbols = {size for shape in shapes for size in shape if isinstance(size, str)}
+                for outcome in self.run_file(path, *(f"--set={symbol}=3" for symbol in symbols)):
+                    self.assertEqual(outcome.status, "ok", outcome.error)
+
+    def test_links_resolve(self):
+        for page in PAGES:
+            prose = re.sub(r"`[^`]*`", "", prose_of(page))
+            for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+                with self.subTest(page.name, link=name, anchor=anchor):
+                    target = page.parent / name if name else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors_in(target))
+
+    def test_every_page_is_linked_from_an_index(self):
+        linked = {(index.parent / name).resolve() for index in (ROOT / "README.md", ROOT / "docs" / "operators.md")
+                  for name in re.findall(r"\]\(([^)#]+)", index.read_text())}
+        self.assertEqual(set(ROOT.glob("docs/**/*.md")) - linked, set())
