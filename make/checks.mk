@@ -6,10 +6,10 @@ SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recov
 
 UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/test/%,$(wildcard test/unit/test_*.c))
 C_FILES := $(sort $(shell find src include test $(wildcard examples) -name '*.[ch]'))
-SHELL_FILES := .ci/run scripts/bootstrap $(wildcard test/cli/*.bats test/cli/*.bash test/cli/kernels/*.bash examples/*.sh)
+SHELL_FILES := .ci/run scripts/bootstrap scripts/check-floors test/fuzz/seed $(wildcard test/cli/*.bats test/cli/*.bash test/cli/kernels/*.bash examples/*.sh)
 
 .PHONY: test test-programs test-unit test-cli test-oracle test-sanitized test-aarch64
-.PHONY: lint lint-format lint-scripts lint-tidy format
+.PHONY: lint lint-floors lint-format lint-scripts lint-tidy format
 
 $(BUILD)/test/checker: $(BUILD)/obj/test/checker/checker.o
 $(UNIT_TESTS): $(BUILD)/test/%: $(BUILD)/obj/test/unit/%.o
@@ -40,10 +40,13 @@ test-aarch64:
 		PKG_CONFIG=aarch64-linux-gnu-pkg-config
 	qemu-aarch64 $(BUILD)/aarch64/test/checker cases/edges test/checker/ragged.yaml
 
-lint: lint-format lint-scripts lint-tidy
+lint: lint-floors lint-format lint-scripts lint-tidy
 
 format:
 	clang-format -i $(C_FILES)
+
+lint-floors:
+	@scripts/check-floors
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -63,3 +66,5 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(BUILD)/generated/
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(call tidy_defines,$<) >$@.log 2>&1 || \
 		{ cat $@.log; false; }
 	@touch $@
+
+include make/fuzz.mk

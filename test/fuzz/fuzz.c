@@ -1,0 +1,49 @@
+#include "fuzz.h"
+
+#include "harness/cases/naming.h"
+#include "harness/job.h"
+#include "io/report.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MOST_CASES = 4, MOST_ELEMENTS = 256 };
+
+const char *fuzz_file(const uint8_t *data, size_t size) {
+    static int descriptor = -1;
+    static char path[32];
+    if (descriptor < 0) {
+        descriptor = memfd_create("input", 0);
+        g_snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    }
+    bool written = ftruncate(descriptor, 0) == 0 && pwrite(descriptor, data, size, 0) == (ssize_t)size;
+    g_assert(written);
+    return path;
+}
+
+/* A view that repeats one element needs little memory, but any amount of time. */
+static bool execute_if_small(Job *job, GError **error) {
+    Plan *plan = job_plan(job, &job->settings->plan, error);
+    if (!plan)
+        return false;
+    for (int i = 0; i < job->problem.input_count; i++)
+        if (tensor_count(&plan->inputs[i]) > MOST_ELEMENTS)
+            return true;
+    return job_load_inputs(job, plan, error) && job_allocate_outputs(job, plan, error) && plan_execute(plan, error);
+}
+
+void fuzz_cases(Arena *arena, GPtrArray *cases) {
+    const Settings settings = {.plan.threads = 1, .max_memory = 1 << 20};
+    g_ptr_array_set_size(cases, (int)MIN(cases->len, MOST_CASES));
+    case_names_assign(arena, cases);
+    g_autoptr(GPtrArray) points = sweep_expand(arena, cases, NULL, NULL);
+    g_ptr_array_set_size(points, (int)MIN(points->len, MOST_CASES));
+    case_folders_assign(arena, points);
+    for (guint i = 0; i < points->len; i++) {
+        g_autoptr(Job) job = job_perform(NULL, points->pdata[i], &settings, execute_if_small);
+        g_autoptr(GString) text = g_string_new(NULL);
+        report_add(text, &job->result);
+        g_autoptr(cJSON) again = cJSON_Parse(text->str);
+        g_assert(again && g_utf8_validate(text->str, -1, NULL));
+    }
+}
