@@ -63,11 +63,13 @@ char *path_beside(const char *file, const char *path) {
 }
 
 char *path_resolve(const char *path) {
-    char resolved[PATH_MAX];
-    if (realpath(path, resolved))
-        return g_strdup(resolved);
+    char *resolved = realpath(path, NULL);
+    if (resolved)
+        return resolved;
+    /* No file can be opened by a longer path, and the bound keeps the recursion shallow. */
+    bool missing = errno == ENOENT && strlen(path) < PATH_MAX;
     g_autofree char *folder = g_path_get_dirname(path);
-    if (errno != ENOENT || strcmp(folder, path) == 0)
+    if (!missing || strcmp(folder, path) == 0)
         return g_canonicalize_filename(path, NULL);
     g_autofree char *resolved_folder = path_resolve(folder);
     g_autofree char *name = g_path_get_basename(path);

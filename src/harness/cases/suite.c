@@ -58,7 +58,9 @@ static void note_reads(Suite *suite, const char *file, const Node *node) {
         return;
     if (node->kind == NODE_SCALAR && !text_to_real(node->text, &number)) {
         g_autofree char *path = path_beside(file, node->text);
-        g_hash_table_add(suite->reads, path_resolve(path));
+        /* Resolving asks the file system, and most words, such as a dtype, come up again and again. */
+        if (g_hash_table_add(suite->reads, g_strdup(path)))
+            g_hash_table_add(suite->reads, path_resolve(path));
     }
     for (int i = 0; i < node->count; i++)
         if (node->kind == NODE_LIST)

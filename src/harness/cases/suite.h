@@ -7,7 +7,7 @@
 typedef struct {
     Arena *arena;
     GPtrArray *cases;  /* the selected Case records, in order */
-    GHashTable *reads; /* resolved paths */
+    GHashTable *reads; /* paths, both as written and resolved */
 } Suite;
 
 /* `paths` holds files and folders, NULL-terminated; with none, the suite is the built-in benchmark. A file that
