@@ -1,5 +1,7 @@
 #include "harness/save.h"
 
+#include "io/file.h"
+
 #include <string.h>
 
 typedef enum { AS_NPY = 1, AS_BIN = 2 } Formats;
@@ -27,6 +29,15 @@ static const char *under(const Job *job, const char *root, const char *file) {
     return arena_adopt(job->arena, g_build_filename(root, file, NULL));
 }
 
+static bool check_apart_from_got(const Job *job, const Group *group, GError **error) {
+    if (!job->settings->got)
+        return true;
+    const char *folder = under(job, job->settings->out, group->folder);
+    g_autofree char *written = path_resolve(folder), *read = path_resolve(job->settings->got);
+    return strcmp(written, read) != 0 ||
+           fail(error, STATUS_INVALID, "the tensors would go to %s, which --got reads; use another --out", folder);
+}
+
 static bool check_group(const Job *job, const Group *group, GError **error) {
     for (const char *end = group->folder; *end;) {
         end += 1 + strcspn(end + 1, "/");
@@ -41,7 +52,7 @@ static bool check_group(const Job *job, const Group *group, GError **error) {
             if ((group->formats & format) &&
                 !suite_may_write(job->suite, under(job, job->settings->out, file_of(job, group, i, format)), error))
                 return false;
-    return true;
+    return check_apart_from_got(job, group, error);
 }
 
 static bool tensor_at(Job *job, const Group *group, int index, Tensor *tensor, GError **error) {
