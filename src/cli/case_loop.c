@@ -3,6 +3,7 @@
 #include "cli/cells.h"
 #include "cli/digest.h"
 #include "io/atomic_file.h"
+#include "io/folder_lock.h"
 #include "io/report.h"
 #include "platform/interrupt.h"
 
@@ -107,6 +108,18 @@ static bool check_report_path(const Progress *progress, GError **error) {
     return atomic_file_prepare(path, error);
 }
 
+/* Two runs at once would leave one's report beside the other's tensors. Shards write apart, so they share. */
+static FolderLock lock_out(const Settings *settings) {
+    FolderLock lock = folder_lock_open(settings->out);
+    bool shared = settings->shard_count > 0;
+    if (!folder_lock_try(lock, shared)) {
+        terminal_message("opsrun: waiting for another run that writes to %s; to run both at once, use another --out",
+                         settings->out);
+        folder_lock_await(lock, shared);
+    }
+    return lock;
+}
+
 static bool save_report(const Progress *progress, const GString *text, GError **error) {
     const char *path = report_path(progress, ".json");
     g_autoptr(AtomicFile) file = atomic_file_open(path, error);
@@ -178,6 +191,7 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     if (!suite || (loop->report && !check_report_path(&progress, error)))
         return false;
 
+    G_GNUC_UNUSED g_auto(FolderLock) lock = loop->report ? lock_out(&invocation->settings) : NO_FOLDER_LOCK;
     interrupt_defer();
     perform_all(&progress);
     for (Status seen = 0; seen < STATUS_COUNT; seen++)
