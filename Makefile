@@ -40,6 +40,7 @@ $(BUILD)/generated/bench_suite.inc: $(sort $(wildcard cases/bench/*.yaml))
 
 include make/checks.mk
 include make/docs.mk
+include make/install.mk
 
 clean:
 	rm -rf $(BUILD)
