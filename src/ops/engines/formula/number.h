@@ -40,8 +40,10 @@ static ALWAYS_INLINE bool is_nan(G_GNUC_UNUSED number x) {
     return false;
 }
 
+/* Compilers warn about `x < 0`, and about other comparisons with literals, where the type is unsigned. */
 static ALWAYS_INLINE bool is_negative(number x) {
-    return x < 1 && x != 0;
+    number zero = 0;
+    return x < zero;
 }
 
 static ALWAYS_INLINE number abs_of(number x) {
