@@ -8,15 +8,16 @@ enum { MOST_REASONS_SHOWN = 15 }; /* for each status */
 
 typedef struct {
     Status status;
-    int count, order;
+    int count;
+    int earlier_groups; /* of its status */
     char *reason, *first_id;
-    bool varies;
+    bool wording_varies;
 } Group;
 
 struct Digest {
     GHashTable *by_key;
     GPtrArray *groups;
-    int kinds[STATUS_COUNT];
+    int group_counts[STATUS_COUNT];
 };
 
 static void free_group(gpointer data) {
@@ -64,32 +65,34 @@ static char *key_of(Status status, const char *reason) {
     return g_string_free(key, FALSE);
 }
 
-static const Group *count(Digest *digest, const Result *result, const char *reason) {
+static const Group *count_reason(Digest *digest, const Result *result, const char *reason) {
     g_autofree char *key = key_of(result->status, reason);
     Group *group = g_hash_table_lookup(digest->by_key, key);
     if (!group) {
         group = g_new(Group, 1);
-        *group =
-            (Group){result->status, 0, digest->kinds[result->status]++, g_strdup(reason), g_strdup(result->id), false};
+        *group = (Group){.status = result->status,
+                         .earlier_groups = digest->group_counts[result->status]++,
+                         .reason = g_strdup(reason),
+                         .first_id = g_strdup(result->id)};
         g_ptr_array_add(digest->groups, group);
         g_hash_table_insert(digest->by_key, g_steal_pointer(&key), group);
     }
     group->count++;
-    group->varies |= strcmp(reason, group->reason) != 0;
+    group->wording_varies |= strcmp(reason, group->reason) != 0;
     return group;
 }
 
 bool digest_add(Digest *digest, const Result *result, const char *remark) {
     if (result->error) {
         g_autofree char *reason = reason_of(result->error);
-        const Group *group = count(digest, result, reason);
-        return group->count == 1 && group->order < MOST_REASONS_SHOWN;
+        const Group *group = count_reason(digest, result, reason);
+        return group->count == 1 && group->earlier_groups < MOST_REASONS_SHOWN;
     }
     if (remark)
-        count(digest, result, remark);
+        count_reason(digest, result, remark);
     for (int i = 0; i < result->hazard_count; i++) {
         g_autofree char *reason = g_strconcat("hazard ", result->hazards[i].code, NULL);
-        count(digest, result, reason);
+        count_reason(digest, result, reason);
     }
     return false;
 }
@@ -107,13 +110,13 @@ void digest_print(Digest *digest) {
     for (guint i = 0; i < digest->groups->len; i++) {
         const Group *group = digest->groups->pdata[i];
         if (++shown[group->status] == MOST_REASONS_SHOWN + 1)
-            table_note(table, "and %d rarer reasons", digest->kinds[group->status] - MOST_REASONS_SHOWN);
+            table_note(table, "and %d rarer reasons", digest->group_counts[group->status] - MOST_REASONS_SHOWN);
         if (shown[group->status] > MOST_REASONS_SHOWN)
             continue;
         table_cell(table, status_tone(group->status), status_name(group->status));
         table_cellf(table, "%d", group->count);
         table_cell(table, TONE_PLAIN, group->first_id);
-        table_cellf(table, "%s%s", group->reason, group->varies ? ", and the like" : "");
+        table_cellf(table, "%s%s", group->reason, group->wording_varies ? ", and the like" : "");
     }
     if (digest->groups->len)
         table_print(table);

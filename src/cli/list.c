@@ -1,12 +1,9 @@
 #include "cli/command.h"
 #include "cli/list_reference.h"
+#include "cli/list_routes.h"
 #include "cli/listing.h"
 #include "core/names.h"
 #include "ops/op.h"
-#include "ops/route.h"
-#include "platform/routes.h"
-
-#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
     Arena *arena;
@@ -65,49 +62,6 @@ static void list_attrs(const Request *request) {
     listing_end(listing);
 }
 
-/* One line of the grid. Returns a number that is equal for lines with equal cores. */
-static int route_cells(const OpDef *op, DType dtype, DType destination, const char *cells[ARCH_COUNT]) {
-    int pattern = 0;
-    for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
-        Core core = route_core_for(op, arch, dtype, destination);
-        cells[arch] = core == CORE_AUTO ? NULL : core_names[core];
-        pattern = pattern * CORE_COUNT + (int)core;
-    }
-    return pattern;
-}
-
-/* The destinations that every chip treats alike share a line. An operator without pairs has just one. */
-static void add_route_rows(const Request *request, Listing *listing, DType dtype) {
-    for (DTypeSet left = DTYPES_ALL; left;) {
-        const char *cells[ARCH_COUNT + 2] = {dtype_name(dtype)}, *unused[ARCH_COUNT];
-        int pattern = route_cells(request->op, dtype, (DType)g_bit_nth_lsf(left, -1), cells + 1);
-        DTypeSet alike = 0;
-        for (DType destination = DTYPE_BOOL; destination < DTYPE_COUNT; destination++)
-            if (route_cells(request->op, dtype, destination, unused) == pattern)
-                alike |= 1U << destination;
-        cells[ARCH_COUNT + 1] = dtype_set_text(request->arena, alike);
-        listing_row(listing, cells);
-        left &= ~alike;
-    }
-}
-
-static void list_routes(const Request *request) {
-    const RouteRow *row = route_row(request->op->name);
-    const InputDef *tested = &request->op->inputs[route_tested_slot(request->op)];
-    Listing *listing = listing_begin(request->json, "routing", TEXTS("dtype_of", "source", "conditions"));
-    listing_row(listing, TEXTS(tested->name, row->source, route_conditions(request->arena, request->op)));
-    listing_end(listing);
-
-    const char *headings[ARCH_COUNT + 3] = {"dtype", [ARCH_COUNT + 1] = row->pairs ? "dst_type" : NULL};
-    for (Arch arch = 0; arch < ARCH_COUNT; arch++)
-        headings[arch + 1] = profile_of(arch)->name;
-    listing = listing_begin(request->json, "routes", headings);
-    for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
-        if (dtype_in(dtype, tested->dtypes))
-            add_route_rows(request, listing, dtype);
-    listing_end(listing);
-}
-
 static void list_reference(const Request *request) {
     reference_print(request->arena, request->op);
 }
@@ -121,7 +75,7 @@ static void list_ops(const Request *request) {
     if (request->op) {
         list_operands(request);
         list_attrs(request);
-        list_routes(request);
+        list_routes(request->arena, request->json, request->op);
         list_solutions(request);
     }
 }

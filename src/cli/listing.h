@@ -6,6 +6,9 @@
 
 typedef struct Listing Listing;
 
+/* For headings and rows. */
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* Sections gather in `json` if it is an object, and are printed as tables if it is NULL. */
 Listing *listing_begin(cJSON *json, const char *section, const char *const *headings);
 

@@ -7,6 +7,18 @@
 #include <stdio.h>
 #include <string.h>
 
+/* What the command line holds for each entry of `options`. */
+typedef struct {
+    gboolean flags[MOST_OPTIONS];
+    char **values[MOST_OPTIONS];
+} Given;
+
+static void given_clear(Given *given) {
+    for (int i = 0; i < MOST_OPTIONS; i++)
+        g_strfreev(given->values[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Given, given_clear)
+
 static bool apply(const Option *option, const Node *value, Invocation *invocation, GError **error) {
     if (!value->text[0])
         return fail(error, STATUS_INVALID, "--%s is empty; give it a %s", option->name, option->value);
@@ -52,7 +64,7 @@ static void append_word(GString *line, const char *word) {
 }
 
 /* Leaves out the options that select cases or the output's form, so that one case's --filter can be added. */
-static const char *command_line(const Invocation *invocation, char **const *values, const gboolean *flags) {
+static const char *command_line(const Invocation *invocation, const Given *given) {
     static const char *const left_out[] = {"filter", "shard", "json", NULL};
     GString *line = g_string_new(NULL);
     append_word(line, program_invocation_name);
@@ -62,9 +74,9 @@ static const char *command_line(const Invocation *invocation, char **const *valu
     for (int i = 0; options[i].name; i++) {
         if (g_strv_contains(left_out, options[i].name))
             continue;
-        if (flags[i])
+        if (given->flags[i])
             g_string_append_printf(line, " --%s", options[i].name);
-        for (char **text = values[i]; text && *text; text++) {
+        for (char **text = given->values[i]; text && *text; text++) {
             g_string_append_printf(line, " --%s", options[i].name);
             append_word(line, *text);
         }
@@ -72,12 +84,10 @@ static const char *command_line(const Invocation *invocation, char **const *valu
     return arena_adopt(invocation->arena, g_string_free(line, FALSE));
 }
 
-bool options_parse(char **arguments, OptionGroups groups, Invocation *invocation, GError **error) {
-    Arena *arena = invocation->arena;
+/* Moves the options of these groups out of `arguments`. */
+static bool take_options(char **arguments, OptionGroups groups, Given *given, GError **error) {
     static const char *const with_short_form[] = {"help", "output", NULL};
     GOptionEntry entries[MOST_OPTIONS] = {0};
-    gboolean flags[MOST_OPTIONS] = {0};
-    char **values[MOST_OPTIONS] = {0};
     for (int i = 0, count = 0; options[i].name; i++)
         if (options[i].groups & groups)
             entries[count++] = (GOptionEntry){
@@ -85,25 +95,34 @@ bool options_parse(char **arguments, OptionGroups groups, Invocation *invocation
                 .short_name = (char)(g_strv_contains(with_short_form, options[i].name) ? options[i].name[0] : 0),
                 /* File names, because GOption would refuse other text that is not ASCII. */
                 .arg = options[i].value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
-                .arg_data = options[i].value ? (gpointer)&values[i] : (gpointer)&flags[i],
+                .arg_data = options[i].value ? (gpointer)&given->values[i] : (gpointer)&given->flags[i],
             };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, FALSE);
     g_option_context_set_ignore_unknown_options(context, TRUE);
     g_option_context_add_main_entries(context, entries, NULL);
     int count = (int)g_strv_length(arguments);
-    bool parsed = g_option_context_parse(context, &count, &arguments, error) &&
-                  take_operands(arena, arguments + 1, groups, invocation, error);
-    if (parsed)
-        invocation->settings.command_line = command_line(invocation, values, flags);
+    return g_option_context_parse(context, &count, &arguments, error);
+}
+
+static bool apply_all(const Given *given, Invocation *invocation, GError **error) {
     for (int i = 0; options[i].name; i++) {
-        if (flags[i])
-            *((bool *)((char *)invocation + options[i].offset)) = true;
-        for (char **text = values[i]; parsed && text && *text; text++)
-            parsed = apply(&options[i], node_new_scalar(arena, (Place){0}, *text), invocation, error);
-        g_strfreev(values[i]);
+        if (given->flags[i])
+            G_STRUCT_MEMBER(bool, invocation, options[i].offset) = true;
+        for (char **text = given->values[i]; text && *text; text++)
+            if (!apply(&options[i], node_new_scalar(invocation->arena, (Place){0}, *text), invocation, error))
+                return false;
     }
-    return parsed && settings_check(&invocation->settings, error);
+    return true;
+}
+
+bool options_parse(char **arguments, OptionGroups groups, Invocation *invocation, GError **error) {
+    g_auto(Given) given = {0};
+    if (!take_options(arguments, groups, &given, error) ||
+        !take_operands(invocation->arena, arguments + 1, groups, invocation, error))
+        return false;
+    invocation->settings.command_line = command_line(invocation, &given);
+    return apply_all(&given, invocation, error) && settings_check(&invocation->settings, error);
 }
 
 void options_print_help(OptionGroups groups) {
