@@ -1,9 +1,12 @@
-/* For templates of float and complex dtypes: one register of components. */
+/* For templates of float, complex and unsigned dtypes: one register of components. */
 #pragma once
 
 #include "ops/kernel_tmpl.h"
 
-#ifdef __FMA__
+#include <string.h>
+
+#if defined(__FMA__) && VECTOR_BYTES == 32 && !defined(ELEM_IS_UNSIGNED)
+#define FUSED_AVX
 #include <immintrin.h>
 #endif
 
@@ -20,11 +23,22 @@ static ALWAYS_INLINE Vector splat(component value) {
 
 /* a * b + c */
 static ALWAYS_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
-#if defined(__FMA__) && VECTOR_BYTES == 32 && defined(SINGLE_PRECISION)
+#if defined(FUSED_AVX) && defined(SINGLE_PRECISION)
     return _mm256_fmadd_ps(a, b, c);
-#elif defined(__FMA__) && VECTOR_BYTES == 32
+#elif defined(FUSED_AVX)
     return _mm256_fmadd_pd(a, b, c);
 #else
     return a * b + c;
 #endif
+}
+
+typedef component Vector128 __attribute__((vector_size(16)));
+
+/* The first step in summing the lanes: the sum of the register's 128-bit pieces. */
+static ALWAYS_INLINE Vector128 sum_pieces(Vector value) {
+    Vector128 pieces[VECTOR_BYTES / sizeof(Vector128)];
+    memcpy(pieces, &value, sizeof value);
+    for (size_t i = 1; i < G_N_ELEMENTS(pieces); i++)
+        pieces[0] += pieces[i];
+    return pieces[0];
 }

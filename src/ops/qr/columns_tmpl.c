@@ -50,16 +50,12 @@ static ALWAYS_INLINE Vector add_turned(Vector sum, Vector value, Vector factor) 
     return multiply_add(times_i(value), factor, sum);
 }
 
-static ALWAYS_INLINE component sum_lanes(Vector value) {
-    typedef component Piece __attribute__((vector_size(16)));
-    Piece pieces[VECTOR_BYTES / sizeof(Piece)];
-    memcpy(pieces, &value, sizeof value);
-    for (size_t i = 1; i < G_N_ELEMENTS(pieces); i++)
-        pieces[0] += pieces[i];
+static ALWAYS_INLINE component sum_lanes_pairwise(Vector value) {
+    Vector128 piece = sum_pieces(value);
 #ifdef SINGLE_PRECISION
-    pieces[0] += __builtin_shufflevector(pieces[0], pieces[0], 2, 3, 2, 3);
+    piece += __builtin_shufflevector(piece, piece, 2, 3, 2, 3);
 #endif
-    return pieces[0][0] + pieces[0][1];
+    return piece[0] + piece[1];
 }
 
 /* The vectors [begin, end) of a column, outside which it is zero. */
@@ -92,8 +88,8 @@ static ALWAYS_INLINE void dot_step(Span v, const elem *columns, int64_t stride, 
                 second[j] = add_turned(second[j], v.data[i], column[i]);
             }
         for (int j = 0; j < width; j++)
-            dots[j] +=
-                PARTS == 1 ? sum_lanes(first[j] + second[j]) : from_parts(sum_lanes(first[j]), sum_lanes(second[j]));
+            dots[j] += PARTS == 1 ? sum_lanes_pairwise(first[j] + second[j])
+                                  : from_parts(sum_lanes_pairwise(first[j]), sum_lanes_pairwise(second[j]));
     }
 }
 

@@ -27,9 +27,9 @@ static ALWAYS_INLINE Mask sign_bits(void) {
 /* The larger of `largest` and the magnitude of `value`, which is passed over if it is NaN. */
 static ALWAYS_INLINE Vector larger_magnitude(Vector largest, Vector value) {
     Vector magnitude = (Vector)((Mask)value & ~sign_bits());
-#if defined(__FMA__) && VECTOR_BYTES == 32 && defined(SINGLE_PRECISION)
+#if defined(FUSED_AVX) && defined(SINGLE_PRECISION)
     return _mm256_max_ps(magnitude, largest);
-#elif defined(__FMA__) && VECTOR_BYTES == 32
+#elif defined(FUSED_AVX)
     return _mm256_max_pd(magnitude, largest);
 #else
     return choose((Mask)(magnitude > largest), magnitude, largest);

@@ -2,24 +2,9 @@
  * A complex row of b is followed by i times itself, which the imaginary part of a multiplies. */
 /* Built for: float32 float64 complex64 complex128 uint8 uint16 uint32 uint64 */
 #include "ops/algebra/contraction/product.h"
-#include "ops/kernel_tmpl.h"
+#include "ops/vector.h"
 
 #include <string.h>
-
-#ifndef ELEM_IS_UNSIGNED
-#include "ops/vector.h"
-#else
-typedef elem Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
-enum { LANES = VECTOR_BYTES / sizeof(elem) };
-
-static ALWAYS_INLINE Vector splat(elem value) {
-    return value - (Vector){0};
-}
-
-static ALWAYS_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
-    return a * b + c;
-}
-#endif
 
 typedef component Unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 
@@ -170,14 +155,10 @@ static ALWAYS_INLINE component times(component x, component y) {
 }
 
 static ALWAYS_INLINE component sum_lanes(Vector value) {
-    typedef component Piece __attribute__((vector_size(16)));
-    Piece pieces[VECTOR_BYTES / sizeof(Piece)];
-    memcpy(pieces, &value, sizeof value);
-    for (size_t i = 1; i < G_N_ELEMENTS(pieces); i++)
-        pieces[0] += pieces[i];
-    component sum = pieces[0][0];
-    for (size_t lane = 1; lane < sizeof(Piece) / sizeof(component); lane++)
-        sum += pieces[0][lane];
+    Vector128 piece = sum_pieces(value);
+    component sum = piece[0];
+    for (size_t lane = 1; lane < sizeof piece / sizeof(component); lane++)
+        sum += piece[lane];
     return sum;
 }
 
