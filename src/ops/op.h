@@ -8,6 +8,8 @@
 
 enum { MAX_INPUT_SLOTS = 4, MAX_OUTPUT_SLOTS = 2, MAX_SOLUTIONS = 6 };
 
+enum { DTYPES_ORDERED = DTYPES_REAL | DTYPES(BOOL) };
+
 /* A dynamic slot holds a list of tensors, named x0, x1, ... For an input, there is at least one. */
 typedef enum { SLOT_REQUIRED, SLOT_OPTIONAL, SLOT_DYNAMIC } SlotKind;
 

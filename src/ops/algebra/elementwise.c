@@ -39,31 +39,12 @@ static MapProblem map_problem(const Plan *plan) {
     return (MapProblem){formula, aligned_inputs(plan)};
 }
 
-static bool prepare_map(Plan *plan, G_GNUC_UNUSED GError **error) {
-    map_solution_prepare(plan, map_problem(plan));
-    return true;
-}
-
-static bool prepare_reference(Plan *plan, G_GNUC_UNUSED GError **error) {
-    map_reference_prepare(plan, map_problem(plan));
-    return true;
-}
-
 static double elementwise_flops(const Plan *plan) {
     return formula_operations(map_problem(plan).formula) * (double)tensor_count(&plan->outputs[0]);
 }
 
-static const Solution map = {.name = "map",
-                             .summary = "vector loops over blocks in L1, with tiled transposes",
-                             .reads_views = true,
-                             .prepare = prepare_map,
-                             .execute = map_solution_execute};
-
-static const Solution reference = {.name = "reference",
-                                   .summary = "one element at a time, in long double",
-                                   .reads_views = true,
-                                   .prepare = prepare_reference,
-                                   .execute = map_reference_execute};
+static const MapSolution map = MAP_SOLUTION(map_problem, "vector loops over blocks in L1, with tiled transposes");
+static const MapSolution reference = MAP_REFERENCE(map_problem, "one element at a time, in long double");
 
 /* clang-format off */
 #define COMBINE_ATTR(attribute, field, text) \
@@ -109,7 +90,7 @@ static const OpDef operators[] = {
         .attrs_size = sizeof(AlgebraAttrs),
         .infer = elementwise_infer,
         .resolve_dtypes = permutation_resolve_dtypes,
-        .solutions = {&map, &reference},
+        .solutions = {&map.base, &reference.base},
         .flops = elementwise_flops,
     },
     {
@@ -121,7 +102,7 @@ static const OpDef operators[] = {
         .attrs_size = sizeof(AlgebraAttrs),
         .infer = elementwise_infer,
         .resolve_dtypes = algebra_resolve_dtypes,
-        .solutions = {&map, &reference},
+        .solutions = {&map.base, &reference.base},
         .flops = elementwise_flops,
     },
     {
@@ -135,7 +116,7 @@ static const OpDef operators[] = {
         .attrs_size = sizeof(AlgebraAttrs),
         .infer = elementwise_infer,
         .resolve_dtypes = algebra_resolve_dtypes,
-        .solutions = {&map, &reference},
+        .solutions = {&map.base, &reference.base},
         .flops = elementwise_flops,
     },
 };

@@ -99,32 +99,13 @@ static ReduceProblem reduction_problem(const Plan *plan) {
     return (ReduceProblem){.count = 1, .passes = {pass}, .targets = {0}};
 }
 
-static bool prepare_reduce(Plan *plan, G_GNUC_UNUSED GError **error) {
-    reduce_solution_prepare(plan, reduction_problem(plan));
-    return true;
-}
-
-static bool prepare_reference(Plan *plan, G_GNUC_UNUSED GError **error) {
-    reduce_reference_prepare(plan, reduction_problem(plan));
-    return true;
-}
-
 static double reduction_flops(const Plan *plan) {
     return (formula_operations(prologue_of(plan)) + 1) * (double)tensor_count(&plan->inputs[0]) +
            formula_operations(epilogue_of(plan)) * (double)tensor_count(&plan->outputs[0]);
 }
 
-static const Solution reduce = {.name = "reduce",
-                                .summary = "vector loops over tiles, combined pairwise",
-                                .reads_views = true,
-                                .prepare = prepare_reduce,
-                                .execute = reduce_solution_execute};
-
-static const Solution reference = {.name = "reference",
-                                   .summary = "one term at a time, in long double",
-                                   .reads_views = true,
-                                   .prepare = prepare_reference,
-                                   .execute = reduce_reference_execute};
+static const ReduceSolution reduce = REDUCE_SOLUTION(reduction_problem, "vector loops over tiles, combined pairwise");
+static const ReduceSolution reference = REDUCE_REFERENCE(reduction_problem, "one term at a time, in long double");
 
 static const AttrDef reduction_attrs[] = {
     ALGEBRA_INPUT_ATTRS(a, "A", "alpha"),
@@ -147,7 +128,7 @@ static const OpDef operators[] = {{
     .attrs_size = sizeof(AlgebraAttrs),
     .infer = reduction_infer,
     .resolve_dtypes = algebra_resolve_dtypes,
-    .solutions = {&reduce, &reference},
+    .solutions = {&reduce.base, &reference.base},
     .flops = reduction_flops,
 }};
 REGISTER_OPERATORS(operators);

@@ -38,31 +38,12 @@ static MapProblem map_problem(const Plan *plan) {
     return (MapProblem){formula, views};
 }
 
-static bool prepare_map(Plan *plan, G_GNUC_UNUSED GError **error) {
-    map_solution_prepare(plan, map_problem(plan));
-    return true;
-}
-
-static bool prepare_reference(Plan *plan, G_GNUC_UNUSED GError **error) {
-    map_reference_prepare(plan, map_problem(plan));
-    return true;
-}
-
 static double flops(const Plan *plan) {
     return (double)tensor_count(&plan->outputs[0]) * (plan->problem->input_count - 1);
 }
 
-static const Solution map = {.name = "map",
-                             .summary = "Adds the inputs pairwise, a block at a time, in one pass",
-                             .reads_views = true,
-                             .prepare = prepare_map,
-                             .execute = map_solution_execute};
-
-static const Solution reference = {.name = "reference",
-                                   .summary = "One element at a time, in long double",
-                                   .reads_views = true,
-                                   .prepare = prepare_reference,
-                                   .execute = map_reference_execute};
+static const MapSolution map = MAP_SOLUTION(map_problem, "Adds the inputs pairwise, a block at a time, in one pass");
+static const MapSolution reference = MAP_REFERENCE(map_problem, "One element at a time, in long double");
 
 static const AttrDef attrs[] = {LIST_COUNT_ATTR, {0}};
 
@@ -76,7 +57,7 @@ static const OpDef operators[] = {
         .attrs_size = sizeof(ListAttrs),
         .infer = infer_sum,
         .resolve_dtypes = resolve_dtypes,
-        .solutions = {&map, &reference},
+        .solutions = {&map.base, &reference.base},
         .flops = flops,
     },
 };

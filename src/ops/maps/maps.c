@@ -1,7 +1,6 @@
 #include "ops/maps/maps.h"
 
 #include "ops/engines/formula/text.h"
-#include "ops/engines/map/solutions.h"
 
 #include <string.h>
 
@@ -43,7 +42,7 @@ static const Term *input_or_attribute(Formula *formula, const char *name, const 
     for (const AttrDef *attr = problem->op->attrs; attr && attr->name; attr++)
         if (attr->kind == ATTR_REAL && strcmp(attr->name, name) == 0)
             return formula_constant(formula, G_STRUCT_MEMBER(long double, problem->attrs, attr->offset));
-    g_assert_not_reached();
+    g_error("the formula of %s names '%s', which is neither an input nor a real attribute", problem->op->name, name);
 }
 
 static const Formula *formula_of(const Problem *problem, Arena *arena) {
@@ -98,31 +97,13 @@ static MapProblem map_problem(const Plan *plan) {
     return (MapProblem){formula_of(problem, plan->arena), views};
 }
 
-static bool prepare_map(Plan *plan, G_GNUC_UNUSED GError **error) {
-    map_solution_prepare(plan, map_problem(plan));
-    return true;
-}
-
-static bool prepare_reference(Plan *plan, G_GNUC_UNUSED GError **error) {
-    map_reference_prepare(plan, map_problem(plan));
-    return true;
-}
-
 double maps_flops(const Plan *plan) {
     return (double)tensor_count(&plan->outputs[0]) * formula_operations(formula_of(plan->problem, plan->arena));
 }
 
-const Solution maps_solution = {.name = "map",
-                                .summary = "Vector loops over blocks that stay in the cache, in one pass",
-                                .reads_views = true,
-                                .prepare = prepare_map,
-                                .execute = map_solution_execute};
-
-const Solution maps_reference = {.name = "reference",
-                                 .summary = "One element at a time, in long double",
-                                 .reads_views = true,
-                                 .prepare = prepare_reference,
-                                 .execute = map_reference_execute};
+const MapSolution maps_solution =
+    MAP_SOLUTION(map_problem, "Vector loops over blocks that stay in the cache, in one pass");
+const MapSolution maps_reference = MAP_REFERENCE(map_problem, "One element at a time, in long double");
 
 void maps_append_axes(Tensor *tensor, int rank) {
     while (tensor->rank < rank)

@@ -6,9 +6,10 @@
  * The inputs share a dtype, conditions aside. y has that dtype, or bool if the formula is a comparison. */
 #pragma once
 
+#include "ops/engines/map/solutions.h"
 #include "ops/op.h"
 
-enum { DTYPES_ORDERED = DTYPES_REAL | DTYPES(BOOL), DTYPES_BITS = DTYPES_INTEGER | DTYPES(BOOL) };
+enum { DTYPES_BITS = DTYPES_INTEGER | DTYPES(BOOL) };
 
 /* For OpDef.details, where an operator departs from the above. Every member is optional. */
 typedef struct {
@@ -29,12 +30,12 @@ typedef struct {
 bool maps_infer(InferContext *context, GError **error);
 bool maps_resolve_dtypes(Problem *problem, GError **error);
 double maps_flops(const Plan *plan);
-extern const Solution maps_solution, maps_reference;
+extern const MapSolution maps_solution, maps_reference;
 
 /* Members of a record: all but the name, the summary, the inputs and `infer`. */
 #define MAP_OPERATOR                                                                                                   \
     .outputs = {{.name = "y", .dtypes = DTYPES_ALL}}, .resolve_dtypes = maps_resolve_dtypes,                           \
-    .solutions = {&maps_solution, &maps_reference}, .flops = maps_flops
+    .solutions = {&maps_solution.base, &maps_reference.base}, .flops = maps_flops
 
 /* The same, with the usual inputs, which broadcast. */
 #define MAP_OF_X(set) .inputs = {{.name = "x", .dtypes = (set)}}, .infer = maps_infer, MAP_OPERATOR

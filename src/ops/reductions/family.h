@@ -60,11 +60,11 @@ int passes_map(Passes *passes, const Formula *formula, int target);
 
 double reduction_flops(const Plan *plan);
 
-extern const Solution reduction_solution, reduction_reference;
+extern const ReduceSolution reduction_solution, reduction_reference;
 
 /* clang-format off */
 #define REDUCTION_HOOKS \
-    .attrs_size = sizeof(ReductionAttrs), .solutions = {&reduction_solution, &reduction_reference}, \
+    .attrs_size = sizeof(ReductionAttrs), .solutions = {&reduction_solution.base, &reduction_reference.base}, \
     .flops = reduction_flops
 #define REDUCTION_FLAG(attribute, field, default_text, what) \
     {.name = (attribute), .kind = ATTR_BOOL, .offset = offsetof(ReductionAttrs, field), .fallback = (default_text), \

@@ -2,7 +2,7 @@
 #include "ops/engines/formula/text.h"
 #include "ops/reductions/family.h"
 
-enum { DTYPES_ORDERED = DTYPES_REAL | DTYPES(BOOL), DTYPES_INDEX = DTYPES(INT32) | DTYPES(INT64) };
+enum { DTYPES_INDEX = DTYPES(INT32) | DTYPES(INT64) };
 
 static void write_fold(Passes *passes) {
     const Problem *problem = passes->plan->problem;

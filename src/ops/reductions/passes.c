@@ -79,24 +79,11 @@ double reduction_flops(const Plan *plan) {
     return flops;
 }
 
-static bool prepare_passes(Plan *plan, G_GNUC_UNUSED GError **error) {
-    reduce_solution_prepare(plan, passes_new(plan).problem);
-    return true;
+static ReduceProblem passes_problem(const Plan *plan) {
+    return passes_new(plan).problem;
 }
 
-static bool prepare_passes_reference(Plan *plan, G_GNUC_UNUSED GError **error) {
-    reduce_reference_prepare(plan, passes_new(plan).problem);
-    return true;
-}
-
-const Solution reduction_solution = {.name = "reduce",
-                                     .summary = "passes of vector loops over tiles, combined pairwise",
-                                     .reads_views = true,
-                                     .prepare = prepare_passes,
-                                     .execute = reduce_solution_execute};
-
-const Solution reduction_reference = {.name = "reference",
-                                      .summary = "the same passes, one term at a time, in long double",
-                                      .reads_views = true,
-                                      .prepare = prepare_passes_reference,
-                                      .execute = reduce_reference_execute};
+const ReduceSolution reduction_solution =
+    REDUCE_SOLUTION(passes_problem, "passes of vector loops over tiles, combined pairwise");
+const ReduceSolution reduction_reference =
+    REDUCE_REFERENCE(passes_problem, "the same passes, one term at a time, in long double");

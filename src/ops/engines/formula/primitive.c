@@ -278,7 +278,7 @@ Primitive primitive_named(const char *name) {
     for (Primitive primitive = 0; primitive < PRIMITIVE_COUNT; primitive++)
         if (strcmp(primitives[primitive].name, name) == 0)
             return primitive;
-    g_assert_not_reached();
+    g_error("a formula calls '%s', which is no primitive; see primitive.h", name);
 }
 
 Scalar wrap_integer(DType dtype, Whole value) {

@@ -10,5 +10,5 @@
 /* The term that a name stands for. It is asked once for each name. */
 typedef const Term *NameLookup(Formula *formula, const char *name, const void *context);
 
-/* The text is part of the program, never a user's: a mistake in it fails an assertion. */
+/* The text is part of the program, never a user's: a mistake in it aborts. */
 const Term *formula_parse(Formula *formula, const char *text, NameLookup *lookup, const void *context);

@@ -23,7 +23,12 @@ typedef struct {
     const void **inputs;
 } EngineState;
 
-void map_solution_prepare(Plan *plan, MapProblem problem) {
+static MapProblem describe(const Plan *plan) {
+    return ((const MapSolution *)plan->solution)->describe(plan);
+}
+
+bool map_solution_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
+    MapProblem problem = describe(plan);
     int input_count = plan->problem->input_count;
     MapLayout layout = map_layout(plan->arena, &plan->outputs[0], problem.views, input_count);
     EngineState *state = ARENA_NEW(plan->arena, EngineState, 1);
@@ -31,6 +36,7 @@ void map_solution_prepare(Plan *plan, MapProblem problem) {
     state->scratch_offset = plan_reserve(plan, map_scratch_bytes(state->map));
     state->inputs = ARENA_NEW(plan->arena, const void *, input_count);
     plan->state = state;
+    return true;
 }
 
 bool map_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
@@ -50,7 +56,8 @@ typedef struct {
     size_t terms_offset, terms_bytes; /* per thread */
 } ReferenceState;
 
-void map_reference_prepare(Plan *plan, MapProblem problem) {
+bool map_reference_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
+    MapProblem problem = describe(plan);
     ReferenceState *state = ARENA_NEW(plan->arena, ReferenceState, 1);
     state->formula = problem.formula;
     state->views = arena_copy(plan->arena, problem.views, (size_t)plan->problem->input_count * sizeof(Tensor));
@@ -58,6 +65,7 @@ void map_reference_prepare(Plan *plan, MapProblem problem) {
     state->terms_bytes = (size_t)problem.formula->count * sizeof(Estimate) + (size_t)2 * WORKSPACE_ALIGNMENT;
     state->terms_offset = plan_reserve(plan, state->terms_bytes * (size_t)plan->threads);
     plan->state = state;
+    return true;
 }
 
 /* Long double would not keep the bits of a NaN. Returns whether the formula is a plain copy. */

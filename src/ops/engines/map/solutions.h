@@ -12,9 +12,23 @@ typedef struct {
 /* Stretches a tensor to `target`'s extents as NumPy broadcasts: by its last axes, with a stride of 0. */
 Tensor broadcast_view(const Tensor *tensor, const Tensor *target);
 
-/* A Solution's `prepare` calls one of these, and its `execute` is the function below it. */
-void map_solution_prepare(Plan *plan, MapProblem problem);
-bool map_solution_execute(const Plan *plan, GError **error);
+/* An operator lists `base`, and the engine finds `describe` from it. */
+typedef struct {
+    Solution base;
+    MapProblem (*describe)(const Plan *plan);
+} MapSolution;
 
-void map_reference_prepare(Plan *plan, MapProblem problem);
+/* Initialisers of a MapSolution. */
+/* clang-format off */
+#define MAP_SOLUTION(describe, text) \
+    {{.name = "map", .summary = (text), .reads_views = true, \
+      .prepare = map_solution_prepare, .execute = map_solution_execute}, (describe)}
+#define MAP_REFERENCE(describe, text) \
+    {{.name = "reference", .summary = (text), .reads_views = true, \
+      .prepare = map_reference_prepare, .execute = map_reference_execute}, (describe)}
+/* clang-format on */
+
+bool map_solution_prepare(Plan *plan, GError **error);
+bool map_solution_execute(const Plan *plan, GError **error);
+bool map_reference_prepare(Plan *plan, GError **error);
 bool map_reference_execute(const Plan *plan, GError **error);

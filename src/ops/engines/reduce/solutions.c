@@ -60,7 +60,12 @@ static size_t prepare_retry(const Plan *plan, Chain *chain, int index) {
     return reducer_scratch_bytes(chain->split_reducers[index]);
 }
 
-void reduce_solution_prepare(Plan *plan, ReduceProblem problem) {
+static ReduceProblem describe(const Plan *plan) {
+    return ((const ReduceSolution *)plan->solution)->describe(plan);
+}
+
+bool reduce_solution_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
+    ReduceProblem problem = describe(plan);
     Chain *chain = chain_new(plan, &problem);
     size_t bytes = 0;
     for (int i = 0; i < problem.count; i++) {
@@ -69,6 +74,7 @@ void reduce_solution_prepare(Plan *plan, ReduceProblem problem) {
         bytes = MAX(bytes, MAX(retry_bytes, reducer_scratch_bytes(chain->reducers[i])));
     }
     chain->scratch_offset = plan_reserve(plan, bytes);
+    return true;
 }
 
 bool reduce_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
@@ -86,7 +92,8 @@ bool reduce_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
-void reduce_reference_prepare(Plan *plan, ReduceProblem problem) {
+bool reduce_reference_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
+    ReduceProblem problem = describe(plan);
     Chain *chain = chain_new(plan, &problem);
     chain->input_errors = ARENA_NEW(plan->arena, long double *, plan->problem->input_count + problem.count);
     for (int i = 0; i < problem.count; i++) {
@@ -94,6 +101,7 @@ void reduce_reference_prepare(Plan *plan, ReduceProblem problem) {
         if (problem.targets[i] == REDUCE_TEMPORARY)
             chain->error_offsets[i] = plan_reserve(plan, result_bytes(&problem.passes[i], sizeof(long double)));
     }
+    return true;
 }
 
 static ReduceBounds bind_bounds(const Plan *plan, int pass) {

@@ -14,9 +14,23 @@ typedef struct {
     int targets[REDUCE_MAX_PASSES]; /* which of the plan's outputs each pass writes, or REDUCE_TEMPORARY */
 } ReduceProblem;
 
-/* A Solution's `prepare` calls one of these, and its `execute` is the function below it. */
-void reduce_solution_prepare(Plan *plan, ReduceProblem problem);
-bool reduce_solution_execute(const Plan *plan, GError **error);
+/* An operator lists `base`, and the engine finds `describe` from it. */
+typedef struct {
+    Solution base;
+    ReduceProblem (*describe)(const Plan *plan);
+} ReduceSolution;
 
-void reduce_reference_prepare(Plan *plan, ReduceProblem problem);
+/* Initialisers of a ReduceSolution. */
+/* clang-format off */
+#define REDUCE_SOLUTION(describe, text) \
+    {{.name = "reduce", .summary = (text), .reads_views = true, \
+      .prepare = reduce_solution_prepare, .execute = reduce_solution_execute}, (describe)}
+#define REDUCE_REFERENCE(describe, text) \
+    {{.name = "reference", .summary = (text), .reads_views = true, \
+      .prepare = reduce_reference_prepare, .execute = reduce_reference_execute}, (describe)}
+/* clang-format on */
+
+bool reduce_solution_prepare(Plan *plan, GError **error);
+bool reduce_solution_execute(const Plan *plan, GError **error);
+bool reduce_reference_prepare(Plan *plan, GError **error);
 bool reduce_reference_execute(const Plan *plan, GError **error);
