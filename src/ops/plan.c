@@ -134,8 +134,12 @@ bool plan_execute(const Plan *plan, GError **error) {
     return plan->solution->execute(plan, error);
 }
 
-/* An element that a stride of 0 repeats is read from memory once. */
-static double bytes_read(Tensor input) {
+static double bytes_read(const Plan *plan, int index) {
+    const OpDef *op = plan->problem->op;
+    Tensor input = plan->inputs[index];
+    if (index == 0 && op->elements_read)
+        return (double)op->elements_read(plan) * (double)dtype_size(input.dtype);
+    /* An element that a stride of 0 repeats is read from memory once. */
     for (int axis = 0; axis < input.rank; axis++)
         input.shape[axis] = input.strides[axis] ? input.shape[axis] : MIN(input.shape[axis], 1);
     return (double)tensor_bytes(&input);
@@ -144,7 +148,7 @@ static double bytes_read(Tensor input) {
 double plan_bytes(const Plan *plan) {
     double bytes = 0;
     for (int i = 0; i < plan->problem->input_count; i++)
-        bytes += bytes_read(plan->inputs[i]);
+        bytes += bytes_read(plan, i);
     for (int i = 0; i < plan->problem->output_count; i++)
         bytes += (double)tensor_bytes(&plan->outputs[i]);
     return bytes;

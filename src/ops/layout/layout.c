@@ -91,6 +91,10 @@ static Window plan_window(const Plan *plan) {
     return tensor_count(&plan->outputs[0]) == 0 ? (Window){.rank = 1} : layout->window(plan);
 }
 
+static int64_t elements_read(const Plan *plan) {
+    return window_elements_read(plan_window(plan));
+}
+
 static bool prepare_copy(Plan *plan, G_GNUC_UNUSED GError **error) {
     window_copy_prepare(plan, plan_window(plan));
     return true;
@@ -160,7 +164,7 @@ static const AttrDef strided_slice_attrs[] = {
 #define LIST_INPUT(input) {.name = (input), .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}
 #define COPIES_X(...) \
     .inputs = {{.name = "x", .dtypes = DTYPES_ALL}, __VA_ARGS__}, .outputs = {{.name = "y", .dtypes = DTYPES_ALL}}, \
-    .solutions = {&copy, &reference}, .exact = true
+    .solutions = {&copy, &reference}, .elements_read = elements_read, .exact = true
 /* clang-format on */
 
 static const OpDef operators[] = {

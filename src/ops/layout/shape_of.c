@@ -41,6 +41,10 @@ static bool shape_execute(const Plan *plan, GError **error) {
     return true;
 }
 
+static int64_t no_elements(G_GNUC_UNUSED const Plan *plan) {
+    return 0;
+}
+
 static const Solution reference = {
     .name = "reference", .summary = "reads no element of x", .reads_views = true, .execute = shape_execute};
 
@@ -63,6 +67,7 @@ static const OpDef operators[] = {{
     .infer = shape_infer,
     .resolve_dtypes = shape_resolve_dtypes,
     .solutions = {&reference},
+    .elements_read = no_elements,
     .exact = true,
 }};
 REGISTER_OPERATORS(operators);

@@ -14,6 +14,13 @@ Window window_of(const Tensor *tensor) {
     return window;
 }
 
+int64_t window_elements_read(Window window) {
+    int64_t count = 1;
+    for (int axis = 0; axis < window.rank; axis++)
+        count *= window.strides[axis] ? window.extents[axis] : MIN(window.extents[axis], 1);
+    return count;
+}
+
 typedef struct {
     const Map *map;
     int64_t offset_bytes;

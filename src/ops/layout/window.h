@@ -17,6 +17,9 @@ void window_add_axis(Window *window, int64_t extent, int64_t stride);
 /* All of a tensor. */
 Window window_of(const Tensor *tensor);
 
+/* How many elements it shows, counting once those that a stride of 0 repeats. */
+int64_t window_elements_read(Window window);
+
 /* A Solution's `prepare` calls one of these, and its `execute` is the function below it. */
 void window_copy_prepare(Plan *plan, Window window);
 bool window_copy_execute(const Plan *plan, GError **error);
