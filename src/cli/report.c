@@ -41,7 +41,7 @@ static bool check_output(const Invocation *invocation, GError **error) {
                         "writing %s would replace a report that is being read; give -o another name",
                         invocation->output);
     }
-    return true;
+    return atomic_file_prepare(invocation->output, error);
 }
 
 static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, GError **error) {
@@ -57,8 +57,10 @@ static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, 
         terminal_message("opsrun: the report is incomplete: %s", json_get_text(report, "incomplete"));
     g_autoptr(GString) text = g_string_new(NULL);
     write(text, report);
-    if (invocation->output)
-        return atomic_file_save(invocation->output, text->str, text->len, error);
+    if (invocation->output) {
+        g_autofree char *behind_links = path_resolve(invocation->output);
+        return atomic_file_save(behind_links, text->str, text->len, error);
+    }
     fwrite(text->str, 1, text->len, stdout);
     return true;
 }

@@ -67,9 +67,6 @@ bool dim_always_at_least(Dim a, Dim b);
 
 Dim dim_substitute(DimPool *pool, Dim dim, const char *symbol, int64_t value);
 
-/* The symbol that the dimension is, or NULL if it is anything else. */
-const char *dim_as_symbol(Dim dim);
-
 /* If `dim` is `factor * symbol + constant`, gives the symbol and the factor; else NULL. */
 const char *dim_as_linear(Dim dim, int64_t *factor);
 

@@ -209,3 +209,23 @@ zero_kernel() {
     assert_stderr 'symbolic link'
     assert_equal "$(ls -A outside) $(<outside/file)" 'file precious'
 }
+
+@test "report -o writes through a link, and keeps it" {
+    echo '{op: Neg, shape: [1]}' >a.yaml
+    exits 0 run a.yaml
+    ln -s published.html latest.html
+    echo old >published.html
+    exits 0 report opsrun-out/report.json -o latest.html
+    assert [ -L latest.html ]
+    grep -q Neg published.html
+}
+
+@test "a run of over 2 million cases is refused before any of them runs" {
+    echo cases: >many.yaml
+    for i in {1..21}; do
+        echo "- {name: c$i, op: Neg, shape: [A, B], sweep: {A: [$(seq -s, 400)], B: [$(seq -s, 250)]}}"
+    done >>many.yaml
+    exits 2 run many.yaml
+    assert_regex "$stderr" 'many.yaml:22:.*limit of 2 million cases'
+    assert [ ! -e opsrun-out/report.json ]
+}

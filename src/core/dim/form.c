@@ -106,11 +106,6 @@ const char *dim_as_linear(Dim dim, int64_t *factor) {
     return dim.sum->terms->atoms[0]->text;
 }
 
-const char *dim_as_symbol(Dim dim) {
-    const Atom *atom = form_as_atom(dim, ATOM_SYMBOL);
-    return atom ? atom->text : NULL;
-}
-
 Dim form_apply(DimPool *pool, AtomKind kind, Dim a, Dim b) {
     static Dim (*const operations[])(DimPool *, Dim, Dim) = {
         [ATOM_DIVIDE] = dim_floor_divide, [ATOM_MODULO] = dim_modulo, [ATOM_MIN] = dim_min, [ATOM_MAX] = dim_max,

@@ -82,18 +82,22 @@ static bool apply_override(const Case *base, const AxisOverride *given, GArray *
     return true;
 }
 
-static bool count_points(const Case *base, guint cases_so_far, int *count, GError **error) {
-    const Node *sweep = base->fields[CASE_SWEEP];
-    Place place = sweep ? sweep->place : base->place;
+/* Stops counting once past the limit. */
+static int64_t count_points(const Case *base) {
     int64_t points = 1;
-    for (int i = 0; i < base->axis_count; i++) {
+    for (int i = 0; i < base->axis_count && points <= MOST_POINTS; i++)
         points *= base->axes[i].count;
-        if (points > MOST_POINTS)
-            return invalid_at(error, place, "the sweep is over the limit of 100,000 cases; split it");
-    }
-    *count = (int)points;
-    return cases_so_far + points <= MOST_CASES || base->axis_count == 0 ||
-           invalid_at(error, place, "this sweep takes the run over the limit of 2 million cases; split the run");
+    return points;
+}
+
+static bool check_points(const Case *base, GError **error) {
+    const Node *sweep = base->fields[CASE_SWEEP];
+    return count_points(base) <= MOST_POINTS || invalid_at(error, sweep ? sweep->place : base->place,
+                                                           "the sweep is over the limit of 100,000 cases; split it");
+}
+
+static bool is_swept(const Case *base) {
+    return base->status == STATUS_OK && base->axis_count > 0;
 }
 
 static Case *point_of(Arena *arena, const Case *base, int point) {
@@ -109,8 +113,7 @@ static Case *point_of(Arena *arena, const Case *base, int point) {
     return spec;
 }
 
-static void expand_case(Arena *arena, Case *base, const AxisOverride *overrides, GHashTable *used,
-                        GPtrArray *expanded) {
+static void set_axes(Arena *arena, Case *base, const AxisOverride *overrides, GHashTable *used) {
     GError *error = NULL;
     g_autoptr(GArray) axes = g_array_new(FALSE, FALSE, sizeof(CaseAxis));
     bool sound = !node_present(base->fields[CASE_SWEEP]) || read_axes(base->fields[CASE_SWEEP], axes, &error);
@@ -119,28 +122,36 @@ static void expand_case(Arena *arena, Case *base, const AxisOverride *overrides,
             g_hash_table_add(used, (gpointer)given);
     base->axis_count = (int)axes->len;
     base->axes = axes->len ? arena_copy(arena, axes->data, axes->len * sizeof(CaseAxis)) : NULL;
-    int points = 0;
-    if (!sound || !count_points(base, expanded->len, &points, &error))
+    if (!sound || !check_points(base, &error))
         case_reject(base, arena, error);
-    if (base->status != STATUS_OK || base->axis_count == 0)
-        g_ptr_array_add(expanded, base);
-    else
-        for (int point = 0; point < points; point++)
-            g_ptr_array_add(expanded, point_of(arena, base, point));
 }
 
 GPtrArray *sweep_expand(Arena *arena, const GPtrArray *cases, const AxisOverride *overrides, GError **error) {
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) expanded = g_ptr_array_new();
-    for (guint i = 0; i < cases->len; i++)
-        expand_case(arena, cases->pdata[i], overrides, used, expanded);
+    int64_t total = 0;
+    for (guint i = 0; i < cases->len; i++) {
+        Case *base = cases->pdata[i];
+        set_axes(arena, base, overrides, used);
+        total += is_swept(base) ? count_points(base) : 1;
+        if (total > MOST_CASES) {
+            error_set(error, STATUS_INVALID, base->place,
+                      "this case takes the run over the limit of 2 million cases; split the run");
+            return NULL;
+        }
+    }
     for (const AxisOverride *given = overrides; given; given = given->next)
         if (!g_hash_table_contains(used, given)) {
             error_set(error, STATUS_INVALID, (Place){0},
                       "no case uses %s; --set takes a sweep axis, a $NAME or a symbol", given->name);
             return NULL;
         }
-    return g_steal_pointer(&expanded);
+    GPtrArray *expanded = g_ptr_array_sized_new((guint)total);
+    for (guint i = 0; i < cases->len; i++) {
+        Case *base = cases->pdata[i];
+        for (int point = 0, count = is_swept(base) ? (int)count_points(base) : 1; point < count; point++)
+            g_ptr_array_add(expanded, is_swept(base) ? point_of(arena, base, point) : base);
+    }
+    return expanded;
 }
 
 /* A value takes the place where it is used, so a file in it is relative to the case even if --set gave it. */
