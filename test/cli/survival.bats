@@ -226,6 +226,6 @@ zero_kernel() {
         echo "- {name: c$i, op: Neg, shape: [A, B], sweep: {A: [$(seq -s, 400)], B: [$(seq -s, 250)]}}"
     done >>many.yaml
     exits 2 run many.yaml
-    assert_regex "$stderr" 'many.yaml:22:.*limit of 2 million cases'
+    assert_stderr 'many.yaml:22:3: this case takes the run over the limit of 2 million cases'
     assert [ ! -e opsrun-out/report.json ]
 }
