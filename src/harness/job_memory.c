@@ -1,0 +1,144 @@
+/* A job's tensors and workspaces: counted against the memory limit first, and only then allocated and filled. */
+#include "harness/job.h"
+
+#include "ops/op.h"
+#include "platform/memory.h"
+#include "platform/parallel.h"
+
+static bool check_memory(const Job *job, size_t bytes, GError **error) {
+    if (bytes <= job->settings->max_memory)
+        return true;
+    g_autofree char *needed = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *limit = g_format_size_full(job->settings->max_memory, G_FORMAT_SIZE_IEC_UNITS);
+    /* GLib puts a no-break space before the unit. */
+    g_autoptr(GString) sizes = g_string_new(NULL);
+    g_string_printf(sizes, "%s%s of memory, and --max-memory is %s", bytes == SIZE_MAX ? "over " : "", needed, limit);
+    g_string_replace(sizes, "\u00a0", " ", 0);
+    return fail(error, STATUS_UNSUPPORTED, "the case needs %s; use smaller tensors or raise the limit", sizes->str);
+}
+
+bool job_reserve(Job *job, size_t bytes, GError **error) {
+    job->reserved_bytes = size_add(job->reserved_bytes, bytes);
+    return check_memory(job, job->reserved_bytes, error);
+}
+
+static size_t output_bytes(const Operand *output) {
+    Tensor tensor = tensor_of_shape(output->widest ? output->widest : output->dtype, &output->shape);
+    return tensor_bytes(&tensor);
+}
+
+size_t job_output_bytes(const Plan *plan, int index) {
+    return output_bytes(&plan->problem->outputs[index]);
+}
+
+bool job_reserve_input(Job *job, int index, GError **error) {
+    JobInput *input = &job->inputs[index];
+    if (input->reserved)
+        return true;
+    input->reserved = true;
+    input->storage = source_storage(&input->source);
+    return job_reserve(job, size_add(tensor_bytes(&input->storage), source_scratch_bytes(&input->source)), error);
+}
+
+bool job_require_bound(const Job *job, GError **error) {
+    const char *symbol = job->symbols.unbound;
+    return !symbol || invalid_at(error, job->symbols.unbound_place,
+                                 "the symbol %s has no value; add it to sweep, or give --set %s=...", symbol, symbol);
+}
+
+bool job_reserve_tensors(Job *job, GError **error) {
+    const Problem *problem = &job->problem;
+    if (!job_require_bound(job, error))
+        return false;
+    /* All of them before refusing, so that the message has the sum. */
+    for (int i = 0; i < problem->input_count; i++)
+        job_reserve_input(job, i, NULL);
+    for (int i = 0; i < problem->output_count; i++)
+        job_reserve(job, output_bytes(&problem->outputs[i]), NULL);
+    return check_memory(job, job->reserved_bytes, error);
+}
+
+Plan *job_plan(Job *job, const PlanOptions *options, GError **error) {
+    /* Tensors first, so that no solution prepares for absurd sizes. */
+    Plan *plan = job_reserve_tensors(job, error) ? plan_create(&job->problem, options, error) : NULL;
+    return plan && job_reserve(job, plan->workspace_bytes, error) ? plan : NULL;
+}
+
+void *job_allocate(Job *job, size_t bytes, GError **error) {
+    void *data = memory_allocate(bytes);
+    if (data)
+        g_ptr_array_add(job->buffers, data);
+    else
+        error_set(error, STATUS_UNSUPPORTED, (Place){0}, "the system refused %zu bytes of memory; use smaller tensors",
+                  bytes);
+    return data;
+}
+
+bool job_load_input(Job *job, int index, Tensor *window, GError **error) {
+    JobInput *input = &job->inputs[index];
+    if (!input->storage.data) {
+        input->storage.data = job_allocate(job, tensor_bytes(&input->storage), error);
+        if (!input->storage.data || !source_load(&input->source, &input->storage, &job->settings->plan, error))
+            return false;
+    }
+    *window = source_window(&input->source, &input->storage);
+    return true;
+}
+
+bool job_dense_input(Job *job, int index, Tensor *dense, GError **error) {
+    JobInput *input = &job->inputs[index];
+    Tensor window;
+    if (!job_load_input(job, index, &window, error))
+        return false;
+    *dense = tensor_row_major(window.dtype, window.rank, window.shape);
+    dense->data = tensor_is_row_major(&window) ? window.data : input->dense_copy;
+    if (dense->data)
+        return true;
+    dense->data = input->dense_copy =
+        job_reserve(job, tensor_bytes(dense), error) ? job_allocate(job, tensor_bytes(dense), error) : NULL;
+    if (dense->data)
+        copy_tensor(dense, &window, &job->settings->plan);
+    return dense->data != NULL;
+}
+
+bool job_load_inputs(Job *job, Plan *plan, GError **error) {
+    for (int i = 0; i < job->problem.input_count; i++) {
+        Tensor window;
+        if (!job_load_input(job, i, &window, error))
+            return false;
+        plan_set_input(plan, i, window.data);
+    }
+    return true;
+}
+
+static bool allocate_touched(Job *job, void **data, size_t bytes, GError **error) {
+    *data = job_allocate(job, bytes, error);
+    if (*data)
+        memory_touch(*data, bytes, job->settings->plan.threads);
+    return *data != NULL;
+}
+
+void job_start_threads(const Job *job) {
+    /* Below this no solution uses threads, and starting them would cost more than the case. */
+    enum { THREADED_BYTES = 32 << 10 };
+    if (job->reserved_bytes >= THREADED_BYTES)
+        parallel_warm_up(job->settings->plan.threads);
+}
+
+Plan *job_plan_rival(Job *job, const Plan *plan, const Solution *const *candidates, GError **error) {
+    PlanOptions options = {plan->isa, plan->threads, candidates ? NULL : job->settings->rival, candidates};
+    Plan *rival = plan_create(&job->problem, &options, error);
+    if (!rival || !job_reserve(job, rival->workspace_bytes, error) ||
+        !allocate_touched(job, &rival->workspace, rival->workspace_bytes, error))
+        return NULL;
+    plan_share_tensors(rival, plan);
+    return rival;
+}
+
+bool job_allocate_outputs(Job *job, Plan *plan, GError **error) {
+    job_start_threads(job);
+    for (int i = 0; i < job->problem.output_count; i++)
+        if (!allocate_touched(job, &plan->outputs[i].data, job_output_bytes(plan, i), error))
+            return false;
+    return allocate_touched(job, &plan->workspace, plan->workspace_bytes, error);
+}
