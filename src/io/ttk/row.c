@@ -33,8 +33,12 @@ static bool is_list(const Node *node) {
     return node && node->kind == NODE_LIST;
 }
 
+static int list_length(const Node *node) {
+    return node && node->kind == NODE_LIST ? node->count : 0;
+}
+
 static bool holds_lists(const Node *node) {
-    for (int i = 0; is_list(node) && i < node->count; i++)
+    for (int i = 0; i < list_length(node); i++)
         if (is_list(node->items[i]))
             return true;
     return false;
@@ -52,8 +56,8 @@ static const Node *tensor_entry(const Parsed *parsed, Column column, int index, 
     bool lists = column == COLUMN_RANGES;
     const Node *entries = parsed->values[column], *shapes = parsed->values[COLUMN_SHAPES];
     /* Where a list is the only input, a longer column can only go by its members. */
-    if (column != COLUMN_OUTPUT_DTYPES && is_list(entries) && entries->count > 1 && holds_lists(shapes) &&
-        shapes->count == 1 && holds_lists(shapes->items[0]))
+    if (column != COLUMN_OUTPUT_DTYPES && list_length(entries) > 1 && list_length(shapes) == 1 &&
+        holds_lists(shapes->items[0]))
         return entry_for(entries, member, lists);
     return entry_for(entry_for(entries, index, lists), member, lists);
 }
