@@ -47,7 +47,7 @@ static ALWAYS_INLINE bool is_negative(number x) {
 }
 
 static ALWAYS_INLINE number abs_of(number x) {
-    return is_negative(x) ? (number)(0 - (ring)x) : x;
+    return (number)(is_negative(x) ? 0 - (ring)x : (ring)x);
 }
 
 /* The hardware traps on 0, and on the lowest value over -1. */
