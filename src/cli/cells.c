@@ -1,17 +1,16 @@
 #include "cli/cells.h"
 
+#include "core/figure.h"
+
 #include <math.h>
 
 void cell_duration(Table *table, double nanoseconds) {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    size_t unit = 0;
     double value = nanoseconds;
-    for (; value >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        value /= 1000;
+    const char *unit = figure_scale(&value, (const char *[]){"ns", "us", "ms", "s", NULL});
     if (isnan(value))
         table_cell(table, TONE_PLAIN, NULL);
     else
-        table_cellf(table, "%.*f %s", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value, units[unit]);
+        table_cellf(table, "%.*f %s", figure_decimals(value), value, unit);
 }
 
 void cell_tensors(Table *table, const TensorResult *tensors, int count) {

@@ -1,5 +1,7 @@
 #include "io/formats/html/markup.h"
 
+#include "core/figure.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -17,16 +19,14 @@ void html_number(GString *page, double value) {
     else if (value < 0.9995 || value >= 1e6)
         g_string_append_printf(page, "%#.3g", value);
     else
-        g_string_append_printf(page, "%.*f", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value);
+        g_string_append_printf(page, "%.*f", figure_decimals(value), value);
 }
 
-/* `units` rise by a factor of 1000 and end in NULL. */
 static void append_scaled(GString *page, double value, const char *const *units) {
-    for (; value >= 999.5 && units[1]; units++)
-        value /= 1000;
+    const char *unit = figure_scale(&value, units);
     html_number(page, value);
     if (isfinite(value))
-        g_string_append_printf(page, " %s", *units);
+        g_string_append_printf(page, " %s", unit);
 }
 
 void html_duration(GString *page, double value) {
