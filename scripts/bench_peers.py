@@ -7,7 +7,7 @@ Run it with a Python that has the peers:
     DIR/bin/python scripts/bench_peers.py
 
 Peak memory is measured with GNU time. Exits with 1 if a workload misses its floor, exceeds its memory limit or gives
-a wrong result. The workloads are in peers/workloads.py.
+a wrong result. The workloads are in peers/workloads.py, and those of --sweep in peers/sweep.py.
 """
 
 import argparse
@@ -25,6 +25,9 @@ def positive(text: str) -> int:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--sweep", action="store_true",
+                        help="look for cliffs: several hundred small workloads, also against opsrun's other solutions "
+                        "and against one thread")
     parser.add_argument("--filter", default="*", metavar="GLOB", help="only the workloads with a matching name")
     parser.add_argument("--rounds", type=positive, default=3, help="turns that each side takes (default: 3)")
     parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="for both sides")
@@ -44,14 +47,16 @@ def main() -> int:
     for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ[variable] = str(arguments.threads)
     try:
-        from peers import measure, report, workloads
+        from peers import measure, report, sweep, workloads
     except ModuleNotFoundError as error:
         sys.exit(f"{error}; --help says how to install the peers")
 
-    selected = [row for row in workloads.WORKLOADS if fnmatch.fnmatchcase(row.name, arguments.filter)]
+    table = sweep.SWEEP if arguments.sweep else workloads.WORKLOADS
+    selected = [row for row in table if fnmatch.fnmatchcase(row.name, arguments.filter)]
     if not selected:
-        sys.exit(f"no workload matches '{arguments.filter}'; they are {', '.join(w.name for w in workloads.WORKLOADS)}")
-    settings = measure.Settings(arguments.opsrun.resolve(), arguments.threads, arguments.rounds, arguments.time)
+        sys.exit(f"no workload matches '{arguments.filter}'; they are {', '.join(row.name for row in table)}")
+    settings = measure.Settings(arguments.opsrun.resolve(), arguments.threads, arguments.rounds, arguments.time,
+                                arguments.sweep)
     results = []
     for workload in selected:
         print(workload.name, file=sys.stderr)

@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Optional
 
 import numpy as np
 import numpy.typing as npt
@@ -133,7 +133,12 @@ def axes_of(job: Job, modes: str) -> list[int]:
 
 
 def near(got: Array, want: Array) -> bool:
-    return bool(np.abs(got - want).max() <= 1e-5 * np.abs(want).max())
+    """Guards against timing a wrong result. The tests are far stricter."""
+    if got.dtype.kind in "biu":
+        return np.array_equal(got, want)
+    tolerance = 2**-6 if got.dtype.itemsize == 2 else 1e-5
+    got, want = got.astype(np.complex128), want.astype(np.complex128)
+    return bool(np.abs(got - want).max() <= tolerance * np.abs(want).max())
 
 
 def permutation_methods(job: Job) -> Methods:
@@ -184,14 +189,16 @@ def contraction_methods(job: Job) -> Methods:
         "PyTorch": lambda: torch.einsum(equation, ta, tb).contiguous(),
         "NumPy": lambda: np.ascontiguousarray(np.einsum(equation, a, b, optimize=True)),
     }
-    if equation == "mk,kn->mn":
+    if equation in ("mk,kn->mn", "bmk,bkn->bmn", "mk,k->m"):
         d = a @ b
+        out = as_torch(d)
         methods["NumPy matmul"] = lambda: np.matmul(a, b, out=d)
+        methods["PyTorch matmul"] = lambda: torch.matmul(ta, tb, out=out)
     return methods
 
 
 def einsum_agrees(job: Job, got: Arrays) -> bool:
-    wide = [array.astype(np.float64) for array in job.inputs.values()]
+    wide = [array.astype(np.result_type(array, np.float64)) for array in job.inputs.values()]
     return near(got["d"], np.einsum(equation_of(job), *wide, optimize=True))
 
 
@@ -204,24 +211,33 @@ def script_methods(job: Job) -> Methods:
     return {"NumPy": run_afresh}
 
 
-def catalogue(op: str, methods: Callable[[Job], Methods], exact: bool = True, list_input: str = "") -> Family:
-    """An operator whose `y` is checked against what its NumPy method returns."""
+def catalogue(op: str, methods: Callable[[Job], Methods], list_input: str = "") -> Family:
+    """An operator whose `y` must equal what its NumPy method returns."""
     def agrees(job: Job, got: Arrays) -> bool:
         y, want = got["y"], np.asarray(methods(job)["NumPy"]())
-        return y.dtype == want.dtype and (np.array_equal(y, want) if exact else near(y, want))
+        return y.dtype == want.dtype and np.array_equal(y, want)
 
     return Family(op, methods, agrees, list_input=list_input)
 
 
-def elementwise_methods(name: str) -> Callable[[Job], Methods]:
-    """For a function that both peers know by this name."""
+def expression(op: str, in_torch: Callable[..., Any], in_numpy: Optional[Callable[..., Any]],
+               output: str = "y") -> Family:
+    """For functions that take the inputs in order, and `out`. The result is checked against PyTorch's."""
     def methods(job: Job) -> Methods:
-        arrays, in_numpy, in_torch = list(job.inputs.values()), getattr(np, name), getattr(torch, name)
-        y = in_numpy(*arrays)
-        tensors, out = [as_torch(array) for array in arrays], as_torch(y)
-        return {"PyTorch": lambda: in_torch(*tensors, out=out), "NumPy": lambda: in_numpy(*arrays, out=y)}
+        arrays = list(job.inputs.values())
+        tensors = [as_torch(array) for array in arrays]
+        out = in_torch(*tensors)
+        found: Methods = {"PyTorch": lambda: in_torch(*tensors, out=out)}
+        if in_numpy is not None:
+            y = np.asarray(in_numpy(*arrays))
+            found["NumPy"] = lambda: in_numpy(*arrays, out=y)
+        return found
 
-    return methods
+    def agrees(job: Job, got: Arrays) -> bool:
+        want = in_torch(*(as_torch(array) for array in job.inputs.values()))
+        return near(got[output], (want.float() if want.dtype == torch.bfloat16 else want).numpy())
+
+    return Family(op, methods, agrees)
 
 
 def select_methods(job: Job) -> Methods:
@@ -249,12 +265,9 @@ def transpose_methods(job: Job) -> Methods:
     return copy_methods(job.inputs["x"].transpose(job.attrs["perm"]), job.inputs["x"].dtype)
 
 
-def reduce_methods(name: str) -> Callable[[Job], Methods]:
-    def methods(job: Job) -> Methods:
-        x, tensor, axes = job.inputs["x"], as_torch(job.inputs["x"]), tuple(job.attrs["axes"])
-        return {"PyTorch": lambda: getattr(torch, name)(tensor, axes), "NumPy": lambda: getattr(np, name)(x, axes)}
-
-    return methods
+def reduction(op: str, name: str, axis: int) -> Family:
+    return expression(op, lambda x, out=None: getattr(torch, name)(x, axis, out=out),
+                      lambda x, out=None: getattr(np, name)(x, axis, out=out))
 
 
 def concat_methods(job: Job) -> Methods:
@@ -273,13 +286,13 @@ TRINARY = Family("ElementwiseTrinary", trinary_methods, trinary_agrees)
 SUM = Family("Reduction", sum_methods, einsum_agrees)
 CONTRACTION = Family("Contraction", contraction_methods, einsum_agrees, extra_copies=1)
 CATALOGUE = {family.op: family for family in [
-    catalogue("Add", elementwise_methods("add")),
-    catalogue("Greater", elementwise_methods("greater")),
+    expression("Add", torch.add, np.add),
+    expression("Greater", torch.greater, np.greater),
     catalogue("SelectV2", select_methods),
-    catalogue("Exp", elementwise_methods("exp"), exact=False),
+    expression("Exp", torch.exp, np.exp),
     catalogue("Cast", cast_methods),
-    catalogue("ReduceSum", reduce_methods("sum"), exact=False),
-    catalogue("ReduceMax", reduce_methods("amax")),
+    reduction("ReduceSum", "sum", 1),
+    reduction("ReduceMax", "amax", 1),
     catalogue("Transpose", transpose_methods),
     catalogue("ConcatD", concat_methods, list_input="x"),
 ]}

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -14,13 +14,19 @@ from typing import Any, Callable, Optional, Sequence
 import numpy as np
 
 from .families import Job
-from .workloads import Workload
+from .workloads import TIE, Workload
 
 MIB = 2**20
+WORST_CHOICE = 1.3  # the chosen solution's time over that of another
+ONE_THREAD = "opsrun, one thread"
 
 
 class OpsrunError(Exception):
     pass
+
+
+class Declined(OpsrunError):
+    """The case is unsupported, or the solution that was named does not apply to it."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Settings:
     threads: int
     rounds: int
     turn_seconds: float
+    races_itself: bool  # against its other solutions, and against one thread
 
 
 @dataclass
@@ -47,6 +54,8 @@ class Result:
     best_peer: str = ""
     ratio: float = 0
     shares: list[float] = field(default_factory=list)  # of the host's roofline, one per round
+    over_solutions: dict[str, float] = field(default_factory=dict)  # the time over that of each other one that applies
+    one_thread_ms: Optional[float] = None
 
     def faults(self) -> list[str]:
         if self.error:
@@ -55,6 +64,9 @@ class Result:
             "wrong result": not self.agrees,
             "below floor": self.ratio < (self.floor or 0),
             "over memory limit": self.peak_mib > self.limit_mib,
+            "slower than one thread": self.one_thread_ms is not None and self.one_thread_ms < TIE * self.opsrun_ms,
+            **{f"{ratio:.2f} times the time of {name}": ratio > WORST_CHOICE
+               for name, ratio in self.over_solutions.items()},
         }
         return [fault for fault, found in checks.items() if found]
 
@@ -77,7 +89,8 @@ def opsrun(settings: Settings, job: Job, *words: str, prefix: Sequence[str] = ()
     command = [*prefix, str(settings.opsrun), *words, "case.yaml", "--json", "--out", "out"]
     done = subprocess.run([*command, "--threads", str(job.threads)], cwd=job.folder, capture_output=True, text=True)
     if done.returncode != 0:
-        raise OpsrunError(" ".join(done.stderr.split()) or f"opsrun exited with {done.returncode}")
+        kind = Declined if done.returncode == 3 else OpsrunError
+        raise kind(" ".join(done.stderr.split()) or f"opsrun exited with {done.returncode}")
     return json.loads(done.stdout)["cases"][0]
 
 
@@ -124,8 +137,25 @@ def time_opsrun(workload: Workload, job: Job, settings: Settings, result: Result
     return float(timing["median_ns"]) / 1e6
 
 
+def time_one_thread(job: Job, settings: Settings) -> float:
+    case = opsrun(settings, replace(job, threads=1), "bench", "--time", str(settings.turn_seconds))
+    return float(case["timing"]["median_ns"]) / 1e6
+
+
+def race_solutions(workload: Workload, job: Job, settings: Settings, result: Result) -> None:
+    listing = subprocess.check_output([settings.opsrun, "list", "solutions", workload.family.op, "--json"])
+    for name in {entry["solution"] for entry in json.loads(listing)["solutions"]} - {result.solution, "reference"}:
+        try:
+            case = opsrun(settings, job, "bench", "--vs", name, "--fail-on=none", f"--time={settings.turn_seconds}")
+        except Declined:
+            continue
+        result.over_solutions[name] = case["versus"]["ratio"]
+
+
 def race(workload: Workload, job: Job, settings: Settings, result: Result) -> None:
     turns = {"opsrun": partial(time_opsrun, workload, job, settings, result)}
+    if settings.races_itself and settings.threads > 1:
+        turns[ONE_THREAD] = partial(time_one_thread, job, settings)
     for name, method in workload.family.methods(job).items():
         method()
         turns[name] = partial(time_calls, method, settings.turn_seconds)
@@ -135,6 +165,7 @@ def race(workload: Workload, job: Job, settings: Settings, result: Result) -> No
             wait_until_idle()
             times[name].append(turn())
     result.opsrun_ms = median(times.pop("opsrun"))
+    result.one_thread_ms = median(times.pop(ONE_THREAD)) if ONE_THREAD in times else None
     result.peers_ms = {name: median(rounds) for name, rounds in times.items()}
     result.best_peer = min(result.peers_ms, key=result.peers_ms.__getitem__)
     result.ratio = result.peers_ms[result.best_peer] / result.opsrun_ms
@@ -147,6 +178,8 @@ def measure(workload: Workload, settings: Settings) -> Result:
         try:
             check(workload, job, settings, result)
             race(workload, job, settings, result)
+            if settings.races_itself:
+                race_solutions(workload, job, settings, result)
         except OpsrunError as error:
             result.error = str(error)
     return result
