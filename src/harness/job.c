@@ -4,6 +4,7 @@
 #include "harness/bind/outputs.h"
 #include "ops/op.h"
 #include "ops/route.h"
+#include "platform/memory.h"
 
 #include <stdlib.h>
 
@@ -66,7 +67,7 @@ Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings,
         .spec = spec,
         .settings = settings,
         .problem = {.arena = arena, .dims = {.arena = arena}, .place = spec->place},
-        .buffers = g_ptr_array_new_with_free_func(free),
+        .buffers = g_array_new(false, false, sizeof(Memory)),
         .result = {.id = spec->id, .status = spec->status, .error = spec->message},
     };
     if (spec->status == STATUS_OK && spec->axis_count) {
@@ -83,6 +84,8 @@ Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings,
 }
 
 void job_free(Job *job) {
-    g_ptr_array_unref(job->buffers);
+    for (guint i = 0; i < job->buffers->len; i++)
+        memory_free(&g_array_index(job->buffers, Memory, i));
+    g_array_unref(job->buffers);
     arena_free(job->arena);
 }

@@ -32,7 +32,7 @@ typedef struct {
     Expectation *expectations; /* parallel to its outputs */
     Core expected_core;
 
-    GPtrArray *buffers;
+    GArray *buffers; /* of Memory */
     size_t reserved_bytes;
     Result result;
 } Job;

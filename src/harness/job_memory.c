@@ -65,13 +65,13 @@ Plan *job_plan(Job *job, const PlanOptions *options, GError **error) {
 }
 
 void *job_allocate(Job *job, size_t bytes, GError **error) {
-    void *data = memory_allocate(bytes);
-    if (data)
-        g_ptr_array_add(job->buffers, data);
+    Memory memory = memory_allocate(bytes, job->buffers->len);
+    if (memory.data)
+        g_array_append_val(job->buffers, memory);
     else
         error_set(error, STATUS_UNSUPPORTED, (Place){0}, "the system refused %zu bytes of memory; use smaller tensors",
                   bytes);
-    return data;
+    return memory.data;
 }
 
 bool job_load_input(Job *job, int index, Tensor *window, GError **error) {

@@ -1,24 +1,31 @@
 #include "platform/memory.h"
 
+#include "core/tensor.h"
 #include "platform/parallel.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20, STAGGER = PAGE + 9 * CACHE_LINE, STAGGERS = 7 };
 
 typedef struct {
     char *data;
     size_t bytes;
 } Region;
 
-void *memory_allocate(size_t bytes) {
-    void *data;
-    if (posix_memalign(&data, bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, bytes ? bytes : 1) != 0)
-        return NULL;
-    if (bytes >= HUGE_PAGE)
-        madvise(data, bytes, MADV_HUGEPAGE);
-    return data;
+Memory memory_allocate(size_t bytes, unsigned ordinal) {
+    bool huge = bytes >= HUGE_PAGE;
+    size_t offset = huge ? (size_t)(ordinal % STAGGERS) * STAGGER : 0, total = size_add(bytes, offset);
+    void *block;
+    if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, total ? total : 1) != 0)
+        return (Memory){0};
+    if (huge)
+        madvise(block, total, MADV_HUGEPAGE);
+    return (Memory){(char *)block + offset, bytes, block};
+}
+
+void memory_free(Memory *memory) {
+    free(memory->block);
 }
 
 static void touch_huge_page(const void *context, int64_t index, int worker) {

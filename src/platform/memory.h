@@ -3,8 +3,16 @@
 
 #include <stddef.h>
 
-/* Aligned to 64 bytes, and in huge pages if large. NULL on failure, but not for 0 bytes. Release it with free(). */
-void *memory_allocate(size_t bytes);
+typedef struct {
+    void *data; /* aligned to 64 bytes, and in huge pages if large; NULL on failure, but not for 0 bytes */
+    size_t bytes;
+    void *block;
+} Memory;
+
+/* Give buffers that are used together different ordinals, and they will not compete for the same sets of the caches. */
+Memory memory_allocate(size_t bytes, unsigned ordinal);
+
+void memory_free(Memory *memory);
 
 /* Faults the pages in, so that a timed call does not. Overwrites some bytes. */
 void memory_touch(void *data, size_t bytes, int threads);

@@ -54,7 +54,8 @@ void copy_tensor(const Tensor *to, const Tensor *from, const PlanOptions *option
 static bool load_column_major(const Source *source, const Tensor *tensor, const PlanOptions *options, GError **error) {
     Tensor slab = first_slab(tensor), window = *tensor;
     int last = tensor->rank - 1;
-    slab.data = memory_allocate(tensor_bytes(&slab));
+    Memory memory = memory_allocate(tensor_bytes(&slab), 0);
+    slab.data = memory.data;
     bool read = slab.data || fail(error, STATUS_UNSUPPORTED, "out of memory reading %s", source->file.path);
     for (int64_t done = 0; read && done < tensor->shape[last]; done += slab.shape[last]) {
         window.shape[last] = slab.shape[last] = MIN(slab.shape[last], tensor->shape[last] - done);
@@ -64,7 +65,7 @@ static bool load_column_major(const Source *source, const Tensor *tensor, const 
         if (read)
             copy_tensor(&window, &slab, options);
     }
-    free(slab.data);
+    memory_free(&memory);
     return read;
 }
 

@@ -8,7 +8,6 @@
 #include "platform/parallel.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { PROBE_BYTES = 16 << 20, PASSES = 6, SPIN_ROUNDS = 200000 };
@@ -57,13 +56,14 @@ static double peak_gflops(DType dtype, const PlanOptions *options) {
 /* The better of reading and of copying past the cache. The buffer is evicted, since it would fit in most caches. */
 static double bandwidth_gbs(const PlanOptions *options) {
     int threads = options->threads;
+    Memory memory = memory_allocate(PROBE_BYTES, 0);
     Probe probe = {FIND_KERNELS(ProbeKernels, DTYPE_FLOAT32, options->isa), move_kernels(DTYPE_FLOAT32, options->isa),
-                   memory_allocate(PROBE_BYTES), (size_t)PROBE_BYTES / (size_t)threads / 4096 * 4096};
+                   memory.data, (size_t)PROBE_BYTES / (size_t)threads / 4096 * 4096};
     if (!probe.data)
         return NAN;
     memset(probe.data, 1, PROBE_BYTES);
     double ns = fmin(shortest_pass_ns(&probe, read_task, threads), shortest_pass_ns(&probe, copy_task, threads));
-    free(probe.data);
+    memory_free(&memory);
     return (double)probe.share * threads / ns;
 }
 

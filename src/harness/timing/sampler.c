@@ -5,9 +5,9 @@
 #include "platform/cache.h"
 #include "platform/host.h"
 #include "platform/interrupt.h"
+#include "platform/memory.h"
 #include "platform/parallel.h"
 
-#include <malloc.h>
 #include <math.h>
 
 enum {
@@ -76,8 +76,10 @@ static bool warm_up(const Plan *plan, double budget_ns, int64_t *calls, GError *
 
 static bool take_sample(const Job *job, const Series *series, int index, GError **error) {
     if (job->settings->cold) {
-        for (guint i = 0; i < job->buffers->len; i++)
-            cache_evict(job->buffers->pdata[i], malloc_usable_size(job->buffers->pdata[i]));
+        for (guint i = 0; i < job->buffers->len; i++) {
+            const Memory *memory = &g_array_index(job->buffers, Memory, i);
+            cache_evict(memory->data, memory->bytes);
+        }
         /* Threads that fell asleep meanwhile would add their waking to the time. */
         parallel_wake(series->plan->threads);
     }
