@@ -6,8 +6,9 @@ ISA_FLAGS_avx2 := -mavx2 -mfma -mf16c
 # Loops that the compiler vectorises get 512 bits; explicit vectors keep the width that the AVX2 build has tested.
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=512
 
-# Without trapping math the compiler may turn branches into blends; no value changes.
-KERNEL_FLAGS ?= -O3 -fno-trapping-math
+# Without trapping math the compiler may turn branches into blends; no value changes. A short loop that crosses a
+# cache line takes twice the time.
+KERNEL_FLAGS ?= -O3 -fno-trapping-math -falign-loops=64
 
 # glibc has had every vector function that the kernels use since 2.35. `make LIBMVEC=` builds on scalar libm instead.
 LIBMVEC_PROBE := void _ZGVbN2v_erfc(void); int main(void) { _ZGVbN2v_erfc(); }

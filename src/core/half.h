@@ -16,14 +16,37 @@ static inline float float_from_bits(uint32_t bits) {
     return value;
 }
 
+/* min(|x|, most), or `most` for NaN. Comparing bits takes one instruction, where floats would take several blends. */
+static inline float size_up_to(float x, float most) {
+    int32_t size = (int32_t)(float_to_bits(x) & INT32_MAX), limit = (int32_t)float_to_bits(most);
+    return float_from_bits((uint32_t)(size < limit ? size : limit));
+}
+
+static inline uint64_t double_to_bits(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline double double_from_bits(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 static inline float bfloat16_to_float(uint16_t half) {
     return float_from_bits((uint32_t)half << 16);
 }
 
-static inline uint16_t bfloat16_from_float(float value) {
+/* The result is in the upper half. */
+static inline uint32_t round_to_bfloat16(float value) {
     uint32_t bits = float_to_bits(value);
     uint32_t rounded = bits + 0x7fffU + ((bits >> 16) & 1U);
-    return (uint16_t)((value != value ? bits | 0x400000U : rounded) >> 16);
+    return value != value ? bits | 0x400000U : rounded;
+}
+
+static inline uint16_t bfloat16_from_float(float value) {
+    return (uint16_t)(round_to_bfloat16(value) >> 16);
 }
 
 static inline float float16_to_float(uint16_t half) {

@@ -9,6 +9,8 @@
 
 #if defined(ELEM_IS_SIGNED) || defined(ELEM_IS_UNSIGNED)
 #define IS_INTEGER
+#include "ops/engines/saturate.h"
+#include "ops/engines/wide_integer.h"
 #endif
 
 /* `number` holds the real value of any elem. */
@@ -24,7 +26,7 @@ static ALWAYS_INLINE number load(const void *data, int64_t index) {
 #elif defined(ELEM_bfloat16)
     return bfloat16_to_float(((const elem *)data)[index]);
 #elif defined(ELEM_IS_BOOL)
-    return ((const elem *)data)[index] != 0;
+    return (number)((((const elem *)data)[index] + UINT8_MAX) >> 8); /* gcc cannot vectorise (float)(x != 0) */
 #elif defined(ELEM_IS_COMPLEX)
     return ((const component *)data)[2 * index];
 #else
@@ -53,8 +55,13 @@ static void to_float32(void *restrict to, const void *restrict from, int64_t cou
 }
 
 static void to_float64(void *restrict to, const void *restrict from, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++) {
+#if defined(IS_INTEGER) && ELEM_BYTES == 8
+        ((double *)to)[i] = double_from_wide_integer(load(from, i));
+#else
         ((double *)to)[i] = (double)load(from, i);
+#endif
+    }
 }
 
 #if defined(IS_INTEGER) && ELEM_BYTES == 8
@@ -92,33 +99,12 @@ static void from_int64(void *restrict to, const void *restrict from, int64_t cou
         ((elem *)to)[i] = (elem)((const int64_t *)from)[i];
 }
 
-#ifdef ELEM_IS_SIGNED
-static const elem highest = (elem)(UINT64_MAX >> (65 - 8 * ELEM_BYTES));
-#else
-static const elem highest = (elem)UINT64_MAX;
-#endif
-
-#if ELEM_BYTES < 4
-/* Clamps integers, since gcc would narrow the mask of each comparison of floats separately. */
-static ALWAYS_INLINE elem narrow_float(float value) {
-    float size = float_from_bits(MIN(float_to_bits(fabsf(value)), float_to_bits(0x1p16F)));
-    int32_t whole = (int32_t)copysignf(size, value) & -(int32_t)!isnan(value);
-    int32_t above_lowest = MAX(whole, (elem)~highest);
-    return (elem)MIN(above_lowest, highest);
+static void from_float32(void *restrict to, const void *restrict from, int64_t count) {
+    saturate_all(to, from, count, false);
 }
-#else
-/* `highest` may round up as a float, but only to the first value that is out of range. */
-static ALWAYS_INLINE elem narrow_float(float value) {
-    const elem lowest = (elem)~highest;
-    float above_lowest = isnan(value) ? 0 : value > (float)lowest ? value : (float)lowest;
-    return above_lowest >= (float)highest ? highest : (elem)above_lowest;
-}
-#endif
 
-static ALWAYS_INLINE elem narrow_double(double value) {
-    const elem lowest = (elem)~highest;
-    double above_lowest = isnan(value) ? 0 : value > (double)lowest ? value : (double)lowest;
-    return above_lowest >= (double)highest ? highest : (elem)above_lowest;
+static void from_float64(void *restrict to, const void *restrict from, int64_t count) {
+    saturate_all(to, from, count, true);
 }
 #elif defined(ELEM_IS_HALF)
 static ALWAYS_INLINE elem narrow_float(float value) {
@@ -129,11 +115,11 @@ static ALWAYS_INLINE elem narrow_float(float value) {
 #endif
 }
 
-/* Rounds to odd, so that a second rounding to 16 bits gives what a single one would. */
+/* Rounds to odd at 13 bits, so that a second rounding to 16-bit floats gives what a single one would. A float holds
+ * that many bits wherever they matter, even among its subnormal numbers. */
 static ALWAYS_INLINE float odd_float(double value) {
-    float nearest = (float)value;
-    uint32_t toward_zero = float_to_bits(nearest) - (fabs((double)nearest) > fabs(value));
-    return float_from_bits(toward_zero | ((double)nearest != value));
+    const uint64_t bits = double_to_bits(value), dropped = (UINT64_C(1) << 40) - 1;
+    return (float)double_from_bits((bits | ((bits & dropped) + dropped)) & ~dropped);
 }
 
 static ALWAYS_INLINE elem narrow_double(double value) {
@@ -149,12 +135,15 @@ static ALWAYS_INLINE elem narrow_double(double value) {
 }
 #endif
 
-#ifndef ELEM_IS_BOOL
+#if !defined(IS_INTEGER) && !defined(ELEM_IS_BOOL)
 static void from_float32(void *restrict to, const void *restrict from, int64_t count) {
     int64_t i = 0;
 #ifdef ELEM_float16
     for (; i + HALF_CHUNK <= count; i += HALF_CHUNK)
         float16_narrow_chunk((elem *)to + i, (const float *)from + i);
+#elif defined(ELEM_bfloat16)
+    for (; i + HALF_CHUNK <= count; i += HALF_CHUNK)
+        bfloat16_narrow_chunk((elem *)to + i, (const float *)from + i);
 #endif
     for (; i < count; i++)
         ((elem *)to)[i] = narrow_float(((const float *)from)[i]);

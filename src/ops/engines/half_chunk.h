@@ -30,3 +30,14 @@ static inline void float16_narrow_chunk(uint16_t *restrict to, const float *rest
         to[i] = float16_from_float(from[i]);
 #endif
 }
+
+/* In two loops, since gcc would narrow the test for NaN and both of its outcomes separately. */
+static inline void bfloat16_narrow_chunk(uint16_t *restrict to, const float *restrict from) {
+    uint32_t rounded[HALF_CHUNK];
+#pragma omp simd
+    for (int i = 0; i < HALF_CHUNK; i++)
+        rounded[i] = round_to_bfloat16(from[i]);
+#pragma omp simd
+    for (int i = 0; i < HALF_CHUNK; i++)
+        to[i] = (uint16_t)(rounded[i] >> 16);
+}
