@@ -12,10 +12,17 @@
 
 #if defined(ELEM_float32) || defined(ELEM_complex64)
 #define SINGLE_PRECISION
+typedef int32_t ComponentBits;
+#elif defined(ELEM_IS_UNSIGNED)
+typedef component ComponentBits;
+#else
+typedef int64_t ComponentBits;
 #endif
 
 typedef component Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
-enum { LANES = VECTOR_BYTES / sizeof(component) };
+typedef component Unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+typedef ComponentBits Mask __attribute__((vector_size(VECTOR_BYTES)));
+enum { LANES = VECTOR_BYTES / sizeof(component), PARTS = sizeof(elem) / sizeof(component) };
 
 static ALWAYS_INLINE Vector splat(component value) {
     return value - (Vector){0};
@@ -41,4 +48,32 @@ static ALWAYS_INLINE Vector128 sum_pieces(Vector value) {
     for (size_t i = 1; i < G_N_ELEMENTS(pieces); i++)
         pieces[0] += pieces[i];
     return pieces[0];
+}
+
+static ALWAYS_INLINE component sum_lanes(Vector value) {
+    Vector128 piece = sum_pieces(value);
+    component sum = piece[0];
+    for (size_t lane = 1; lane < sizeof piece / sizeof(component); lane++)
+        sum += piece[lane];
+    return sum;
+}
+
+/* Lane i comes from lane (i & keep) ^ flip. gcc finds the shuffle only among integers. */
+static ALWAYS_INLINE Vector shuffled(Vector value, int keep, int flip) {
+    Mask order;
+    for (int lane = 0; lane < LANES; lane++)
+        order[lane] = ((Mask)value)[(lane & keep) ^ flip];
+    return (Vector)order;
+}
+
+/* For complex numbers whose parts alternate. */
+static ALWAYS_INLINE Vector times_i(Vector value) {
+    Vector signs;
+    for (int lane = 0; lane < LANES; lane++)
+        signs[lane] = (component)(lane % 2 ? 1 : -1);
+    return shuffled(value, ~0, 1) * signs;
+}
+
+static ALWAYS_INLINE Vector complex_product(Vector x, Vector y) {
+    return x * shuffled(y, ~1, 0) + times_i(x) * shuffled(y, ~1, 1);
 }

@@ -1,6 +1,7 @@
 /* The map engine on layouts that no case file can describe yet: strided outputs, negative strides, every size. */
 #include "ops/engines/formula/estimate.h"
 #include "ops/engines/map/map.h"
+#include "ops/engines/map/move.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,8 +80,10 @@ static void test_copies_keep_every_bit(void) {
 
 static void test_streamed_copies(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    Tensor shape = tensor_row_major(DTYPE_COMPLEX128, 2, (int64_t[]){1259, 1277});
+    g_assert_cmpuint(2 * tensor_bytes(&shape), >=, STREAMED_BYTES);
     for (int round = 0; round < 8; round++)
-        check_copy(random, tensor_row_major(DTYPE_COMPLEX64, 2, (int64_t[]){1031, 1033}));
+        check_copy(random, shape);
 }
 
 enum { INPUTS = 5 };

@@ -8,7 +8,6 @@
 
 enum {
     TASK_BYTES = 128 << 10,
-    STREAMED_BYTES = 8 << 20, /* a smaller result is better left in the cache */
     STREAMED_ROW_BYTES = 16 * CACHE_LINE,
     NARROW_ROW_BYTES = 32, /* a shorter row is not worth a call */
 };
@@ -20,9 +19,9 @@ typedef struct {
     int64_t rows, element_size;
     int64_t task_rows, task_columns, tasks_across;
     bool streams;
-} Rows;
+} Joining;
 
-static void copy_rows(const Rows *state, char *to, int64_t to_row, const char *from, int64_t from_row, int64_t rows,
+static void copy_rows(const Joining *state, char *to, int64_t to_row, const char *from, int64_t from_row, int64_t rows,
                       int64_t columns) {
     int64_t size = state->element_size, bytes = columns * size;
     if (bytes < NARROW_ROW_BYTES) {
@@ -43,7 +42,7 @@ static void copy_rows(const Rows *state, char *to, int64_t to_row, const char *f
 }
 
 /* The part that holds this column. */
-static int part_at(const Rows *state, int64_t column) {
+static int part_at(const Joining *state, int64_t column) {
     int low = 0, high = state->partition.count;
     while (high - low > 1) {
         int middle = (low + high) / 2;
@@ -53,7 +52,7 @@ static int part_at(const Rows *state, int64_t column) {
 }
 
 static void copy_task(const void *context, int64_t task, G_GNUC_UNUSED int worker) {
-    const Rows *state = context;
+    const Joining *state = context;
     const Partition *partition = &state->partition;
     int64_t width = state->starts[partition->count], size = state->element_size;
     int64_t row = task / state->tasks_across * state->task_rows, rows = MIN(state->task_rows, state->rows - row);
@@ -74,7 +73,7 @@ static void copy_task(const void *context, int64_t task, G_GNUC_UNUSED int worke
 }
 
 static bool prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
-    Rows *state = plan->state = ARENA_NEW(plan->arena, Rows, 1);
+    Joining *state = plan->state = ARENA_NEW(plan->arena, Joining, 1);
     Partition partition = state->partition = partition_of(plan);
     const Tensor *whole = partition.whole;
     if (tensor_count(whole) == 0)
@@ -92,12 +91,12 @@ static bool prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
     state->task_columns = MIN(width, task / MIN(least_rows, task));
     state->task_rows = task / state->task_columns;
     state->tasks_across = divide_up(width, state->task_columns);
-    state->streams = tensor_bytes(whole) >= STREAMED_BYTES;
+    state->streams = tensor_bytes(whole) >= STREAMED_BYTES / 2;
     return true;
 }
 
 static bool execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
-    const Rows *state = plan->state;
+    const Joining *state = plan->state;
     if (state->rows > 0)
         parallel_for(plan->threads, divide_up(state->rows, state->task_rows) * state->tasks_across, copy_task, state);
     return true;

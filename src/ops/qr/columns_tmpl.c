@@ -7,10 +7,8 @@
 
 #ifdef ELEM_IS_COMPLEX
 typedef double complex wide;
-enum { PARTS = 2 };
 #else
 typedef double wide;
-enum { PARTS = 1 };
 #endif
 
 /* A dot product moves its sums into a wide total after every RUN vectors, so its error does not grow with length. */
@@ -31,16 +29,6 @@ static ALWAYS_INLINE wide conjugate(wide value) {
 
 static ALWAYS_INLINE double square(wide value) {
     return creal(value) * creal(value) + cimag(value) * cimag(value);
-}
-
-static ALWAYS_INLINE Vector times_i(Vector value) {
-    Mask order;
-    Vector signs;
-    for (int lane = 0; lane < LANES; lane++) {
-        order[lane] = ((Mask)value)[lane ^ 1];
-        signs[lane] = lane % 2 ? 1 : -1;
-    }
-    return (Vector)order * signs;
 }
 
 /* sum + (i * value) * factor, lane by lane: the term that real dtypes lack. */

@@ -3,11 +3,6 @@
 #include "ops/qr/kernels.h"
 #include "ops/qr/vector.h"
 
-#ifdef ELEM_IS_COMPLEX
-enum { PARTS = 2 };
-#else
-enum { PARTS = 1 };
-#endif
 enum { REAL = 0, IMAGINARY = PARTS - 1, WIDEST_STEP = 8 / PARTS };
 
 /* The same element of every matrix. */

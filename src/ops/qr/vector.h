@@ -7,14 +7,10 @@
 #include <math.h>
 
 #ifdef SINGLE_PRECISION
-typedef int32_t ComponentBits;
 static const component smallest_normal = FLT_MIN, huge_entry = 0x1p100F, tiny_entry = 0x1p-60F;
 #else
-typedef int64_t ComponentBits;
 static const component smallest_normal = DBL_MIN, huge_entry = 0x1p996, tiny_entry = 0x1p-900;
 #endif
-
-typedef ComponentBits Mask __attribute__((vector_size(VECTOR_BYTES)));
 
 static ALWAYS_INLINE Vector choose(Mask condition, Vector chosen, Vector otherwise) {
     return (Vector)((condition & (Mask)chosen) | (~condition & (Mask)otherwise));

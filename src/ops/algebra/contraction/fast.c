@@ -7,11 +7,13 @@ enum {
     SMALLEST_MATRIX_WORK = 200,    /* multiplications that repay one call of OpenBLAS */
     SMALLEST_TOTAL_WORK = 1 << 15, /* and that repay loading it */
     SMALLEST_BLOCK_WORK = 32,      /* and one call of our own kernel */
+    SMALLEST_CONVERTED_WORK = 400, /* and converting each matrix on its own */
     LARGEST_BLOCK_SIDE = 160,      /* OpenBLAS's packing pays once every side is longer */
     LARGEST_BLOCK_VECTOR_WORK = 4096,
     THIN_SIDE = 16,
     MOST_DOTS = 3,
     SHORTEST_DOT = 32,
+    LONG_DOT = 512,
 };
 
 typedef struct {
@@ -216,14 +218,31 @@ static bool is_few_dots(const Space *space, GemmShape shape) {
     return shape.rows * shape.columns <= MOST_DOTS && shape.depth >= SHORTEST_DOT && factors_run_deep(space);
 }
 
+static bool converts_factors(const Space *space, DType compute) {
+    return space->a.array.dtype != compute || space->b.array.dtype != compute || space->a.unary != PRIMITIVE_IDENTITY ||
+           space->b.unary != PRIMITIVE_IDENTITY;
+}
+
+/* Whether there are matrices, of at least this much work each. */
+static bool has_matrices(const Space *space, DType compute, double least_work) {
+    if (!space->sums || !(space->rows || space->columns) || !space->depth)
+        return false;
+    GemmShape shape = shape_of(space);
+    return matrix_work(shape) >= (converts_factors(space, compute) ? SMALLEST_CONVERTED_WORK : least_work) &&
+           !is_few_dots(space, shape);
+}
+
+static bool has_long_dots(const Space *space, DType compute) {
+    return space->sums && space->depth && is_few_dots(space, shape_of(space)) && shape_of(space).depth >= LONG_DOT &&
+           !converts_factors(space, compute);
+}
+
 static bool blocks_worthwhile(const Plan *plan) {
     Space space = space_of(plan);
-    if (!space.sums || !(space.rows || space.columns) || !space.depth)
-        return false;
-    GemmShape shape = shape_of(&space);
-    if (matrix_work(shape) < SMALLEST_BLOCK_WORK || is_few_dots(&space, shape))
-        return false;
     DType compute = plan->problem->compute;
+    if (!has_matrices(&space, compute, SMALLEST_BLOCK_WORK))
+        return has_long_dots(&space, compute);
+    GemmShape shape = shape_of(&space);
     bool integer = dtype_in(compute, DTYPES_INTEGER);
     if (!space.rows || !space.columns)
         return !runs_along(space.rows ? &space.a.array : &space.b.array, space.depth) &&
@@ -242,19 +261,14 @@ static const char *gemm_declines(const Plan *plan) {
 
 static bool gemm_worthwhile(const Plan *plan) {
     Space space = space_of(plan);
-    if (!space.sums || !(space.rows || space.columns) || !space.depth)
-        return false;
-    GemmShape shape = shape_of(&space);
-    double work = matrix_work(shape);
-    return work >= SMALLEST_MATRIX_WORK && work * (double)shape.batches >= SMALLEST_TOTAL_WORK &&
-           !is_few_dots(&space, shape);
+    return has_matrices(&space, plan->problem->compute, SMALLEST_MATRIX_WORK) &&
+           matrix_work(shape_of(&space)) * (double)shape_of(&space).batches >= SMALLEST_TOTAL_WORK;
 }
 
 const Solution contraction_blocks = {
     .name = "blocks",
     .summary = "blocks of the result held in registers, for integers and small or thin matrices",
     .reads_views = true,
-
     .worthwhile = blocks_worthwhile,
     .prepare = prepare_blocks,
     .execute = steps_execute};

@@ -6,13 +6,13 @@
 
 enum {
     TILE_SIDE_BYTES = 2048,
-    SMALLEST_SIDE = 48, /* below it, OpenBLAS spends more on packing a tile than threads win back */
+    SMALLEST_SIDE = 32, /* below it, OpenBLAS spends more on packing a tile than threads win back */
     VECTOR_TILE_STRETCH = 2,
     VECTOR_PANEL = 1 << 15, /* elements */
     SIDE_MULTIPLE = 16,
     TASKS_WANTED = 4,
     LARGE_TASKS_WANTED = 16, /* while their sides are long enough to halve at little cost */
-    SMALLEST_TASK = 1 << 18, /* multiplications */
+    SMALLEST_TASK = 1 << 18, /* real multiplications */
 };
 
 static Cut cut_by(int64_t extent, int64_t size) {
@@ -34,6 +34,10 @@ static bool has_vector(GemmShape shape) {
     return shape.rows == 1 || shape.columns == 1;
 }
 
+static int64_t smallest_task(DType compute) {
+    return dtype_in(compute, DTYPES_COMPLEX) ? SMALLEST_TASK / 4 : SMALLEST_TASK;
+}
+
 /* Returns how many tiles the batch has. */
 static int64_t cut_result(GemmShape shape, DType compute, Cut *rows, Cut *columns) {
     int64_t side = largest_side(compute) * (has_vector(shape) ? VECTOR_TILE_STRETCH : 1);
@@ -44,7 +48,7 @@ static int64_t cut_result(GemmShape shape, DType compute, Cut *rows, Cut *column
         bool large = !has_vector(shape) && MAX(rows->size, columns->size) > side * 3 / 4;
         if (tiles >= (large ? LARGE_TASKS_WANTED : TASKS_WANTED) ||
             MAX(rows->size, columns->size) < (int64_t)2 * SMALLEST_SIDE ||
-            shape.depth < (int64_t)2 * SMALLEST_TASK / (rows->size * columns->size))
+            shape.depth < 2 * smallest_task(compute) / (rows->size * columns->size))
             return tiles;
         if (rows->size >= columns->size)
             *rows = cut_evenly(shape.rows, 2 * rows->count);
@@ -195,7 +199,7 @@ const Gemm *gemm_new(const GemmProblem *problem, Isa isa, int threads, GError **
     else if (shape.rows == 1 && gemm->b.buffered)
         shrink_panels(shape.columns, &gemm->columns, shape.depth, &gemm->depth, gemm->b.matrix.transposed);
     int64_t tiles = shape.batches * gemm->rows.count * gemm->columns.count * gemm->parts;
-    gemm->tasks = cut_by(tiles, divide_up(SMALLEST_TASK, tile_work(gemm)));
+    gemm->tasks = cut_by(tiles, divide_up(smallest_task(compute), tile_work(gemm)));
     if (gemm->parts > 1)
         gemm->tasks = cut_by(tiles, 1);
     gemm->threads = (int)MIN(gemm->tasks.count, MIN(threads, BLAS_MAX_CALLERS));

@@ -4,6 +4,9 @@
 
 #include "ops/kernel_tmpl.h"
 
+#include "ops/engines/formula/primitive.h"
+#include "ops/vector.h"
+
 #include <math.h>
 
 typedef struct {
@@ -14,8 +17,7 @@ static ALWAYS_INLINE Parts parts_at(const void *data, int64_t index) {
     return (Parts){((const component *)data)[2 * index], ((const component *)data)[2 * index + 1]};
 }
 
-/* The parts go to arrays of their own first: where they alternate, gcc 12 fuses a product despite -ffp-contract=off,
- * and x * conj(x) would not be real. */
+/* The parts go to arrays of their own first: where they alternate, gcc 12 fuses products despite -ffp-contract=off. */
 static ALWAYS_INLINE void apply_quickly(Parts (*quick)(Parts, Parts), elem (*careful)(elem, elem), elem *restrict to,
                                         const elem *x, const elem *y, int64_t count) {
     enum { CHUNK = 64 };
@@ -39,26 +41,43 @@ static ALWAYS_INLINE void apply_quickly(Parts (*quick)(Parts, Parts), elem (*car
     }
 }
 
-static void add_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    const component *x = arguments[0], *y = arguments[1];
+static void add_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    const component *x = arguments->of[0], *y = arguments->of[1];
     for (int64_t i = 0; i < 2 * count; i++)
         ((component *)to)[i] = x[i] + y[i];
 }
 
-static void sub_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    const component *x = arguments[0], *y = arguments[1];
+static void sub_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    const component *x = arguments->of[0], *y = arguments->of[1];
     for (int64_t i = 0; i < 2 * count; i++)
         ((component *)to)[i] = x[i] - y[i];
 }
 
-static ALWAYS_INLINE Parts quick_product(Parts x, Parts y) {
-    return (Parts){x.real * y.real - x.imaginary * y.imaginary, x.real * y.imaginary + x.imaginary * y.real};
+/* The parts stay side by side, since a product is too quick to repay moving them apart. */
+static ALWAYS_INLINE Vector multiply_some(elem *restrict to, const elem *x, const elem *y, size_t bytes) {
+    Vector left = {0}, right = {0};
+    memcpy(&left, x, bytes);
+    memcpy(&right, y, bytes);
+    Vector products = complex_product(left, right);
+    memcpy(to, &products, bytes);
+    return products;
 }
-static elem product(elem x, elem y) {
-    return x * y;
-}
-static void mul_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply_quickly(quick_product, product, to, arguments[0], arguments[1], count);
+
+static void mul_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    enum { PER_VECTOR = LANES / 2 };
+    const elem *x = arguments->of[0], *y = arguments->of[1];
+    elem *products = to;
+    Vector sum = {0}; /* NaN if any product is */
+    int64_t done = 0;
+    for (; done + PER_VECTOR <= count; done += PER_VECTOR)
+        sum += multiply_some(products + done, x + done, y + done, sizeof(Vector));
+    for (; done < count; done++)
+        sum += multiply_some(products + done, x + done, y + done, sizeof(elem));
+    if (!isnan(sum_lanes(sum)))
+        return;
+    for (int64_t i = 0; i < count; i++)
+        if (isunordered(creal(products[i]), cimag(products[i])))
+            products[i] = x[i] * y[i];
 }
 
 #ifdef ELEM_complex64
@@ -96,15 +115,15 @@ static ALWAYS_INLINE Parts quick_size(Parts x, G_GNUC_UNUSED Parts unused) {
 static elem size(elem x, G_GNUC_UNUSED elem unused) {
     return (component)cabs(x);
 }
-static void abs_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply_quickly(quick_size, size, to, arguments[0], arguments[0], count);
+static void abs_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply_quickly(quick_size, size, to, arguments->of[0], arguments->of[0], count);
 }
 
 static elem quotient(elem x, elem y) {
     return x / y;
 }
-static void div_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply_quickly(quick_quotient, quotient, to, arguments[0], arguments[1], count);
+static void div_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply_quickly(quick_quotient, quotient, to, arguments->of[0], arguments->of[1], count);
 }
 
 static ALWAYS_INLINE Parts quick_reciprocal(Parts x, G_GNUC_UNUSED Parts unused) {
@@ -113,6 +132,6 @@ static ALWAYS_INLINE Parts quick_reciprocal(Parts x, G_GNUC_UNUSED Parts unused)
 static elem reciprocal(elem x, G_GNUC_UNUSED elem unused) {
     return 1 / x;
 }
-static void rcp_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply_quickly(quick_reciprocal, reciprocal, to, arguments[0], arguments[0], count);
+static void rcp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply_quickly(quick_reciprocal, reciprocal, to, arguments->of[0], arguments->of[0], count);
 }

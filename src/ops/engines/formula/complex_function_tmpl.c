@@ -14,7 +14,9 @@ static ALWAYS_INLINE void apply(double complex (*function)(double complex), elem
 /* The exponential is taken on the side where it cannot overflow. */
 static double complex sigmoid(double complex x) {
     double complex small = cexp(creal(x) < 0 ? x : -x);
-    return (creal(x) < 0 ? small : 1) / (1 + small);
+    double complex over = creal(x) < 0 ? small : 1, under = 1 + small;
+    /* That also keeps the divisor moderate, so the division needs no scaling. */
+    return over * conj(under) / (creal(under) * creal(under) + cimag(under) * cimag(under));
 }
 
 static double complex silu(double complex x) {
@@ -28,80 +30,70 @@ static elem power(elem x, elem y) {
     return sizeof(component) < sizeof(double) && cabs(y) < 0x1p16 ? (elem)cpow(x, y) : (elem)cpowl(x, y);
 }
 
-static void pow_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    const elem *x = arguments[0], *y = arguments[1];
+static void pow_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    const elem *x = arguments->of[0], *y = arguments->of[1];
     for (int64_t i = 0; i < count; i++)
         ((elem *)to)[i] = power(x[i], y[i]);
 }
 
-static void conj_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
-                      int64_t count) {
-    apply(conj, to, arguments[0], count);
+static void conj_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(conj, to, arguments->of[0], count);
 }
 
-static void sqrt_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
-                      int64_t count) {
-    apply(csqrt, to, arguments[0], count);
+static void sqrt_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(csqrt, to, arguments->of[0], count);
 }
 
-static void exp_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply(cexp, to, arguments[0], count);
+static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(cexp, to, arguments->of[0], count);
 }
 
-static void log_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply(clog, to, arguments[0], count);
+static void log_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(clog, to, arguments->of[0], count);
 }
 
-static void sin_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply(csin, to, arguments[0], count);
+static void sin_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(csin, to, arguments->of[0], count);
 }
 
-static void cos_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply(ccos, to, arguments[0], count);
+static void cos_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(ccos, to, arguments->of[0], count);
 }
 
-static void tan_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales, int64_t count) {
-    apply(ctan, to, arguments[0], count);
+static void tan_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(ctan, to, arguments->of[0], count);
 }
 
-static void sinh_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
-                      int64_t count) {
-    apply(csinh, to, arguments[0], count);
+static void sinh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(csinh, to, arguments->of[0], count);
 }
 
-static void cosh_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
-                      int64_t count) {
-    apply(ccosh, to, arguments[0], count);
+static void cosh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(ccosh, to, arguments->of[0], count);
 }
 
-static void tanh_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
-                      int64_t count) {
-    apply(ctanh, to, arguments[0], count);
+static void tanh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(ctanh, to, arguments->of[0], count);
 }
 
-static void asin_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
-                      int64_t count) {
-    apply(casin, to, arguments[0], count);
+static void asin_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(casin, to, arguments->of[0], count);
 }
 
-static void acos_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
-                      int64_t count) {
-    apply(cacos, to, arguments[0], count);
+static void acos_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(cacos, to, arguments->of[0], count);
 }
 
-static void atan_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
-                      int64_t count) {
-    apply(catan, to, arguments[0], count);
+static void atan_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(catan, to, arguments->of[0], count);
 }
 
-static void sigmoid_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
-                         int64_t count) {
-    apply(sigmoid, to, arguments[0], count);
+static void sigmoid_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(sigmoid, to, arguments->of[0], count);
 }
 
-static void silu_loop(void *restrict to, const void *const *arguments, G_GNUC_UNUSED const void *scales,
-                      int64_t count) {
-    apply(silu, to, arguments[0], count);
+static void silu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(silu, to, arguments->of[0], count);
 }
 
 static const FunctionKernels kernels = {{

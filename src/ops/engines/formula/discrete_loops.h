@@ -7,8 +7,8 @@
 static ALWAYS_INLINE number mod_of(number x, number y) {
     return (number)(y == 0 ? 0 : (ring)x - (ring)div_of(x, y) * (ring)y);
 }
-static void mod_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = mod_of}, to, arguments, scales, count);
+static void mod_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = mod_of}, to, arguments, count);
 }
 
 /* Whether truncating x / y rounds it up. */
@@ -24,8 +24,8 @@ static ALWAYS_INLINE number floor_div_of(number x, number y) {
 static ALWAYS_INLINE number floor_mod_of(number x, number y) {
     return (number)((ring)mod_of(x, y) + truncates_up(x, y) * (ring)y);
 }
-static void floor_mod_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = floor_mod_of}, to, arguments, scales, count);
+static void floor_mod_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = floor_mod_of}, to, arguments, count);
 }
 
 /* Under a negative exponent, only 1 and -1 do not truncate to 0. */
@@ -37,43 +37,47 @@ static ALWAYS_INLINE number whole_pow_of(number x, number y) {
         power *= (bits & 1) ? square : 1;
     return (number)power;
 }
-static void whole_pow_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = whole_pow_of}, to, arguments, scales, count);
+static void whole_pow_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = whole_pow_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number and_of(number x, number y) {
     return (number)(x & y);
 }
-static void and_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = and_of}, to, arguments, scales, count);
+static void and_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = and_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number or_of(number x, number y) {
     return (number)(x | y);
 }
-static void or_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = or_of}, to, arguments, scales, count);
+static void or_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = or_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number xor_of(number x, number y) {
     return (number)(x ^ y);
 }
-static void xor_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = xor_of}, to, arguments, scales, count);
+static void xor_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = xor_of}, to, arguments, count);
 }
 #elif defined(ELEM_IS_FLOAT)
 #define IN_PRECISION(function) _Generic((number)0, float : function##f, double : function)
 
 /* Computes again, with a slower function of two numbers, each element that a loop has left as NaN. */
-static ALWAYS_INLINE void redo_nans(Function function, number *restrict to, const void *const *arguments,
-                                    const number *scale, int64_t count) {
-    int any = 0;
-    for (int64_t i = 0; i < count; i++)
-        any |= is_nan(to[i]);
+static ALWAYS_INLINE void redo_nans(Function function, char *restrict to, const Arguments *arguments, int64_t count) {
+    const number *scale = arguments->scales;
     Scales scales = scale ? (Scales){true, {scale[0], scale[1]}} : (Scales){.apply = false};
-    for (int64_t i = 0; any && i < count; i++)
-        if (is_nan(to[i]))
-            compute(function, &scales, to, arguments[0], arguments[1], NULL, i);
+    for (int64_t row = 0; row < rows_to_walk(arguments, 2); row++) {
+        number *results = (number *)(to + row * arguments->to_pitch), copies[2][CHUNK];
+        int any = 0;
+        for (int64_t i = 0; i < count; i++)
+            any |= is_nan(results[i]);
+        Source x = source_of(arguments, 2, 0, row, copies[0]), y = source_of(arguments, 2, 1, row, copies[1]);
+        for (int64_t i = 0; any && i < count; i++)
+            if (is_nan(results[i]))
+                compute(function, &scales, results + i, source_at(x, i), source_at(y, i), NULL, 0);
+    }
 }
 
 static ALWAYS_INLINE number floor_div_of(number x, number y) {
@@ -89,9 +93,9 @@ static ALWAYS_INLINE number quick_mod_of(number x, number y) {
     return quotient < largest_quotient ? IN_PRECISION(copysign)(rest < 0 ? rest + step : rest, x) : NAN;
 }
 
-static void mod_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = quick_mod_of}, to, arguments, scales, count);
-    redo_nans((Function){2, .binary = IN_PRECISION(fmod)}, to, arguments, scales, count);
+static void mod_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = quick_mod_of}, to, arguments, count);
+    redo_nans((Function){2, .binary = IN_PRECISION(fmod)}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number with_sign_of_divisor(number rest, number y) {
@@ -104,14 +108,14 @@ static ALWAYS_INLINE number quick_floor_mod_of(number x, number y) {
 static ALWAYS_INLINE number floor_mod_of(number x, number y) {
     return with_sign_of_divisor(IN_PRECISION(fmod)(x, y), y);
 }
-static void floor_mod_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = quick_floor_mod_of}, to, arguments, scales, count);
-    redo_nans((Function){2, .binary = floor_mod_of}, to, arguments, scales, count);
+static void floor_mod_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = quick_floor_mod_of}, to, arguments, count);
+    redo_nans((Function){2, .binary = floor_mod_of}, to, arguments, count);
 }
 #endif
 
 #if NUMBER_IS_INTEGER || defined(ELEM_IS_FLOAT)
-static void floor_div_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = floor_div_of}, to, arguments, scales, count);
+static void floor_div_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = floor_div_of}, to, arguments, count);
 }
 #endif

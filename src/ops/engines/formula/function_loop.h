@@ -4,6 +4,8 @@
 
 #include "ops/kernel_tmpl.h"
 
+#include "ops/engines/formula/primitive.h"
+
 #include <string.h>
 
 /* The symbols follow the x86-64 vector function ABI. Without libmvec a vector is one number, and they are libm's. */
@@ -37,29 +39,26 @@ typedef struct {
 } Function;
 
 /* Pads with 1, which sends no function down its slow path. */
-static ALWAYS_INLINE Vector load_argument(const void *const *arguments, const elem *scales, int index, int64_t first,
-                                          size_t bytes) {
+static ALWAYS_INLINE Vector load_argument(const Arguments *arguments, int index, int64_t first, size_t bytes) {
     Vector x = (Vector){0} + 1;
-    memcpy(&x, (const elem *)arguments[index] + first, bytes);
-    return scales ? scales[index] * x : x;
+    memcpy(&x, (const elem *)arguments->of[index] + first, bytes);
+    return arguments->scales ? ((const elem *)arguments->scales)[index] * x : x;
 }
 
-static ALWAYS_INLINE void apply_once(Function function, elem *restrict to, const void *const *arguments,
-                                     const elem *scales, int64_t first, size_t bytes) {
-    Vector x = load_argument(arguments, scales, 0, first, bytes);
-    Vector result =
-        function.unary ? function.unary(x) : function.binary(x, load_argument(arguments, scales, 1, first, bytes));
+static ALWAYS_INLINE void apply_once(Function function, elem *restrict to, const Arguments *arguments, int64_t first,
+                                     size_t bytes) {
+    Vector x = load_argument(arguments, 0, first, bytes);
+    Vector result = function.unary ? function.unary(x) : function.binary(x, load_argument(arguments, 1, first, bytes));
     memcpy(to + first, &result, bytes);
 }
 
 /* The body of a PrimitiveLoop. */
-static ALWAYS_INLINE void apply(Function function, void *restrict to, const void *const *arguments, const void *scales,
-                                int64_t count) {
+static ALWAYS_INLINE void apply(Function function, void *restrict to, const Arguments *arguments, int64_t count) {
     int64_t i = 0;
     for (; i + LANES <= count; i += LANES)
-        apply_once(function, to, arguments, scales, i, sizeof(Vector));
+        apply_once(function, to, arguments, i, sizeof(Vector));
     if (i < count)
-        apply_once(function, to, arguments, scales, i, (size_t)(count - i) * sizeof(elem));
+        apply_once(function, to, arguments, i, (size_t)(count - i) * sizeof(elem));
 }
 
 /* finish(x, function(start(x))) */
@@ -69,16 +68,16 @@ typedef struct {
     elem (*finish)(elem x, elem value);
 } Composite;
 
-static ALWAYS_INLINE void apply_composite(Composite composite, elem *restrict to, const void *const *arguments,
-                                          const elem *scales, int64_t count) {
+static ALWAYS_INLINE void apply_composite(Composite composite, elem *restrict to, const Arguments *arguments,
+                                          int64_t count) {
     enum { CHUNK = 256 };
     union {
         elem each[CHUNK];
         Vector vectors[CHUNK / LANES];
     } values;
-    elem scale = scales ? scales[0] : 1;
+    elem scale = arguments->scales ? *(const elem *)arguments->scales : 1;
     for (int64_t done = 0; done < count; done += CHUNK) {
-        const elem *x = (const elem *)arguments[0] + done;
+        const elem *x = (const elem *)arguments->of[0] + done;
         int length = (int)MIN(CHUNK, count - done), last = (length - 1) / LANES;
         values.vectors[last] = (Vector){0};
         for (int i = 0; i < length; i++)

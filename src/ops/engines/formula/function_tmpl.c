@@ -8,82 +8,83 @@
 #include <math.h>
 
 Vector vector_exp(Vector) __asm__(SYMBOL("v", "exp"));
-static void exp_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_exp}, to, arguments, scales, count);
+static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_exp}, to, arguments, count);
 }
 
 Vector vector_log(Vector) __asm__(SYMBOL("v", "log"));
-static void log_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_log}, to, arguments, scales, count);
+static void log_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_log}, to, arguments, count);
 }
 
 Vector vector_log2(Vector) __asm__(SYMBOL("v", "log2"));
-static void log2_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_log2}, to, arguments, scales, count);
+static void log2_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_log2}, to, arguments, count);
 }
 
 Vector vector_log10(Vector) __asm__(SYMBOL("v", "log10"));
-static void log10_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_log10}, to, arguments, scales, count);
+static void log10_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_log10}, to, arguments, count);
 }
 
 Vector vector_erf(Vector) __asm__(SYMBOL("v", "erf"));
-static void erf_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_erf}, to, arguments, scales, count);
+static void erf_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_erf}, to, arguments, count);
 }
 
 Vector vector_sin(Vector) __asm__(SYMBOL("v", "sin"));
-static void sin_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_sin}, to, arguments, scales, count);
+static void sin_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_sin}, to, arguments, count);
 }
 
 Vector vector_cos(Vector) __asm__(SYMBOL("v", "cos"));
-static void cos_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_cos}, to, arguments, scales, count);
+static void cos_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_cos}, to, arguments, count);
 }
 
 Vector vector_tan(Vector) __asm__(SYMBOL("v", "tan"));
-static void tan_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_tan}, to, arguments, scales, count);
+static void tan_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_tan}, to, arguments, count);
 }
 
 Vector vector_sinh(Vector) __asm__(SYMBOL("v", "sinh"));
-static void sinh_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_sinh}, to, arguments, scales, count);
+static void sinh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_sinh}, to, arguments, count);
 }
 
 Vector vector_cosh(Vector) __asm__(SYMBOL("v", "cosh"));
-static void cosh_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_cosh}, to, arguments, scales, count);
+static void cosh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_cosh}, to, arguments, count);
 }
 
 Vector vector_tanh(Vector) __asm__(SYMBOL("v", "tanh"));
-static void tanh_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_tanh}, to, arguments, scales, count);
+static void tanh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_tanh}, to, arguments, count);
 }
 
 Vector vector_asin(Vector) __asm__(SYMBOL("v", "asin"));
-static void asin_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_asin}, to, arguments, scales, count);
+static void asin_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_asin}, to, arguments, count);
 }
 
 Vector vector_acos(Vector) __asm__(SYMBOL("v", "acos"));
-static void acos_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_acos}, to, arguments, scales, count);
+static void acos_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_acos}, to, arguments, count);
 }
 
 Vector vector_atan(Vector) __asm__(SYMBOL("v", "atan"));
-static void atan_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.unary = vector_atan}, to, arguments, scales, count);
+static void atan_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_atan}, to, arguments, count);
 }
 
 Vector vector_pow(Vector, Vector) __asm__(SYMBOL("vv", "pow"));
-static void pow_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){.binary = vector_pow}, to, arguments, scales, count);
+static void pow_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.binary = vector_pow}, to, arguments, count);
 }
 
-/* For float32, these three are in activation.h. */
-#ifdef ELEM_float64
+#ifdef ELEM_float32
+#include "ops/engines/formula/gelu.h" /* sigmoid and silu are in activation.h */
+#else
 Vector vector_erfc(Vector) __asm__(SYMBOL("v", "erfc"));
 
 /* Keeps -inf from meeting a factor that has underflowed to 0. */
@@ -97,8 +98,8 @@ static ALWAYS_INLINE double start_sigmoid(double x) {
 static ALWAYS_INLINE double finish_sigmoid(double x, double small) {
     return (x < 0 ? small : 1) / (1 + small);
 }
-static void sigmoid_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply_composite((Composite){start_sigmoid, vector_exp, finish_sigmoid}, to, arguments, scales, count);
+static void sigmoid_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply_composite((Composite){start_sigmoid, vector_exp, finish_sigmoid}, to, arguments, count);
 }
 
 /* Takes the root of exp(-|x|), which itself underflows before its product with x does. */
@@ -108,8 +109,8 @@ static ALWAYS_INLINE double start_silu(double x) {
 static ALWAYS_INLINE double finish_silu(double x, double root) {
     return (x < 0 ? finite_below(x) * root * root : x) / (1 + root * root);
 }
-static void silu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply_composite((Composite){start_silu, vector_exp, finish_silu}, to, arguments, scales, count);
+static void silu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply_composite((Composite){start_silu, vector_exp, finish_silu}, to, arguments, count);
 }
 
 /* 1 + erf would cancel in the negative tail, where erfc keeps its digits. */
@@ -119,8 +120,8 @@ static ALWAYS_INLINE double start_gelu(double x) {
 static ALWAYS_INLINE double finish_gelu(double x, double twice_normal_cdf) {
     return finite_below(x) / 2 * twice_normal_cdf;
 }
-static void gelu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply_composite((Composite){start_gelu, vector_erfc, finish_gelu}, to, arguments, scales, count);
+static void gelu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply_composite((Composite){start_gelu, vector_erfc, finish_gelu}, to, arguments, count);
 }
 #endif
 
@@ -140,10 +141,10 @@ static const FunctionKernels kernels = {{
     [PRIMITIVE_ACOS] = acos_loop,
     [PRIMITIVE_ATAN] = atan_loop,
     [PRIMITIVE_POW] = pow_loop,
+    [PRIMITIVE_GELU] = gelu_loop,
 #ifdef ELEM_float64
     [PRIMITIVE_SIGMOID] = sigmoid_loop,
     [PRIMITIVE_SILU] = silu_loop,
-    [PRIMITIVE_GELU] = gelu_loop,
 #endif
 }};
 EXPORT_KERNELS(FunctionKernels, kernels);

@@ -305,9 +305,16 @@ Scalar primitive_value(Primitive primitive, const Estimate *arguments, DType com
     return dtype_in(compute, DTYPES_INTEGER) ? wrap_integer(compute, (Whole)value) : value;
 }
 
-PrimitiveLoop *primitive_loop(Primitive primitive, DType dtype, Isa isa) {
+static PrimitiveLoop *function_loop(Primitive primitive, DType dtype, Isa isa) {
     const FunctionKernels *functions = FIND_KERNELS(FunctionKernels, dtype, isa);
-    if (functions && functions->loops[primitive])
-        return functions->loops[primitive];
-    return FIND_KERNELS(PrimitiveKernels, dtype, isa)->loops[primitive];
+    return functions ? functions->loops[primitive] : NULL;
+}
+
+PrimitiveLoop *primitive_loop(Primitive primitive, DType dtype, Isa isa) {
+    PrimitiveLoop *loop = function_loop(primitive, dtype, isa);
+    return loop ? loop : FIND_KERNELS(PrimitiveKernels, dtype, isa)->loops[primitive];
+}
+
+bool primitive_walks_rows(Primitive primitive, DType dtype) {
+    return primitives[primitive].arity == 2 && !function_loop(primitive, dtype, ISA_BASELINE);
 }

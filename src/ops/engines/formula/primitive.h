@@ -100,10 +100,20 @@ Scalar primitive_value(Primitive primitive, const Estimate *arguments, DType com
 /* What an integer dtype keeps of a whole number: its low bits. */
 Scalar wrap_integer(DType dtype, Whole value);
 
-/* Computes `count` contiguous elements. Unless `scales` is NULL, as it is for all but real floats, each argument is
- * first multiplied by its scale, which has the compute dtype; a loop that gives or takes bools gets no scales. `to`
- * overlaps no argument. */
-typedef void PrimitiveLoop(void *restrict to, const void *const *arguments, const void *scales, int64_t count);
+/* What a loop reads. Unless `scales` is NULL, as it is for all but real floats, each argument is first multiplied by
+ * its scale, which has the compute dtype; a loop that gives or takes bools gets no scales. */
+typedef struct {
+    const void *of[MAX_ARITY];
+    const void *scales;
+
+    /* Only for a loop that primitive_walks_rows(). */
+    bool single[MAX_ARITY];               /* one element stands for all of a row */
+    int64_t more_rows;                    /* after the first */
+    int64_t pitches[MAX_ARITY], to_pitch; /* bytes from one row to the next */
+} Arguments;
+
+/* Computes `count` contiguous elements. `to` overlaps no argument. */
+typedef void PrimitiveLoop(void *restrict to, const Arguments *arguments, int64_t count);
 
 /* The builds for float16 and bfloat16 load and store that dtype, and compute in float32. */
 typedef struct {
@@ -115,3 +125,6 @@ typedef PrimitiveKernels FunctionKernels;
 
 /* NULL if there is none for this dtype. */
 PrimitiveLoop *primitive_loop(Primitive primitive, DType dtype, Isa isa);
+
+/* True of the quick loops of two arguments, on whose short rows a call for each would show. */
+bool primitive_walks_rows(Primitive primitive, DType dtype);

@@ -3,9 +3,8 @@
 
 #include "ops/kernel_tmpl.h"
 
+#include "ops/engines/formula/chunks.h"
 #include "ops/engines/formula/number.h"
-#include "ops/engines/formula/primitive.h"
-#include "ops/engines/half_chunk.h"
 
 /* A primitive, as a function of `arity` numbers; only that member of the union is set. */
 typedef struct {
@@ -68,7 +67,7 @@ static ALWAYS_INLINE void narrow_chunk(elem *restrict to, const float *restrict 
 #endif
 
 static ALWAYS_INLINE void compute_chunk(Function function, const Scales *scales, elem *restrict to, const elem *x,
-                                        const elem *y, const elem *z) {
+                                        const elem *y, const elem *z, G_GNUC_UNUSED int length) {
     float wide_x[HALF_CHUNK], wide_y[HALF_CHUNK], wide_z[HALF_CHUNK], result[HALF_CHUNK];
     widen_chunk(wide_x, x);
     widen_chunk(wide_y, y);
@@ -79,38 +78,63 @@ static ALWAYS_INLINE void compute_chunk(Function function, const Scales *scales,
     narrow_chunk(to, result);
 }
 
-static ALWAYS_INLINE void compute_all(Function function, const Scales *scales, elem *restrict to, const elem *x,
-                                      const elem *y, const elem *z, int64_t count) {
-    int64_t i = 0;
-    for (; i + HALF_CHUNK <= count; i += HALF_CHUNK)
-        compute_chunk(function, scales, to + i, x + i, y + i, z + i);
-    if (i == count)
-        return;
-    elem rest[MAX_ARITY][HALF_CHUNK] = {{0}}, result[HALF_CHUNK];
-    size_t bytes = (size_t)(count - i) * sizeof(elem);
-    compute_chunk(function, scales, result, memcpy(rest[0], x + i, bytes), memcpy(rest[1], y + i, bytes),
-                  memcpy(rest[2], z + i, bytes));
-    memcpy(to + i, result, bytes);
+static ALWAYS_INLINE void compute_few(Function function, const Scales *scales, elem *restrict to, Source x, Source y,
+                                      Source z, int64_t count) {
+    elem padded[MAX_ARITY][CHUNK] = {{0}}, result[CHUNK];
+    size_t bytes = (size_t)count * sizeof(elem);
+    compute_chunk(function, scales, result, memcpy(padded[0], x.data, bytes), memcpy(padded[1], y.data, bytes),
+                  memcpy(padded[2], z.data, bytes), CHUNK);
+    memcpy(to, result, bytes);
 }
 #else
-static ALWAYS_INLINE void compute_all(Function function, const Scales *scales, elem *restrict to, const elem *x,
-                                      const elem *y, const elem *z, int64_t count) {
-#ifdef ELEM_IS_FLOAT
-#pragma GCC unroll 4
-#endif
-    for (int64_t i = 0; i < count; i++)
+static ALWAYS_INLINE void compute_chunk(Function function, const Scales *scales, elem *restrict to, const elem *x,
+                                        const elem *y, const elem *z, int length) {
+#pragma omp simd
+    for (int i = 0; i < length; i++)
         compute(function, scales, to, x, y, z, i);
+}
+
+static ALWAYS_INLINE void compute_few(Function function, const Scales *scales, elem *restrict to, Source x, Source y,
+                                      Source z, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        compute(function, scales, to, x.data, y.data, z.data, i);
 }
 #endif
 
-/* The body of a PrimitiveLoop. An argument beyond the arity repeats the last, and its loads are optimised away. */
-static ALWAYS_INLINE void apply(Function function, void *restrict to, const void *const *arguments, const void *scales,
-                                int64_t count) {
-    int second = MIN(1, function.arity - 1), third = function.arity - 1;
-    const elem *x = arguments[0], *y = arguments[second], *z = arguments[third];
-    const number *scale = scales;
+static ALWAYS_INLINE void compute_all(Function function, const Scales *scales, elem *restrict to, Source x, Source y,
+                                      Source z, int64_t count) {
+    if (count < SHORT_CHUNK) {
+        compute_few(function, scales, to, x, y, z, count);
+        return;
+    }
+    int64_t next = 0;
+    for (; CHUNK > SHORT_CHUNK && next + CHUNK <= count; next += CHUNK)
+        compute_chunk(function, scales, to + next, source_at(x, next), source_at(y, next), source_at(z, next), CHUNK);
+    for (; next < count; next += SHORT_CHUNK) {
+        int64_t at = MIN(next, count - SHORT_CHUNK);
+        compute_chunk(function, scales, to + at, source_at(x, at), source_at(y, at), source_at(z, at), SHORT_CHUNK);
+    }
+}
+
+/* An argument beyond the arity repeats the last, and its loads are optimised away. */
+static ALWAYS_INLINE void compute_rows(Function function, const Scales *scales, char *restrict to,
+                                       const Arguments *restrict arguments, int64_t count) {
+    const int arity = function.arity;
+    elem copies[MAX_ARITY][CHUNK];
+    for (int64_t row = 0; row < rows_to_walk(arguments, arity); row++) {
+        Source x = source_of(arguments, arity, 0, row, copies[0]);
+        Source y = arity < 2 ? x : source_of(arguments, arity, 1, row, copies[1]);
+        Source z = arity < 3 ? y : source_of(arguments, arity, 2, row, copies[2]);
+        compute_all(function, scales, (elem *)(to + row * arguments->to_pitch), x, y, z, count);
+    }
+}
+
+/* The body of a PrimitiveLoop. */
+static ALWAYS_INLINE void apply(Function function, void *restrict to, const Arguments *arguments, int64_t count) {
+    const number *scale = arguments->scales;
+    const int second = MIN(1, function.arity - 1), third = function.arity - 1;
     if (NUMBER_IS_REAL_FLOAT && scale)
-        compute_all(function, &(Scales){true, {scale[0], scale[second], scale[third]}}, to, x, y, z, count);
+        compute_rows(function, &(Scales){true, {scale[0], scale[second], scale[third]}}, to, arguments, count);
     else
-        compute_all(function, &(Scales){.apply = false}, to, x, y, z, count);
+        compute_rows(function, &(Scales){.apply = false}, to, arguments, count);
 }

@@ -8,66 +8,66 @@
 static ALWAYS_INLINE number identity_of(number x) {
     return x;
 }
-static void identity_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = identity_of}, to, arguments, scales, count);
+static void identity_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = identity_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number neg_of(number x) {
     return (number)(-(ring)x);
 }
-static void neg_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = neg_of}, to, arguments, scales, count);
+static void neg_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = neg_of}, to, arguments, count);
 }
 
 #ifndef ELEM_IS_COMPLEX
-static void abs_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = abs_of}, to, arguments, scales, count);
+static void abs_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = abs_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number add_of(number x, number y) {
     return (number)((ring)x + (ring)y);
 }
-static void add_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = add_of}, to, arguments, scales, count);
+static void add_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = add_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number sub_of(number x, number y) {
     return (number)((ring)x - (ring)y);
 }
-static void sub_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = sub_of}, to, arguments, scales, count);
+static void sub_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = sub_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number mul_of(number x, number y) {
     return (number)((ring)x * (ring)y);
 }
-static void mul_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = mul_of}, to, arguments, scales, count);
+static void mul_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = mul_of}, to, arguments, count);
 }
 
-static void div_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = div_of}, to, arguments, scales, count);
+static void div_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = div_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number relu_of(number x) {
     return is_negative(x) ? 0 : x;
 }
-static void relu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = relu_of}, to, arguments, scales, count);
+static void relu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = relu_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number max_of(number x, number y) {
     return x > y || is_nan(x) ? x : y;
 }
-static void max_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = max_of}, to, arguments, scales, count);
+static void max_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = max_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number min_of(number x, number y) {
     return x < y || is_nan(x) ? x : y;
 }
-static void min_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){2, .binary = min_of}, to, arguments, scales, count);
+static void min_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){2, .binary = min_of}, to, arguments, count);
 }
 #endif
 
@@ -75,45 +75,41 @@ static void min_loop(void *restrict to, const void *const *arguments, const void
 static ALWAYS_INLINE number ceil_of(number x) {
     return _Generic(x, float : ceilf, double : ceil)(x);
 }
-static void ceil_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = ceil_of}, to, arguments, scales, count);
+static void ceil_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = ceil_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number floor_of(number x) {
     return _Generic(x, float : floorf, double : floor)(x);
 }
-static void floor_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = floor_of}, to, arguments, scales, count);
+static void floor_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = floor_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number sqrt_of(number x) {
     return _Generic(x, float : sqrtf, double : sqrt)(x);
 }
-static void sqrt_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = sqrt_of}, to, arguments, scales, count);
+static void sqrt_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = sqrt_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number rcp_of(number x) {
     return 1 / x;
 }
-static void rcp_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = rcp_of}, to, arguments, scales, count);
+static void rcp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = rcp_of}, to, arguments, count);
 }
 #endif
 
 #if defined(ELEM_float32) || defined(ELEM_IS_HALF)
 #include "ops/engines/formula/activation.h"
 
-static void sigmoid_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = sigmoid_of}, to, arguments, scales, count);
+static void sigmoid_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = sigmoid_of}, to, arguments, count);
 }
 
-static void silu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = silu_of}, to, arguments, scales, count);
-}
-
-static void gelu_loop(void *restrict to, const void *const *arguments, const void *scales, int64_t count) {
-    apply((Function){1, .unary = gelu_of}, to, arguments, scales, count);
+static void silu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = silu_of}, to, arguments, count);
 }
 #endif
 
@@ -143,7 +139,6 @@ static const PrimitiveKernels kernels = {{
 #if defined(ELEM_float32) || defined(ELEM_IS_HALF)
     [PRIMITIVE_SIGMOID] = sigmoid_loop,
     [PRIMITIVE_SILU] = silu_loop,
-    [PRIMITIVE_GELU] = gelu_loop,
 #endif
     [PRIMITIVE_SELECT] = select_loop,
 #ifndef ELEM_IS_HALF

@@ -8,15 +8,16 @@ typedef enum { IN_INPUT, IN_CONSTANT, IN_REGISTER, IN_OUTPUT } Storage;
 typedef struct {
     Storage storage;
     int index;            /* of the input or the register */
-    int size;             /* of one element of the input */
+    int size;             /* of one element of the input; 0 if it is a single one */
     const void *constant; /* a whole block of it */
 } Location;
 
 typedef struct {
     const Conversion *conversion; /* or else a loop */
     PrimitiveLoop *loop;
-    const void *scales;
+    Arguments arguments; /* without their addresses */
     int arity;
+    bool walks_rows;
     Location from[MAX_ARITY], to;
 } Step;
 
@@ -162,7 +163,8 @@ static const void *scales_of(const Formula *formula, Call call) {
 static void emit_primitive(Compiler *compiler, const Term *term, bool into_output) {
     Call call = call_for(&term);
     Step step = {.loop = primitive_loop(call.primitive, compiler->working, compiler->isa),
-                 .scales = scales_of(compiler->formula, call),
+                 .arguments.scales = scales_of(compiler->formula, call),
+                 .walks_rows = primitive_walks_rows(call.primitive, compiler->working),
                  .arity = call.arity};
     bool temporary[MAX_ARITY] = {0};
     for (int i = 0; i < call.arity; i++)
@@ -219,7 +221,7 @@ static bool needs_blocks(const Program *program) {
     return program->step_count > 1;
 }
 
-const Program *program_new(const Formula *formula, const DType *inputs, DType output, Isa isa) {
+Program *program_new(const Formula *formula, const DType *inputs, DType output, Isa isa) {
     Arena *arena = formula->arena;
     DType working = fuses(formula, inputs, output) ? output : formula->compute;
     int most_steps = formula->count * (1 + MAX_ARITY) + 1; /* each argument may need a conversion */
@@ -242,6 +244,25 @@ const Program *program_new(const Formula *formula, const DType *inputs, DType ou
     return program;
 }
 
+static bool reads(const Step *step, int argument, int input) {
+    return step->from[argument].storage == IN_INPUT && step->from[argument].index == input;
+}
+
+bool program_take_single(Program *program, int input) {
+    Step *end = program->steps + program->step_count;
+    for (const Step *step = program->steps; step < end; step++)
+        for (int i = 0; i < step->arity; i++)
+            if (reads(step, i, input) && !step->walks_rows)
+                return false;
+    for (Step *step = program->steps; step < end; step++)
+        for (int i = 0; i < step->arity; i++)
+            if (reads(step, i, input)) {
+                step->arguments.single[i] = true;
+                step->from[i].size = 0;
+            }
+    return true;
+}
+
 size_t program_scratch_bytes(const Program *program) {
     return (size_t)(program->register_count * program->register_bytes);
 }
@@ -253,18 +274,18 @@ int program_copied_input(const Program *program) {
 static void run_block(const Program *program, void *output, const void *const *inputs, int64_t first, int64_t count,
                       char *registers) {
     for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
-        const void *from[MAX_ARITY] = {0};
+        Arguments arguments = step->arguments;
         for (int i = 0; i < step->arity; i++) {
             const Location *at = &step->from[i];
-            from[i] = at->storage == IN_INPUT      ? (const char *)inputs[at->index] + first * at->size
-                      : at->storage == IN_REGISTER ? registers + at->index * program->register_bytes
-                                                   : at->constant;
+            arguments.of[i] = at->storage == IN_INPUT      ? (const char *)inputs[at->index] + first * at->size
+                              : at->storage == IN_REGISTER ? registers + at->index * program->register_bytes
+                                                           : at->constant;
         }
         void *to = step->to.storage == IN_OUTPUT ? output : registers + step->to.index * program->register_bytes;
         if (step->conversion)
-            convert(step->conversion, to, from[0], count);
+            convert(step->conversion, to, arguments.of[0], count);
         else
-            step->loop(to, from, step->scales, count);
+            step->loop(to, &arguments, count);
     }
 }
 
@@ -273,4 +294,31 @@ void program_run(const Program *program, void *to, const void *const *inputs, in
     for (int64_t done = 0; done < count; done += program->block)
         run_block(program, (char *)to + done * program->output_size, inputs, first + done,
                   MIN(program->block, count - done), scratch);
+}
+
+static void walk_rows(const Step *step, const Rows *rows) {
+    Arguments arguments = step->arguments;
+    arguments.more_rows = rows->count - 1;
+    arguments.to_pitch = rows->pitch;
+    for (int i = 0; i < step->arity; i++) {
+        arguments.of[i] = rows->inputs[step->from[i].index];
+        arguments.pitches[i] = rows->input_pitches[step->from[i].index];
+    }
+    step->loop(rows->to, &arguments, rows->length);
+}
+
+bool program_walks_rows(const Program *program) {
+    return !needs_blocks(program) && program->steps->walks_rows;
+}
+
+void program_run_rows(const Program *program, const Rows *rows, void *scratch) {
+    if (program_walks_rows(program)) {
+        walk_rows(program->steps, rows);
+        return;
+    }
+    for (int64_t row = 0; row < rows->count; row++) {
+        if (row > 0)
+            rows_advance(rows);
+        program_run(program, rows->to + row * rows->pitch, rows->inputs, 0, rows->length, scratch);
+    }
 }

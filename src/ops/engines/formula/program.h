@@ -9,7 +9,10 @@ enum { PROGRAM_BLOCK = 256 }; /* elements */
 typedef struct Program Program;
 
 /* `inputs` holds the dtype of each input that the formula reads. The program lives in the formula's arena. */
-const Program *program_new(const Formula *formula, const DType *inputs, DType output, Isa isa);
+Program *program_new(const Formula *formula, const DType *inputs, DType output, Isa isa);
+
+/* Offers to give an input as one element that stands for all of a run. False if the program needs it spread out. */
+bool program_take_single(Program *program, int input);
 
 /* A multiple of 64; each thread needs its own. */
 size_t program_scratch_bytes(const Program *program);
@@ -20,3 +23,26 @@ int program_copied_input(const Program *program);
 /* Computes elements [first, first + count) of the inputs into the start of `to`, which overlaps none of them. */
 void program_run(const Program *program, void *to, const void *const *inputs, int64_t first, int64_t count,
                  void *scratch);
+
+/* Runs of one length, at even steps through each operand. Pitches are in bytes. */
+typedef struct {
+    int64_t count, length;
+    char *to;
+    int64_t pitch;
+    const void **inputs; /* at the first row; NULL for one that is not read */
+    const int64_t *input_pitches;
+    int input_count;
+} Rows;
+
+/* Moves the inputs to their next row. */
+static inline void rows_advance(const Rows *rows) {
+    for (int i = 0; i < rows->input_count; i++)
+        if (rows->inputs[i])
+            rows->inputs[i] = (const char *)rows->inputs[i] + rows->input_pitches[i];
+}
+
+/* program_run for each row. It may advance the inputs. */
+void program_run_rows(const Program *program, const Rows *rows, void *scratch);
+
+/* Whether that is one call of a loop, to which even short rows are cheap. */
+bool program_walks_rows(const Program *program);

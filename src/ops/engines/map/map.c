@@ -6,8 +6,9 @@ enum {
     SMALLEST_TASK = 16 << 10, /* elements; a second thread first pays off at about two of these */
     LARGEST_TASK = 256 << 10,
     TASKS_WANTED = 32,
-    STREAMED_OUTPUT_BYTES = 8 << 20, /* a smaller output is better left in the cache */
     STREAMED_RUN_BYTES = 4 * CACHE_LINE,
+    WALKED_ROW_BYTES = 96,
+    CROWDING_BYTES = 1 << 10,
 };
 
 static MapOperand operand_of(const Tensor *tensor) {
@@ -33,44 +34,86 @@ static size_t reserve(Map *map, size_t bytes) {
     return offset;
 }
 
-static Access access_to(Map *map, Arena *arena, const MapOperand *operand, Isa isa) {
+/* Joining short rows into one run would spread a broadcast column over a stage, which costs more than the rows do. */
+static bool prefers_single_rows(const Map *map) {
+    const Nest *nest = &map->nest;
+    bool has_column = false;
+    for (const MapOperand *operand = nest->operands; operand < nest->operands + nest->operand_count; operand++) {
+        if (operand->strides[0] != 0 && operand->strides[0] != 1)
+            return false;
+        has_column |= operand->strides[0] == 0 && operand->strides[1] != 0 &&
+                      nest->extents[0] * dtype_size(operand->dtype) >= WALKED_ROW_BYTES;
+    }
+    return has_column && program_walks_rows(map->program);
+}
+
+static Access access_to(Map *map, Arena *arena, const MapOperand *operand, bool staged, Isa isa) {
     Access access = {.element_size = dtype_size(operand->dtype), .strides = operand->strides};
-    if (operand->dtype != DTYPE_NONE && !nest_run_is_contiguous(&map->nest, operand)) {
+    if (staged) {
         access.stage = stage_new(arena, &map->nest, operand, isa);
         access.buffer_offset = reserve(map, access.stage->bytes);
     }
     return access;
 }
 
+static bool needs_stage(Map *map, int index) {
+    const MapOperand *operand = &map->nest.operands[index];
+    if (operand->dtype == DTYPE_NONE || nest_run_is_contiguous(&map->nest, operand))
+        return false;
+    return index == map->input_count || !nest_run_is_constant(&map->nest, operand) ||
+           !program_take_single(map->program, index);
+}
+
 static void plan_accesses(Map *map, Arena *arena, Isa isa) {
-    const Nest *nest = &map->nest;
-    const MapOperand *output = &nest->operands[map->input_count];
+    Nest *nest = &map->nest;
     reserve(map, program_scratch_bytes(map->program));
     map->cursors_offset = reserve(map, (size_t)map->input_count * sizeof(Cursor));
     map->runs_offset = reserve(map, (size_t)map->input_count * sizeof(void *));
     map->inputs = ARENA_NEW(arena, Access, map->input_count);
-    for (int i = 0; i < map->input_count; i++)
-        map->inputs[i] = access_to(map, arena, &nest->operands[i], isa);
-    map->output = access_to(map, arena, output, isa);
-    int64_t size = dtype_size(output->dtype);
-    if (!map->output.stage && box_volume(nest->rank, nest->extents) >= STREAMED_OUTPUT_BYTES / size &&
-        box_volume(nest->run_rank, nest->tile) * size >= STREAMED_RUN_BYTES)
-        map->streaming = move_kernels(output->dtype, isa);
+    map->pitches = ARENA_NEW(arena, int64_t, nest->operand_count);
+    bool any_staged = false;
+    for (int i = 0; i < nest->operand_count; i++) {
+        Access *access = i < map->input_count ? &map->inputs[i] : &map->output;
+        *access = access_to(map, arena, &nest->operands[i], needs_stage(map, i), isa);
+        if (nest->run_rank < nest->rank)
+            map->pitches[i] = run_strides(access)[nest->run_rank] * access->element_size;
+        any_staged |= access->stage != NULL;
+    }
+    if (!any_staged && nest->run_rank == 1)
+        nest_grow_tile(nest, SMALLEST_TASK);
 }
 
-/* Where a copy keeps its fastest axis, a buffer would only move each row twice. Streaming repays that only
- * for the shortest rows. */
-static bool bypasses_stage(const Map *map) {
+static size_t touched_bytes(const Nest *nest) {
+    size_t total = 0;
+    for (const MapOperand *operand = nest->operands; operand < nest->operands + nest->operand_count; operand++) {
+        size_t bytes = (size_t)dtype_size(operand->dtype);
+        for (int axis = 0; axis < nest->rank; axis++)
+            bytes = size_multiply(bytes, operand->strides[axis] ? (size_t)nest->extents[axis] : 1);
+        total = size_add(total, bytes);
+    }
+    return total;
+}
+
+static bool should_stream(const Map *map) {
+    return !map->output.stage && touched_bytes(&map->nest) >= STREAMED_BYTES &&
+           box_volume(map->nest.run_rank, map->nest.tile) * map->output.element_size >= STREAMED_RUN_BYTES;
+}
+
+/* A buffer would only move each element twice. It repays that where it lets short rows be streamed, and where a
+ * transposition would write to many rows that share a set of the cache. */
+static bool copies_directly(const Map *map) {
     int copied = program_copied_input(map->program);
-    if (copied < 0 || !map->inputs[copied].stage || map->output.stage)
+    if (copied < 0 || map->output.stage)
         return false;
-    if (map->streaming && map->nest.extents[0] * map->output.element_size < STREAMED_RUN_BYTES)
-        return false;
-    const int64_t *strides = map->inputs[copied].strides;
+    const Access *input = &map->inputs[copied];
     for (int axis = 1; axis < map->nest.rank; axis++)
-        if (strides[axis] == 0)
+        if (input->strides[axis] == 0)
             return false;
-    return strides[0] == 1;
+    if (!input->stage)
+        return !map->streaming;
+    if (input->strides[0] == 1)
+        return !map->streaming || map->nest.extents[0] * input->element_size >= STREAMED_RUN_BYTES;
+    return !map->streaming && map->output.strides[input->stage->row_axis] * input->element_size % CROWDING_BYTES != 0;
 }
 
 static void plan_tasks(Map *map, int threads) {
@@ -95,8 +138,13 @@ const Map *map_new(const Formula *formula, const MapLayout *layout, Isa isa, int
     map->program = program_new(formula, dtypes, layout->output.dtype, isa);
     map->nest = nest_new(formula, layout);
     map->input_count = layout->input_count;
+    if (prefers_single_rows(map))
+        map->nest.run_rank = 1;
     plan_accesses(map, arena, isa);
-    map->bypasses_stage = bypasses_stage(map);
+    if (should_stream(map))
+        map->streaming = move_kernels(layout->output.dtype, isa);
+    if (copies_directly(map))
+        map->direct_copy = stage_new(arena, &map->nest, &map->nest.operands[program_copied_input(map->program)], isa);
     plan_tasks(map, threads);
     return map;
 }

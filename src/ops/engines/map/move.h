@@ -4,7 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CACHE_LINE = 64 };
+enum {
+    CACHE_LINE = 64,
+    STREAMED_BYTES = 48 << 20, /* a job that reads and writes less is better left in the last cache */
+};
 
 /* A two-dimensional copy. Strides count elements. */
 typedef struct {

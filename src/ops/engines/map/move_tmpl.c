@@ -30,38 +30,40 @@ static void copy_rows(Item *restrict to, const Item *restrict from, Plane plane)
     }
 }
 
-enum { LARGEST_PIECE = 64 }; /* bytes */
+enum { LARGEST_PIECE = sizeof(Vector), LONGEST_SHORT_ROW = 512 }; /* bytes */
 
-/* Writes each row as two overlapping pieces of a literal size, if it holds one. */
-static ALWAYS_INLINE bool copy_in_pieces(Item *restrict to, const Item *restrict from, Plane plane, int piece) {
-    int items = piece / ELEM_BYTES;
-    int64_t last = plane.columns - items;
+/* Writes each row in pieces of a literal size, if it holds one. The last piece overlaps the one before it. */
+static ALWAYS_INLINE bool copy_in_pieces(Item *restrict to, const Item *restrict from, Plane plane, bool repeats,
+                                         int piece) {
+    const int items = piece / ELEM_BYTES;
+    const int64_t last = plane.columns - items;
     if (items == 0 || last < 0)
         return false;
     for (int64_t row = 0; row < plane.rows; row++) {
         Item *target = to + row * plane.to_row;
         const Item *source = from + row * plane.from_row;
-        if (plane.from_column == 0) {
-            Item value = *source;
-            for (int i = 0; i < items; i++)
-                target[i] = value;
-            for (int i = 0; i < items; i++)
-                target[last + i] = value;
-        } else {
-            memcpy(target, source, (size_t)piece);
-            memcpy(target + last, source + last, (size_t)piece);
-        }
+        const Vector spread = spread_item(*source);
+        const void *repeated = &spread;
+        memcpy(target, repeats ? repeated : source, (size_t)piece);
+        for (int64_t at = items; piece == LARGEST_PIECE && at < last; at += items)
+            memcpy(target + at, repeats ? repeated : source + at, (size_t)piece);
+        memcpy(target + last, repeats ? repeated : source + last, (size_t)piece);
     }
     return true;
 }
 
-/* For contiguous or constant rows so short that a loop or a call would cost more than the copy. */
+static ALWAYS_INLINE bool copy_short_rows(Item *restrict to, const Item *restrict from, Plane plane, bool repeats) {
+    return copy_in_pieces(to, from, plane, repeats, LARGEST_PIECE) || copy_in_pieces(to, from, plane, repeats, 16) ||
+           copy_in_pieces(to, from, plane, repeats, 8) || copy_in_pieces(to, from, plane, repeats, 4) ||
+           copy_in_pieces(to, from, plane, repeats, 2);
+}
+
+/* For contiguous or constant rows so short that a call, or a loop's head and tail, would cost more than the copy. */
 static bool try_short_rows(Item *restrict to, const Item *restrict from, Plane plane) {
-    if ((plane.from_column != 0 && plane.from_column != 1) || plane.columns > 2 * LARGEST_PIECE / ELEM_BYTES)
+    if (plane.columns > LONGEST_SHORT_ROW / ELEM_BYTES)
         return false;
-    return copy_in_pieces(to, from, plane, LARGEST_PIECE) || copy_in_pieces(to, from, plane, 32) ||
-           copy_in_pieces(to, from, plane, 16) || copy_in_pieces(to, from, plane, 8) ||
-           copy_in_pieces(to, from, plane, 4) || copy_in_pieces(to, from, plane, 2);
+    return (plane.from_column == 0 && copy_short_rows(to, from, plane, true)) ||
+           (plane.from_column == 1 && copy_short_rows(to, from, plane, false));
 }
 
 static Plane turned(Plane plane) {
@@ -113,39 +115,55 @@ static ALWAYS_INLINE void transpose_block(Item *restrict to, int64_t to_row, con
     for (int i = 0; i < LANE_ITEMS; i++)
         memcpy(to + i * to_row, &lines[i], sizeof(Vector));
 }
+#else
+enum { LANE_ITEMS = CACHE_LINE / ELEM_BYTES, VECTOR_ITEMS = LANE_ITEMS };
 
-/* The source's lines are too short for the hardware to see them coming. */
-static ALWAYS_INLINE void prefetch_block(const Item *from, int64_t from_column) {
-    for (int i = 0; i < VECTOR_ITEMS; i++)
-        __builtin_prefetch(from + i * from_column, 0, 2);
+static ALWAYS_INLINE void transpose_block(Item *restrict to, int64_t to_row, const Item *restrict from,
+                                          int64_t from_column) {
+    for (int row = 0; row < LANE_ITEMS; row++)
+        copy_line(to + row * to_row, 1, from + row, from_column, VECTOR_ITEMS);
+}
+#endif
+
+/* Prefetches a plane's source, one column after another: the columns of a block often share a set of the cache. */
+typedef struct {
+    const Item *column;
+    int64_t row;
+} Scout;
+
+static ALWAYS_INLINE void scout_one_block(Scout *scout, const Plane *plane) {
+    enum { LINE_ITEMS = CACHE_LINE / ELEM_BYTES };
+    for (int items = 0; items < LANE_ITEMS * VECTOR_ITEMS; items += LINE_ITEMS) {
+        __builtin_prefetch(scout->column + scout->row, 0, 2);
+        scout->row += LINE_ITEMS;
+        if (scout->row >= plane->rows)
+            *scout = (Scout){scout->column + plane->from_column, 0};
+    }
 }
 
-/* At a ragged edge, the last block overlaps the one before it. */
+/* At a ragged edge, the last block overlaps the one before it. The source's columns are too short for the hardware to
+ * see them coming, so a scout runs a block ahead, and at last on to where they continue. */
 static void transpose(Item *restrict to, const Item *restrict from, Plane plane) {
     for (int64_t next_column = 0; next_column < plane.columns; next_column += VECTOR_ITEMS) {
-        int64_t column = MIN(next_column, plane.columns - VECTOR_ITEMS);
-        int64_t ahead = MIN(column + VECTOR_ITEMS, plane.columns - VECTOR_ITEMS);
+        int64_t column = MIN(next_column, plane.columns - VECTOR_ITEMS), ahead = column + VECTOR_ITEMS;
+        Scout scout = {ahead < plane.columns ? from + ahead * plane.from_column : from + plane.rows, 0};
         for (int64_t next_row = 0; next_row < plane.rows; next_row += LANE_ITEMS) {
             int64_t row = MIN(next_row, plane.rows - LANE_ITEMS);
-            if (next_row % (CACHE_LINE / ELEM_BYTES) == 0)
-                prefetch_block(from + ahead * plane.from_column + row, plane.from_column);
+            scout_one_block(&scout, &plane);
             transpose_block(to + row * plane.to_row + column, plane.to_row, from + column * plane.from_column + row,
                             plane.from_column);
         }
     }
 }
-#endif
 
 static bool try_transpose(Item *restrict to, const Item *restrict from, Plane plane) {
     if (transpose_narrow(to, from, plane, 2) || transpose_narrow(to, from, plane, 3) ||
         transpose_narrow(to, from, plane, 4))
         return true;
-#if ELEM_BYTES < 16
     if (plane.from_column != 0 && plane.from_column != 1 && plane.rows >= LANE_ITEMS && plane.columns >= VECTOR_ITEMS) {
         transpose(to, from, plane);
         return true;
     }
-#endif
     return false;
 }
 

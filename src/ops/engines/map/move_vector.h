@@ -37,6 +37,10 @@ static inline void stream_fence(void) {
 enum { LANE_ITEMS = 16 / ELEM_BYTES, VECTOR_ITEMS = LANE_COUNT * LANE_ITEMS };
 typedef elem Vector __attribute__((vector_size(16 * LANE_COUNT)));
 
+static ALWAYS_INLINE Vector spread_item(elem item) {
+    return item + (Vector){0};
+}
+
 /* Each lane comes from `gap` bytes after the one before. */
 static ALWAYS_INLINE Vector load_lanes(const void *from, int64_t gap) {
 #if LANE_COUNT == 2
@@ -78,5 +82,13 @@ static ALWAYS_INLINE Vector zip(Vector a, Vector b, bool upper) {
 #else
     return __builtin_shuffle(a, b, upper ? (Vector){PAIRS(LANE_ITEMS / 2)} : (Vector){PAIRS(0)});
 #endif
+}
+#else
+typedef struct {
+    elem items[2];
+} Vector;
+
+static ALWAYS_INLINE Vector spread_item(elem item) {
+    return (Vector){{item, item}};
 }
 #endif

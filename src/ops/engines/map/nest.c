@@ -5,8 +5,9 @@
 enum {
     SHORT_RUN = 128,                /* elements; a shorter run takes in the next axis */
     PLAIN_TILE_BYTES = 16 << 10,    /* of one operand, to stay in L1 */
-    CROSSED_TILE_BYTES = 256 << 10, /* of all operands that are transposed, to stay in L2 */
-    CROSSED_SIDE_BYTES = 1 << 10,   /* how much of each operand such a tile should find side by side */
+    CROSSED_TILE_BYTES = 512 << 10, /* of all operands that are transposed, to stay near L2 */
+    CROSSED_SIDE_BYTES = 512,       /* how much of such an operand a tile should find side by side */
+    OUTPUT_SIDE_STRETCH = 8,        /* the output's side is longer: it is written, and the other inputs read, by rows */
     TILE_MULTIPLE = 16,             /* keeps tiles on whole vectors and cache lines */
 };
 
@@ -83,7 +84,7 @@ static void cover(Nest *nest, const MapOperand *operand, int64_t wanted) {
     }
 }
 
-/* Sizes the tile to give the output and each crossed input a side of this many bytes, and returns the bytes that
+/* Sizes the tile to give each crossed input a side of this many bytes, and returns the bytes that
  * those inputs then take. */
 static size_t cover_crossed(Nest *nest, int64_t side_bytes) {
     size_t element_bytes = 0;
@@ -95,23 +96,26 @@ static size_t cover_crossed(Nest *nest, int64_t side_bytes) {
             element_bytes += (size_t)dtype_size(input->dtype);
         }
     }
-    cover(nest, output_of(nest), side_bytes / dtype_size(output_of(nest)->dtype));
+    cover(nest, output_of(nest), OUTPUT_SIDE_STRETCH * side_bytes / dtype_size(output_of(nest)->dtype));
     return size_multiply(element_bytes, (size_t)box_volume(nest->rank, nest->tile));
 }
 
-/* Grows a tile that is too small to pay for its overhead, along the output's fastest axes. */
-static void fill_tile(Nest *nest) {
-    int64_t element_bytes = 0;
-    for (int i = 0; i < nest->operand_count; i++)
-        element_bytes += dtype_size(nest->operands[i].dtype);
-    /* Few operands are ever buffered, so the budget is shared as if a third of them were. */
-    int64_t wanted = MAX(SHORT_RUN, (int64_t)PLAIN_TILE_BYTES * 3 / MAX(element_bytes, 3));
+void nest_grow_tile(Nest *nest, int64_t wanted) {
     for (int axis = 0; axis < nest->rank; axis++) {
         int64_t others = box_volume(nest->rank, nest->tile) / nest->tile[axis];
         nest->tile[axis] = MAX(nest->tile[axis], tile_extent(nest->extents[axis], divide_up(wanted, others)));
         if (nest->tile[axis] < nest->extents[axis])
             break;
     }
+}
+
+/* Grows a tile that is too small to pay for its overhead. */
+static void fill_tile(Nest *nest) {
+    int64_t element_bytes = 0;
+    for (int i = 0; i < nest->operand_count; i++)
+        element_bytes += dtype_size(nest->operands[i].dtype);
+    /* Few operands are ever buffered, so the budget is shared as if a third of them were. */
+    nest_grow_tile(nest, MAX(SHORT_RUN, (int64_t)PLAIN_TILE_BYTES * 3 / MAX(element_bytes, 3)));
 }
 
 static void choose_tile(Nest *nest) {
@@ -144,6 +148,13 @@ Nest nest_new(const Formula *formula, const MapLayout *layout) {
 bool nest_run_is_contiguous(const Nest *nest, const MapOperand *operand) {
     for (int axis = 0; axis < nest->run_rank; axis++)
         if (nest->tile[axis] > 1 && operand->strides[axis] != box_volume(axis, nest->tile))
+            return false;
+    return true;
+}
+
+bool nest_run_is_constant(const Nest *nest, const MapOperand *operand) {
+    for (int axis = 0; axis < nest->run_rank; axis++)
+        if (operand->strides[axis] != 0)
             return false;
     return true;
 }

@@ -21,6 +21,12 @@ Nest nest_new(const Formula *formula, const MapLayout *layout);
 /* Whether the elements of a run lie side by side in this operand. */
 bool nest_run_is_contiguous(const Nest *nest, const MapOperand *operand);
 
+/* Whether they are all one element. */
+bool nest_run_is_constant(const Nest *nest, const MapOperand *operand);
+
+/* Grows the tile along the output's fastest axes, to about this many elements. The runs keep their rank. */
+void nest_grow_tile(Nest *nest, int64_t wanted);
+
 static inline int64_t box_volume(int rank, const int64_t *extents) {
     int64_t volume = 1;
     for (int axis = 0; axis < rank; axis++)

@@ -36,8 +36,7 @@ static int64_t corner_offset(const Nest *nest, const Access *access, const Tile 
 }
 
 static int64_t run_offset(const Nest *nest, const Access *access, const int64_t *row) {
-    const int64_t *strides = access->stage ? access->stage->strides : access->strides;
-    return box_offset(nest->run_rank, nest->rank, strides, row) * access->element_size;
+    return box_offset(nest->run_rank + 1, nest->rank, run_strides(access), row) * access->element_size;
 }
 
 /* A broadcast input often has the same part in tile after tile, and is then gathered once. */
@@ -80,7 +79,7 @@ __attribute__((always_inline)) static inline void prefetch_row_ahead(const Worke
     for (int i = 0; i < map->input_count; i++) {
         const Access *access = &map->inputs[i];
         int64_t step = access->strides[map->nest.run_rank];
-        if (access->stage || step == 0 || step == length)
+        if (access->stage || access->strides[0] == 0 || step == 0 || step == length)
             continue;
         const char *run = (const char *)worker->runs[i] + ROWS_AHEAD * step * access->element_size;
         for (int64_t byte = 0; byte < MIN(length * access->element_size, PREFETCH_BYTES); byte += CACHE_LINE)
@@ -88,32 +87,46 @@ __attribute__((always_inline)) static inline void prefetch_row_ahead(const Worke
     }
 }
 
+static void stream_rows(const Worker *worker, const Rows *rows) {
+    for (int64_t row = 0; row < rows->count; row++) {
+        if (row > 0)
+            rows_advance(rows);
+        if (row + ROWS_AHEAD < rows->count)
+            prefetch_row_ahead(worker, rows->length);
+        stream_run(worker, rows->to + row * rows->pitch, rows->length);
+    }
+}
+
 static void compute_rows(const Worker *worker, char *first_run, const Tile *tile) {
     const Map *map = worker->map;
     const Nest *nest = &map->nest;
-    int64_t length = box_volume(nest->run_rank, tile->box), row[MAP_MAX_RANK] = {0};
+    int64_t position[MAP_MAX_RANK] = {0};
+    Rows rows = {.count = nest->run_rank < nest->rank ? tile->box[nest->run_rank] : 1,
+                 .length = box_volume(nest->run_rank, tile->box),
+                 .pitch = map->pitches[map->input_count],
+                 .inputs = worker->runs,
+                 .input_pitches = map->pitches,
+                 .input_count = map->input_count};
     do {
         for (int i = 0; i < map->input_count; i++)
-            if (map->inputs[i].element_size > 0)
-                worker->runs[i] = worker->cursors[i].first_run + run_offset(nest, &map->inputs[i], row);
-        if (map->streaming && nest->run_rank < nest->rank &&
-            row[nest->run_rank] + ROWS_AHEAD < tile->box[nest->run_rank])
-            prefetch_row_ahead(worker, length);
-        char *to = first_run + run_offset(nest, &map->output, row);
+            worker->runs[i] = map->inputs[i].element_size > 0
+                                  ? worker->cursors[i].first_run + run_offset(nest, &map->inputs[i], position)
+                                  : NULL;
+        rows.to = first_run + run_offset(nest, &map->output, position);
         if (map->streaming)
-            stream_run(worker, to, length);
+            stream_rows(worker, &rows);
         else
-            program_run(map->program, to, worker->runs, 0, length, worker->scratch);
-    } while (box_advance(nest->run_rank, nest->rank, tile->box, row));
+            program_run_rows(map->program, &rows, worker->scratch);
+    } while (box_advance(nest->run_rank + 1, nest->rank, tile->box, position));
 }
 
 static void compute_tile(const Job *job, const Worker *worker, const Tile *tile) {
     const Map *map = job->map;
     char *corner = job->output + corner_offset(&map->nest, &map->output, tile);
-    if (map->bypasses_stage) {
+    if (map->direct_copy) {
         int copied = program_copied_input(map->program);
         const Access *input = &map->inputs[copied];
-        stage_bypass(input->stage, corner, map->output.strides,
+        stage_bypass(map->direct_copy, corner, map->output.strides,
                      (const char *)job->inputs[copied] + corner_offset(&map->nest, input, tile), tile->box);
         return;
     }

@@ -12,6 +12,10 @@ typedef struct {
     size_t buffer_offset;   /* of the stage, in a worker's scratch */
 } Access;
 
+static inline const int64_t *run_strides(const Access *access) {
+    return access->stage ? access->stage->strides : access->strides;
+}
+
 /* What a worker knows about an input during a task. */
 typedef struct {
     const char *corner;    /* of the current tile, in the input */
@@ -21,11 +25,12 @@ typedef struct {
 
 struct Map {
     Nest nest;
-    const Program *program;
+    Program *program;
     Access *inputs, output;
     int input_count;
+    int64_t *pitches;             /* bytes from one run of a tile to the next, for the inputs and then the output */
     const MoveKernels *streaming; /* NULL if the output is written through the cache */
-    bool bypasses_stage;          /* a copy whose tiles go straight from the input to the output */
+    const Stage *direct_copy;     /* set for a copy whose tiles go straight from the input to the output */
 
     int64_t tiles[MAP_MAX_RANK]; /* along each axis */
     int64_t tile_count, tiles_per_task;

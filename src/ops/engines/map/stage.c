@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-enum { TINY_PLANE = 64 }; /* elements */
+/* A smaller plane is not worth a call. The first two count elements. */
+enum { TINY_PLANE = 64, TINY_PLANE_OF_ROWS = 256, TINY_PLANE_BYTES = 512 };
 
 const MoveKernels *move_kernels(DType dtype, Isa isa) {
     static const DType of_size[] = {
@@ -24,7 +25,9 @@ static int choose_row_axis(const Nest *nest, const Stage *stage) {
         if (longest == 0 || nest->tile[axis] > nest->tile[longest])
             longest = axis;
     }
-    return fastest != 0 && nest->tile[0] * nest->tile[fastest] >= TINY_PLANE ? fastest : longest;
+    bool transposes = llabs(stage->operand_strides[0]) > 1;
+    int64_t least = transposes ? MIN(TINY_PLANE, TINY_PLANE_BYTES / stage->element_size) : TINY_PLANE_OF_ROWS;
+    return fastest != 0 && nest->tile[0] * nest->tile[fastest] >= least ? fastest : longest;
 }
 
 const Stage *stage_new(Arena *arena, const Nest *nest, const MapOperand *operand, Isa isa) {
@@ -73,7 +76,7 @@ void stage_gather(const Stage *stage, void *buffer, const void *corner, const in
 
 void stage_bypass(const Stage *stage, void *to, const int64_t *to_strides, const void *corner, const int64_t *box) {
     /* Outside a buffer, scattered writes cost more than scattered reads. */
-    bool in_order = stage->rank > 1 && box[0] * box[1] >= TINY_PLANE;
+    bool in_order = stage->operand_strides[0] == 1 && stage->rank > 1 && box[0] * box[1] >= TINY_PLANE;
     copy_box(stage, in_order ? 1 : stage->row_axis, to, to_strides, corner, stage->operand_strides, box);
 }
 
