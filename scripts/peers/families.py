@@ -132,12 +132,17 @@ def axes_of(job: Job, modes: str) -> list[int]:
     return [job.attrs["modeA"].index(mode) for mode in modes]
 
 
+def widened(array: Array) -> Array:
+    return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64)
+
+
 def near(got: Array, want: Array) -> bool:
     """Guards against timing a wrong result. The tests are far stricter."""
     if got.dtype.kind in "biu":
         return np.array_equal(got, want)
     tolerance = 2**-6 if got.dtype.itemsize == 2 else 1e-5
-    got, want = got.astype(np.complex128), want.astype(np.complex128)
+    finite = np.isfinite(want.astype(got.dtype))
+    got, want = widened(got)[finite], want[finite]
     return bool(np.abs(got - want).max() <= tolerance * np.abs(want).max())
 
 
@@ -198,7 +203,7 @@ def contraction_methods(job: Job) -> Methods:
 
 
 def einsum_agrees(job: Job, got: Arrays) -> bool:
-    wide = [array.astype(np.result_type(array, np.float64)) for array in job.inputs.values()]
+    wide = [widened(array) for array in job.inputs.values()]
     return near(got["d"], np.einsum(equation_of(job), *wide, optimize=True))
 
 
@@ -222,7 +227,7 @@ def catalogue(op: str, methods: Callable[[Job], Methods], list_input: str = "") 
 
 def expression(op: str, in_torch: Callable[..., Any], in_numpy: Optional[Callable[..., Any]],
                output: str = "y") -> Family:
-    """For functions that take the inputs in order, and `out`. The result is checked against PyTorch's."""
+    """For functions that take the inputs in order, and `out`. The result is checked against PyTorch's, in double."""
     def methods(job: Job) -> Methods:
         arrays = list(job.inputs.values())
         tensors = [as_torch(array) for array in arrays]
@@ -234,8 +239,8 @@ def expression(op: str, in_torch: Callable[..., Any], in_numpy: Optional[Callabl
         return found
 
     def agrees(job: Job, got: Arrays) -> bool:
-        want = in_torch(*(as_torch(array) for array in job.inputs.values()))
-        return near(got[output], (want.float() if want.dtype == torch.bfloat16 else want).numpy())
+        wide = [array if array.dtype.kind in "biu" else widened(array) for array in job.inputs.values()]
+        return near(got[output], in_torch(*map(as_torch, wide)).numpy())
 
     return Family(op, methods, agrees)
 

@@ -26,3 +26,14 @@ void fold_columns(Fold fold, void *to, Block block, char *spare) {
     for (int64_t row = 1; row < block.rows; row++)
         fold.loops->two_rows(to, row == 1 ? block.data : to, block.data + row * block.pitch * fold.size, block.width);
 }
+
+void fold_rows(Fold fold, char *to, Block block, char *spare) {
+    if (block.width >= FOLD_SHORTEST_ROW) {
+        fold.loops->each_row(to, block.data, block.pitch, block.rows, block.width);
+        return;
+    }
+    /* The few terms that long rows leave over. */
+    for (int64_t row = 0; row < block.rows; row++)
+        fold_columns(fold, to + row * fold.size, (Block){block.data + row * block.pitch * fold.size, 1, block.width, 1},
+                     spare);
+}

@@ -34,3 +34,6 @@ typedef struct {
 
 /* One result for each column. `spare` has room for a FOLD_WAYS-th of the block, and may be a packed block's data. */
 void fold_columns(Fold fold, void *to, Block block, char *spare);
+
+/* One result for each row. */
+void fold_rows(Fold fold, char *to, Block block, char *spare);

@@ -21,6 +21,11 @@ typedef uint32_t operand;
 
 typedef elem Combine(elem x, elem y);
 
+typedef struct {
+    Combine *any;
+    Combine *numbers; /* NULL, or a quicker one for where neither is NaN; a NaN must then make the result NaN */
+} Combiner;
+
 static ALWAYS_INLINE elem add_of(elem x, elem y) {
     return (elem)((operand)x + (operand)y);
 }
@@ -39,20 +44,33 @@ static ALWAYS_INLINE elem tree_of(Combine *combine, const elem *x, int64_t pitch
                    combine(combine(x[4 * pitch], x[5 * pitch]), combine(x[6 * pitch], x[7 * pitch])));
 }
 
-static ALWAYS_INLINE void two_rows(Combine *combine, elem *to, const elem *x, const elem *y, int64_t width) {
-#pragma omp simd
-    for (int64_t i = 0; i < width; i++)
-        to[i] = combine(x[i], y[i]);
+/* FOLD_WAYS terms. One comparison finds a NaN in either of two. */
+static ALWAYS_INLINE elem ways_of(Combiner combine, const elem *x, int64_t pitch) {
+#ifdef ELEM_IS_FLOAT
+    if (combine.numbers) {
+        bool any_nan = isunordered(x[0], x[pitch]) | isunordered(x[2 * pitch], x[3 * pitch]) |
+                       isunordered(x[4 * pitch], x[5 * pitch]) | isunordered(x[6 * pitch], x[7 * pitch]);
+        elem result = tree_of(combine.numbers, x, pitch);
+        return any_nan ? NAN : result;
+    }
+#endif
+    return tree_of(combine.any, x, pitch);
 }
 
-static ALWAYS_INLINE void many_rows(Combine *combine, elem *to, const elem *x, int64_t pitch, int64_t width) {
+static ALWAYS_INLINE void two_rows(Combiner combine, elem *to, const elem *x, const elem *y, int64_t width) {
 #pragma omp simd
     for (int64_t i = 0; i < width; i++)
-        to[i] = tree_of(combine, x + i, pitch);
+        to[i] = combine.any(x[i], y[i]);
+}
+
+static ALWAYS_INLINE void many_rows(Combiner combine, elem *to, const elem *x, int64_t pitch, int64_t width) {
+#pragma omp simd
+    for (int64_t i = 0; i < width; i++)
+        to[i] = ways_of(combine, x + i, pitch);
 }
 
 /* Halves the lanes, and takes in that many more terms if they are left. */
-static ALWAYS_INLINE const elem *halve(Combine *combine, elem *lanes, int half, const elem *x, const elem *end) {
+static ALWAYS_INLINE const elem *halve(Combiner combine, elem *lanes, int half, const elem *x, const elem *end) {
     if (half == 0)
         return x;
     two_rows(combine, lanes, lanes, lanes + half, half);
@@ -63,7 +81,7 @@ static ALWAYS_INLINE const elem *halve(Combine *combine, elem *lanes, int half, 
 }
 
 /* Takes in the fewer than LANES terms that are left. */
-static ALWAYS_INLINE elem finish_row(Combine *combine, elem *lanes, const elem *x, const elem *end) {
+static ALWAYS_INLINE elem finish_row(Combiner combine, elem *lanes, const elem *x, const elem *end) {
     x = halve(combine, lanes, LANES / 2, x, end);
     x = halve(combine, lanes, LANES / 4, x, end);
     x = halve(combine, lanes, LANES / 8, x, end);
@@ -73,7 +91,7 @@ static ALWAYS_INLINE elem finish_row(Combine *combine, elem *lanes, const elem *
 }
 
 /* One result for each of FOLD_STREAMS runs of at least LANES terms, which start `gap` apart. */
-static ALWAYS_INLINE void fold_streams(Combine *combine, elem *results, const elem *x, int64_t gap, int64_t width) {
+static ALWAYS_INLINE void fold_streams(Combiner combine, elem *results, const elem *x, int64_t gap, int64_t width) {
     enum { STEP = FOLD_WAYS * LANES };
     elem lanes[FOLD_STREAMS][LANES];
     int64_t at = LANES;
@@ -90,7 +108,7 @@ static ALWAYS_INLINE void fold_streams(Combine *combine, elem *results, const el
                 __builtin_prefetch((const char *)(x + s * gap + at + STEP) + byte);
 #pragma omp simd
             for (int i = 0; i < LANES; i++)
-                lanes[s][i] = combine(lanes[s][i], tree_of(combine, x + s * gap + at + i, LANES));
+                lanes[s][i] = combine.any(lanes[s][i], ways_of(combine, x + s * gap + at + i, LANES));
         }
     for (; width - at >= LANES; at += LANES)
         for (int s = 0; s < FOLD_STREAMS; s++)
@@ -101,7 +119,7 @@ static ALWAYS_INLINE void fold_streams(Combine *combine, elem *results, const el
 }
 
 /* The streams are distant rows, or else the pieces of one. */
-static ALWAYS_INLINE void long_rows(Combine *combine, elem *to, const elem *x, int64_t pitch, int64_t rows,
+static ALWAYS_INLINE void long_rows(Combiner combine, elem *to, const elem *x, int64_t pitch, int64_t rows,
                                     int64_t width) {
     const int64_t share = rows / FOLD_STREAMS, piece = width / FOLD_STREAMS;
     elem results[FOLD_STREAMS];
@@ -113,32 +131,32 @@ static ALWAYS_INLINE void long_rows(Combine *combine, elem *to, const elem *x, i
     for (int64_t row = share * FOLD_STREAMS; row < rows; row++) {
         fold_streams(combine, results, x + row * pitch, piece, piece);
         for (int64_t i = piece * FOLD_STREAMS; i < width; i++)
-            results[i % FOLD_STREAMS] = combine(results[i % FOLD_STREAMS], x[row * pitch + i]);
-        to[row] = combine(combine(results[0], results[1]), combine(results[2], results[3]));
+            results[i % FOLD_STREAMS] = combine.any(results[i % FOLD_STREAMS], x[row * pitch + i]);
+        to[row] = combine.any(combine.any(results[0], results[1]), combine.any(results[2], results[3]));
     }
 }
 
 /* Leaves FEW_LANES results. The odd terms come from a load that ends with the row, whose other lanes are passed over.
  */
-static ALWAYS_INLINE void narrow_row(Combine *combine, elem *restrict to, const elem *restrict x, int width) {
+static ALWAYS_INLINE void narrow_row(Combiner combine, elem *restrict to, const elem *restrict x, int width) {
     const int passed = FEW_LANES - width % FEW_LANES;
 #pragma omp simd
     for (int i = 0; i < FEW_LANES; i++) {
-        elem kept = x[i], taken = combine(kept, x[width - FEW_LANES + i]);
+        elem kept = x[i], taken = combine.any(kept, x[width - FEW_LANES + i]);
         to[i] = (elem)(i < passed ? kept : taken);
     }
     for (int at = FEW_LANES; at + FEW_LANES <= width; at += FEW_LANES)
         two_rows(combine, to, to, x + at, FEW_LANES);
 }
 
-static ALWAYS_INLINE void pair_neighbours(Combine *combine, elem *restrict to, const elem *restrict x, int64_t count) {
+static ALWAYS_INLINE void pair_neighbours(Combiner combine, elem *restrict to, const elem *restrict x, int64_t count) {
 #pragma omp simd
     for (int64_t i = 0; i < count; i++)
-        to[i] = combine(x[2 * i], x[2 * i + 1]);
+        to[i] = combine.any(x[2 * i], x[2 * i + 1]);
 }
 
 /* Folding across a register is slow, so a batch of rows shares that work. */
-static ALWAYS_INLINE void short_rows(Combine *combine, elem *to, const elem *x, int64_t pitch, int64_t rows,
+static ALWAYS_INLINE void short_rows(Combiner combine, elem *to, const elem *x, int64_t pitch, int64_t rows,
                                      int width) {
     for (int64_t first = 0; first < rows; first += SHORT_ROW_BATCH) {
         const int64_t count = MIN(SHORT_ROW_BATCH, rows - first);
@@ -153,7 +171,7 @@ static ALWAYS_INLINE void short_rows(Combine *combine, elem *to, const elem *x, 
     }
 }
 
-static ALWAYS_INLINE void each_row(Combine *combine, elem *to, const elem *x, int64_t pitch, int64_t rows,
+static ALWAYS_INLINE void each_row(Combiner combine, elem *to, const elem *x, int64_t pitch, int64_t rows,
                                    int64_t width) {
     if (width < LONG_ROW)
         short_rows(combine, to, x, pitch, rows, (int)width);
@@ -162,23 +180,23 @@ static ALWAYS_INLINE void each_row(Combine *combine, elem *to, const elem *x, in
 }
 
 static void add_two(void *to, const void *first, const void *second, int64_t width) {
-    two_rows(add_of, to, first, second, width);
+    two_rows((Combiner){.any = add_of}, to, first, second, width);
 }
 static void add_many(void *to, const void *from, int64_t pitch, int64_t width) {
-    many_rows(add_of, to, from, pitch, width);
+    many_rows((Combiner){.any = add_of}, to, from, pitch, width);
 }
 static void add_each(void *to, const void *from, int64_t pitch, int64_t rows, int64_t width) {
-    each_row(add_of, to, from, pitch, rows, width);
+    each_row((Combiner){.any = add_of}, to, from, pitch, rows, width);
 }
 
 static void mul_two(void *to, const void *first, const void *second, int64_t width) {
-    two_rows(mul_of, to, first, second, width);
+    two_rows((Combiner){.any = mul_of}, to, first, second, width);
 }
 static void mul_many(void *to, const void *from, int64_t pitch, int64_t width) {
-    many_rows(mul_of, to, from, pitch, width);
+    many_rows((Combiner){.any = mul_of}, to, from, pitch, width);
 }
 static void mul_each(void *to, const void *from, int64_t pitch, int64_t rows, int64_t width) {
-    each_row(mul_of, to, from, pitch, rows, width);
+    each_row((Combiner){.any = mul_of}, to, from, pitch, rows, width);
 }
 
 #ifndef ELEM_IS_COMPLEX
@@ -191,32 +209,40 @@ static ALWAYS_INLINE elem passing_nan(G_GNUC_UNUSED elem x, elem chosen) {
 #endif
 }
 
+static ALWAYS_INLINE elem larger(elem x, elem y) {
+    return (elem)(x > y ? x : y);
+}
+
+static ALWAYS_INLINE elem smaller(elem x, elem y) {
+    return (elem)(x < y ? x : y);
+}
+
 static ALWAYS_INLINE elem max_of(elem x, elem y) {
-    return passing_nan(x, (elem)(x > y ? x : y));
+    return passing_nan(x, larger(x, y));
 }
 
 static ALWAYS_INLINE elem min_of(elem x, elem y) {
-    return passing_nan(x, (elem)(x < y ? x : y));
+    return passing_nan(x, smaller(x, y));
 }
 
 static void max_two(void *to, const void *first, const void *second, int64_t width) {
-    two_rows(max_of, to, first, second, width);
+    two_rows((Combiner){max_of, larger}, to, first, second, width);
 }
 static void max_many(void *to, const void *from, int64_t pitch, int64_t width) {
-    many_rows(max_of, to, from, pitch, width);
+    many_rows((Combiner){max_of, larger}, to, from, pitch, width);
 }
 static void max_each(void *to, const void *from, int64_t pitch, int64_t rows, int64_t width) {
-    each_row(max_of, to, from, pitch, rows, width);
+    each_row((Combiner){max_of, larger}, to, from, pitch, rows, width);
 }
 
 static void min_two(void *to, const void *first, const void *second, int64_t width) {
-    two_rows(min_of, to, first, second, width);
+    two_rows((Combiner){min_of, smaller}, to, first, second, width);
 }
 static void min_many(void *to, const void *from, int64_t pitch, int64_t width) {
-    many_rows(min_of, to, from, pitch, width);
+    many_rows((Combiner){min_of, smaller}, to, from, pitch, width);
 }
 static void min_each(void *to, const void *from, int64_t pitch, int64_t rows, int64_t width) {
-    each_row(min_of, to, from, pitch, rows, width);
+    each_row((Combiner){min_of, smaller}, to, from, pitch, rows, width);
 }
 #endif
 

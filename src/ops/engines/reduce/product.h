@@ -1,4 +1,4 @@
-/* Real products that keep their exponents apart, so that no partial product overflows or underflows. */
+/* Products that keep their exponents apart, so that no partial product overflows or underflows. */
 #pragma once
 
 #include "ops/engines/reduce/search.h"

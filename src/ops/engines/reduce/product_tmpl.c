@@ -1,53 +1,98 @@
-/* Built for: float32 float64 */
-#include "ops/kernel_tmpl.h"
-
+/* Built for: float32 float64 complex64 complex128 */
 #include "ops/engines/reduce/product.h"
+#include "ops/vector.h"
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
-#if ELEM_BYTES == 4
-typedef int32_t Bits;
+#ifdef SINGLE_PRECISION
 enum { FRACTION_BITS = FLT_MANT_DIG - 1, BIAS = FLT_MAX_EXP - 1 };
+typedef uint32_t Field;
 #else
-typedef int64_t Bits;
 enum { FRACTION_BITS = DBL_MANT_DIG - 1, BIAS = DBL_MAX_EXP - 1 };
+typedef uint64_t Field;
 #endif
 
+typedef Field Fields __attribute__((vector_size(VECTOR_BYTES)));
+
 enum {
-    EXPONENT_MASK = 2 * BIAS + 1,
-    RUN = 64,       /* this many significands multiply without overflow */
-    STRIP = 256,    /* columns taken at a time */
-    ROW_LANES = 32, /* running products along a row */
+    PER_VECTOR = LANES / PARTS,
+    COARSE_FIELD = 2 * BIAS - 2, /* masks an exponent's field, less its two lowest bits */
+    OFFSET = BIAS - 1,           /* of the fields that `split` sums */
+    RUN = 4,                     /* this many significands, even of subnormal numbers, multiply within the range */
+    ROW_LANES = 32 / ELEM_BYTES, /* running products along a row, whatever the instruction set */
 };
 
-static ALWAYS_INLINE Bits bits_of(elem value) {
-    Bits bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+/* A vector of products, each a significand times a power of two. */
+typedef struct {
+    Vector significands;
+    Fields fields; /* their sum, which exceeds the exponent by OFFSET for each split */
+    int64_t splits;
+} Products;
+
+/* Scales numbers to sizes near 1, exactly. With coarse exponents every scale is a normal number, so zeros, infinities
+ * and NaN need no care. A complex number is scaled by its larger part. */
+static ALWAYS_INLINE Vector split(Vector values, Products *products) {
+    const Field mask = (Field)COARSE_FIELD << FRACTION_BITS;
+    Fields powers = (Fields)values & mask;
+    if (PARTS == 2)
+        powers = (Fields)((Vector)powers + shuffled((Vector)powers, ~0, 1)) & mask;
+    products->fields += powers >> FRACTION_BITS;
+    products->splits++;
+    return values * (Vector)(((Field)(BIAS + OFFSET) << FRACTION_BITS) - powers);
 }
 
-static ALWAYS_INLINE elem from_bits(Bits bits) {
-    elem value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+static ALWAYS_INLINE Vector times(Vector x, Vector y) {
+    if (PARTS == 2)
+        return complex_product(x, y);
+    return x * y;
 }
 
-static ALWAYS_INLINE Bits exponent_field(elem value) {
-    return bits_of(value) >> FRACTION_BITS & EXPONENT_MASK;
+static ALWAYS_INLINE Vector load(const void *from, int64_t count) {
+    if (count >= PER_VECTOR)
+        return *(const Unaligned *)from;
+    Vector padded = splat(1);
+    memcpy(&padded, from, (size_t)count * ELEM_BYTES);
+    return padded;
 }
 
-/* A frexp that vectorises: returns a significand of size 1 to 2, and adds to `exponent`. Zeros, infinities and NaN
- * come back as they are. */
-static ALWAYS_INLINE elem split(elem value, Bits *exponent) {
-    /* Masks, because compilers multiply the cases of nested conditions. */
-    Bits tiny = -(Bits)(exponent_field(value) == 0), shift = tiny & FRACTION_BITS;
-    elem normal = value * from_bits((BIAS + shift) << FRACTION_BITS);
-    Bits field = exponent_field(normal), ordinary = -(Bits)(((field + 1) & EXPONENT_MASK) > 1);
-    Bits power = (field - BIAS) & ordinary;
-    *exponent += power - shift;
-    return from_bits(bits_of(normal) - power * ((Bits)1 << FRACTION_BITS));
+static ALWAYS_INLINE void take_run(Products *products, const elem *x, int64_t pitch, int64_t count) {
+    Vector terms[RUN];
+    for (int i = 0; i < RUN; i++)
+        terms[i] = split(load(x + i * pitch, count), products);
+    Vector run = times(times(terms[0], terms[1]), times(terms[2], terms[3]));
+    products->significands = split(times(run, products->significands), products);
+}
+
+static ALWAYS_INLINE void take_one(Products *products, const elem *x, int64_t count) {
+    products->significands = split(times(products->significands, split(load(x, count), products)), products);
+}
+
+/* Up to PER_VECTOR columns. */
+static ALWAYS_INLINE void multiply_strip(elem *significands, int64_t *exponents, Block block) {
+    const elem *x = (const elem *)block.data;
+    Products products = {.significands = load(significands, block.width)};
+    int64_t row = 0;
+    for (; row + RUN <= block.rows; row += RUN)
+        take_run(&products, x + row * block.pitch, block.pitch, block.width);
+    for (; row < block.rows; row++)
+        take_one(&products, x + row * block.pitch, block.width);
+    Vector results = products.significands;
+    memcpy(significands, &results, (size_t)block.width * ELEM_BYTES);
+    Fields fields = products.fields;
+    for (int64_t i = 0; i < MIN(block.width, PER_VECTOR); i++)
+        exponents[i] += (int64_t)fields[i * PARTS] - products.splits * OFFSET;
+}
+
+static void multiply_columns(Leaders product, Block block, G_GNUC_UNUSED int64_t first) {
+    elem *significands = product.terms;
+    int64_t done = 0;
+    for (; done + PER_VECTOR <= block.width; done += PER_VECTOR)
+        multiply_strip(significands + done, product.indices + done,
+                       (Block){block.data + done * ELEM_BYTES, block.pitch, block.rows, PER_VECTOR});
+    if (done < block.width)
+        multiply_strip(significands + done, product.indices + done,
+                       (Block){block.data + done * ELEM_BYTES, block.pitch, block.rows, block.width - done});
 }
 
 static void start(Leaders product, int64_t count, G_GNUC_UNUSED int64_t first) {
@@ -57,39 +102,13 @@ static void start(Leaders product, int64_t count, G_GNUC_UNUSED int64_t first) {
     }
 }
 
-/* At most RUN rows of at most STRIP columns. */
-static ALWAYS_INLINE void multiply_strip(elem *restrict significands, int64_t *restrict exponents, Block block) {
-    Bits gained[STRIP];
-    memset(gained, 0, (size_t)block.width * sizeof *gained);
-    for (int64_t row = 0; row < block.rows; row++) {
-        const elem *x = (const elem *)block.data + row * block.pitch;
-#pragma omp simd
-        for (int64_t i = 0; i < block.width; i++)
-            significands[i] *= split(x[i], &gained[i]);
-    }
-#pragma omp simd
-    for (int64_t i = 0; i < block.width; i++) {
-        significands[i] = split(significands[i], &gained[i]);
-        exponents[i] += gained[i];
-    }
-}
-
-/* Not inlined: compilers unroll a constant width and then fail to vectorise it. */
-G_GNUC_NO_INLINE static void multiply_columns(Leaders product, Block block, G_GNUC_UNUSED int64_t first) {
-    for (int64_t row = 0; row < block.rows; row += RUN)
-        for (int64_t column = 0; column < block.width; column += STRIP)
-            multiply_strip((elem *)product.terms + column, product.indices + column,
-                           (Block){block.data + (row * block.pitch + column) * ELEM_BYTES, block.pitch,
-                                   MIN(RUN, block.rows - row), MIN(STRIP, block.width - column)});
-}
-
 static void merge(Leaders product, Leaders later, int64_t count) {
     multiply_columns(product, (Block){later.terms, count, 1, count}, 0);
     for (int64_t i = 0; i < count; i++)
         product.indices[i] += later.indices[i];
 }
 
-static void multiply_row(elem *significand, int64_t *exponent, const char *x, int64_t width) {
+static void multiply_row(Leaders product, const char *x, int64_t width) {
     const int64_t rest = width % ROW_LANES;
     elem significands[ROW_LANES];
     int64_t exponents[ROW_LANES];
@@ -97,25 +116,25 @@ static void multiply_row(elem *significand, int64_t *exponent, const char *x, in
     start(lanes, ROW_LANES, 0);
     multiply_columns(lanes, (Block){x, ROW_LANES, width / ROW_LANES, ROW_LANES}, 0);
     multiply_columns(lanes, (Block){x + (width - rest) * ELEM_BYTES, rest, 1, rest}, 0);
-    Bits gained = 0;
-    for (int i = 0; i < ROW_LANES; i++) {
-        *significand *= significands[i];
-        *exponent += exponents[i];
-    }
-    *significand = split(*significand, &gained);
-    *exponent += gained;
+    for (int half = ROW_LANES / 2; half > 0; half /= 2)
+        for (int i = 0; i < half; i++) {
+            significands[i] *= significands[half + i];
+            exponents[i] += exponents[half + i];
+        }
+    multiply_strip(product.terms, product.indices, (Block){(const char *)significands, 1, 1, 1});
+    *product.indices += exponents[0];
 }
 
 static void multiply_rows(Leaders product, G_GNUC_UNUSED const void *maxima, Block block, G_GNUC_UNUSED int64_t first) {
     for (int64_t row = 0; row < block.rows; row++)
-        multiply_row((elem *)product.terms + row, product.indices + row, block.data + row * block.pitch * ELEM_BYTES,
-                     block.width);
+        multiply_row((Leaders){(elem *)product.terms + row, product.indices + row},
+                     block.data + row * block.pitch * ELEM_BYTES, block.width);
 }
 
 static void finish(Leaders product, int64_t count) {
-    elem *values = product.terms;
-    for (int64_t i = 0; i < count; i++)
-        values[i] = (elem)ldexp(values[i], (int)CLAMP(product.indices[i], INT16_MIN, INT16_MAX));
+    component *parts = product.terms;
+    for (int64_t i = 0; i < count * PARTS; i++)
+        parts[i] = (component)ldexp(parts[i], (int)CLAMP(product.indices[i / PARTS], INT16_MIN, INT16_MAX));
 }
 
 static const SplitProductKernels kernels = {{start, multiply_columns, multiply_rows, merge}, finish};

@@ -114,7 +114,7 @@ static void plan_scratch(Reducer *reducer, size_t map_bytes) {
         reducer->parts_bytes = (size_t)(tiling->kept.tile_count * reducer->parts * reducer->results_bytes);
     reserve(reducer, (int64_t)map_bytes);
     reducer->pointers_offset = reserve(reducer, (reducer->input_count + 1) * (int64_t)sizeof(void *));
-    reducer->terms_offset = reserve(reducer, tiling->in_place < 0 ? tile_bytes : 0);
+    reducer->terms_offset = reserve(reducer, tiling->in_place < 0 || tiling->widens ? tile_bytes : 0);
     reducer->spare_offset = reserve(reducer, MAX(tile_bytes, reducer->parts * reducer->results_bytes) / FOLD_WAYS);
     reducer->stack_offset = reserve(reducer, depth * reducer->results_bytes);
 }
@@ -150,6 +150,11 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
     reducer->fold = (Fold){&FIND_KERNELS(FoldKernels, dtype, isa)->of[pass->combine], dtype_size(dtype)};
     g_assert(reducer->fold.loops->two_rows);
     reducer->tiling = tiling_new(pass);
+    if (reducer->tiling.widens) {
+        DType half = pass->inputs[reducer->tiling.in_place].dtype;
+        reducer->widening =
+            (Widening){FIND_KERNELS(WidenKernels, half, isa), conversion_new(pass->prologue->arena, half, dtype, isa)};
+    }
     reducer->watches_range = reduce_may_leave_range(pass);
     reducer->input_count = pass->input_count;
     if (reducer->tiling.reduced.tile_count == 0)

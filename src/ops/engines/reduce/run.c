@@ -71,24 +71,26 @@ static Terms load_tile(const Visit *visit, int64_t reduced_tile) {
 static Block layer_at(const Visit *visit, Terms terms, int64_t first) {
     const Reducer *reducer = visit->run->reducer;
     const Tiling *tiling = &reducer->tiling;
-    return (Block){terms.data + first / tiling->layer_width * tiling->layer_pitch * reducer->fold.size, tiling->pitch,
-                   terms.length, MIN(tiling->layer_width, visit->count)};
+    int64_t size = tiling->widens ? (int64_t)sizeof(uint16_t) : reducer->fold.size;
+    return (Block){terms.data + first / tiling->layer_width * tiling->layer_pitch * size, tiling->pitch, terms.length,
+                   MIN(tiling->layer_width, visit->count)};
 }
 
 static void fold_tile(const Visit *visit, Terms terms, char *to) {
     const Reducer *reducer = visit->run->reducer;
     const Tiling *tiling = &reducer->tiling;
     char *spare = visit->scratch + reducer->spare_offset;
-    int64_t size = reducer->fold.size;
-    if (!tiling->by_rows)
-        for (int64_t done = 0; done < visit->count; done += tiling->layer_width)
-            fold_columns(reducer->fold, to + done * size, layer_at(visit, terms, done), spare);
-    else if (terms.length >= FOLD_SHORTEST_ROW)
-        reducer->fold.loops->each_row(to, terms.data, tiling->pitch, visit->count, terms.length);
-    else /* the few terms that long rows leave over */
-        for (int64_t row = 0; row < visit->count; row++)
-            fold_columns(reducer->fold, to + row * size,
-                         (Block){terms.data + row * tiling->pitch * size, 1, terms.length, 1}, spare);
+    float *widened = (float *)(visit->scratch + reducer->terms_offset);
+    if (tiling->by_rows) {
+        Block rows = {terms.data, tiling->pitch, visit->count, terms.length};
+        fold_rows(reducer->fold, to, tiling->widens ? widen_rows(reducer->widening, widened, rows) : rows, spare);
+        return;
+    }
+    for (int64_t done = 0; done < visit->count; done += tiling->layer_width) {
+        Block layer = layer_at(visit, terms, done);
+        fold_columns(reducer->fold, to + done * reducer->fold.size,
+                     tiling->widens ? widen_columns(reducer->widening, widened, layer) : layer, spare);
+    }
 }
 
 /* Those of a search's results from number `first` on. */

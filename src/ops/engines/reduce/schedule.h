@@ -3,10 +3,12 @@
 
 #include "ops/engines/reduce/product.h"
 #include "ops/engines/reduce/tiling.h"
+#include "ops/engines/reduce/widen.h"
 
 struct Reducer {
     Tiling tiling;
     Fold fold;
+    Widening widening;           /* set if the tiling widens */
     const SearchKernels *search; /* NULL unless the pass finds an index, or has a `product` whose steps these are */
     const SplitProductKernels *product; /* NULL unless the pass splits exponents */
     bool watches_range;

@@ -46,15 +46,9 @@ static void *bind_pass(const Plan *plan, int pass) {
     return result;
 }
 
-/* A product that leaves the range is done again: with split exponents if it is real, else by the reference. Returns
- * the scratch that this needs. */
+/* A product that leaves the range is done again, with split exponents. Returns the scratch that this needs. */
 static size_t prepare_retry(const Plan *plan, Chain *chain, int index) {
     ReducePass pass = chain->problem.passes[index];
-    if (dtype_in(pass.prologue->compute, DTYPES_COMPLEX)) {
-        chain->references[index] =
-            reduce_reference_new(&chain->problem.passes[index], plan->problem->compute, plan->threads);
-        return 0;
-    }
     pass.splits_exponents = true;
     chain->split_reducers[index] = reducer_new(&pass, plan->isa, plan->threads);
     return reducer_scratch_bytes(chain->split_reducers[index]);
@@ -82,12 +76,8 @@ bool reduce_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
     void *scratch = workspace_at(plan, chain->scratch_offset);
     for (int i = 0; i < chain->problem.count; i++) {
         void *output = bind_pass(plan, i);
-        if (reducer_run(chain->reducers[i], output, chain->inputs, scratch))
-            continue;
-        if (chain->split_reducers[i])
+        if (!reducer_run(chain->reducers[i], output, chain->inputs, scratch))
             reducer_run(chain->split_reducers[i], output, chain->inputs, scratch);
-        else
-            reduce_reference_run(chain->references[i], output, chain->inputs, (ReduceBounds){0});
     }
     return true;
 }

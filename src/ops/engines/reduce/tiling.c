@@ -1,7 +1,7 @@
 #include "ops/engines/reduce/tiling.h"
 
 #include "ops/engines/map/nest.h"
-#include "ops/engines/reduce/fold.h"
+#include "ops/engines/reduce/widen.h"
 
 #include <stdlib.h>
 
@@ -143,9 +143,22 @@ static bool try_layers(Tiling *tiling, int input) {
            (kept->tile[0] >= NARROWEST || tiling->reduced.volume >= TALL);
 }
 
+/* The dtype of the input that the prologue only passes on, if there is one. */
+static DType plain_dtype(const ReducePass *pass) {
+    const Term *term = pass->prologue->result;
+    return term->kind == TERM_INPUT ? pass->inputs[term->input].dtype : DTYPE_NONE;
+}
+
+static bool sums_halves(const ReducePass *pass) {
+    return dtype_in(plain_dtype(pass), DTYPES_HALF) && pass->prologue->compute == DTYPE_FLOAT32 &&
+           pass->combine == PRIMITIVE_ADD;
+}
+
 static bool try_in_place(Tiling *tiling, const ReducePass *pass) {
     const Term *term = pass->prologue->result;
-    if (term->kind != TERM_INPUT || pass->inputs[term->input].dtype != pass->prologue->compute)
+    bool wide_enough = tiling->by_rows ? tiling->reduced.volume >= WIDENED_RUN : tiling->kept.tile[0] >= WIDENED_CHUNK;
+    tiling->widens = sums_halves(pass) && wide_enough;
+    if (!tiling->widens && plain_dtype(pass) != pass->prologue->compute)
         return false;
     const Side *along = tiling->by_rows ? &tiling->reduced : &tiling->kept;
     const Side *across = tiling->by_rows ? &tiling->kept : &tiling->reduced;
@@ -165,13 +178,14 @@ Tiling tiling_new(const ReducePass *pass) {
     Tiling tiling = {.kept = side_new(pass, sources, leader, false), .reduced = side_new(pass, sources, leader, true)};
 
     int64_t size = dtype_size(pass->prologue->compute), staged = STAGED_TILE_BYTES / size;
-    choose_tile(&tiling, leader, IN_PLACE_TILE_BYTES / size, staged);
+    choose_tile(&tiling, leader, IN_PLACE_TILE_BYTES / (sums_halves(pass) ? size / 2 : size), staged);
     tiling.by_rows = suits_rows(&tiling, pass, leader);
     if (try_in_place(&tiling, pass))
         return tiling;
     choose_tile(&tiling, leader, staged, staged);
     tiling.by_rows = suits_rows(&tiling, pass, leader);
     tiling.in_place = -1;
+    tiling.widens = false;
     tiling.layer_width = tiling.kept.volume;
     tiling.pitch = tiling.by_rows ? tiling.reduced.volume : tiling.kept.volume;
     return tiling;
