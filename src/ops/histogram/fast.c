@@ -12,7 +12,7 @@ enum {
 
     /* Below these, clearing and binning the patterns costs more than it saves. float16 is the slowest to index. */
     ELEMENTS_PER_PATTERN = 16,
-    FLOAT16_ELEMENTS_PER_PATTERN = 10,
+    FLOAT16_ELEMENTS_PER_PATTERN = 9,
 };
 
 typedef struct {
@@ -119,7 +119,8 @@ static bool patterns_worthwhile(const Plan *plan) {
     if (dtype_in(x->dtype, DTYPES(INT16) | DTYPES(UINT16)) && plan->outputs[0].shape[0] <= FEW_BINS)
         return false;
     int64_t elements = x->dtype == DTYPE_FLOAT16 ? FLOAT16_ELEMENTS_PER_PATTERN : ELEMENTS_PER_PATTERN;
-    return tensor_count(x) >= elements * pattern_count(plan);
+    /* Clearing and merging the table of a bin takes `indexed` as long as two elements do. */
+    return tensor_count(x) + 2 * plan->outputs[0].shape[0] >= elements * pattern_count(plan);
 }
 
 static bool patterns_prepare(Plan *plan, GError **error) {

@@ -2,9 +2,10 @@
 #include "ops/qr/kernels.h"
 #include "platform/parallel.h"
 
+#include <math.h>
 #include <string.h>
 
-enum { ELEMENTS_PER_TASK = 16384 };
+enum { ELEMENTS_PER_TASK = 2048 };
 
 typedef struct {
     QrShape shape;
@@ -113,15 +114,25 @@ static const char *declines(const Plan *plan) {
     return shape.m > 512 ? "needs at most 512 rows" : qr_declines_empty(plan);
 }
 
-/* A group must stay in the second-level cache, and unless the matrices are tiny, fill most lanes of an AVX2 register.
- */
+/* How many matrices `unblocked` factors in the time of one group. Its own vectors fill as the columns grow. */
+static double group_cost(const QrShape *shape, int64_t lanes) {
+    double side = cbrt((double)shape->m * (double)shape->m * (double)MAX(shape->n, shape->q_columns));
+    double cost = side / (lanes == 8 ? 12 : 16) * (dtype_in(shape->dtype, DTYPES_COMPLEX) ? 1.15 : 1);
+    return CLAMP(cost, 1, 0.8 * (double)lanes);
+}
+
+/* A group must stay near the second-level cache. The choice cannot depend on the threads or the instruction set, so it is
+ * made for two threads and AVX2. */
 static bool worthwhile(const Plan *plan) {
     QrShape shape = qr_shape(plan);
     int64_t elements = shape.m * MAX(shape.n, shape.q_columns);
     int64_t lanes = 32 / dtype_size(dtype_traits(shape.dtype)->component);
-    if (shape.m > 256 || elements > (shape.dtype == DTYPE_FLOAT32 ? 88 * 88 : 64 * 64))
+    int64_t longest_side = (lanes == 8 ? 88 : 64) + (dtype_in(shape.dtype, DTYPES_COMPLEX) ? 16 : 0);
+    if (shape.m > 256 || elements > longest_side * longest_side)
         return false;
-    return elements <= 128 || 2 * shape.count > lanes;
+    int threads = qr_useful_threads(plan_flops(plan)) >= 6 ? 2 : 1;
+    double groups = (double)divide_up(shape.count, lanes * threads);
+    return (shape.m <= 12 && elements <= 128) || groups * group_cost(&shape, lanes) < (double)divide_up(shape.count, threads);
 }
 
 const Solution qr_lanes = {

@@ -18,8 +18,10 @@ static int64_t column_stride(const QrMethod *method, int64_t rows) {
 
 bool qr_is_small(const QrShape *shape) {
     int component_size = dtype_size(dtype_traits(shape->dtype)->component);
+    /* Once a real matrix outgrows L1, a pass for each reflector waits for memory. Complex ones compute for longer. */
+    bool stays_near = dtype_in(shape->dtype, DTYPES_COMPLEX) || shape->m * shape->k <= 60000 / shape->size;
     return shape->k <= QR_BASE_WIDTH || shape->m <= QR_NARROWEST_PANEL ||
-           qr_matrix_flops(shape) * component_size < 16e6;
+           (stays_near && qr_matrix_flops(shape) * component_size < 28e6);
 }
 
 bool qr_method_init(QrMethod *method, const Plan *plan, int64_t rows, int64_t columns, bool with_blas, GError **error) {

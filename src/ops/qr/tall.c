@@ -188,7 +188,9 @@ static const char *declines(const Plan *plan) {
 /* Leaves too wide for the cache gain only by running side by side, which takes many of them. */
 static bool worthwhile(const Plan *plan) {
     QrShape shape = qr_shape(plan);
-    return (double)shape.m >= (shape.n <= 128 ? 1.5 : 12) * (double)ideal_leaf_rows(&shape);
+    /* The thinnest leaves are too quick to share out, and `blocked` spreads a wide matrix over the threads itself. */
+    double least_leaves = shape.n <= 4 ? 3 : shape.n <= 200 ? 1.2 : 6;
+    return (double)shape.m >= least_leaves * (double)ideal_leaf_rows(&shape);
 }
 
 const Solution qr_tall = {
