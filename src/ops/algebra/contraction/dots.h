@@ -8,12 +8,11 @@
 #include "ops/vector.h"
 
 enum {
-    DOT_ROWS = 2,
+    DOT_ROWS = 4,
     DOT_COLUMNS = 4,
-    DOT_SUMS = DOT_ROWS * DOT_COLUMNS, /* vectors that are summed side by side */
+    DOT_SUMS = 8, /* vectors that are summed side by side */
     DOT_DEPTH = 128 * LANES,
-    SHORTEST_DOT = 4 * LANES,
-    MOST_DOT_ROWS = 16,
+    MOST_DOT_COLUMNS = 16,
 };
 
 /* Some of the depth, of a few rows of a and columns of b. Beyond an edge, they repeat the last one. */
@@ -29,12 +28,25 @@ static ALWAYS_INLINE component times(component x, component y) {
     return (component)(1U * x * y);
 }
 
+static ALWAYS_INLINE int64_t result_offset(BlasMatrix d, int64_t row, int64_t column) {
+    return d.transposed ? (column / PARTS * d.stride + row) * PARTS + column % PARTS : row * d.stride * PARTS + column;
+}
+
+/* All ones in the last `count` lanes. */
+static ALWAYS_INLINE Mask last_lanes(int64_t count) {
+    Mask lanes;
+    for (int lane = 0; lane < LANES; lane++)
+        lanes[lane] = (ComponentBits)lane;
+    return (Mask)(lanes >= (ComponentBits)(LANES - count));
+}
+
 static ALWAYS_INLINE Vector add_products(const Dots *dots, int dot, int columns, int64_t k, Vector sum) {
     return multiply_add(*(const Unaligned *)(dots->a[dot / columns] + k),
                         *(const Unaligned *)(dots->b[dot % columns] + k), sum);
 }
 
-/* Where the dots are few, each is summed several ways, so that no addition waits for the one before. */
+/* Where the dots are few, each is summed several ways, so that no addition waits for the one before. The depth fills a
+ * vector at least, so the last vector can end with it. */
 static ALWAYS_INLINE void multiply_dots(const Product *product, const Dots *dots, int rows, int columns) {
     const int count = rows * columns;
     const int64_t step = (int64_t)DOT_SUMS / count * LANES;
@@ -51,14 +63,17 @@ static ALWAYS_INLINE void multiply_dots(const Product *product, const Dots *dots
 #pragma GCC unroll 8
         for (int n = 0; n < count; n++)
             sums[n] = add_products(dots, n, columns, k, sums[n]);
+    if (k < dots->depth)
+#pragma GCC unroll 8
+        for (int n = 0; n < count; n++)
+            sums[n] += (Vector)((Mask)add_products(dots, n, columns, dots->depth - LANES, (Vector){0}) &
+                                last_lanes(dots->depth - k));
 #pragma GCC unroll 8
     for (int n = 0; n < count; n++) {
         int i = n / columns, j = n % columns;
         if (i >= dots->rows || j >= dots->columns)
             continue;
-        component sum = sum_lanes(sums[n]), *d = dots->d + i * product->d.stride * PARTS + j;
-        for (int64_t rest = k; rest < dots->depth; rest++)
-            sum += times(dots->a[i][rest], dots->b[j][rest]);
+        component sum = sum_lanes(sums[n]), *d = dots->d + result_offset(product->d, i, j);
         *d = times(sum, (component)product->scale) + (dots->accumulates ? *d : 0);
     }
 }
@@ -96,36 +111,51 @@ static ALWAYS_INLINE void find_columns(Dots *dots, BlasMatrix b, int64_t left, i
     }
 }
 
+/* Every row of a, `rows` at a time, with the columns that `dots` has. */
+static ALWAYS_INLINE void multiply_rows(const Product *product, Dots *dots, int64_t left, int64_t first, int rows,
+                                        int columns) {
+    for (int64_t top = 0; top < product->rows; top += rows) {
+        dots->rows = MIN(rows, product->rows - top);
+        dots->d = (component *)product->d.data + result_offset(product->d, top, left);
+        for (int i = 0; i < rows; i++)
+            dots->a[i] =
+                (const component *)product->a.data + (top + MIN(i, dots->rows - 1)) * product->a.stride * PARTS + first;
+        multiply_dots(product, dots, rows, columns);
+    }
+}
+
+/* The last stretch of the depth is never shorter than a vector. */
+static int64_t next_depth(int64_t left) {
+    return left <= DOT_DEPTH ? left : MIN(DOT_DEPTH, (left - LANES) / LANES * LANES);
+}
+
 static void multiply_by_dots(const Product *product) {
     _Alignas(VECTOR_BYTES) component packed[DOT_COLUMNS][DOT_DEPTH];
     const int64_t width = product->columns * PARTS, depth = product->depth * PARTS;
+    Dots dots;
     for (int64_t left = 0; left < width; left += DOT_COLUMNS)
-        for (int64_t first = 0; first < depth; first += DOT_DEPTH) {
-            Dots dots = {.columns = MIN(DOT_COLUMNS, width - left),
-                         .depth = MIN(DOT_DEPTH, depth - first),
-                         .accumulates = product->accumulates || first > 0};
+        for (int64_t first = 0; first < depth; first += dots.depth) {
+            dots.columns = MIN(DOT_COLUMNS, width - left);
+            dots.depth = next_depth(depth - first);
+            dots.accumulates = product->accumulates || first > 0;
             find_columns(&dots, product->b, left, first, packed);
-            for (int64_t top = 0; top < product->rows; top += DOT_ROWS) {
-                dots.rows = MIN(DOT_ROWS, product->rows - top);
-                dots.d = (component *)product->d.data + top * product->d.stride * PARTS + left;
-                for (int i = 0; i < DOT_ROWS; i++)
-                    dots.a[i] = (const component *)product->a.data +
-                                (top + MIN(i, dots.rows - 1)) * product->a.stride * PARTS + first;
-                if (dots.rows * dots.columns == 1)
-                    multiply_dots(product, &dots, 1, 1);
-                else if (dots.columns <= DOT_COLUMNS / 2)
-                    multiply_dots(product, &dots, DOT_ROWS, DOT_COLUMNS / 2);
-                else
-                    multiply_dots(product, &dots, DOT_ROWS, DOT_COLUMNS);
-            }
+            if (dots.columns == PARTS && product->rows == 1)
+                multiply_rows(product, &dots, left, first, 1, PARTS);
+            else if (dots.columns == PARTS)
+                multiply_rows(product, &dots, left, first, DOT_ROWS, PARTS);
+            else if (dots.columns == 2)
+                multiply_rows(product, &dots, left, first, 2, 2);
+            else
+                multiply_rows(product, &dots, left, first, 2, DOT_COLUMNS);
         }
 }
 
-/* Along a long depth, too few columns do not fill a vector, and too few rows do not repay transposing b. */
+/* Along a long depth, too few columns do not fill a vector, or do not repay transposing a. */
 static bool suits_dots(const Product *product) {
-    const int64_t depth = product->depth * PARTS;
-    if (product->a.transposed || depth < SHORTEST_DOT)
+    const int64_t vectors = product->depth * PARTS / LANES, width = product->columns * PARTS;
+    if (product->a.transposed || vectors == 0)
         return false;
-    return product->columns * PARTS <= DOT_COLUMNS ||
-           (product->b.transposed && product->rows <= MIN(MOST_DOT_ROWS, depth / LANES / 2));
+    if (product->columns == 1 || (width <= DOT_COLUMNS && vectors >= DOT_COLUMNS && product->rows > 1))
+        return true;
+    return product->b.transposed && product->columns <= MIN(MOST_DOT_COLUMNS, vectors / 2);
 }

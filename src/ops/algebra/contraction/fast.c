@@ -6,14 +6,13 @@
 enum {
     SMALLEST_MATRIX_WORK = 200,    /* multiplications that repay one call of OpenBLAS */
     SMALLEST_TOTAL_WORK = 1 << 15, /* and that repay loading it */
-    SMALLEST_BLOCK_WORK = 32,      /* and one call of our own kernel */
-    SMALLEST_CONVERTED_WORK = 400, /* and converting each matrix on its own */
+    SMALLEST_BLOCK_WORK = 64,      /* and one call of our own kernel */
+    SMALLEST_CONVERTED_WORK = 500, /* and converting each matrix on its own */
     LARGEST_BLOCK_SIDE = 160,      /* OpenBLAS's packing pays once every side is longer */
-    LARGEST_BLOCK_VECTOR_WORK = 4096,
-    THIN_SIDE = 16,
-    MOST_DOTS = 3,
-    SHORTEST_DOT = 32,
-    LONG_DOT = 512,
+    LARGEST_BLOCK_VECTOR_WORK = 1 << 16,
+    THIN_SIDE = 8,
+    LONG_DOT = 128,
+    FEW_BATCHES = 8,
 };
 
 typedef struct {
@@ -213,46 +212,41 @@ static bool factors_run_deep(const Space *space) {
     return runs_along(&space->a.array, space->depth) && runs_along(&space->b.array, space->depth);
 }
 
-/* A few long dot products: vectors along the depth are full, and those along the result are not. */
-static bool is_few_dots(const Space *space, GemmShape shape) {
-    return shape.rows * shape.columns <= MOST_DOTS && shape.depth >= SHORTEST_DOT && factors_run_deep(space);
-}
-
 static bool converts_factors(const Space *space, DType compute) {
     return space->a.array.dtype != compute || space->b.array.dtype != compute || space->a.unary != PRIMITIVE_IDENTITY ||
            space->b.unary != PRIMITIVE_IDENTITY;
 }
 
-/* Whether there are matrices, of at least this much work each. */
-static bool has_matrices(const Space *space, DType compute, double least_work) {
-    if (!space->sums || !(space->rows || space->columns) || !space->depth)
+/* Whether a call for each matrix pays, if a call is worth `call_work` multiplications. `direct` makes none, and fills
+ * its vectors across the batch. */
+static bool repays_calls(const Space *space, DType compute, double call_work) {
+    if (!space->sums || !space->depth)
         return false;
     GemmShape shape = shape_of(space);
-    return matrix_work(shape) >= (converts_factors(space, compute) ? SMALLEST_CONVERTED_WORK : least_work) &&
-           !is_few_dots(space, shape);
-}
-
-static bool has_long_dots(const Space *space, DType compute) {
-    return space->sums && space->depth && is_few_dots(space, shape_of(space)) && shape_of(space).depth >= LONG_DOT &&
-           !converts_factors(space, compute);
+    if (converts_factors(space, compute))
+        return (space->rows || space->columns) && matrix_work(shape) >= SMALLEST_CONVERTED_WORK;
+    if (!space->rows && !space->columns)
+        return factors_run_deep(space) && (shape.depth >= LONG_DOT || shape.batches <= FEW_BATCHES);
+    return shape.batches <= FEW_BATCHES ||
+           matrix_work(shape) * (dtype_in(compute, DTYPES_COMPLEX) ? 2 : 1) >= call_work;
 }
 
 static bool blocks_worthwhile(const Plan *plan) {
     Space space = space_of(plan);
     DType compute = plan->problem->compute;
-    if (!has_matrices(&space, compute, SMALLEST_BLOCK_WORK))
-        return has_long_dots(&space, compute);
+    if (!repays_calls(&space, compute, SMALLEST_BLOCK_WORK))
+        return false;
     GemmShape shape = shape_of(&space);
-    bool integer = dtype_in(compute, DTYPES_INTEGER);
-    if (!space.rows || !space.columns)
-        return !runs_along(space.rows ? &space.a.array : &space.b.array, space.depth) &&
-               (integer || matrix_work(shape) <= LARGEST_BLOCK_VECTOR_WORK);
     int64_t side = MIN(shape.rows, shape.columns);
+    if (dtype_in(compute, DTYPES_INTEGER))
+        return true;
+    if (side == 1)
+        return MAX(shape.rows, shape.columns) == 1 || matrix_work(shape) <= LARGEST_BLOCK_VECTOR_WORK;
     if (!dtype_in(compute, DTYPES_COMPLEX))
-        return integer || MIN(side, shape.depth) <= LARGEST_BLOCK_SIDE;
-    /* The kernel has no complex dot products, and would transpose a large factor to use it only a few times. */
-    bool needs_dots = factors_run_deep(&space) && side <= THIN_SIDE && matrix_work(shape) >= SMALLEST_TOTAL_WORK;
-    return !needs_dots && MIN(side, shape.depth) <= LARGEST_BLOCK_SIDE / 2;
+        return MIN(side, shape.depth) <= LARGEST_BLOCK_SIDE;
+    /* OpenBLAS is quicker at transposing a large complex factor. */
+    bool transposes = factors_run_deep(&space) && side > THIN_SIDE && matrix_work(shape) >= SMALLEST_TOTAL_WORK;
+    return !transposes && MIN(side, shape.depth) <= LARGEST_BLOCK_SIDE / 2;
 }
 
 static const char *gemm_declines(const Plan *plan) {
@@ -261,7 +255,7 @@ static const char *gemm_declines(const Plan *plan) {
 
 static bool gemm_worthwhile(const Plan *plan) {
     Space space = space_of(plan);
-    return has_matrices(&space, plan->problem->compute, SMALLEST_MATRIX_WORK) &&
+    return repays_calls(&space, plan->problem->compute, SMALLEST_MATRIX_WORK) &&
            matrix_work(shape_of(&space)) * (double)shape_of(&space).batches >= SMALLEST_TOTAL_WORK;
 }
 

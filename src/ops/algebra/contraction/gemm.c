@@ -33,23 +33,16 @@ static BlasMatrix load_panel(const Tile *tile, int operand, Cut rows, int64_t ro
     return panel;
 }
 
-static BlasMatrix flip(BlasMatrix matrix) {
-    return (BlasMatrix){matrix.data, matrix.stride, !matrix.transposed, false};
-}
-
 static void multiply(const Gemm *gemm, const Product *product) {
     if (gemm->blas && product->columns == 1)
         blas_gemv(gemm->blas, product->rows, product->depth, product->scale, product->a, product->b,
                   product->accumulates, product->d);
     else if (gemm->blas && product->rows == 1)
-        blas_gemv(gemm->blas, product->columns, product->depth, product->scale, flip(product->b), flip(product->a),
-                  product->accumulates, flip(product->d));
+        blas_gemv(gemm->blas, product->columns, product->depth, product->scale, matrix_flipped(product->b),
+                  matrix_flipped(product->a), product->accumulates, matrix_flipped(product->d));
     else if (gemm->blas)
         blas_gemm(gemm->blas, product->rows, product->columns, product->depth, product->scale, product->a, product->b,
                   product->accumulates, product->d);
-    else if (product->d.transposed)
-        gemm->kernels->multiply(&(Product){product->columns, product->rows, product->depth, flip(product->b),
-                                           flip(product->a), flip(product->d), product->scale, product->accumulates});
     else
         gemm->kernels->multiply(product);
 }

@@ -12,8 +12,23 @@ typedef struct {
     bool accumulates;
 } Product;
 
+static inline BlasMatrix matrix_flipped(BlasMatrix matrix) {
+    return (BlasMatrix){matrix.data, matrix.stride, !matrix.transposed, false};
+}
+
+/* The same product, seen as the transpose of d from the transposes of b and a. */
+static inline Product product_flipped(const Product *product) {
+    return (Product){product->columns,
+                     product->rows,
+                     product->depth,
+                     matrix_flipped(product->b),
+                     matrix_flipped(product->a),
+                     matrix_flipped(product->d),
+                     product->scale,
+                     product->accumulates};
+}
+
 /* Signed integers use the unsigned build of their size. */
 typedef struct {
-    /* Takes a d that is not transposed. */
     void (*multiply)(const Product *product);
 } ProductKernels;

@@ -1,157 +1,21 @@
-/* A matrix product that holds a few rows of d in registers, and adds to each a multiple of one row of b at a time.
- * A complex row of b is followed by i times itself, which the imaginary part of a multiplies. */
 /* Built for: float32 float64 complex64 complex128 uint8 uint16 uint32 uint64 */
 #include "ops/algebra/contraction/dots.h"
-#include "ops/algebra/contraction/product.h"
-#include "ops/vector.h"
-
-#include <string.h>
-
-enum {
-    BLOCK_ROWS = 6,
-    SHORT_BLOCK_ROWS = 4,
-    STRIP_VECTORS = 2,
-    STRIP_WIDTH = STRIP_VECTORS * LANES,
-    STRIP_DEPTH = 128,
-    ROWS_THAT_REPAY_PACKING = 64,
-};
-
-/* Some columns of b and d, and some of the depth. The rows of b can be read as whole vectors. The strides and
- * the width count components. */
-typedef struct {
-    const component *a, *b;
-    component *d;
-    int64_t a_down, a_across, b_down, d_down;
-    int64_t rows, width, depth;
-    component scale;
-    bool accumulates;
-} Strip;
-
-/* Up to LANES elements, in moves of fixed sizes, which cost less than a call of memcpy. */
-static ALWAYS_INLINE void copy_few(component *to, const component *from, int64_t count) {
-#pragma GCC unroll 8
-    for (int piece = LANES; piece > 0; piece /= 2) {
-        if (count & piece) {
-            memcpy(to, from, piece * sizeof(component));
-            to += piece;
-            from += piece;
-        }
-    }
-}
-
-static ALWAYS_INLINE void store(component *to, Vector value, int64_t count, bool accumulates) {
-    if (count >= LANES) {
-        if (accumulates)
-            value += *(Unaligned *)to;
-        *(Unaligned *)to = value;
-        return;
-    }
-    if (accumulates) {
-        Vector former = {0};
-        copy_few((component *)&former, to, count);
-        value += former;
-    }
-    copy_few(to, (const component *)&value, count);
-}
-
-/* A block that reaches past the last row repeats it. */
-static ALWAYS_INLINE void multiply_block(const Strip *strip, int64_t top, int rows, int vectors) {
-    Vector sums[BLOCK_ROWS][STRIP_VECTORS] = {0};
-    const component *a[BLOCK_ROWS], *b = strip->b;
-#pragma GCC unroll 6
-    for (int i = 0; i < rows; i++)
-        a[i] = strip->a + MIN(top + i, strip->rows - 1) * strip->a_down;
-    for (uint64_t k = 0; k < (uint64_t)strip->depth * PARTS; k++, b += strip->b_down) {
-        const int64_t column = (int64_t)(k / PARTS) * strip->a_across + (int64_t)(k % PARTS);
-#pragma GCC unroll 6
-        for (int i = 0; i < rows; i++)
-#pragma GCC unroll 2
-            for (int j = 0; j < vectors; j++)
-                sums[i][j] = multiply_add(splat(a[i][column]), ((const Unaligned *)b)[j], sums[i][j]);
-    }
-#pragma GCC unroll 6
-    for (int i = 0; i < rows; i++)
-#pragma GCC unroll 2
-        for (int64_t j = 0; j < vectors; j++)
-            if (top + i < strip->rows)
-                store(strip->d + (top + i) * strip->d_down + j * LANES, sums[i][j] * strip->scale,
-                      j + 1 < vectors ? LANES : strip->width - j * LANES, strip->accumulates);
-}
-
-/* A block of fewer rows would take as long as a short one, which therefore serves the last four or eight. */
-static ALWAYS_INLINE void multiply_strip(const Strip *strip, int vectors) {
-    for (int64_t top = 0; top < strip->rows;) {
-        int64_t left = strip->rows - top;
-        bool is_short = left <= SHORT_BLOCK_ROWS || (left > BLOCK_ROWS && left <= (int64_t)2 * SHORT_BLOCK_ROWS);
-        if (is_short)
-            multiply_block(strip, top, SHORT_BLOCK_ROWS, vectors);
-        else
-            multiply_block(strip, top, BLOCK_ROWS, vectors);
-        top += is_short ? SHORT_BLOCK_ROWS : BLOCK_ROWS;
-    }
-}
-
-/* Sets the row after `row` to i times it. */
-static ALWAYS_INLINE void append_turned(component *row, int64_t width) {
-    for (int64_t left = 0; left < width; left += LANES)
-        *(Vector *)(row + STRIP_WIDTH + left) = times_i(*(Vector *)(row + left));
-}
-
-/* Copies the strip's b into rows of STRIP_WIDTH that end in zeros. */
-static ALWAYS_INLINE void pack(Strip *strip, BlasMatrix b, Vector packed[][STRIP_VECTORS]) {
-    for (int64_t k = 0; k < strip->depth; k++) {
-        component *row = (component *)packed[k * PARTS];
-        packed[k * PARTS][(strip->width - 1) / LANES] = (Vector){0};
-        if (b.transposed) {
-#pragma GCC unroll 4
-            for (int64_t j = 0; j < strip->width; j += PARTS)
-                memcpy(row + j, strip->b + j * b.stride + k * PARTS, sizeof(elem));
-        } else if (strip->width == STRIP_WIDTH) {
-            for (int j = 0; j < STRIP_VECTORS; j++)
-                packed[k * PARTS][j] = ((const Unaligned *)(strip->b + k * strip->b_down))[j];
-        } else {
-            for (int64_t j = 0; j < strip->width; j += LANES)
-                copy_few(row + j, strip->b + k * strip->b_down + j, MIN(LANES, strip->width - j));
-        }
-        if (PARTS == 2)
-            append_turned(row, strip->width);
-    }
-    strip->b = (const component *)packed;
-    strip->b_down = STRIP_WIDTH;
-}
-
-static void multiply_by_strips(const Product *product) {
-    Vector packed[STRIP_DEPTH * PARTS][STRIP_VECTORS];
-    BlasMatrix a = product->a, b = product->b;
-    Strip strip = {.a_down = (a.transposed ? 1 : a.stride) * PARTS,
-                   .a_across = (a.transposed ? a.stride : 1) * PARTS,
-                   .d_down = product->d.stride * PARTS,
-                   .rows = product->rows,
-                   .scale = (component)product->scale};
-    for (int64_t k = 0; k < product->depth; k += STRIP_DEPTH) {
-        strip.a = (const component *)a.data + k * strip.a_across;
-        strip.depth = MIN(STRIP_DEPTH, product->depth - k);
-        strip.accumulates = product->accumulates || k > 0;
-        for (int64_t left = 0; left < product->columns; left += STRIP_WIDTH / PARTS) {
-            strip.width = MIN(STRIP_WIDTH, (product->columns - left) * PARTS);
-            strip.d = (component *)product->d.data + left * PARTS;
-            strip.b = (const component *)b.data + (b.transposed ? left * b.stride + k : k * b.stride + left) * PARTS;
-            strip.b_down = b.stride * PARTS;
-            if (PARTS == 2 || b.transposed || strip.width % LANES || strip.rows >= ROWS_THAT_REPAY_PACKING)
-                pack(&strip, b, packed);
-            if (strip.width > LANES)
-                multiply_strip(&strip, STRIP_VECTORS);
-            else
-                multiply_strip(&strip, 1);
-        }
-    }
-}
+#include "ops/algebra/contraction/single_rows.h"
+#include "ops/algebra/contraction/strips.h"
 
 static void multiply(const Product *product) {
-    if (suits_dots(product))
-        multiply_by_dots(product);
+    Product flipped = product_flipped(product);
+    bool flips = product->rows < product->columns;
+    if (suits_dots(flips ? &flipped : product))
+        multiply_by_dots(flips ? &flipped : product);
+    else if (suits_dots(flips ? product : &flipped))
+        multiply_by_dots(flips ? product : &flipped);
+    else if (suits_single_rows(product))
+        multiply_by_single_rows(product);
+    else if (suits_single_rows(&flipped))
+        multiply_by_single_rows(&flipped);
     else
-        multiply_by_strips(product);
+        multiply_by_strips(product->d.transposed ? &flipped : product);
 }
 
 static const ProductKernels kernels = {multiply};

@@ -1,0 +1,119 @@
+/* For product_tmpl.c: a matrix product that holds a few rows of d in registers, and adds to each a multiple of one row
+ * of b at a time. A complex row of b is followed by i times itself, which the imaginary part of a multiplies. */
+#pragma once
+
+#include "ops/algebra/contraction/partial.h"
+#include "ops/algebra/contraction/product.h"
+
+enum {
+    BLOCK_ROWS = 6,
+    SHORT_BLOCK_ROWS = 4,
+    STRIP_VECTORS = 2,
+    STRIP_WIDTH = STRIP_VECTORS * LANES,
+    STRIP_DEPTH = 128,
+    ROWS_THAT_REPAY_PACKING = 64,
+};
+
+/* Some columns of b and d, and some of the depth. The rows of b can be read as whole vectors. The strides and
+ * the width count components. */
+typedef struct {
+    const component *a, *b;
+    component *d;
+    int64_t a_down, a_across, b_down, d_down;
+    int64_t rows, width, depth;
+    component scale;
+    bool accumulates;
+} Strip;
+
+/* A block that reaches past the last row repeats it. */
+static ALWAYS_INLINE void multiply_block(const Strip *strip, int64_t top, int rows, int vectors) {
+    Vector sums[BLOCK_ROWS][STRIP_VECTORS] = {0};
+    const component *a[BLOCK_ROWS], *b = strip->b;
+#pragma GCC unroll 6
+    for (int i = 0; i < rows; i++)
+        a[i] = strip->a + MIN(top + i, strip->rows - 1) * strip->a_down;
+    for (uint64_t k = 0; k < (uint64_t)strip->depth * PARTS; k++, b += strip->b_down) {
+        const int64_t column = (int64_t)(k / PARTS) * strip->a_across + (int64_t)(k % PARTS);
+#pragma GCC unroll 6
+        for (int i = 0; i < rows; i++)
+#pragma GCC unroll 2
+            for (int j = 0; j < vectors; j++)
+                sums[i][j] = multiply_add(splat(a[i][column]), ((const Unaligned *)b)[j], sums[i][j]);
+    }
+#pragma GCC unroll 6
+    for (int i = 0; i < rows; i++)
+#pragma GCC unroll 2
+        for (int64_t j = 0; j < vectors; j++)
+            if (top + i < strip->rows)
+                store(strip->d + (top + i) * strip->d_down + j * LANES, sums[i][j] * strip->scale,
+                      j + 1 < vectors ? LANES : strip->width - j * LANES, strip->accumulates);
+}
+
+/* A block of fewer rows would take as long as a short one, which therefore serves the last four or eight. */
+static ALWAYS_INLINE void multiply_strip(const Strip *strip, int vectors) {
+    for (int64_t top = 0; top < strip->rows;) {
+        int64_t left = strip->rows - top;
+        bool is_short = left <= SHORT_BLOCK_ROWS || (left > BLOCK_ROWS && left <= (int64_t)2 * SHORT_BLOCK_ROWS);
+        if (is_short)
+            multiply_block(strip, top, SHORT_BLOCK_ROWS, vectors);
+        else
+            multiply_block(strip, top, BLOCK_ROWS, vectors);
+        top += is_short ? SHORT_BLOCK_ROWS : BLOCK_ROWS;
+    }
+}
+
+/* Sets the row after `row` to i times it. */
+static ALWAYS_INLINE void append_turned(component *row, int64_t width) {
+    for (int64_t left = 0; left < width; left += LANES)
+        *(Vector *)(row + STRIP_WIDTH + left) = times_i(*(Vector *)(row + left));
+}
+
+/* Copies the strip's b into rows of STRIP_WIDTH that end in zeros. */
+static ALWAYS_INLINE void pack(Strip *strip, BlasMatrix b, Vector packed[][STRIP_VECTORS]) {
+    for (int64_t k = 0; k < strip->depth; k++) {
+        component *row = (component *)packed[k * PARTS];
+        packed[k * PARTS][(strip->width - 1) / LANES] = (Vector){0};
+        if (b.transposed) {
+#pragma GCC unroll 4
+            for (int64_t j = 0; j < strip->width; j += PARTS)
+                memcpy(row + j, strip->b + j * b.stride + k * PARTS, sizeof(elem));
+        } else if (strip->width == STRIP_WIDTH) {
+            for (int j = 0; j < STRIP_VECTORS; j++)
+                packed[k * PARTS][j] = ((const Unaligned *)(strip->b + k * strip->b_down))[j];
+        } else {
+            for (int64_t j = 0; j < strip->width; j += LANES)
+                copy_few(row + j, strip->b + k * strip->b_down + j, MIN(LANES, strip->width - j));
+        }
+        if (PARTS == 2)
+            append_turned(row, strip->width);
+    }
+    strip->b = (const component *)packed;
+    strip->b_down = STRIP_WIDTH;
+}
+
+static void multiply_by_strips(const Product *product) {
+    Vector packed[STRIP_DEPTH * PARTS][STRIP_VECTORS];
+    BlasMatrix a = product->a, b = product->b;
+    Strip strip = {.a_down = (a.transposed ? 1 : a.stride) * PARTS,
+                   .a_across = (a.transposed ? a.stride : 1) * PARTS,
+                   .d_down = product->d.stride * PARTS,
+                   .rows = product->rows,
+                   .scale = (component)product->scale};
+    for (int64_t k = 0; k < product->depth; k += STRIP_DEPTH) {
+        strip.a = (const component *)a.data + k * strip.a_across;
+        strip.depth = MIN(STRIP_DEPTH, product->depth - k);
+        strip.accumulates = product->accumulates || k > 0;
+        for (int64_t left = 0; left < product->columns; left += STRIP_WIDTH / PARTS) {
+            strip.width = MIN(STRIP_WIDTH, (product->columns - left) * PARTS);
+            strip.d = (component *)product->d.data + left * PARTS;
+            strip.b = (const component *)b.data + (b.transposed ? left * b.stride + k : k * b.stride + left) * PARTS;
+            strip.b_down = b.stride * PARTS;
+            if (PARTS == 2 || b.transposed || strip.width % LANES || strip.rows >= ROWS_THAT_REPAY_PACKING)
+                pack(&strip, b, packed);
+            if (strip.width > LANES)
+                multiply_strip(&strip, STRIP_VECTORS);
+            else
+                multiply_strip(&strip, 1);
+        }
+    }
+}
