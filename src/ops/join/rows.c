@@ -4,12 +4,10 @@
 #include "ops/join/parts.h"
 #include "platform/parallel.h"
 
-#include <string.h>
-
 enum {
-    TASK_BYTES = 128 << 10,
+    TASK_BYTES = 32 << 10,
+    THREADED_BYTES = 384 << 10,
     STREAMED_ROW_BYTES = 16 * CACHE_LINE,
-    NARROW_ROW_BYTES = 32, /* a shorter row is not worth a call */
 };
 
 typedef struct {
@@ -18,27 +16,19 @@ typedef struct {
     int64_t *starts; /* each part's first column, and then the whole's width */
     int64_t rows, element_size;
     int64_t task_rows, task_columns, tasks_across;
+    int threads;
     bool streams;
 } Joining;
 
 static void copy_rows(const Joining *state, char *to, int64_t to_row, const char *from, int64_t from_row, int64_t rows,
                       int64_t columns) {
     int64_t size = state->element_size, bytes = columns * size;
-    if (bytes < NARROW_ROW_BYTES) {
-        state->move->copy_plane(to, from,
-                                &(Plane){.rows = columns,
-                                         .columns = rows,
-                                         .to_row = 1,
-                                         .to_column = to_row,
-                                         .from_row = 1,
-                                         .from_column = from_row});
+    if (!state->streams || bytes < STREAMED_ROW_BYTES) {
+        state->move->copy_plane(to, from, &(Plane){rows, columns, to_row, 1, from_row, 1});
         return;
     }
     for (int64_t row = 0; row < rows; row++)
-        if (state->streams && bytes >= STREAMED_ROW_BYTES)
-            state->move->stream(to + row * to_row * size, from + row * from_row * size, (size_t)bytes);
-        else
-            memcpy(to + row * to_row * size, from + row * from_row * size, (size_t)bytes);
+        state->move->stream(to + row * to_row * size, from + row * from_row * size, (size_t)bytes);
 }
 
 /* The part that holds this column. */
@@ -91,6 +81,7 @@ static bool prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
     state->task_columns = MIN(width, task / MIN(least_rows, task));
     state->task_rows = task / state->task_columns;
     state->tasks_across = divide_up(width, state->task_columns);
+    state->threads = tensor_bytes(whole) >= THREADED_BYTES ? plan->threads : 1;
     state->streams = tensor_bytes(whole) >= STREAMED_BYTES / 2;
     return true;
 }
@@ -98,7 +89,7 @@ static bool prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
 static bool execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
     const Joining *state = plan->state;
     if (state->rows > 0)
-        parallel_for(plan->threads, divide_up(state->rows, state->task_rows) * state->tasks_across, copy_task, state);
+        parallel_for(state->threads, divide_up(state->rows, state->task_rows) * state->tasks_across, copy_task, state);
     return true;
 }
 

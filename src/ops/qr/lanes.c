@@ -121,8 +121,8 @@ static double group_cost(const QrShape *shape, int64_t lanes) {
     return CLAMP(cost, 1, 0.8 * (double)lanes);
 }
 
-/* A group must stay near the second-level cache. The choice cannot depend on the threads or the instruction set, so it is
- * made for two threads and AVX2. */
+/* A group must stay near the second-level cache. The choice cannot depend on the threads or the instruction set, so it
+ * is made for two threads and AVX2. */
 static bool worthwhile(const Plan *plan) {
     QrShape shape = qr_shape(plan);
     int64_t elements = shape.m * MAX(shape.n, shape.q_columns);
@@ -132,7 +132,8 @@ static bool worthwhile(const Plan *plan) {
         return false;
     int threads = qr_useful_threads(plan_flops(plan)) >= 6 ? 2 : 1;
     double groups = (double)divide_up(shape.count, lanes * threads);
-    return (shape.m <= 12 && elements <= 128) || groups * group_cost(&shape, lanes) < (double)divide_up(shape.count, threads);
+    return (shape.m <= 12 && elements <= 128) ||
+           groups * group_cost(&shape, lanes) < (double)divide_up(shape.count, threads);
 }
 
 const Solution qr_lanes = {

@@ -8,7 +8,7 @@
 #include "ops/engines/half_chunk.h"
 
 #ifdef ELEM_IS_HALF
-enum { CHUNK = HALF_CHUNK, SHORT_CHUNK = CHUNK };
+enum { CHUNK = 2 * HALF_CHUNK, SHORT_CHUNK = HALF_CHUNK };
 #else
 enum { CHUNK = ELEM_BYTES == 1 ? 64 : 32, SHORT_CHUNK = VECTOR_BYTES / ELEM_BYTES };
 #endif

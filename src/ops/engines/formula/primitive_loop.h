@@ -67,23 +67,26 @@ static ALWAYS_INLINE void narrow_chunk(elem *restrict to, const float *restrict 
 #endif
 
 static ALWAYS_INLINE void compute_chunk(Function function, const Scales *scales, elem *restrict to, const elem *x,
-                                        const elem *y, const elem *z, G_GNUC_UNUSED int length) {
-    float wide_x[HALF_CHUNK], wide_y[HALF_CHUNK], wide_z[HALF_CHUNK], result[HALF_CHUNK];
-    widen_chunk(wide_x, x);
-    widen_chunk(wide_y, y);
-    widen_chunk(wide_z, z);
+                                        const elem *y, const elem *z, int length) {
+#pragma GCC unroll 2
+    for (int at = 0; at < length; at += HALF_CHUNK) {
+        float wide_x[HALF_CHUNK], wide_y[HALF_CHUNK], wide_z[HALF_CHUNK], result[HALF_CHUNK];
+        widen_chunk(wide_x, x + at);
+        widen_chunk(wide_y, y + at);
+        widen_chunk(wide_z, z + at);
 #pragma omp simd
-    for (int i = 0; i < HALF_CHUNK; i++)
-        compute(function, scales, result, wide_x, wide_y, wide_z, i);
-    narrow_chunk(to, result);
+        for (int i = 0; i < HALF_CHUNK; i++)
+            compute(function, scales, result, wide_x, wide_y, wide_z, i);
+        narrow_chunk(to + at, result);
+    }
 }
 
 static ALWAYS_INLINE void compute_few(Function function, const Scales *scales, elem *restrict to, Source x, Source y,
                                       Source z, int64_t count) {
-    elem padded[MAX_ARITY][CHUNK] = {{0}}, result[CHUNK];
+    elem padded[MAX_ARITY][SHORT_CHUNK] = {{0}}, result[SHORT_CHUNK];
     size_t bytes = (size_t)count * sizeof(elem);
     compute_chunk(function, scales, result, memcpy(padded[0], x.data, bytes), memcpy(padded[1], y.data, bytes),
-                  memcpy(padded[2], z.data, bytes), CHUNK);
+                  memcpy(padded[2], z.data, bytes), SHORT_CHUNK);
     memcpy(to, result, bytes);
 }
 #else
@@ -108,7 +111,7 @@ static ALWAYS_INLINE void compute_all(Function function, const Scales *scales, e
         return;
     }
     int64_t next = 0;
-    for (; CHUNK > SHORT_CHUNK && next + CHUNK <= count; next += CHUNK)
+    for (; next + CHUNK <= count; next += CHUNK)
         compute_chunk(function, scales, to + next, source_at(x, next), source_at(y, next), source_at(z, next), CHUNK);
     for (; next < count; next += SHORT_CHUNK) {
         int64_t at = MIN(next, count - SHORT_CHUNK);

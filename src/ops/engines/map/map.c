@@ -4,6 +4,7 @@
 
 enum {
     SMALLEST_TASK = 16 << 10, /* elements; a second thread first pays off at about two of these */
+    SMALLEST_COPY_BYTES = 192 << 10,
     LARGEST_TASK = 256 << 10,
     TASKS_WANTED = 32,
     STREAMED_RUN_BYTES = 4 * CACHE_LINE,
@@ -116,6 +117,16 @@ static bool copies_directly(const Map *map) {
     return !map->streaming && map->output.strides[input->stage->row_axis] * input->element_size % CROWDING_BYTES != 0;
 }
 
+/* The elements that repay a thread. Copies, and steps on bytes, are so quick that it takes more of them. */
+static int64_t smallest_share(const Map *map) {
+    int64_t widest = map->output.element_size;
+    for (int i = 0; i < map->input_count; i++)
+        widest = MAX(widest, map->inputs[i].element_size);
+    if (program_copied_input(map->program) >= 0)
+        return SMALLEST_COPY_BYTES / widest;
+    return widest == 1 ? 3 * SMALLEST_TASK : SMALLEST_TASK;
+}
+
 static void plan_tasks(Map *map, int threads) {
     const Nest *nest = &map->nest;
     for (int axis = 0; axis < nest->rank; axis++)
@@ -124,7 +135,7 @@ static void plan_tasks(Map *map, int threads) {
     int64_t count = box_volume(nest->rank, nest->extents);
     int64_t task = CLAMP(count / TASKS_WANTED, SMALLEST_TASK, LARGEST_TASK);
     map->tiles_per_task = divide_up(task, box_volume(nest->rank, nest->tile));
-    map->threads = (int)CLAMP(map->tile_count / map->tiles_per_task, 1, threads);
+    map->threads = (int)CLAMP(MIN(map->tile_count / map->tiles_per_task, count / smallest_share(map)), 1, threads);
 }
 
 const Map *map_new(const Formula *formula, const MapLayout *layout, Isa isa, int threads) {
