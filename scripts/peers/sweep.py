@@ -1,5 +1,6 @@
 """The search for cliffs: odd sizes, both sides of each switch between solutions, dtypes, mode orders, skewed data."""
 
+from functools import partial
 from math import prod
 from typing import Any, Callable, Iterator, Optional, Sequence
 
@@ -156,6 +157,47 @@ def scaled(source: Source, factor: float) -> Source:
     return make
 
 
+def other_rows() -> Iterator[Workload]:
+    def other(op: str, call: Callable[..., Any], inputs: dict[str, Source], *words: object, output: str = "y",
+              **attrs: object) -> Workload:
+        return row(expression(op, call, None, output), inputs, attrs, "other", op, *words)
+
+    def copy_of(view: Callable[[Any], Any]) -> Callable[..., Any]:
+        return lambda x, out=None: view(x).contiguous() if out is None else out.copy_(view(x))
+
+    for dtype in ("float32", "float16"):
+        x, positive, square = normal(MANY, dtype=dtype), uniform(MANY, dtype=dtype, lo=0.1), (1001, 1003)
+        matrix = {"x": normal(*square, dtype=dtype)}
+        for op, call in (("Erf", torch.erf), ("Rsqrt", torch.rsqrt), ("Square", torch.square), ("Neg", torch.neg)):
+            yield other(op, call, {"x": positive}, dtype)
+        yield other("Pow", torch.pow, {"x1": positive, "x2": x}, dtype)
+        yield other("Muls", lambda x, out=None: torch.mul(x, 3.0, out=out), {"x": x}, dtype, value=3)
+        yield other("Greater", torch.greater, {"x1": x, "x2": normal(1, dtype=dtype)}, dtype, "scalar")
+        yield other("SelectV2", torch.where, {"condition": values((MANY,), "bool"), "then": x, "else": x}, dtype)
+        yield other("ClipByValue", torch.clamp, {"x": x, "clip_value_min": uniform(1, dtype=dtype, lo=-1, hi=0),
+                                                 "clip_value_max": uniform(1, dtype=dtype)}, dtype)
+        for axis in (0, 1):
+            yield other("ReduceVar", partial(torch.var, dim=axis), matrix, dtype, axis, output="var", dim=[axis])
+            yield other("ReduceLogSumExp", partial(torch.logsumexp, dim=axis), matrix, dtype, axis, axes=[axis])
+        yield other("Slice", copy_of(lambda x: x[3:, 5:905]), matrix, dtype, offsets=[3, 5], size=[-1, 900])
+        yield other("StridedSlice", copy_of(lambda x: x[:, ::2]), matrix, dtype, begin=[0, 0], end=square,
+                    strides=[1, 2])
+        yield other("BroadcastTo", copy_of(lambda x: x.expand(square)), {"x": normal(1001, 1, dtype=dtype)}, dtype,
+                    shape=square)
+        yield other("Tile", lambda x, out=None: x.repeat(3, 5), {"x": normal(301, 203, dtype=dtype)}, dtype,
+                    multiples=[3, 5])
+    for axis in (0, 1):
+        yield other("ReduceAny", partial(torch.any, dim=axis), {"x": lambda rng: rng.random((2001, 2003)) < 1e-4}, axis,
+                    axes=[axis])
+    for size in (10, 1000, 100000):
+        yield other("Bincount", lambda x, out=None: torch.bincount(x), {"array": counting(size)}, size, output="bins",
+                    size=size)
+
+
+def counting(size: int) -> Source:
+    return lambda rng: (rng.permutation(MANY) % size).astype("int32")
+
+
 def contraction_rows() -> Iterator[Workload]:
     def contraction(dtype: str, equation: str, **extents: int) -> Workload:
         a, b, d = equation.replace("->", ",").split(",")
@@ -183,4 +225,4 @@ def contraction_rows() -> Iterator[Workload]:
 
 
 SWEEP = [workload for rows in (qr_rows, histogram_rows, unary_rows, binary_rows, cast_rows, layout_rows,
-                               reduction_rows, contraction_rows) for workload in rows()]
+                               reduction_rows, other_rows, contraction_rows) for workload in rows()]

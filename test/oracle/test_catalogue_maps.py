@@ -226,10 +226,10 @@ class CatalogueMapTest(CaseTest):
             given = at if oracle.shapes else [x[at] for x in np.broadcast_arrays(*inputs)]
             self.fail(f"{np.sum(~right)} wrong; at {given} got {got[at]!r}, not {want[at]!r}")
 
-    def hold_to(self, oracles):
+    def hold_to(self, oracles, layouts=((None,) * 3, *BROADCASTS)):
         cases, trials = [], []
         for oracle in oracles:
-            for dtype, shapes in itertools.product(oracle.dtypes, oracle.shapes or [(None,) * 3, *BROADCASTS]):
+            for dtype, shapes in itertools.product(oracle.dtypes, oracle.shapes or layouts):
                 values, tensors = zip(*map(self.operand, input_dtypes(oracle, dtype), range(3), shapes))
                 cases.append({"op": oracle.op, "inputs": tensors, "attrs": oracle.attrs})
                 trials.append((oracle, dtype, values))
@@ -242,6 +242,12 @@ class CatalogueMapTest(CaseTest):
 
     def test_comparison_and_logic(self):
         self.hold_to(LOGIC)
+
+    def test_columns_and_scalars_beside_long_rows(self):
+        """One element stands for a whole row, on either side. The last layout makes it each edge value in turn."""
+        pairs = [oracle for oracle in ARITHMETIC + LOGIC if oracle.inputs == "xx" and not oracle.shapes]
+        self.hold_to(pairs, [((3, 131), (3, 1)), ((5, 1), (5, 101)), ((2, 1, 259), (2, 3, 1)), ((67,), ()),
+                             ((133,), None)])
 
     def test_one_input(self):
         self.hold_to(ONE_INPUT)

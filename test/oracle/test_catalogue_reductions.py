@@ -141,6 +141,16 @@ class CatalogueReductions(CaseTest):
                 table += [(case("ReduceSum", x, [1]), x.sum(1, x.dtype)), (case("ReduceMin", x, [1]), x.min(1))]
         self.assert_results(table)
 
+    def test_sums_of_halves_in_every_layout(self):
+        random = np.random.default_rng(7)
+        table = []
+        for shape, axis in [([5, 128], 1), ([9, 263], 1), ([3, 8195], 1), ([70001], 0), ([7, 16], 0), ([67, 45], 0),
+                            ([19, 8200], 0), ([5, 43, 21], 1)]:
+            x = random.integers(-3, 4, shape)
+            table += [(case("ReduceSum", x.astype(np.float16), [axis]), x.sum(axis).astype(np.float16)),
+                      (case("ReduceSum", BFloat16(x), [axis]), round_to_bfloat16(x.sum(axis)))]
+        self.assert_results(table)
+
     def test_products_whose_parts_leave_the_range(self):
         random = np.random.default_rng(6)
         table = []
@@ -154,6 +164,9 @@ class CatalogueReductions(CaseTest):
                 x[:, 0] *= 3
                 table += [(case("ReduceProd", x, [1]), 3 * signs.prod(1)),
                           (case("ReduceProd", x.T.copy(), [0]), 3 * signs.prod(1))]
+                turns = random.choice(np.complex64([1, 1j, 1 + 1j]), x.shape, p=[0.5, 0.5 - 0.2 / half, 0.2 / half])
+                table += [(case("ReduceProd", z, [axis]), 3 * (signs * turns).prod(1))
+                          for z, axis in ((x * turns, 1), ((x * turns).T.copy(), 0))]
             tiny, huge = np.finfo(dtype).smallest_subnormal, 2.0 ** reach
             rows = np.array([[tiny, tiny, huge, huge], [huge, huge, 0, 1], [tiny, tiny, -INF, 1], [huge, huge, NAN, 1],
                              [tiny] * 4, [huge, huge, huge, -1], [tiny, 0.5, 6, 1]], dtype)

@@ -130,12 +130,15 @@ class ContractionTest(CaseTest):
     def test_blocks_of_every_edge(self):
         random = np.random.default_rng(5)
         cases, wanted = [], []
-        for dtype in 12 * ["float32", "float64", "complex64", "int8", "uint16", "int32", "int64"]:
-            extents = dict(m=random.integers(1, 22), n=random.choice([2, 3, 4, 5, 8, 13, 16, 31, 70]),
-                           k=random.choice([2, 9, 64, 129, 523, 1100]))
+        for dtype in 50 * ["float32", "float64", "complex64", "complex128", "int8", "uint16", "int32", "int64"]:
+            extents = dict(m=random.choice([1, 2, random.integers(3, 22)]),
+                           n=random.choice([1, 2, 3, 4, 5, 8, 13, 16, 21, 31, 70]),
+                           k=random.choice([2, 9, 37, 64, 129, 523, 1027, 1100]))
             modes = ["".join(random.permutation(list(labels))) for labels in ["mk", "kn", "mn"]]
             a, b = (random.integers(-99, 99, [extents[label] for label in labels]).astype(dtype)
                     for labels in modes[:2])
+            if dtype in COMPLEX:
+                a, b = ((x + 1j * random.integers(-9, 9, x.shape)).astype(dtype) for x in (a, b))
             equation = "{},{}->{}".format(*modes)
             cases.append(case(equation, a, b))
             wanted.append(np.einsum(equation, a, b))
@@ -177,7 +180,7 @@ class ContractionTest(CaseTest):
         cases = [case("mk,kn->mn", x, x) for x in [matrix, integers, tiny]]
         cases += [case("mk,k->m", matrix, vector), case("m,n->mn", vector, vector)]
         self.assertEqual([outcome.entry["solution"] for outcome in self.run_cases(cases)],
-                         ["gemm", "blocks", "direct", "gemm", "direct"])
+                         ["gemm", "blocks", "blocks", "gemm", "direct"])
 
     def test_field_reports(self):
         def field(name):

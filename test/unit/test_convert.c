@@ -7,22 +7,23 @@
 enum { COUNT = 3001, GUARD_BYTES = 64, GUARD = 0xa5 };
 
 /* A power of two, perhaps moved to a tie of a narrower significand, and then perhaps just off it. */
-static long double near_boundary(GRand *random) {
+static long double near_boundary(GRand *random, bool moderate) {
     static const int tie_bits[] = {8, 11, 24, 53, 200};
     int exponent = g_rand_boolean(random) ? g_rand_int_range(random, -2, 66) : g_rand_int_range(random, -152, 130);
+    exponent = moderate ? g_rand_int_range(random, -2, 31) : exponent;
     long double tie = ldexpl(g_rand_int_range(random, -1, 4), -tie_bits[g_rand_int_range(random, 0, 5)]);
     long double nudge = ldexpl(g_rand_int_range(random, -1, 2), -g_rand_int_range(random, 12, 64));
     return ldexpl(1 + tie + nudge, exponent) * (g_rand_boolean(random) ? 1 : -1);
 }
 
-/* Random bits, then values that are hard to round, then the special ones. */
+/* Random bits, then values that are hard to round, with a long run that int32 can hold, then the special ones. */
 static void *sample(Arena *arena, DType dtype, GRand *random) {
     static const long double specials[] = {0, -0.0L, INFINITY, -INFINITY, NAN, 65519, 65520, -0.5L, 255.5L};
     uint8_t *data = ARENA_NEW(arena, uint8_t, COUNT * dtype_size(dtype));
     for (int i = 0; i < COUNT * dtype_size(dtype); i++)
         data[i] = (uint8_t)g_rand_int(random);
     for (int i = 0; i < COUNT * 3 / 4; i++)
-        dtype_store(dtype, data, i, near_boundary(random));
+        dtype_store(dtype, data, i, near_boundary(random, i >= COUNT / 2));
     for (int i = 0; i < (int)G_N_ELEMENTS(specials); i++)
         dtype_store(dtype, data, i, specials[i]);
     dtype_store(dtype, data, G_N_ELEMENTS(specials), scalar_from_parts(0, 1));

@@ -128,6 +128,32 @@ static void check_formula(GRand *random) {
     }
 }
 
+/* A lone step of two arguments walks the rows itself, and takes a broadcast column without spreading it. */
+static void test_rows_beside_columns(void) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    static const int64_t shapes[][2] = {{7, 25}, {300, 130}, {3, 20001}, {3001, 2111}}; /* the last is streamed */
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        g_autoptr(Arena) arena = arena_new();
+        Tensor output = tensor_row_major(DTYPE_INT32, 2, shapes[i]), inputs[] = {output, output};
+        int64_t count = tensor_count(&output), width = shapes[i][1];
+        int32_t *column = ARENA_NEW(arena, int32_t, shapes[i][0]), *matrix = ARENA_NEW(arena, int32_t, count);
+        int32_t *results = ARENA_NEW(arena, int32_t, count);
+        for (int64_t k = 0; k < count; k++)
+            matrix[k] = (int32_t)k;
+        for (int64_t row = 0; row < shapes[i][0]; row++)
+            column[row] = g_rand_int_range(random, -9999, 9999);
+        inputs[0].strides[0] = 1;
+        inputs[0].strides[1] = 0;
+        Formula *formula = formula_new(arena, DTYPE_INT32);
+        const Term *first = formula_input(formula, 0);
+        formula->result = formula_binary(formula, PRIMITIVE_SUB, first, formula_input(formula, 1));
+        MapLayout layout = map_layout(arena, &output, inputs, 2);
+        run(map_new(formula, &layout, isa_of_host(), 2), results, (const void *[]){column, matrix});
+        for (int64_t k = 0; k < count; k++)
+            g_assert_cmpint(results[k], ==, column[k / width] - matrix[k]);
+    }
+}
+
 static void test_formulas(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     for (int round = 0; round < 1000; round++)
@@ -138,6 +164,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/map/copies-keep-every-bit", test_copies_keep_every_bit);
     g_test_add_func("/map/streamed-copies", test_streamed_copies);
+    g_test_add_func("/map/rows-beside-columns", test_rows_beside_columns);
     g_test_add_func("/map/formulas", test_formulas);
     return g_test_run();
 }
