@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Callable, Optional
@@ -76,10 +77,11 @@ def histogram_methods(job: Job) -> Methods:
         return histogram.fill(x, threads=job.threads if job.threads > 1 else None)
 
     methods: Methods = {
-        "NumPy": lambda: np.histogram(x, bins, bounds()),
         "fast-histogram": lambda: fast_histogram.histogram1d(x, bins, bounds()),
         "boost-histogram": boost,
     }
+    if x.dtype != np.float16 or bins <= 1024:  # NumPy refuses more edges than the dtype can tell apart
+        methods["NumPy"] = lambda: np.histogram(x, bins, bounds())
     if x.dtype.kind == "f":
         out = torch.empty(bins, dtype=tensor.dtype)
         methods["PyTorch"] = lambda: torch.histc(tensor, bins, lo, hi, out=out)
@@ -234,8 +236,7 @@ def expression(op: str, in_torch: Callable[..., Any], in_numpy: Optional[Callabl
         out = in_torch(*tensors)
         found: Methods = {"PyTorch": lambda: in_torch(*tensors, out=out)}
         if in_numpy is not None:
-            y = np.asarray(in_numpy(*arrays))
-            found["NumPy"] = lambda: in_numpy(*arrays, out=y)
+            found["NumPy"] = partial(in_numpy, *arrays, out=np.asarray(in_numpy(*arrays)))
         return found
 
     def agrees(job: Job, got: Arrays) -> bool:

@@ -130,7 +130,7 @@ def reduction_rows() -> Iterator[Workload]:
     def reduce(op: str, name: str, dtype: str, shape: Shape, axis: int, x: Optional[Source] = None,
                label: str = "") -> Workload:
         family = reduction(op, name, axis)
-        attrs = {"dimension": axis} if name == "argmax" else {"axes": [axis]}
+        attrs: dict[str, Any] = {"dimension": axis} if name == "argmax" else {"axes": [axis]}
         return row(family, {"x": x or values(shape, dtype)}, attrs, "reduce", label or name, dtype, shape, "over", axis)
 
     for shape, axis in (((MANY,), 0), ((70001,), 0), ((300007, 3), 1), ((300007, 3), 0), ((30011, 33), 1),

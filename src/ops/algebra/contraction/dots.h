@@ -52,22 +52,26 @@ static ALWAYS_INLINE void multiply_dots(const Product *product, const Dots *dots
     const int64_t step = (int64_t)DOT_SUMS / count * LANES;
     Vector sums[DOT_SUMS] = {0};
     int64_t k = 0;
-    for (; k + step <= dots->depth; k += step)
+    for (; k + step <= dots->depth; k += step) {
 #pragma GCC unroll 8
         for (int n = 0; n < DOT_SUMS; n++)
             sums[n] = add_products(dots, n % count, columns, k + (int64_t)(n / count) * LANES, sums[n]);
+    }
 #pragma GCC unroll 8
-    for (int n = DOT_SUMS - 1; n >= count; n--)
+    for (int n = DOT_SUMS - 1; n >= count; n--) {
         sums[n - count] += sums[n];
-    for (; k + LANES <= dots->depth; k += LANES)
+    }
+    for (; k + LANES <= dots->depth; k += LANES) {
 #pragma GCC unroll 8
         for (int n = 0; n < count; n++)
             sums[n] = add_products(dots, n, columns, k, sums[n]);
-    if (k < dots->depth)
+    }
+    if (k < dots->depth) {
 #pragma GCC unroll 8
         for (int n = 0; n < count; n++)
             sums[n] += (Vector)((Mask)add_products(dots, n, columns, dots->depth - LANES, (Vector){0}) &
                                 last_lanes(dots->depth - k));
+    }
 #pragma GCC unroll 8
     for (int n = 0; n < count; n++) {
         int i = n / columns, j = n % columns;
