@@ -1,4 +1,4 @@
-/* For templates: converts float16 a chunk at a time, because compilers do not find F16C by themselves. */
+/* For templates: converts 16-bit floats a chunk at a time, in ways that compilers do not find by themselves. */
 #pragma once
 
 #include "core/half.h"
@@ -40,4 +40,15 @@ static inline void bfloat16_narrow_chunk(uint16_t *restrict to, const float *res
 #pragma omp simd
     for (int i = 0; i < HALF_CHUNK; i++)
         to[i] = (uint16_t)(rounded[i] >> 16);
+}
+
+typedef uint32_t __attribute__((may_alias, aligned(2))) HalfPair;
+
+/* Even elements first, then odd ones, which needs no shuffle. */
+static inline void bfloat16_widen_pairs(float *restrict to, const uint16_t *restrict from) {
+#pragma omp simd
+    for (int i = 0; i < HALF_CHUNK / 2; i++) {
+        to[i] = float_from_bits(((const HalfPair *)from)[i] << 16);
+        to[i + HALF_CHUNK / 2] = float_from_bits(((const HalfPair *)from)[i] & 0xffff0000U);
+    }
 }

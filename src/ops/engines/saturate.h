@@ -3,8 +3,6 @@
 
 #include "ops/kernel_tmpl.h"
 
-#include "core/half.h"
-
 #include <math.h>
 
 #ifdef __AVX2__
@@ -30,18 +28,32 @@ static ALWAYS_INLINE double value_at(const void *from, int64_t index, bool from_
     return from_double ? ((const double *)from)[index] : ((const float *)from)[index];
 }
 
-/* Whether every value is below 2^31 in size. */
-static ALWAYS_INLINE bool fits_int32(const void *from, int64_t first, bool from_double) {
-    uint64_t wide = 0;
-    uint32_t narrow = 0;
-    for (int64_t i = 0; i < SATURATE_CHUNK; i++) {
-        if (from_double)
-            wide |= double_to_bits(0x1p31) - 1 - double_to_bits(fabs(((const double *)from)[first + i]));
-        else
-            narrow = MAX(narrow, float_to_bits(fabsf(((const float *)from)[first + i])));
+#ifdef __AVX2__
+/* False unless int32 can hold every value. The instruction gives the lowest integer for any other. */
+static ALWAYS_INLINE bool truncate_chunk(int32_t *wholes, const void *from, bool from_double) {
+    __m256i lowest = _mm256_setzero_si256();
+#pragma GCC unroll 8
+    for (int i = 0; i < SATURATE_CHUNK; i += 8) {
+        const double *wide = (const double *)from + (from_double ? i : 0);
+        __m256i next = from_double ? _mm256_set_m128i(_mm256_cvttpd_epi32(_mm256_loadu_pd(wide + 4)),
+                                                      _mm256_cvttpd_epi32(_mm256_loadu_pd(wide)))
+                                   : _mm256_cvttps_epi32(_mm256_loadu_ps((const float *)from + i));
+        _mm256_storeu_si256((__m256i *)(wholes + i), next);
+        lowest = _mm256_min_epi32(lowest, next);
     }
-    return from_double ? wide >> 63 == 0 : narrow < float_to_bits(0x1p31F);
+    return !_mm256_movemask_epi8(_mm256_cmpeq_epi32(lowest, _mm256_set1_epi32(INT32_MIN)));
 }
+#else
+/* False unless int32 can hold every value. */
+static ALWAYS_INLINE bool truncate_chunk(int32_t *wholes, const void *from, bool from_double) {
+    int outside = 0;
+    for (int i = 0; i < SATURATE_CHUNK; i++)
+        outside |= !(fabs(value_at(from, i, from_double)) < 0x1p31);
+    for (int i = 0; !outside && i < SATURATE_CHUNK; i++)
+        wholes[i] = (int32_t)value_at(from, i, from_double);
+    return !outside;
+}
+#endif
 
 #if defined(__AVX2__) && ELEM_BYTES < 4
 /* gcc does not find the saturating packs. Each works within the halves of a register, which are then put in order. */
@@ -75,16 +87,15 @@ static ALWAYS_INLINE void clamp_chunk(elem *restrict to, const int32_t *wholes) 
 #endif
 
 /* Every instruction set converts vectors to int32, which serves all but NaN and huge values. */
-static ALWAYS_INLINE void saturate_all(elem *restrict to, const void *restrict from, int64_t count, bool from_double) {
+static ALWAYS_INLINE void saturate_all(elem *restrict to, const char *restrict from, int64_t count, bool from_double) {
+    const int64_t size = from_double ? sizeof(double) : sizeof(float);
     for (int64_t first = 0; first < count; first += SATURATE_CHUNK) {
-        if (count - first < SATURATE_CHUNK || !fits_int32(from, first, from_double)) {
+        _Alignas(VECTOR_BYTES) int32_t buffer[SATURATE_CHUNK];
+        int32_t *wholes = ELEM_DTYPE == DTYPE_INT32 ? (int32_t *)(to + first) : buffer;
+        if (count - first < SATURATE_CHUNK || !truncate_chunk(wholes, from + first * size, from_double))
             for (int64_t i = first; i < MIN(count, first + SATURATE_CHUNK); i++)
                 to[i] = saturate(value_at(from, i, from_double));
-            continue;
-        }
-        _Alignas(VECTOR_BYTES) int32_t wholes[SATURATE_CHUNK];
-        for (int64_t i = 0; i < SATURATE_CHUNK; i++)
-            wholes[i] = (int32_t)value_at(from, first + i, from_double);
-        clamp_chunk(to + first, wholes);
+        else if (wholes == buffer)
+            clamp_chunk(to + first, wholes);
     }
 }

@@ -37,16 +37,7 @@ static ALWAYS_INLINE void compute(Function function, const Scales *scales, numbe
 
 #ifdef ELEM_IS_HALF
 #ifdef ELEM_bfloat16
-typedef uint32_t __attribute__((may_alias, aligned(2))) Pair;
-
-/* Even elements first, then odd ones, which needs no shuffle. narrow_chunk restores the order. */
-static ALWAYS_INLINE void widen_chunk(float *restrict to, const elem *restrict from) {
-#pragma omp simd
-    for (int i = 0; i < HALF_CHUNK / 2; i++) {
-        to[i] = float_from_bits(((const Pair *)from)[i] << 16);
-        to[i + HALF_CHUNK / 2] = float_from_bits(((const Pair *)from)[i] & 0xffff0000U);
-    }
-}
+#define widen_chunk bfloat16_widen_pairs
 
 /* The result is in the upper half. A NaN needs no care: it comes from a bfloat16 or is the default one, so its lower
  * half is zero and nothing carries. */
@@ -55,10 +46,11 @@ static ALWAYS_INLINE uint32_t round_to_upper_half(float value) {
     return bits + 0x7fffU + ((bits >> 16) & 1U);
 }
 
+/* It restores the order of the pairs. */
 static ALWAYS_INLINE void narrow_chunk(elem *restrict to, const float *restrict from) {
 #pragma omp simd
     for (int i = 0; i < HALF_CHUNK / 2; i++)
-        ((Pair *)to)[i] =
+        ((HalfPair *)to)[i] =
             round_to_upper_half(from[i]) >> 16 | (round_to_upper_half(from[i + HALF_CHUNK / 2]) & 0xffff0000U);
 }
 #else

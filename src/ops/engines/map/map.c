@@ -9,7 +9,6 @@ enum {
     TASKS_WANTED = 32,
     STREAMED_RUN_BYTES = 4 * CACHE_LINE,
     WALKED_ROW_BYTES = 96,
-    CROWDING_BYTES = 1 << 10,
 };
 
 static MapOperand operand_of(const Tensor *tensor) {

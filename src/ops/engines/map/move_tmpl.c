@@ -160,6 +160,9 @@ static bool try_transpose(Item *restrict to, const Item *restrict from, Plane pl
     if (transpose_narrow(to, from, plane, 2) || transpose_narrow(to, from, plane, 3) ||
         transpose_narrow(to, from, plane, 4))
         return true;
+    /* An item that fills a lane needs no shuffle, so blocks only help where its columns crowd the cache. */
+    if (ELEM_BYTES == 16 && plane.from_column * ELEM_BYTES % CROWDING_BYTES != 0)
+        return false;
     if (plane.from_column != 0 && plane.from_column != 1 && plane.rows >= LANE_ITEMS && plane.columns >= VECTOR_ITEMS) {
         transpose(to, from, plane);
         return true;
