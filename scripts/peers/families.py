@@ -145,7 +145,8 @@ def near(got: Array, want: Array) -> bool:
     tolerance = 2**-6 if got.dtype.itemsize == 2 else 1e-5
     finite = np.isfinite(want.astype(got.dtype))
     got, want = widened(got)[finite], want[finite]
-    return bool(np.abs(got - want).max() <= tolerance * np.abs(want).max())
+    sizes = np.abs(want)
+    return bool(np.all(np.abs(got - want) <= tolerance * np.maximum(sizes, np.quantile(sizes, 0.99)) + 1e-30))
 
 
 def permutation_methods(job: Job) -> Methods:
@@ -228,7 +229,7 @@ def catalogue(op: str, methods: Callable[[Job], Methods], list_input: str = "") 
 
 
 def expression(op: str, in_torch: Callable[..., Any], in_numpy: Optional[Callable[..., Any]],
-               output: str = "y") -> Family:
+               output: str = "y", exact: bool = False) -> Family:
     """For functions that take the inputs in order, and `out`. The result is checked against PyTorch's, in double."""
     def methods(job: Job) -> Methods:
         arrays = list(job.inputs.values())
@@ -241,7 +242,8 @@ def expression(op: str, in_torch: Callable[..., Any], in_numpy: Optional[Callabl
 
     def agrees(job: Job, got: Arrays) -> bool:
         wide = [array if array.dtype.kind in "biu" else widened(array) for array in job.inputs.values()]
-        return near(got[output], in_torch(*map(as_torch, wide)).numpy())
+        y, want = got[output], in_torch(*map(as_torch, wide)).numpy()
+        return np.array_equal(y, want.astype(y.dtype)) if exact else near(y, want)
 
     return Family(op, methods, agrees)
 
@@ -273,7 +275,7 @@ def transpose_methods(job: Job) -> Methods:
 
 def reduction(op: str, name: str, axis: int) -> Family:
     return expression(op, lambda x, out=None: getattr(torch, name)(x, axis, out=out),
-                      lambda x, out=None: getattr(np, name)(x, axis, out=out))
+                      lambda x, out=None: getattr(np, name)(x, axis, out=out), exact=name == "amax")
 
 
 def concat_methods(job: Job) -> Methods:
@@ -292,7 +294,7 @@ TRINARY = Family("ElementwiseTrinary", trinary_methods, trinary_agrees)
 SUM = Family("Reduction", sum_methods, einsum_agrees)
 CONTRACTION = Family("Contraction", contraction_methods, einsum_agrees, extra_copies=1)
 CATALOGUE = {family.op: family for family in [
-    expression("Add", torch.add, np.add),
+    expression("Add", torch.add, np.add, exact=True),
     expression("Greater", torch.greater, np.greater),
     catalogue("SelectV2", select_methods),
     expression("Exp", torch.exp, np.exp),

@@ -147,13 +147,16 @@ def reduction_rows() -> Iterator[Workload]:
         yield reduce("ArgMaxV2", "argmax", "float32", square, axis)
         yield reduce("ReduceProd", "prod", "float32", square, axis, uniform(*square, lo=0.99, hi=1.01))
         for dtype in ("float32", "float64", "complex64"):
-            yield reduce("ReduceProd", "prod", dtype, square, axis, scaled(normal(*square, dtype=dtype), 0.25),
+            yield reduce("ReduceProd", "prod", dtype, square, axis, underflowing(square, dtype, axis),
                          "underflowing-prod")
 
 
-def scaled(source: Source, factor: float) -> Source:
+def underflowing(shape: Shape, dtype: str, axis: int) -> Source:
+    """The first product is of ones, so that there is something to check."""
     def make(rng: np.random.Generator) -> Array:
-        return source(rng) * factor
+        x = normal(*shape, dtype=dtype)(rng) / 4
+        np.moveaxis(x, axis, -1)[0] = 1
+        return x
     return make
 
 

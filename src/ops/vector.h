@@ -66,14 +66,19 @@ static ALWAYS_INLINE Vector shuffled(Vector value, int keep, int flip) {
     return (Vector)order;
 }
 
-/* For complex numbers whose parts alternate. */
+/* The rest are for complex numbers whose parts alternate. */
+static ALWAYS_INLINE Vector swap_parts(Vector value) {
+    return shuffled(value, ~0, 1);
+}
+
 static ALWAYS_INLINE Vector times_i(Vector value) {
     Vector signs;
     for (int lane = 0; lane < LANES; lane++)
         signs[lane] = (component)(lane % 2 ? 1 : -1);
-    return shuffled(value, ~0, 1) * signs;
+    return swap_parts(value) * signs;
 }
 
 static ALWAYS_INLINE Vector complex_product(Vector x, Vector y) {
-    return x * shuffled(y, ~1, 0) + times_i(x) * shuffled(y, ~1, 1);
+    Vector real_parts = shuffled(y, ~1, 0), imaginary_parts = shuffled(y, ~1, 1);
+    return x * real_parts + times_i(x) * imaginary_parts;
 }

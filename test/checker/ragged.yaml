@@ -14,7 +14,9 @@ cases:
      sweep: {T: [int32, float32, complex64]}}
   - {name: column, op: $O, inputs: [{shape: [5, 131], dtype: $T}, {shape: [5, 1], dtype: $T}],
      sweep: {O: [Sub, Less], T: [int8, float16, float32, float64]}}
-  - {name: cast, op: Cast, inputs: [{shape: [1003], dtype: $T}], attrs: {dst_type: $U},
-     sweep: {T: [float32, float64, int64], U: [int8, uint16, int64, float16, bfloat16, float64]}}
+  - {name: cast, op: Cast, inputs: [{shape: [1003], dtype: $T, range: [-400, $H]}], attrs: {dst_type: $U},
+     sweep: {T: [float32, float64, int64], H: [400, 90000], U: [int8, uint16, int64, float16, bfloat16, float64]}}
   - {name: thin, op: Contraction, inputs: [{shape: [2, 41], dtype: $T}, {shape: [41, $N], dtype: $T}],
-     attrs: {modeA: mk, modeB: kn, modeD: mn}, sweep: {T: [int32, float32, complex64], N: [1, 3, 37]}}
+     attrs: {alpha: -1, modeA: mk, modeB: kn, modeD: mn}, sweep: {T: [int32, float32, complex64], N: [1, 3, 37]}}
+  - {name: tail, op: Permutation, inputs: [{value: [-745, -720, -699], dtype: complex128}],
+     attrs: {opA: silu, modeA: i, modeD: i}}

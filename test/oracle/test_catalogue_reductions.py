@@ -174,6 +174,12 @@ class CatalogueReductions(CaseTest):
             table += [(case("ReduceProd", np.hstack([rows, np.ones((7, ones), dtype)]), [1]), want) for ones in (0, 99)]
         self.assert_results(table)
 
+    def test_a_complex_product_does_not_depend_on_a_neighbour_that_underflows(self):
+        rows = [[complex(INF, 1), 2 + 1j], [1e30 + 1e-20j, 1], [0, 1e30j]]
+        results = self.outputs_of([case("ReduceProd", np.complex64([row, [1e-30, 1e-30]]), [1]) for row in rows])
+        np.testing.assert_array_equal([outputs["y"] for outputs in results],
+                                      np.complex64([[complex(INF, INF), 0], [1e30 + 1e-20j, 0], [0, 0]]))
+
     def test_special_values(self):
         rows = np.float32([[1, NAN, NAN], [-INF, -INF, -INF], [1, INF, INF], [INF, -INF, 0], [-0.0, 0.0, -INF]])
         self.assert_results([(case(op, rows, [1]), want) for op, want in {

@@ -116,12 +116,12 @@ class ContractionTest(CaseTest):
         cases, wanted = [], []
         for dtype in 15 * INTEGERS:
             extents, modes = random_modes(random)
-            alpha, beta = map(int, random.choice([1, 1, 0, 3, 127], 2))
+            alpha, beta = map(int, random.choice([1, 1, 0, 3, 127] + 2 * [-1] * dtype.startswith("int"), 2))
             trial, values = assemble(random, extents, modes, [dtype], {"alpha": alpha, "beta": beta})
             values = {name: x.astype(np.uint64) for name, x in values.items()}
             cases.append(trial)
             with np.errstate(over="ignore"):
-                wanted.append(contract(extents, modes, values, np.uint64(alpha), np.uint64(beta)).astype(dtype))
+                wanted.append(contract(extents, modes, values, *np.int64([alpha, beta]).astype(np.uint64)).astype(dtype))
         for solution in ["blocks", "direct", "reference"]:
             for outputs, want in zip(self.outputs_of(cases, "--solution", solution), wanted):
                 np.testing.assert_array_equal(outputs["d"], want, strict=True)

@@ -56,9 +56,10 @@ class CopyTest(CaseTest):
         self.check_kernels(cases)
 
     def test_cases_of_many_tasks_and_many_parts(self):
+        """The two of over 24 MiB are streamed past the cache."""
         random = np.random.default_rng(2)
-        work = [("ConcatD", [(700001,), (0,), (3,), (1500000,)], 0, 1), ("Pack", [(40000,)] * 3, 1, 1),
-                ("ConcatD", [(3, 50001), (3, 0), (3, 1), (3, 9000)], 1, 1), ("Split", [(900, 2400)], 1, 3),
+        work = [("ConcatD", [(700001,), (0,), (3,), (6500000,)], 0, 1), ("Pack", [(40000,)] * 3, 1, 1),
+                ("ConcatD", [(3, 50001), (3, 0), (3, 1), (3, 9000)], 1, 1), ("Split", [(2900, 2400)], 1, 3),
                 ("ConcatV2", [(2100, 1000), (2100, 9), (2100, 2)], 1, 1), ("Split", [(40, 4096)], -1, 4096),
                 ("ConcatD", [(33, i % 4) for i in range(2048)], 1, 1)]
         cases, wanted = [], []

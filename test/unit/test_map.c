@@ -131,7 +131,8 @@ static void check_formula(GRand *random) {
 /* A lone step of two arguments walks the rows itself, and takes a broadcast column without spreading it. */
 static void test_rows_beside_columns(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
-    static const int64_t shapes[][2] = {{7, 25}, {300, 130}, {3, 20001}, {3001, 2111}}; /* the last is streamed */
+    static const int64_t shapes[][2] = {{7, 25}, {300, 130}, {3, 20001}, {3001, 2111}};
+    g_assert_cmpint(shapes[3][0] * shapes[3][1] * 2 * dtype_size(DTYPE_INT32), >=, STREAMED_BYTES);
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         g_autoptr(Arena) arena = arena_new();
         Tensor output = tensor_row_major(DTYPE_INT32, 2, shapes[i]), inputs[] = {output, output};

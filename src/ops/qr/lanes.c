@@ -114,26 +114,36 @@ static const char *declines(const Plan *plan) {
     return shape.m > 512 ? "needs at most 512 rows" : qr_declines_empty(plan);
 }
 
-/* How many matrices `unblocked` factors in the time of one group. Its own vectors fill as the columns grow. */
-static double group_cost(const QrShape *shape, int64_t lanes) {
-    double side = cbrt((double)shape->m * (double)shape->m * (double)MAX(shape->n, shape->q_columns));
-    double cost = side / (lanes == 8 ? 12 : 16) * (dtype_in(shape->dtype, DTYPES_COMPLEX) ? 1.15 : 1);
-    return CLAMP(cost, 1, 0.8 * (double)lanes);
-}
+/* Measured against `unblocked`. The choice cannot depend on the threads or the instruction set, so these are for two
+ * threads and AVX2. */
+typedef struct {
+    int64_t lanes;
+    int64_t longest_side;   /* of a group that stays near the second-level cache */
+    double side_per_matrix; /* a group takes as long as one matrix for every so much of its side */
+} GroupCost;
 
-/* A group must stay near the second-level cache. The choice cannot depend on the threads or the instruction set, so it
- * is made for two threads and AVX2. */
+static const GroupCost group_costs[DTYPE_COUNT] = {[DTYPE_FLOAT32] = {8, 88, 12},
+                                                   [DTYPE_FLOAT64] = {4, 64, 16},
+                                                   [DTYPE_COMPLEX64] = {8, 104, 10.5},
+                                                   [DTYPE_COMPLEX128] = {4, 80, 14}};
+static const double worst_lane_cost = 0.8; /* of a matrix in a lane, over one on its own */
+static const double shared_flops = 1.8e5;  /* from here, two threads about halve the time */
+
 static bool worthwhile(const Plan *plan) {
+    enum { MOST_ROWS = 256, TINY_ROWS = 12, TINY_ELEMENTS = 128 };
     QrShape shape = qr_shape(plan);
+    GroupCost cost = group_costs[shape.dtype];
     int64_t elements = shape.m * MAX(shape.n, shape.q_columns);
-    int64_t lanes = 32 / dtype_size(dtype_traits(shape.dtype)->component);
-    int64_t longest_side = (lanes == 8 ? 88 : 64) + (dtype_in(shape.dtype, DTYPES_COMPLEX) ? 16 : 0);
-    if (shape.m > 256 || elements > longest_side * longest_side)
+    if (shape.m > MOST_ROWS || elements > cost.longest_side * cost.longest_side)
         return false;
-    int threads = qr_useful_threads(plan_flops(plan)) >= 6 ? 2 : 1;
-    double groups = (double)divide_up(shape.count, lanes * threads);
-    return (shape.m <= 12 && elements <= 128) ||
-           groups * group_cost(&shape, lanes) < (double)divide_up(shape.count, threads);
+    if (shape.m <= TINY_ROWS && elements <= TINY_ELEMENTS)
+        return true;
+    /* The rows count twice, since they are what fills the vectors of `unblocked`. */
+    double side = cbrt((double)(shape.m * elements));
+    double matrices_per_group = CLAMP(side / cost.side_per_matrix, 1, worst_lane_cost * (double)cost.lanes);
+    int threads = plan_flops(plan) >= shared_flops ? 2 : 1;
+    return (double)divide_up(shape.count, cost.lanes * threads) * matrices_per_group <
+           (double)divide_up(shape.count, threads);
 }
 
 const Solution qr_lanes = {

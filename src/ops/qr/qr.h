@@ -39,9 +39,6 @@ static inline void *qr_port_at(const QrPort *port, int64_t index) {
 /* How many of the plan's threads this much arithmetic, in so many tasks, can keep busy. */
 int qr_threads(const Plan *plan, double flops, int64_t tasks);
 
-/* How many threads this much work would repay. */
-double qr_useful_threads(double flops);
-
 /* Adds an aligned part of rows x columns elements to a layout of `*bytes`, and returns its offset. */
 size_t qr_layout_add(size_t *bytes, int64_t rows, int64_t columns, size_t size);
 

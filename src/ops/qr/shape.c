@@ -43,12 +43,8 @@ QrPorts qr_ports(const Plan *plan) {
                      port_of(plan, r, computing, r->dtype)};
 }
 
-double qr_useful_threads(double flops) {
-    return flops / flops_per_thread;
-}
-
 int qr_threads(const Plan *plan, double flops, int64_t tasks) {
-    double useful = MIN(qr_useful_threads(flops), (double)tasks);
+    double useful = MIN(flops / flops_per_thread, (double)tasks);
     return (int)CLAMP(useful, 1, plan->threads);
 }
 

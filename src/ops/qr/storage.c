@@ -17,11 +17,12 @@ static int64_t column_stride(const QrMethod *method, int64_t rows) {
 }
 
 bool qr_is_small(const QrShape *shape) {
+    enum { NEAR_BYTES = 60000, SMALL_FLOP_BYTES = 28000000 };
     int component_size = dtype_size(dtype_traits(shape->dtype)->component);
     /* Once a real matrix outgrows L1, a pass for each reflector waits for memory. Complex ones compute for longer. */
-    bool stays_near = dtype_in(shape->dtype, DTYPES_COMPLEX) || shape->m * shape->k <= 60000 / shape->size;
+    bool stays_near = dtype_in(shape->dtype, DTYPES_COMPLEX) || shape->m * shape->k <= NEAR_BYTES / shape->size;
     return shape->k <= QR_BASE_WIDTH || shape->m <= QR_NARROWEST_PANEL ||
-           (stays_near && qr_matrix_flops(shape) * component_size < 28e6);
+           (stays_near && qr_matrix_flops(shape) * component_size < SMALL_FLOP_BYTES);
 }
 
 bool qr_method_init(QrMethod *method, const Plan *plan, int64_t rows, int64_t columns, bool with_blas, GError **error) {

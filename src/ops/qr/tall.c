@@ -189,7 +189,8 @@ static const char *declines(const Plan *plan) {
 static bool worthwhile(const Plan *plan) {
     QrShape shape = qr_shape(plan);
     /* The thinnest leaves are too quick to share out, and `blocked` spreads a wide matrix over the threads itself. */
-    double least_leaves = shape.n * shape.size <= 16 ? 3 : shape.n <= 200 ? 1.2 : 6;
+    enum { THIN_ROW_BYTES = 16, WIDE_COLUMNS = 200 };
+    double least_leaves = shape.n * shape.size <= THIN_ROW_BYTES ? 3 : shape.n > WIDE_COLUMNS ? 6 : 1.2;
     return (double)shape.m >= least_leaves * (double)ideal_leaf_rows(&shape);
 }
 

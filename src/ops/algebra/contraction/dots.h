@@ -95,7 +95,7 @@ static ALWAYS_INLINE void gather_column(component packed[][DOT_DEPTH], const com
     for (int64_t k = depth; k % LANES; k++)
         packed[0][k] = 0;
     for (int64_t k = 0; k < depth; k += LANES) {
-        Vector swapped = shuffled(*(Vector *)(packed[0] + k), ~0, 1);
+        Vector swapped = swap_parts(*(Vector *)(packed[0] + k));
         *(Vector *)(packed[0] + k) = -times_i(swapped);
         *(Vector *)(packed[1] + k) = swapped;
     }

@@ -131,7 +131,9 @@ static Array as_matrices(const Builder *builder, const Grouping *grouping, int o
 }
 
 /* That saves a pass over d. The kernels scale partial sums, so a larger alpha could overflow a sum that cancels. */
-static bool kernel_can_finish(const Space *space) {
+static bool kernel_can_finish(const Space *space, DType compute) {
+    if (dtype_in(compute, DTYPES_INTEGER) && space->alpha != 1)
+        return false;
     return !space->reads_c && cimagl(space->alpha) == 0 && cabsl(space->alpha) <= 1;
 }
 
@@ -144,7 +146,7 @@ static bool multiply(const Builder *builder, const Grouping *grouping, const Arr
     arrays[GEMM_B] = as_matrices(builder, grouping, GEMM_B, &space->b.array);
     Formula *finish = new_formula(builder);
     finish->result = formula_input(finish, 0);
-    bool scales = finishes && kernel_can_finish(space);
+    bool scales = finishes && kernel_can_finish(space, finish->compute);
     GemmProblem problem = {.shape = shape_of(space),
                            .left = factor_formula(builder, &space->a),
                            .right = factor_formula(builder, &space->b),

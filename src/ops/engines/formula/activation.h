@@ -5,6 +5,7 @@
 #include "ops/kernel_tmpl.h"
 
 #include "core/half.h"
+#include "ops/engines/formula/fused.h"
 
 #include <math.h>
 
@@ -12,21 +13,12 @@ typedef struct {
     double over, under;
 } Ratio;
 
-/* a * b + c, in one step where the processor has one. */
-static ALWAYS_INLINE double times_plus(double a, double b, double c) {
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
-    return fma(a, b, c);
-#else
-    return a * b + c;
-#endif
-}
-
 /* For -700 < x <= 0: a power of two times the [3/3] Pade approximant of what is left. */
 static ALWAYS_INLINE Ratio exponential(double x) {
     const double rounder = 0x1.8p52 + 1023; /* a sum with it ends in the bits of a biased exponent */
-    double sum = times_plus(x, M_LOG2E, rounder), power = double_from_bits(double_to_bits(sum) << 52);
-    double rest = times_plus(sum - rounder, -M_LN2, x), square = rest * rest;
-    double even = times_plus(12, square, 120), odd = rest * (60 + square);
+    double sum = fused_double(x, M_LOG2E, rounder), power = double_from_bits(double_to_bits(sum) << 52);
+    double rest = fused_double(sum - rounder, -M_LN2, x), square = rest * rest;
+    double even = fused_double(12, square, 120), odd = rest * (60 + square);
     return (Ratio){(even + odd) * power, even - odd};
 }
 

@@ -19,7 +19,10 @@ static double complex sigmoid(double complex x) {
     return over * conj(under) / (creal(under) * creal(under) + cimag(under) * cimag(under));
 }
 
+/* Far out, exp(x) underflows before its product with x does. */
 static double complex silu(double complex x) {
+    if (creal(x) < -700)
+        return x * cexp(x / 2) * cexp(x / 2);
     return x * sigmoid(x);
 }
 

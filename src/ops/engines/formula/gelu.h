@@ -7,6 +7,7 @@
 #include "ops/kernel_tmpl.h"
 
 #include "core/half.h"
+#include "ops/engines/formula/fused.h"
 #include "ops/engines/formula/primitive.h"
 
 #include <math.h>
@@ -16,15 +17,6 @@ enum {
     GELU_LIMIT = 15,    /* beyond it, every result has reached its float32 limit */
     GELU_HEADROOM = 64, /* added to each exponent, so that a subnormal result rounds once */
 };
-
-/* a * b + c, in one step where the processor has one. */
-static ALWAYS_INLINE float fused(float a, float b, float c) {
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
-    return fmaf(a, b, c);
-#else
-    return a * b + c;
-#endif
-}
 
 /* The coefficients start with that of the highest power. */
 static ALWAYS_INLINE float polynomial(const float *coefficients, int count, float x) {

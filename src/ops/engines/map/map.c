@@ -8,7 +8,7 @@ enum {
     LARGEST_TASK = 256 << 10,
     TASKS_WANTED = 32,
     STREAMED_RUN_BYTES = 4 * CACHE_LINE,
-    WALKED_ROW_BYTES = 96,
+    WALKED_ROW_BYTES = 96, /* a shorter row costs more to start than to spread */
 };
 
 static MapOperand operand_of(const Tensor *tensor) {

@@ -30,13 +30,14 @@ typedef struct {
     int64_t splits;
 } Products;
 
-/* Scales numbers to sizes near 1, exactly. With coarse exponents every scale is a normal number, so zeros, infinities
- * and NaN need no care. A complex number is scaled by its larger part. */
+/* Scales numbers by powers of two, to sizes near 1. With coarse exponents every scale is a normal number, so real
+ * zeros, infinities and NaN need no care. A complex number is scaled by its larger part: see reduce_may_leave_range().
+ */
 static ALWAYS_INLINE Vector split(Vector values, Products *products) {
     const Field mask = (Field)COARSE_FIELD << FRACTION_BITS;
     Fields powers = (Fields)values & mask;
     if (PARTS == 2)
-        powers = (Fields)((Vector)powers + shuffled((Vector)powers, ~0, 1)) & mask;
+        powers = (Fields)((Vector)powers + swap_parts((Vector)powers)) & mask;
     products->fields += powers >> FRACTION_BITS;
     products->splits++;
     return values * (Vector)(((Field)(BIAS + OFFSET) << FRACTION_BITS) - powers);

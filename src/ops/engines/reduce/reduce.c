@@ -3,6 +3,7 @@
 #include "ops/engines/reduce/schedule.h"
 #include "ops/kernels.h"
 
+#include <fenv.h>
 #include <math.h>
 
 enum {
@@ -155,7 +156,8 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
         reducer->widening =
             (Widening){FIND_KERNELS(WidenKernels, half, isa), conversion_new(pass->prologue->arena, half, dtype, isa)};
     }
-    reducer->watches_range = reduce_may_leave_range(pass);
+    if (reduce_may_leave_range(pass))
+        reducer->watched_exceptions = FE_OVERFLOW | FE_UNDERFLOW | (pass->splits_exponents ? FE_INVALID : 0);
     reducer->input_count = pass->input_count;
     if (reducer->tiling.reduced.tile_count == 0)
         reducer->identities = identities(pass, reducer->tiling.kept.volume);

@@ -38,9 +38,10 @@ static inline DType reduce_combined_dtype(const ReducePass *pass) {
     return pass->finds_index ? DTYPE_INT64 : pass->prologue->compute;
 }
 
+/* Splitting scales a complex number by its larger part, so the smaller one can still underflow. */
 static inline bool reduce_may_leave_range(const ReducePass *pass) {
-    return pass->combine == PRIMITIVE_MUL && !pass->splits_exponents &&
-           dtype_in(pass->prologue->compute, DTYPES_INEXACT);
+    return pass->combine == PRIMITIVE_MUL &&
+           dtype_in(pass->prologue->compute, pass->splits_exponents ? DTYPES_COMPLEX : DTYPES_INEXACT);
 }
 
 typedef struct Reducer Reducer;
@@ -51,6 +52,6 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads);
 /* For all threads together. */
 size_t reducer_scratch_bytes(const Reducer *reducer);
 
-/* The pointers are as for map_run. Allocates nothing. False if part of a product overflowed or underflowed, which
- * the whole product need not: the output is then not to be trusted. */
+/* The pointers are as for map_run. Allocates nothing. False if part of a product overflowed or underflowed, which the
+ * whole product need not, or if a split one met an infinity: the output is then not to be trusted. */
 bool reducer_run(const Reducer *reducer, void *output, const void *const *inputs, void *scratch);

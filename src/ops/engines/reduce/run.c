@@ -143,15 +143,26 @@ static char *fold_part(const Visit *visit, int64_t part) {
     return count > 0 ? stack : reducer->identities;
 }
 
-static void write_results(const Visit *visit, char *results) {
+static void run_epilogue(const Visit *visit, const char *results) {
     static const int64_t origin[MAP_MAX_RANK];
     const Reducer *reducer = visit->run->reducer;
     point_at_inputs(visit, origin);
-    if (reducer->product)
-        reducer->product->finish(leaders_in(reducer, results, 0), visit->count);
-    visit->pointers[reducer->input_count] = reducer->product ? results : results + reducer->indices_offset;
+    visit->pointers[reducer->input_count] = results;
     char *output = visit->run->output + byte_offset(&reducer->tiling.kept, reducer->input_count, visit->position);
     map_run(reducer->epilogues[visit->is_short], output, visit->pointers, visit->scratch);
+}
+
+static void write_results(const Visit *visit, char *results) {
+    const Reducer *reducer = visit->run->reducer;
+    if (!reducer->product) {
+        run_epilogue(visit, results + reducer->indices_offset);
+        return;
+    }
+    /* From here on, a product leaves the range only because its true value does. */
+    int raised = fetestexcept(reducer->watched_exceptions);
+    reducer->product->finish(leaders_in(reducer, results, 0), visit->count);
+    run_epilogue(visit, results);
+    feclearexcept(reducer->watched_exceptions & ~raised);
 }
 
 static char *part_results(const Run *run, int64_t kept_tile, int64_t part) {
@@ -199,15 +210,15 @@ static void watch_task(const void *context, int64_t task, int worker) {
     const Run *run = context;
     if (*run->left_range)
         return;
-    feclearexcept(FE_OVERFLOW | FE_UNDERFLOW);
+    feclearexcept(run->reducer->watched_exceptions);
     run->watched(run, task, worker);
-    if (fetestexcept(FE_OVERFLOW | FE_UNDERFLOW))
+    if (fetestexcept(run->reducer->watched_exceptions))
         *run->left_range = true;
 }
 
 static void run_tasks(Run *run, int64_t count, ParallelTask *task) {
     run->watched = task;
-    parallel_for(run->reducer->threads, count, run->reducer->watches_range ? watch_task : task, run);
+    parallel_for(run->reducer->threads, count, run->reducer->watched_exceptions ? watch_task : task, run);
 }
 
 bool reducer_run(const Reducer *reducer, void *output, const void *const *inputs, void *scratch) {

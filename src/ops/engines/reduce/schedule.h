@@ -11,7 +11,7 @@ struct Reducer {
     Widening widening;           /* set if the tiling widens */
     const SearchKernels *search; /* NULL unless the pass finds an index, or has a `product` whose steps these are */
     const SplitProductKernels *product; /* NULL unless the pass splits exponents */
-    bool watches_range;
+    int watched_exceptions;             /* floating-point ones that spoil the results */
     int input_count;
     char *identities; /* a tile's results, where there are no terms */
 

@@ -46,10 +46,14 @@ static void *bind_pass(const Plan *plan, int pass) {
     return result;
 }
 
-/* A product that leaves the range is done again, with split exponents. Returns the scratch that this needs. */
+/* A product that leaves the range is done again, with split exponents, and a complex one that defeats those by the
+ * reference. Returns the scratch that this needs. */
 static size_t prepare_retry(const Plan *plan, Chain *chain, int index) {
     ReducePass pass = chain->problem.passes[index];
     pass.splits_exponents = true;
+    if (reduce_may_leave_range(&pass))
+        chain->references[index] =
+            reduce_reference_new(&chain->problem.passes[index], plan->problem->compute, plan->threads);
     chain->split_reducers[index] = reducer_new(&pass, plan->isa, plan->threads);
     return reducer_scratch_bytes(chain->split_reducers[index]);
 }
@@ -76,8 +80,9 @@ bool reduce_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
     void *scratch = workspace_at(plan, chain->scratch_offset);
     for (int i = 0; i < chain->problem.count; i++) {
         void *output = bind_pass(plan, i);
-        if (!reducer_run(chain->reducers[i], output, chain->inputs, scratch))
-            reducer_run(chain->split_reducers[i], output, chain->inputs, scratch);
+        if (!reducer_run(chain->reducers[i], output, chain->inputs, scratch) &&
+            !reducer_run(chain->split_reducers[i], output, chain->inputs, scratch))
+            reduce_reference_run(chain->references[i], output, chain->inputs, (ReduceBounds){0});
     }
     return true;
 }

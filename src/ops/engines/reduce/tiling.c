@@ -8,7 +8,7 @@
 enum {
     STAGED_TILE_BYTES = 32 << 10, /* stays near L1, and bounds the terms that are folded in sequence along a row */
     IN_PLACE_TILE_BYTES = 128 << 10,
-    SHORTEST_SEARCHED_ROW = 32,
+    SHORTEST_SEARCHED_ROW = 32, /* also of a split product, which takes the steps of a search */
 };
 
 static void take_read_inputs(MapOperand *operands, const ReducePass *pass, const Formula *formula) {

@@ -4,7 +4,7 @@
 #include "ops/engines/half_chunk.h"
 #include "ops/engines/reduce/widen.h"
 
-G_STATIC_ASSERT((int)WIDENED_CHUNK == HALF_CHUNK);
+G_STATIC_ASSERT((int)WIDENED_CHUNK == HALF_CHUNK && FOLD_WAYS == 8);
 
 static ALWAYS_INLINE float column_sum(float x[FOLD_WAYS][HALF_CHUNK], int i) {
     return ((x[0][i] + x[1][i]) + (x[2][i] + x[3][i])) + ((x[4][i] + x[5][i]) + (x[6][i] + x[7][i]));
