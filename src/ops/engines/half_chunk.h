@@ -9,6 +9,14 @@
 
 enum { HALF_CHUNK = 16 };
 
+static inline float float16_widen_one(uint16_t half) {
+#ifdef __F16C__
+    return _cvtsh_ss(half);
+#else
+    return float16_to_float(half);
+#endif
+}
+
 static inline void float16_widen_chunk(float *restrict to, const uint16_t *restrict from) {
 #ifdef __F16C__
     for (int i = 0; i < HALF_CHUNK; i += 8)

@@ -15,25 +15,22 @@ enum { CHUNK = ELEM_BYTES == 1 ? 64 : 32, SHORT_CHUNK = VECTOR_BYTES / ELEM_BYTE
 
 typedef struct {
     const elem *data;
-    int64_t moves; /* all ones, or 0 if every chunk is the same */
+    bool single; /* a literal in the loops, so that the element waits in a register */
 } Source;
 
 static ALWAYS_INLINE int64_t rows_to_walk(const Arguments *arguments, int arity) {
     return arity == 2 ? 1 + arguments->more_rows : 1;
 }
 
-/* One row of an argument. A single element is spread over `copies`. */
-static ALWAYS_INLINE Source source_of(const Arguments *arguments, int arity, int index, int64_t row,
-                                      elem copies[CHUNK]) {
-    const elem *data = (const elem *)((const char *)arguments->of[index] + row * arguments->pitches[index]);
-    if (arity != 2 || !arguments->single[index])
-        return (Source){data, -1};
-    const elem value = *data;
-    for (int i = 0; i < CHUNK; i++)
-        copies[i] = value;
-    return (Source){copies, 0};
+static ALWAYS_INLINE Source source_of(const Arguments *arguments, int index, int64_t row, int single) {
+    return (Source){(const elem *)((const char *)arguments->of[index] + row * arguments->pitches[index]),
+                    index == single};
 }
 
-static ALWAYS_INLINE const elem *source_at(Source source, int64_t index) {
-    return source.data + (index & source.moves);
+static ALWAYS_INLINE Source source_from(Source source, int64_t index) {
+    return (Source){source.single ? source.data : source.data + index, source.single};
+}
+
+static ALWAYS_INLINE elem source_at(Source source, int64_t index) {
+    return *source_from(source, index).data;
 }

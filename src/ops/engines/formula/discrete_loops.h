@@ -69,14 +69,14 @@ static ALWAYS_INLINE void redo_nans(Function function, char *restrict to, const 
     const number *scale = arguments->scales;
     Scales scales = scale ? (Scales){true, {scale[0], scale[1]}} : (Scales){.apply = false};
     for (int64_t row = 0; row < rows_to_walk(arguments, 2); row++) {
-        number *results = (number *)(to + row * arguments->to_pitch), copies[2][CHUNK];
+        number *results = (number *)(to + row * arguments->to_pitch);
         int any = 0;
         for (int64_t i = 0; i < count; i++)
             any |= is_nan(results[i]);
-        Source x = source_of(arguments, 2, 0, row, copies[0]), y = source_of(arguments, 2, 1, row, copies[1]);
+        Source x = source_of(arguments, 0, row, arguments->single), y = source_of(arguments, 1, row, arguments->single);
         for (int64_t i = 0; any && i < count; i++)
             if (is_nan(results[i]))
-                compute(function, &scales, results + i, source_at(x, i), source_at(y, i), NULL, 0);
+                results[i] = compute(function, &scales, source_at(x, i), source_at(y, i), 0);
     }
 }
 

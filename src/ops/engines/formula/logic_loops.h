@@ -15,25 +15,23 @@ static void select_loop(void *restrict to, const Arguments *arguments, int64_t c
 }
 
 #ifndef ELEM_IS_HALF
-static ALWAYS_INLINE void compare_some(bool (*holds)(number, number), uint8_t *restrict to, const number *x,
-                                       const number *y, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
-        to[i] = holds(x[i], y[i]);
+static ALWAYS_INLINE void compare_rows(bool (*holds)(number, number), uint8_t *restrict to, Arguments arguments,
+                                       int single, int64_t count) {
+    for (int64_t row = 0; row < rows_to_walk(&arguments, 2); row++) {
+        Source x = source_of(&arguments, 0, row, single), y = source_of(&arguments, 1, row, single);
+        for (int64_t i = 0; i < count; i++)
+            to[row * arguments.to_pitch + i] = holds(source_at(x, i), source_at(y, i));
+    }
 }
 
 static ALWAYS_INLINE void compare(bool (*holds)(number, number), uint8_t *restrict to, const Arguments *arguments,
                                   int64_t count) {
-    elem copies[2][CHUNK];
-    for (int64_t row = 0; row < rows_to_walk(arguments, 2); row++) {
-        Source x = source_of(arguments, 2, 0, row, copies[0]), y = source_of(arguments, 2, 1, row, copies[1]);
-        uint8_t *results = to + row * arguments->to_pitch;
-        if (count < CHUNK)
-            compare_some(holds, results, x.data, y.data, count);
-        for (int64_t next = 0; count >= CHUNK && next < count; next += CHUNK) {
-            int64_t at = MIN(next, count - CHUNK);
-            compare_some(holds, results + at, source_at(x, at), source_at(y, at), CHUNK);
-        }
-    }
+    if (arguments->single == 0)
+        compare_rows(holds, to, *arguments, 0, count);
+    else if (arguments->single == 1)
+        compare_rows(holds, to, *arguments, 1, count);
+    else
+        compare_rows(holds, to, *arguments, NO_SINGLE, count);
 }
 
 static ALWAYS_INLINE bool is_equal(number x, number y) {

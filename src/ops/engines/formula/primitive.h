@@ -6,7 +6,7 @@
 #include "core/dtype.h"
 #include "platform/isa.h"
 
-enum { MAX_ARITY = 3 };
+enum { MAX_ARITY = 3, NO_SINGLE = -1 };
 
 typedef enum {
     PRIMITIVE_IDENTITY,
@@ -107,8 +107,8 @@ typedef struct {
     const void *scales;
 
     /* Only for a loop that primitive_walks_rows(). */
-    bool single[MAX_ARITY];               /* one element stands for all of a row */
-    int64_t more_rows;                    /* after the first */
+    int single;        /* NO_SINGLE, or the argument of which one element stands for all of a row; never with scales */
+    int64_t more_rows; /* after the first */
     int64_t pitches[MAX_ARITY], to_pitch; /* bytes from one row to the next */
 } Arguments;
 

@@ -163,7 +163,7 @@ static const void *scales_of(const Formula *formula, Call call) {
 static void emit_primitive(Compiler *compiler, const Term *term, bool into_output) {
     Call call = call_for(&term);
     Step step = {.loop = primitive_loop(call.primitive, compiler->working, compiler->isa),
-                 .arguments.scales = scales_of(compiler->formula, call),
+                 .arguments = {.scales = scales_of(compiler->formula, call), .single = NO_SINGLE},
                  .walks_rows = primitive_walks_rows(call.primitive, compiler->working),
                  .arity = call.arity};
     bool temporary[MAX_ARITY] = {0};
@@ -248,16 +248,22 @@ static bool reads(const Step *step, int argument, int input) {
     return step->from[argument].storage == IN_INPUT && step->from[argument].index == input;
 }
 
+/* The other argument must be a whole row. */
+static bool can_take_single(const Step *step, int argument, int input) {
+    return step->walks_rows && !step->arguments.scales && step->arguments.single == NO_SINGLE &&
+           !reads(step, 1 - argument, input);
+}
+
 bool program_take_single(Program *program, int input) {
     Step *end = program->steps + program->step_count;
     for (const Step *step = program->steps; step < end; step++)
         for (int i = 0; i < step->arity; i++)
-            if (reads(step, i, input) && !step->walks_rows)
+            if (reads(step, i, input) && !can_take_single(step, i, input))
                 return false;
     for (Step *step = program->steps; step < end; step++)
         for (int i = 0; i < step->arity; i++)
             if (reads(step, i, input)) {
-                step->arguments.single[i] = true;
+                step->arguments.single = i;
                 step->from[i].size = 0;
             }
     return true;
@@ -307,12 +313,16 @@ static void walk_rows(const Step *step, const Rows *rows) {
     step->loop(rows->to, &arguments, rows->length);
 }
 
-bool program_walks_rows(const Program *program) {
+static bool walks_rows(const Program *program) {
     return !needs_blocks(program) && program->steps->walks_rows;
 }
 
+bool program_wants_single(const Program *program) {
+    return walks_rows(program) && !program->steps->arguments.scales;
+}
+
 void program_run_rows(const Program *program, const Rows *rows, void *scratch) {
-    if (program_walks_rows(program)) {
+    if (walks_rows(program)) {
         walk_rows(program->steps, rows);
         return;
     }

@@ -44,5 +44,5 @@ static inline void rows_advance(const Rows *rows) {
 /* program_run for each row. It may advance the inputs. */
 void program_run_rows(const Program *program, const Rows *rows, void *scratch);
 
-/* Whether that is one call of a loop, to which even short rows are cheap. */
-bool program_walks_rows(const Program *program);
+/* Whether that is one call of a loop, to which even short rows are cheap, and which can take a single input. */
+bool program_wants_single(const Program *program);

@@ -8,7 +8,7 @@ enum {
     LARGEST_TASK = 256 << 10,
     TASKS_WANTED = 32,
     STREAMED_RUN_BYTES = 4 * CACHE_LINE,
-    WALKED_ROW_BYTES = 96, /* a shorter row costs more to start than to spread */
+    WALKED_ROW_BYTES = 64, /* a shorter row costs more to start than to spread */
 };
 
 static MapOperand operand_of(const Tensor *tensor) {
@@ -44,7 +44,7 @@ static bool prefers_single_rows(const Map *map) {
         has_column |= operand->strides[0] == 0 && operand->strides[1] != 0 &&
                       nest->extents[0] * dtype_size(operand->dtype) >= WALKED_ROW_BYTES;
     }
-    return has_column && program_walks_rows(map->program);
+    return has_column && program_wants_single(map->program);
 }
 
 static Access access_to(Map *map, Arena *arena, const MapOperand *operand, bool staged, Isa isa) {
