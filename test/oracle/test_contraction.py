@@ -121,7 +121,8 @@ class ContractionTest(CaseTest):
             values = {name: x.astype(np.uint64) for name, x in values.items()}
             cases.append(trial)
             with np.errstate(over="ignore"):
-                wanted.append(contract(extents, modes, values, *np.int64([alpha, beta]).astype(np.uint64)).astype(dtype))
+                scalars = np.int64([alpha, beta]).astype(np.uint64)
+                wanted.append(contract(extents, modes, values, *scalars).astype(dtype))
         for solution in ["blocks", "direct", "reference"]:
             for outputs, want in zip(self.outputs_of(cases, "--solution", solution), wanted):
                 np.testing.assert_array_equal(outputs["d"], want, strict=True)

@@ -23,8 +23,7 @@ typedef struct {
      * largest terms. The prologue must be exact. */
     bool finds_index;
 
-    /* For PRIMITIVE_MUL of floats or complex numbers: exponents are summed apart, which is slower but never leaves the
-     * range. */
+    /* For PRIMITIVE_MUL of floats or complex numbers: exponents are summed apart, which is slower but far safer. */
     bool splits_exponents;
 
     /* Its input number `input_count` is the combined value. */
