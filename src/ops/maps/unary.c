@@ -57,7 +57,7 @@ static const OpDef operators[] = {
      .details = &(const MapDetails){.retype = retype_abs}},
     {.name = "Neg", .summary = "-x", MAP_OF_X(DTYPES_NUMBER)},
     {.name = "Sqrt", .summary = "sqrt(x)", MAP_OF_X(DTYPES_INEXACT)},
-    {.name = "Rsqrt", .summary = "1 / sqrt(x)", MAP_OF_X(DTYPES_INEXACT)},
+    {.name = "Rsqrt", .summary = "rsqrt(x); 1 / sqrt(x)", MAP_OF_X(DTYPES_INEXACT)},
     {.name = "Square", .summary = "x * x", MAP_OF_X(DTYPES_NUMBER)},
     {.name = "Tanh", .summary = "tanh(x)", MAP_OF_X(DTYPES_INEXACT)},
     {.name = "Erf", .summary = "erf(x)", MAP_OF_X(DTYPES_FLOAT)},

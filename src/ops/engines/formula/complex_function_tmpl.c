@@ -47,6 +47,13 @@ static void sqrt_loop(void *restrict to, const Arguments *arguments, int64_t cou
     apply(csqrt, to, arguments->of[0], count);
 }
 
+static double complex reciprocal_root(double complex x) {
+    return 1 / csqrt(x);
+}
+static void rsqrt_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply(reciprocal_root, to, arguments->of[0], count);
+}
+
 static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply(cexp, to, arguments->of[0], count);
 }
@@ -107,6 +114,6 @@ static const FunctionKernels kernels = {{
     [PRIMITIVE_TAN] = tan_loop,   [PRIMITIVE_SINH] = sinh_loop,       [PRIMITIVE_COSH] = cosh_loop,
     [PRIMITIVE_TANH] = tanh_loop, [PRIMITIVE_ASIN] = asin_loop,       [PRIMITIVE_ACOS] = acos_loop,
     [PRIMITIVE_ATAN] = atan_loop, [PRIMITIVE_SIGMOID] = sigmoid_loop, [PRIMITIVE_SILU] = silu_loop,
-    [PRIMITIVE_POW] = pow_loop,
+    [PRIMITIVE_POW] = pow_loop,   [PRIMITIVE_RSQRT] = rsqrt_loop,
 }};
 EXPORT_KERNELS(FunctionKernels, kernels);

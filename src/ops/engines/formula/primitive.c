@@ -62,6 +62,14 @@ static Scalar wide_conj(const Estimate *x) {
     return conjl(x[0].value);
 }
 
+static long double real_rsqrt(long double x) {
+    return 1 / sqrtl(x);
+}
+
+static Scalar complex_rsqrt(Scalar x) {
+    return 1 / csqrtl(x);
+}
+
 static Scalar wide_rcp(const Estimate *x) {
     return wide_div((Estimate[]){{1, 0}, x[0]});
 }
@@ -225,6 +233,7 @@ static const PrimitiveDef primitives[PRIMITIVE_COUNT] = {
     [PRIMITIVE_FLOOR] = {"floor", 1, DTYPES_REAL, 0, .of_real = floorl},
     [PRIMITIVE_RCP] = {"rcp", 1, DTYPES_INEXACT, 1, .meaning = wide_rcp},
     [PRIMITIVE_SQRT] = {"sqrt", 1, DTYPES_INEXACT, 1, .of_real = sqrtl, .of_complex = csqrtl},
+    [PRIMITIVE_RSQRT] = {"rsqrt", 1, DTYPES_INEXACT, 2, .of_real = real_rsqrt, .of_complex = complex_rsqrt},
     [PRIMITIVE_EXP] = {"exp", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = expl, .of_complex = cexpl},
     [PRIMITIVE_LOG] = {"log", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = logl, .of_complex = clogl},
     [PRIMITIVE_LOG2] = {"log2", 1, DTYPES_FLOAT, FOUR_ULP, .of_real = log2l},

@@ -6,6 +6,11 @@
 #include "ops/engines/formula/chunks.h"
 #include "ops/engines/formula/number.h"
 
+/* Some primitives, such as a division of integers, have no vector form. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 /* A primitive, as a function of `arity` numbers; only that member of the union is set. */
 typedef struct {
     int arity;

@@ -93,6 +93,13 @@ static void sqrt_loop(void *restrict to, const Arguments *arguments, int64_t cou
     apply((Function){1, .unary = sqrt_of}, to, arguments, count);
 }
 
+static ALWAYS_INLINE number rsqrt_of(number x) {
+    return 1 / sqrt_of(x);
+}
+static void rsqrt_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = rsqrt_of}, to, arguments, count);
+}
+
 static ALWAYS_INLINE number rcp_of(number x) {
     return 1 / x;
 }
@@ -131,6 +138,7 @@ static const PrimitiveKernels kernels = {{
     [PRIMITIVE_CEIL] = ceil_loop,
     [PRIMITIVE_FLOOR] = floor_loop,
     [PRIMITIVE_SQRT] = sqrt_loop,
+    [PRIMITIVE_RSQRT] = rsqrt_loop,
     [PRIMITIVE_RCP] = rcp_loop,
 #elif !defined(ELEM_IS_COMPLEX)
     [PRIMITIVE_CEIL] = identity_loop,
