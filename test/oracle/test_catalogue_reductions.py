@@ -174,6 +174,15 @@ class CatalogueReductions(CaseTest):
             table += [(case("ReduceProd", np.hstack([rows, np.ones((7, ones), dtype)]), [1]), want) for ones in (0, 99)]
         self.assert_results(table)
 
+    def test_products_that_drift_out_of_the_range_and_back(self):
+        random = np.random.default_rng(8)
+        table = []
+        for dtype, half in [("float32", 1003), ("float64", 5001), ("complex64", 1003), ("complex128", 5001)]:
+            signs = random.choice([-1, 1, 1j] if "complex" in dtype else [-1, 1], (21, 2 * half))
+            x = (signs * np.repeat([0.25, 4], half)).astype(dtype)
+            table += [(case("ReduceProd", x, [1]), signs.prod(1)), (case("ReduceProd", x.T.copy(), [0]), signs.prod(1))]
+        self.assert_results(table)
+
     def test_a_complex_product_does_not_depend_on_a_neighbour_that_underflows(self):
         rows = [[complex(INF, 1), 2 + 1j], [1e30 + 1e-20j, 1], [0, 1e30j]]
         results = self.outputs_of([case("ReduceProd", np.complex64([row, [1e-30, 1e-30]]), [1]) for row in rows])

@@ -23,7 +23,7 @@ typedef elem Combine(elem x, elem y);
 
 typedef struct {
     Combine *any;
-    Combine *numbers; /* NULL, or a quicker one for where neither is NaN; a NaN must then make the result NaN */
+    Combine *numbers; /* for a maximum or minimum: a quicker one, which gives y if either is NaN */
 } Combiner;
 
 static ALWAYS_INLINE elem add_of(elem x, elem y) {
@@ -44,14 +44,16 @@ static ALWAYS_INLINE elem tree_of(Combine *combine, const elem *x, int64_t pitch
                    combine(combine(x[4 * pitch], x[5 * pitch]), combine(x[6 * pitch], x[7 * pitch])));
 }
 
-/* FOLD_WAYS terms. One comparison finds a NaN in either of two. */
+/* FOLD_WAYS terms. Only the first of each pair needs a test for NaN, and one comparison tests two. */
 static ALWAYS_INLINE elem ways_of(Combiner combine, const elem *x, int64_t pitch) {
 #ifdef ELEM_IS_FLOAT
     if (combine.numbers) {
-        bool any_nan = isunordered(x[0], x[pitch]) | isunordered(x[2 * pitch], x[3 * pitch]) |
-                       isunordered(x[4 * pitch], x[5 * pitch]) | isunordered(x[6 * pitch], x[7 * pitch]);
-        elem result = tree_of(combine.numbers, x, pitch);
-        return any_nan ? NAN : result;
+        elem a = combine.numbers(x[0], x[pitch]), b = combine.numbers(x[2 * pitch], x[3 * pitch]);
+        elem c = combine.numbers(x[4 * pitch], x[5 * pitch]), d = combine.numbers(x[6 * pitch], x[7 * pitch]);
+        elem left = combine.numbers(a, b), result = combine.numbers(left, combine.numbers(c, d));
+        bool lost_nan = isunordered(x[0], x[2 * pitch]) | isunordered(x[4 * pitch], x[6 * pitch]) | isunordered(a, c) |
+                        isunordered(left, left);
+        return lost_nan ? NAN : result;
     }
 #endif
     return tree_of(combine.any, x, pitch);
@@ -100,7 +102,10 @@ static ALWAYS_INLINE void fold_streams(Combiner combine, elem *results, const el
 #pragma GCC unroll 32
         for (int i = 0; i < LANES; i++)
             lanes[s][i] = x[s * gap + i];
-    for (; width - at >= STEP; at += STEP)
+    /* A maximum or minimum may take terms twice, so its last step can end with the row. */
+    const int64_t least_step = combine.numbers && width >= STEP ? 1 : STEP;
+    for (; width - at >= least_step; at += STEP) {
+        at = MIN(at, width - STEP);
 #pragma GCC unroll 1
         for (int s = 0; s < FOLD_STREAMS; s++) {
             /* A step reads its lines out of order, which hides the stream from the hardware. */
@@ -110,6 +115,7 @@ static ALWAYS_INLINE void fold_streams(Combiner combine, elem *results, const el
             for (int i = 0; i < LANES; i++)
                 lanes[s][i] = combine.any(lanes[s][i], ways_of(combine, x + s * gap + at + i, LANES));
         }
+    }
     for (; width - at >= LANES; at += LANES)
         for (int s = 0; s < FOLD_STREAMS; s++)
             two_rows(combine, lanes[s], lanes[s], x + s * gap + at, LANES);

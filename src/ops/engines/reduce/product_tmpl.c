@@ -20,6 +20,7 @@ enum {
     COARSE_FIELD = 2 * BIAS - 2, /* masks an exponent's field, less its two lowest bits */
     OFFSET = BIAS - 1,           /* of the fields that `split` sums */
     RUN = 4,                     /* this many significands, even of subnormal numbers, multiply within the range */
+    PLAIN_RUN = 8,
     ROW_LANES = 32 / ELEM_BYTES, /* running products along a row, whatever the instruction set */
 };
 
@@ -65,15 +66,26 @@ static ALWAYS_INLINE void take_run(Products *products, const elem *x, int64_t pi
     products->significands = split(times(run, products->significands), products);
 }
 
+/* With no care for the range: the caller watches the exceptions. */
+static ALWAYS_INLINE void take_plain_run(Products *products, const elem *x, int64_t pitch, int64_t count) {
+    Vector pairs[PLAIN_RUN / 2];
+    for (int64_t i = 0; i < PLAIN_RUN / 2; i++)
+        pairs[i] = times(load(x + 2 * i * pitch, count), load(x + (2 * i + 1) * pitch, count));
+    Vector run = times(times(pairs[0], pairs[1]), times(pairs[2], pairs[3]));
+    products->significands = split(times(run, products->significands), products);
+}
+
 static ALWAYS_INLINE void take_one(Products *products, const elem *x, int64_t count) {
     products->significands = split(times(products->significands, split(load(x, count), products)), products);
 }
 
 /* Up to PER_VECTOR columns. */
-static ALWAYS_INLINE void multiply_strip(elem *significands, int64_t *exponents, Block block) {
+static ALWAYS_INLINE void multiply_strip(elem *significands, int64_t *exponents, Block block, Splitting splitting) {
     const elem *x = (const elem *)block.data;
     Products products = {.significands = load(significands, block.width)};
     int64_t row = 0;
+    for (; splitting == SPLIT_RUNS && row + PLAIN_RUN <= block.rows; row += PLAIN_RUN)
+        take_plain_run(&products, x + row * block.pitch, block.pitch, block.width);
     for (; row + RUN <= block.rows; row += RUN)
         take_run(&products, x + row * block.pitch, block.pitch, block.width);
     for (; row < block.rows; row++)
@@ -85,15 +97,15 @@ static ALWAYS_INLINE void multiply_strip(elem *significands, int64_t *exponents,
         exponents[i] += (int64_t)fields[i * PARTS] - products.splits * OFFSET;
 }
 
-static void multiply_columns(Leaders product, Block block, G_GNUC_UNUSED int64_t first) {
+static void multiply_columns(Leaders product, Block block, Splitting splitting) {
     elem *significands = product.terms;
     int64_t done = 0;
     for (; done + PER_VECTOR <= block.width; done += PER_VECTOR)
         multiply_strip(significands + done, product.indices + done,
-                       (Block){block.data + done * ELEM_BYTES, block.pitch, block.rows, PER_VECTOR});
+                       (Block){block.data + done * ELEM_BYTES, block.pitch, block.rows, PER_VECTOR}, splitting);
     if (done < block.width)
         multiply_strip(significands + done, product.indices + done,
-                       (Block){block.data + done * ELEM_BYTES, block.pitch, block.rows, block.width - done});
+                       (Block){block.data + done * ELEM_BYTES, block.pitch, block.rows, block.width - done}, splitting);
 }
 
 static void start(Leaders product, int64_t count, G_GNUC_UNUSED int64_t first) {
@@ -104,32 +116,46 @@ static void start(Leaders product, int64_t count, G_GNUC_UNUSED int64_t first) {
 }
 
 static void merge(Leaders product, Leaders later, int64_t count) {
-    multiply_columns(product, (Block){later.terms, count, 1, count}, 0);
+    multiply_columns(product, (Block){later.terms, count, 1, count}, SPLIT_TERMS);
     for (int64_t i = 0; i < count; i++)
         product.indices[i] += later.indices[i];
 }
 
-static void multiply_row(Leaders product, const char *x, int64_t width) {
+static void multiply_row(Leaders product, const char *x, int64_t width, Splitting splitting) {
     const int64_t rest = width % ROW_LANES;
     elem significands[ROW_LANES];
     int64_t exponents[ROW_LANES];
     const Leaders lanes = {significands, exponents};
     start(lanes, ROW_LANES, 0);
-    multiply_columns(lanes, (Block){x, ROW_LANES, width / ROW_LANES, ROW_LANES}, 0);
-    multiply_columns(lanes, (Block){x + (width - rest) * ELEM_BYTES, rest, 1, rest}, 0);
+    multiply_columns(lanes, (Block){x, ROW_LANES, width / ROW_LANES, ROW_LANES}, splitting);
+    multiply_columns(lanes, (Block){x + (width - rest) * ELEM_BYTES, rest, 1, rest}, splitting);
     for (int half = ROW_LANES / 2; half > 0; half /= 2)
         for (int i = 0; i < half; i++) {
             significands[i] *= significands[half + i];
             exponents[i] += exponents[half + i];
         }
-    multiply_strip(product.terms, product.indices, (Block){(const char *)significands, 1, 1, 1});
+    multiply_strip(product.terms, product.indices, (Block){(const char *)significands, 1, 1, 1}, splitting);
     *product.indices += exponents[0];
 }
 
-static void multiply_rows(Leaders product, G_GNUC_UNUSED const void *maxima, Block block, G_GNUC_UNUSED int64_t first) {
+static void multiply_rows(Leaders product, Block block, Splitting splitting) {
     for (int64_t row = 0; row < block.rows; row++)
         multiply_row((Leaders){(elem *)product.terms + row, product.indices + row},
-                     block.data + row * block.pitch * ELEM_BYTES, block.width);
+                     block.data + row * block.pitch * ELEM_BYTES, block.width, splitting);
+}
+
+static void columns_by_runs(Leaders product, Block block, G_GNUC_UNUSED int64_t first) {
+    multiply_columns(product, block, SPLIT_RUNS);
+}
+static void columns_by_terms(Leaders product, Block block, G_GNUC_UNUSED int64_t first) {
+    multiply_columns(product, block, SPLIT_TERMS);
+}
+
+static void rows_by_runs(Leaders product, G_GNUC_UNUSED const void *maxima, Block block, G_GNUC_UNUSED int64_t first) {
+    multiply_rows(product, block, SPLIT_RUNS);
+}
+static void rows_by_terms(Leaders product, G_GNUC_UNUSED const void *maxima, Block block, G_GNUC_UNUSED int64_t first) {
+    multiply_rows(product, block, SPLIT_TERMS);
 }
 
 static void finish(Leaders product, int64_t count) {
@@ -138,5 +164,7 @@ static void finish(Leaders product, int64_t count) {
         parts[i] = (component)ldexp(parts[i], (int)CLAMP(product.indices[i / PARTS], INT16_MIN, INT16_MAX));
 }
 
-static const SplitProductKernels kernels = {{start, multiply_columns, multiply_rows, merge}, finish};
+static const SplitProductKernels kernels = {{[SPLIT_RUNS] = {start, columns_by_runs, rows_by_runs, merge},
+                                             [SPLIT_TERMS] = {start, columns_by_terms, rows_by_terms, merge}},
+                                            finish};
 EXPORT_KERNELS(SplitProductKernels, kernels);

@@ -144,9 +144,9 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
     DType dtype = pass->prologue->compute == DTYPE_BOOL ? DTYPE_UINT8 : pass->prologue->compute;
     if (pass->finds_index)
         reducer->search = FIND_KERNELS(SearchKernels, dtype, isa);
-    if (pass->splits_exponents) {
+    if (pass->splitting) {
         reducer->product = FIND_KERNELS(SplitProductKernels, dtype, isa);
-        reducer->search = &reducer->product->steps;
+        reducer->search = &reducer->product->steps[pass->splitting];
     }
     reducer->fold = (Fold){&FIND_KERNELS(FoldKernels, dtype, isa)->of[pass->combine], dtype_size(dtype)};
     g_assert(reducer->fold.loops->two_rows);
@@ -157,7 +157,7 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
             (Widening){FIND_KERNELS(WidenKernels, half, isa), conversion_new(pass->prologue->arena, half, dtype, isa)};
     }
     if (reduce_may_leave_range(pass))
-        reducer->watched_exceptions = FE_OVERFLOW | FE_UNDERFLOW | (pass->splits_exponents ? FE_INVALID : 0);
+        reducer->watched_exceptions = FE_OVERFLOW | FE_UNDERFLOW | (pass->splitting ? FE_INVALID : 0);
     reducer->input_count = pass->input_count;
     if (reducer->tiling.reduced.tile_count == 0)
         reducer->identities = identities(pass, reducer->tiling.kept.volume);

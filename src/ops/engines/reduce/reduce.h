@@ -3,6 +3,9 @@
 
 #include "ops/engines/map/map.h"
 
+/* How often a product sets its exponent aside. Each is slower than the one before, and leaves the range more rarely. */
+typedef enum { SPLIT_NEVER, SPLIT_RUNS, SPLIT_TERMS, SPLITTING_COUNT } Splitting;
+
 typedef struct {
     int rank;
     int64_t extents[MAP_MAX_RANK];
@@ -23,8 +26,7 @@ typedef struct {
      * largest terms. The prologue must be exact. */
     bool finds_index;
 
-    /* For PRIMITIVE_MUL of floats or complex numbers: exponents are summed apart, which is slower but far safer. */
-    bool splits_exponents;
+    Splitting splitting; /* for PRIMITIVE_MUL of floats or complex numbers */
 
     /* Its input number `input_count` is the combined value. */
     const Formula *epilogue;
@@ -40,7 +42,7 @@ static inline DType reduce_combined_dtype(const ReducePass *pass) {
 /* Splitting scales a complex number by its larger part, so the smaller one can still underflow. */
 static inline bool reduce_may_leave_range(const ReducePass *pass) {
     return pass->combine == PRIMITIVE_MUL &&
-           dtype_in(pass->prologue->compute, pass->splits_exponents ? DTYPES_COMPLEX : DTYPES_INEXACT);
+           dtype_in(pass->prologue->compute, pass->splitting == SPLIT_TERMS ? DTYPES_COMPLEX : DTYPES_INEXACT);
 }
 
 typedef struct Reducer Reducer;

@@ -4,7 +4,7 @@
 
 typedef struct {
     ReduceProblem problem;
-    const Reducer *reducers[REDUCE_MAX_PASSES], *split_reducers[REDUCE_MAX_PASSES];
+    const Reducer *reducers[REDUCE_MAX_PASSES][SPLITTING_COUNT];
     const ReduceReference *references[REDUCE_MAX_PASSES];
     size_t temporary_offsets[REDUCE_MAX_PASSES], error_offsets[REDUCE_MAX_PASSES], scratch_offset;
     const void **inputs;
@@ -46,16 +46,26 @@ static void *bind_pass(const Plan *plan, int pass) {
     return result;
 }
 
-/* A product that leaves the range is done again, with split exponents, and a complex one that defeats those by the
- * reference. Returns the scratch that this needs. */
-static size_t prepare_retry(const Plan *plan, Chain *chain, int index) {
-    ReducePass pass = chain->problem.passes[index];
-    pass.splits_exponents = true;
-    if (reduce_may_leave_range(&pass))
-        chain->references[index] =
-            reduce_reference_new(&chain->problem.passes[index], plan->problem->compute, plan->threads);
-    chain->split_reducers[index] = reducer_new(&pass, plan->isa, plan->threads);
-    return reducer_scratch_bytes(chain->split_reducers[index]);
+/* A product that leaves the range is done again with more splitting, and at last by the reference. Returns the scratch
+ * that the attempts need. */
+static size_t prepare_attempts(const Plan *plan, Chain *chain, int index) {
+    size_t bytes = 0;
+    for (ReducePass pass = chain->problem.passes[index]; pass.splitting < SPLITTING_COUNT; pass.splitting++) {
+        const Reducer *reducer = chain->reducers[index][pass.splitting] = reducer_new(&pass, plan->isa, plan->threads);
+        bytes = MAX(bytes, reducer_scratch_bytes(reducer));
+        if (!reduce_may_leave_range(&pass))
+            return bytes;
+    }
+    chain->references[index] =
+        reduce_reference_new(&chain->problem.passes[index], plan->problem->compute, plan->threads);
+    return bytes;
+}
+
+static void run_attempts(const Chain *chain, int index, void *output, void *scratch) {
+    for (Splitting splitting = SPLIT_NEVER; splitting < SPLITTING_COUNT; splitting++)
+        if (reducer_run(chain->reducers[index][splitting], output, chain->inputs, scratch))
+            return;
+    reduce_reference_run(chain->references[index], output, chain->inputs, (ReduceBounds){0});
 }
 
 static ReduceProblem describe(const Plan *plan) {
@@ -67,9 +77,8 @@ bool reduce_solution_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
     Chain *chain = chain_new(plan, &problem);
     size_t bytes = 0;
     for (int i = 0; i < problem.count; i++) {
-        chain->reducers[i] = reducer_new(&problem.passes[i], plan->isa, plan->threads);
-        size_t retry_bytes = reduce_may_leave_range(&problem.passes[i]) ? prepare_retry(plan, chain, i) : 0;
-        bytes = MAX(bytes, MAX(retry_bytes, reducer_scratch_bytes(chain->reducers[i])));
+        size_t needed = prepare_attempts(plan, chain, i);
+        bytes = MAX(bytes, needed);
     }
     chain->scratch_offset = plan_reserve(plan, bytes);
     return true;
@@ -78,12 +87,8 @@ bool reduce_solution_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
 bool reduce_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
     const Chain *chain = plan->state;
     void *scratch = workspace_at(plan, chain->scratch_offset);
-    for (int i = 0; i < chain->problem.count; i++) {
-        void *output = bind_pass(plan, i);
-        if (!reducer_run(chain->reducers[i], output, chain->inputs, scratch) &&
-            !reducer_run(chain->split_reducers[i], output, chain->inputs, scratch))
-            reduce_reference_run(chain->references[i], output, chain->inputs, (ReduceBounds){0});
-    }
+    for (int i = 0; i < chain->problem.count; i++)
+        run_attempts(chain, i, bind_pass(plan, i), scratch);
     return true;
 }
 

@@ -120,7 +120,7 @@ static void choose_tile(Tiling *tiling, int leader, int64_t budget, int64_t most
 static bool suits_rows(const Tiling *tiling, const ReducePass *pass, int leader) {
     const Side *kept = &tiling->kept, *reduced = &tiling->reduced;
     bool along_memory = kept->volume == 1 || next_pace(reduced, leader, 0) <= next_pace(kept, leader, 0);
-    bool searches = pass->finds_index || pass->splits_exponents;
+    bool searches = pass->finds_index || pass->splitting;
     return along_memory && reduced->volume >= (searches ? SHORTEST_SEARCHED_ROW : FOLD_SHORTEST_ROW);
 }
 
