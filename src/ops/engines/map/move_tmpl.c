@@ -42,6 +42,9 @@ static ALWAYS_INLINE bool copy_in_pieces(Item *restrict to, const Item *restrict
     for (int64_t row = 0; row < plane.rows; row++) {
         Item *target = to + row * plane.to_row;
         const Item *source = from + row * plane.from_row;
+        /* Where axes are swapped, the planes that follow read on from each row. */
+        if (!repeats && piece == LARGEST_PIECE)
+            __builtin_prefetch(source + 2 * plane.columns + items);
         const Vector spread = spread_item(*source);
         const void *repeated = &spread;
         memcpy(target, repeats ? repeated : source, (size_t)piece);
