@@ -127,7 +127,7 @@ static const GroupCost group_costs[DTYPE_COUNT] = {[DTYPE_FLOAT32] = {8, 88, 12}
                                                    [DTYPE_COMPLEX64] = {8, 104, 10.5},
                                                    [DTYPE_COMPLEX128] = {4, 80, 14}};
 static const double worst_lane_cost = 0.8; /* of a matrix in a lane, over one on its own */
-static const double shared_flops = 1.8e5;  /* from here, two threads about halve the time */
+static const double joining_flops = 1.5e4; /* what starting and joining two threads costs, in work */
 
 static bool worthwhile(const Plan *plan) {
     enum { MOST_ROWS = 256, TINY_ROWS = 12, TINY_ELEMENTS = 128 };
@@ -141,9 +141,9 @@ static bool worthwhile(const Plan *plan) {
     /* The rows count twice, since they are what fills the vectors of `unblocked`. */
     double side = cbrt((double)(shape.m * elements));
     double matrices_per_group = CLAMP(side / cost.side_per_matrix, 1, worst_lane_cost * (double)cost.lanes);
-    int threads = plan_flops(plan) >= shared_flops ? 2 : 1;
-    return (double)divide_up(shape.count, cost.lanes * threads) * matrices_per_group <
-           (double)divide_up(shape.count, threads);
+    double joining = joining_flops / qr_matrix_flops(&shape), count = (double)shape.count;
+    double apart = fmin(count, ceil(count / 2) + joining), groups = ceil(count / (double)cost.lanes);
+    return fmin(groups * matrices_per_group, ceil(groups / 2) * matrices_per_group + joining) < apart;
 }
 
 const Solution qr_lanes = {

@@ -145,9 +145,9 @@ static void multiply_by_dots(const Product *product) {
             find_columns(&dots, product->b, left, first, packed);
             if (dots.columns == PARTS && product->rows == 1)
                 multiply_rows(product, &dots, left, first, 1, PARTS);
-            else if (dots.columns == PARTS)
+            else if (dots.columns == PARTS && product->rows > 2)
                 multiply_rows(product, &dots, left, first, DOT_ROWS, PARTS);
-            else if (dots.columns == 2)
+            else if (dots.columns <= 2)
                 multiply_rows(product, &dots, left, first, 2, 2);
             else
                 multiply_rows(product, &dots, left, first, 2, DOT_COLUMNS);

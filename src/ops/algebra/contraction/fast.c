@@ -11,6 +11,7 @@ enum {
     LARGEST_BLOCK_SIDE = 160,      /* OpenBLAS's packing pays once every side is longer */
     LARGEST_BLOCK_VECTOR_WORK = 1 << 16,
     THIN_SIDE = 8,
+    SHORTEST_DOT_BYTES = 32, /* a shorter one does not fill a vector */
     LONG_DOT = 128,
     FEW_BATCHES = 8,
 };
@@ -225,10 +226,13 @@ static bool repays_calls(const Space *space, DType compute, double call_work) {
     if (!space->sums || !space->depth)
         return false;
     GemmShape shape = shape_of(space);
+    bool deep = factors_run_deep(space); /* `direct` is then at its best */
     if (converts_factors(space, compute))
-        return (space->rows || space->columns) && matrix_work(shape) >= SMALLEST_CONVERTED_WORK;
+        return (space->rows || space->columns) && matrix_work(shape) >= SMALLEST_CONVERTED_WORK * (deep ? 2 : 1);
     if (!space->rows && !space->columns)
-        return factors_run_deep(space) && (shape.depth >= LONG_DOT || shape.batches <= FEW_BATCHES);
+        return deep && (shape.depth >= LONG_DOT || shape.batches <= FEW_BATCHES);
+    if (deep && MIN(shape.rows, shape.columns) == 1 && shape.depth * dtype_size(compute) < SHORTEST_DOT_BYTES)
+        call_work *= 2;
     return shape.batches <= FEW_BATCHES ||
            matrix_work(shape) * (dtype_in(compute, DTYPES_COMPLEX) ? 2 : 1) >= call_work;
 }

@@ -84,9 +84,10 @@ static ALWAYS_INLINE void pack(Strip *strip, BlasMatrix b, Vector packed[][STRIP
             for (int64_t j = 0; j < strip->width; j += LANES)
                 copy_few(row + j, strip->b + k * strip->b_down + j, MIN(LANES, strip->width - j));
         }
-        if (PARTS == 2)
-            append_turned(row, strip->width);
     }
+    /* In a loop of its own, since loading a vector that was just stored in pieces would wait for them. */
+    for (int64_t k = 0; PARTS == 2 && k < strip->depth; k++)
+        append_turned((component *)packed[k * PARTS], strip->width);
     strip->b = (const component *)packed;
     strip->b_down = STRIP_WIDTH;
 }
