@@ -22,7 +22,7 @@ typedef int64_t ComponentBits;
 typedef component Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef component Unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 typedef ComponentBits Mask __attribute__((vector_size(VECTOR_BYTES)));
-enum { LANES = VECTOR_BYTES / sizeof(component), PARTS = sizeof(elem) / sizeof(component) };
+enum { LANES = VECTOR_BYTES / sizeof(component), PARTS = sizeof(elem) / sizeof(component), PER_VECTOR = LANES / PARTS };
 
 static ALWAYS_INLINE Vector splat(component value) {
     return value - (Vector){0};

@@ -12,7 +12,7 @@ typedef double wide;
 #endif
 
 /* A dot product moves its sums into a wide total after every RUN vectors, so its error does not grow with length. */
-enum { PER_VECTOR = LANES / PARTS, STEP = 4, RUN = 64 };
+enum { STEP = 4, RUN = 64 };
 
 static ALWAYS_INLINE wide from_parts(double real, double imaginary) {
 #ifdef ELEM_IS_COMPLEX

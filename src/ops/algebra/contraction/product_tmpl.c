@@ -5,11 +5,12 @@
 
 static void multiply(const Product *product) {
     Product flipped = product_flipped(product);
-    bool flips = product->rows < product->columns;
-    if (suits_dots(flips ? &flipped : product))
-        multiply_by_dots(flips ? &flipped : product);
-    else if (suits_dots(flips ? product : &flipped))
-        multiply_by_dots(flips ? product : &flipped);
+    const Product *tall = product->rows < product->columns ? &flipped : product;
+    const Product *wide = tall == product ? &flipped : product;
+    if (suits_dots(tall))
+        multiply_by_dots(tall);
+    else if (suits_dots(wide))
+        multiply_by_dots(wide);
     else if (suits_single_rows(product))
         multiply_by_single_rows(product);
     else if (suits_single_rows(&flipped))

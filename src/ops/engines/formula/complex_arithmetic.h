@@ -64,7 +64,6 @@ static ALWAYS_INLINE Vector multiply_some(elem *restrict to, const elem *x, cons
 }
 
 static void mul_loop(void *restrict to, const Arguments *arguments, int64_t count) {
-    enum { PER_VECTOR = LANES / 2 };
     const elem *x = arguments->of[0], *y = arguments->of[1];
     elem *products = to;
     Vector sum = {0}; /* NaN if any product is */

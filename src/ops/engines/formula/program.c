@@ -314,7 +314,7 @@ static void walk_rows(const Step *step, const Rows *rows) {
 }
 
 static bool walks_rows(const Program *program) {
-    return !needs_blocks(program) && program->steps->walks_rows;
+    return program->block != PROGRAM_BLOCK && program->steps->walks_rows;
 }
 
 bool program_wants_single(const Program *program) {

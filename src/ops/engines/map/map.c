@@ -153,8 +153,11 @@ const Map *map_new(const Formula *formula, const MapLayout *layout, Isa isa, int
     plan_accesses(map, arena, isa);
     if (should_stream(map))
         map->streaming = move_kernels(layout->output.dtype, isa);
-    if (copies_directly(map))
-        map->direct_copy = stage_new(arena, &map->nest, &map->nest.operands[program_copied_input(map->program)], isa);
+    if (copies_directly(map)) {
+        int copied = program_copied_input(map->program);
+        const Stage *stage = map->inputs[copied].stage;
+        map->direct_copy = stage ? stage : stage_new(arena, &map->nest, &map->nest.operands[copied], isa);
+    }
     plan_tasks(map, threads);
     return map;
 }

@@ -16,7 +16,6 @@ typedef uint64_t Field;
 typedef Field Fields __attribute__((vector_size(VECTOR_BYTES)));
 
 enum {
-    PER_VECTOR = LANES / PARTS,
     COARSE_FIELD = 2 * BIAS - 2, /* masks an exponent's field, less its two lowest bits */
     OFFSET = BIAS - 1,           /* of the fields that `split` sums */
     RUN = 4,                     /* this many significands, even of subnormal numbers, multiply within the range */
