@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-#if defined(__FMA__) && VECTOR_BYTES == 32 && !defined(ELEM_IS_UNSIGNED)
-#define FUSED_AVX
-#include <immintrin.h>
-#endif
-
 #if defined(ELEM_float32) || defined(ELEM_complex64)
 #define SINGLE_PRECISION
 typedef int32_t ComponentBits;
@@ -17,6 +12,20 @@ typedef int32_t ComponentBits;
 typedef component ComponentBits;
 #else
 typedef int64_t ComponentBits;
+#endif
+
+/* AVX(fmadd) names the intrinsic for this width and precision. */
+#if defined(__AVX2__) && !defined(ELEM_IS_UNSIGNED)
+#include <immintrin.h>
+#if VECTOR_BYTES == 64 && defined(SINGLE_PRECISION)
+#define AVX(operation) _mm512_##operation##_ps
+#elif VECTOR_BYTES == 64
+#define AVX(operation) _mm512_##operation##_pd
+#elif defined(SINGLE_PRECISION)
+#define AVX(operation) _mm256_##operation##_ps
+#else
+#define AVX(operation) _mm256_##operation##_pd
+#endif
 #endif
 
 typedef component Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
@@ -30,13 +39,23 @@ static ALWAYS_INLINE Vector splat(component value) {
 
 /* a * b + c */
 static ALWAYS_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
-#if defined(FUSED_AVX) && defined(SINGLE_PRECISION)
-    return _mm256_fmadd_ps(a, b, c);
-#elif defined(FUSED_AVX)
-    return _mm256_fmadd_pd(a, b, c);
+#ifdef AVX
+    return AVX(fmadd)(a, b, c);
 #else
     return a * b + c;
 #endif
+}
+
+static ALWAYS_INLINE Vector choose(Mask condition, Vector chosen, Vector otherwise) {
+    return (Vector)((condition & (Mask)chosen) | (~condition & (Mask)otherwise));
+}
+
+/* All ones in the last `count` lanes. */
+static ALWAYS_INLINE Mask last_lanes(int64_t count) {
+    Mask lanes;
+    for (int lane = 0; lane < LANES; lane++)
+        lanes[lane] = (ComponentBits)lane;
+    return (Mask)(lanes >= (ComponentBits)(LANES - count));
 }
 
 typedef component Vector128 __attribute__((vector_size(16)));
@@ -61,6 +80,7 @@ static ALWAYS_INLINE component sum_lanes(Vector value) {
 /* Lane i comes from lane (i & keep) ^ flip. gcc finds the shuffle only among integers. */
 static ALWAYS_INLINE Vector shuffled(Vector value, int keep, int flip) {
     Mask order;
+#pragma GCC unroll 16
     for (int lane = 0; lane < LANES; lane++)
         order[lane] = ((Mask)value)[(lane & keep) ^ flip];
     return (Vector)order;

@@ -1,4 +1,4 @@
-/* For Qr's templates: selection within a register, and the ranges in which its components are safe. */
+/* For Qr's templates: the ranges in which a register's components are safe. */
 #pragma once
 
 #include "ops/vector.h"
@@ -12,10 +12,6 @@ static const component smallest_normal = FLT_MIN, huge_entry = 0x1p100F, tiny_en
 static const component smallest_normal = DBL_MIN, huge_entry = 0x1p996, tiny_entry = 0x1p-900;
 #endif
 
-static ALWAYS_INLINE Vector choose(Mask condition, Vector chosen, Vector otherwise) {
-    return (Vector)((condition & (Mask)chosen) | (~condition & (Mask)otherwise));
-}
-
 static ALWAYS_INLINE Mask sign_bits(void) {
     return (Mask)-splat(0);
 }
@@ -23,10 +19,8 @@ static ALWAYS_INLINE Mask sign_bits(void) {
 /* The larger of `largest` and the magnitude of `value`, which is passed over if it is NaN. */
 static ALWAYS_INLINE Vector larger_magnitude(Vector largest, Vector value) {
     Vector magnitude = (Vector)((Mask)value & ~sign_bits());
-#if defined(FUSED_AVX) && defined(SINGLE_PRECISION)
-    return _mm256_max_ps(magnitude, largest);
-#elif defined(FUSED_AVX)
-    return _mm256_max_pd(magnitude, largest);
+#ifdef AVX
+    return AVX(max)(magnitude, largest);
 #else
     return choose((Mask)(magnitude > largest), magnitude, largest);
 #endif

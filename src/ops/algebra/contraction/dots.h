@@ -32,14 +32,6 @@ static ALWAYS_INLINE int64_t result_offset(BlasMatrix d, int64_t row, int64_t co
     return d.transposed ? (column / PARTS * d.stride + row) * PARTS + column % PARTS : row * d.stride * PARTS + column;
 }
 
-/* All ones in the last `count` lanes. */
-static ALWAYS_INLINE Mask last_lanes(int64_t count) {
-    Mask lanes;
-    for (int lane = 0; lane < LANES; lane++)
-        lanes[lane] = (ComponentBits)lane;
-    return (Mask)(lanes >= (ComponentBits)(LANES - count));
-}
-
 static ALWAYS_INLINE Vector add_products(const Dots *dots, int dot, int columns, int64_t k, Vector sum) {
     return multiply_add(*(const Unaligned *)(dots->a[dot / columns] + k),
                         *(const Unaligned *)(dots->b[dot % columns] + k), sum);

@@ -10,6 +10,7 @@ enum {
     SMALLEST_TASK = 32 << 10, /* terms */
     LARGEST_TASK = 256 << 10,
     TASKS_WANTED = 32,
+    SHORTEST_SEARCHED_PART = 128,      /* terms of one result; fewer do not repay merging the part */
     SHARED_IN_PLACE_BYTES = 512 << 10, /* one thread folds less than this sooner than two can start and join */
 };
 
@@ -79,6 +80,8 @@ static void plan_tasks(Reducer *reducer, int threads) {
     int64_t tile = kept->volume * reduced->volume, tiles = MAX(1, reduced->tile_count);
     int64_t parts = divide_up(TASKS_WANTED, kept->tile_count);
     reducer->tiles_per_part = MAX(divide_up(tiles, parts), divide_up(SMALLEST_TASK, tile));
+    if (reducer->search)
+        reducer->tiles_per_part = MAX(reducer->tiles_per_part, SHORTEST_SEARCHED_PART / reduced->volume);
     reducer->parts = divide_up(tiles, reducer->tiles_per_part);
     int64_t share = kept->tile_count / TASKS_WANTED;
     int64_t least = divide_up(divide_up(SMALLEST_TASK, tile), tiles), most = divide_up(LARGEST_TASK / tile, tiles);
@@ -157,7 +160,8 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
             (Widening){FIND_KERNELS(WidenKernels, half, isa), conversion_new(pass->prologue->arena, half, dtype, isa)};
     }
     if (reduce_may_leave_range(pass))
-        reducer->watched_exceptions = FE_OVERFLOW | FE_UNDERFLOW | (pass->splitting ? FE_INVALID : 0);
+        reducer->watched_exceptions =
+            FE_OVERFLOW | FE_UNDERFLOW | (pass->splitting && dtype_in(dtype, DTYPES_COMPLEX) ? FE_INVALID : 0);
     reducer->input_count = pass->input_count;
     if (reducer->tiling.reduced.tile_count == 0)
         reducer->identities = identities(pass, reducer->tiling.kept.volume);

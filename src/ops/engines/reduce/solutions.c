@@ -46,11 +46,22 @@ static void *bind_pass(const Plan *plan, int pass) {
     return result;
 }
 
+/* A long product often leaves the range only at its end, and real runs are split at almost no cost. */
+static Splitting first_splitting(const ReducePass *pass) {
+    enum { LONG_PRODUCT = 256 };
+    size_t terms = 1;
+    for (int axis = 0; axis < pass->rank; axis++)
+        terms = size_multiply(terms, pass->reduced[axis] ? (size_t)pass->extents[axis] : 1);
+    bool is_real_product = pass->combine == PRIMITIVE_MUL && dtype_in(pass->prologue->compute, DTYPES_FLOAT);
+    return is_real_product && terms >= LONG_PRODUCT ? SPLIT_RUNS : SPLIT_NEVER;
+}
+
 /* A product that leaves the range is done again with more splitting, and at last by the reference. Returns the scratch
  * that the attempts need. */
 static size_t prepare_attempts(const Plan *plan, Chain *chain, int index) {
     size_t bytes = 0;
-    for (ReducePass pass = chain->problem.passes[index]; pass.splitting < SPLITTING_COUNT; pass.splitting++) {
+    ReducePass pass = chain->problem.passes[index];
+    for (pass.splitting = first_splitting(&pass); pass.splitting < SPLITTING_COUNT; pass.splitting++) {
         const Reducer *reducer = chain->reducers[index][pass.splitting] = reducer_new(&pass, plan->isa, plan->threads);
         bytes = MAX(bytes, reducer_scratch_bytes(reducer));
         if (!reduce_may_leave_range(&pass))
@@ -62,9 +73,11 @@ static size_t prepare_attempts(const Plan *plan, Chain *chain, int index) {
 }
 
 static void run_attempts(const Chain *chain, int index, void *output, void *scratch) {
-    for (Splitting splitting = SPLIT_NEVER; splitting < SPLITTING_COUNT; splitting++)
-        if (reducer_run(chain->reducers[index][splitting], output, chain->inputs, scratch))
+    for (Splitting splitting = SPLIT_NEVER; splitting < SPLITTING_COUNT; splitting++) {
+        const Reducer *reducer = chain->reducers[index][splitting];
+        if (reducer && reducer_run(reducer, output, chain->inputs, scratch))
             return;
+    }
     reduce_reference_run(chain->references[index], output, chain->inputs, (ReduceBounds){0});
 }
 

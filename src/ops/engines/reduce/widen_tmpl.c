@@ -22,7 +22,7 @@ static ALWAYS_INLINE void add_chunks(float *restrict to, const elem *restrict fr
 #else
 #pragma GCC unroll 8
     for (int row = 0; row < FOLD_WAYS; row++)
-        bfloat16_widen_pairs(x[row], from + row * pitch);
+        bfloat16_widen_pairs(x[row], from + row * pitch, HALF_CHUNK);
 #pragma omp simd
     for (int i = 0; i < HALF_CHUNK / 2; i++) {
         to[2L * i] = column_sum(x, i);
