@@ -3,7 +3,6 @@
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 ISAS := baseline $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
 ISA_FLAGS_avx2 := -mavx2 -mfma -mf16c
-# Loops that the compiler vectorises get 512 bits; explicit vectors keep the width that the AVX2 build has tested.
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=512
 
 # Without trapping math the compiler may turn branches into blends; no value changes. A short loop that crosses a

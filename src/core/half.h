@@ -16,12 +16,6 @@ static inline float float_from_bits(uint32_t bits) {
     return value;
 }
 
-/* min(|x|, most), or `most` for NaN. Comparing bits takes one instruction, where floats would take several blends. */
-static inline float size_up_to(float x, float most) {
-    int32_t size = (int32_t)(float_to_bits(x) & INT32_MAX), limit = (int32_t)float_to_bits(most);
-    return float_from_bits((uint32_t)(size < limit ? size : limit));
-}
-
 static inline uint64_t double_to_bits(double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -38,11 +32,16 @@ static inline float bfloat16_to_float(uint16_t half) {
     return float_from_bits((uint32_t)half << 16);
 }
 
+/* To a bfloat16 in the upper half. A NaN may become another value. */
+static inline uint32_t round_to_upper_half(float value) {
+    uint32_t bits = float_to_bits(value);
+    return bits + 0x7fffU + ((bits >> 16) & 1U);
+}
+
 /* The result is in the upper half. */
 static inline uint32_t round_to_bfloat16(float value) {
-    uint32_t bits = float_to_bits(value);
-    uint32_t rounded = bits + 0x7fffU + ((bits >> 16) & 1U);
-    return value != value ? bits | 0x400000U : rounded;
+    uint32_t rounded = round_to_upper_half(value);
+    return value != value ? float_to_bits(value) | 0x400000U : rounded;
 }
 
 static inline uint16_t bfloat16_from_float(float value) {

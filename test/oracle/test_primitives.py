@@ -43,6 +43,7 @@ BINARY = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": divide, 
           "pow": np.power}
 EXACT = {"identity", "conj", "relu", "abs", "neg", "ceil", "floor", "add", "sub", "mul", "div", "max", "min"}
 REAL_ONLY = {"max", "min", "relu", "ceil", "floor", "gelu"}
+EVERY_ISA = [["--isa", name] for name in ["baseline", "avx2", "avx512"]]  # capped at what the host has
 SPECIALS = [0.0, np.inf, np.nan, 1, 0.5, 2, 3, 1e-45, 1e-38, 14, 88.7, 103, 1e4, 1e10, 1e22, 3.4e38]
 
 
@@ -88,17 +89,19 @@ class Primitives(CaseTest):
 
     def test_float32_is_within_four_ulp(self):
         x, y = real_arguments(np.float32)
-        for options in [[], ["--isa", "baseline"], ["--solution", "reference"]]:
+        for options in [*EVERY_ISA, ["--solution", "reference"]]:
             for name, got in self.results([*UNARY, *BINARY], x, y, *options):
                 with self.subTest(name=name, options=options):
                     self.assert_within_ulps(name, x, got, evaluate(name, x.astype(float), y.astype(float)), 4)
 
     def test_float64_is_within_a_few_ulp(self):
         x, y = real_arguments(np.float64)
-        for name, got in self.results([name for name in [*UNARY, *BINARY] if name != "gelu"], x, y):
-            with self.subTest(name=name):
-                want = evaluate(name, x.astype(np.longdouble), y.astype(np.longdouble))
-                self.assert_within_ulps(name, x, got, want, 8 if name == "silu" else 4)
+        names = [name for name in [*UNARY, *BINARY] if name != "gelu"]
+        wanted = {name: evaluate(name, x.astype(np.longdouble), y.astype(np.longdouble)) for name in names}
+        for options in EVERY_ISA:
+            for name, got in self.results(names, x, y, *options):
+                with self.subTest(name=name, options=options):
+                    self.assert_within_ulps(name, x, got, wanted[name], 4)
 
     def test_every_float16_is_rounded_from_float32(self):
         x = np.arange(2**16).astype(np.uint16).view(np.float16)

@@ -10,7 +10,7 @@
 #ifdef ELEM_IS_HALF
 enum { CHUNK = 2 * HALF_CHUNK, SHORT_CHUNK = HALF_CHUNK };
 #else
-enum { CHUNK = ELEM_BYTES == 1 ? 64 : 32, SHORT_CHUNK = VECTOR_BYTES / ELEM_BYTES };
+enum { CHUNK = ELEM_BYTES == 1 ? 64 : 32, SHORT_CHUNK = MIN(VECTOR_BYTES, 32) / ELEM_BYTES };
 #endif
 
 typedef struct {

@@ -62,8 +62,6 @@ static void xor_loop(void *restrict to, const Arguments *arguments, int64_t coun
     apply((Function){2, .binary = xor_of}, to, arguments, count);
 }
 #elif defined(ELEM_IS_FLOAT)
-#define IN_PRECISION(function) _Generic((number)0, float : function##f, double : function)
-
 /* Computes again, with a slower function of two numbers, each element that a loop has left as NaN. */
 static ALWAYS_INLINE void redo_nans(Function function, char *restrict to, const Arguments *arguments, int64_t count) {
     const number *scale = arguments->scales;

@@ -11,7 +11,10 @@
 /* The symbols follow the x86-64 vector function ABI. Without libmvec a vector is one number, and they are libm's. */
 #ifdef HAVE_LIBMVEC
 typedef elem Vector __attribute__((vector_size(VECTOR_BYTES)));
-#if VECTOR_BYTES == 32
+#if VECTOR_BYTES == 64
+#define FLOAT_SYMBOL(arguments, name) "_ZGVeN16" arguments "_" name "f"
+#define DOUBLE_SYMBOL(arguments, name) "_ZGVeN8" arguments "_" name
+#elif VECTOR_BYTES == 32
 #define FLOAT_SYMBOL(arguments, name) "_ZGVdN8" arguments "_" name "f"
 #define DOUBLE_SYMBOL(arguments, name) "_ZGVdN4" arguments "_" name
 #else
@@ -59,32 +62,4 @@ static ALWAYS_INLINE void apply(Function function, void *restrict to, const Argu
         apply_once(function, to, arguments, i, sizeof(Vector));
     if (i < count)
         apply_once(function, to, arguments, i, (size_t)(count - i) * sizeof(elem));
-}
-
-/* finish(x, function(start(x))) */
-typedef struct {
-    elem (*start)(elem x);
-    Vector (*function)(Vector);
-    elem (*finish)(elem x, elem value);
-} Composite;
-
-static ALWAYS_INLINE void apply_composite(Composite composite, elem *restrict to, const Arguments *arguments,
-                                          int64_t count) {
-    enum { CHUNK = 256 };
-    union {
-        elem each[CHUNK];
-        Vector vectors[CHUNK / LANES];
-    } values;
-    elem scale = arguments->scales ? *(const elem *)arguments->scales : 1;
-    for (int64_t done = 0; done < count; done += CHUNK) {
-        const elem *x = (const elem *)arguments->of[0] + done;
-        int length = (int)MIN(CHUNK, count - done), last = (length - 1) / LANES;
-        values.vectors[last] = (Vector){0};
-        for (int i = 0; i < length; i++)
-            values.each[i] = composite.start(scale * x[i]);
-        for (int i = 0; i <= last; i++)
-            values.vectors[i] = composite.function(values.vectors[i]);
-        for (int i = 0; i < length; i++)
-            to[done + i] = composite.finish(scale * x[i], values.each[i]);
-    }
 }

@@ -1,16 +1,11 @@
 /* Built for: float32 float64 */
-/* The transcendental functions of real numbers. */
+/* The transcendental functions of real numbers, but for those of inline_functions.h. */
 #include "ops/kernel_tmpl.h"
 
 #include "ops/engines/formula/function_loop.h"
 #include "ops/engines/formula/primitive.h"
 
 #include <math.h>
-
-Vector vector_exp(Vector) __asm__(SYMBOL("v", "exp"));
-static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
-    apply((Function){.unary = vector_exp}, to, arguments, count);
-}
 
 Vector vector_log(Vector) __asm__(SYMBOL("v", "log"));
 static void log_loop(void *restrict to, const Arguments *arguments, int64_t count) {
@@ -83,50 +78,33 @@ static void pow_loop(void *restrict to, const Arguments *arguments, int64_t coun
 }
 
 #ifdef ELEM_float32
-#include "ops/engines/formula/gelu.h" /* sigmoid and silu are in activation.h */
+#include "ops/engines/formula/gelu.h"
 #else
+Vector vector_exp(Vector) __asm__(SYMBOL("v", "exp"));
+static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_exp}, to, arguments, count);
+}
+
 Vector vector_erfc(Vector) __asm__(SYMBOL("v", "erfc"));
 
-/* Keeps -inf from meeting a factor that has underflowed to 0. */
-static ALWAYS_INLINE double finite_below(double x) {
-    return x < -1e4 ? -1e4 : x;
-}
-
-static ALWAYS_INLINE double start_sigmoid(double x) {
-    return -fabs(x);
-}
-static ALWAYS_INLINE double finish_sigmoid(double x, double small) {
-    return (x < 0 ? small : 1) / (1 + small);
-}
-static void sigmoid_loop(void *restrict to, const Arguments *arguments, int64_t count) {
-    apply_composite((Composite){start_sigmoid, vector_exp, finish_sigmoid}, to, arguments, count);
-}
-
-/* Takes the root of exp(-|x|), which itself underflows before its product with x does. */
-static ALWAYS_INLINE double start_silu(double x) {
-    return -fabs(x) / 2;
-}
-static ALWAYS_INLINE double finish_silu(double x, double root) {
-    return (x < 0 ? finite_below(x) * root * root : x) / (1 + root * root);
-}
-static void silu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
-    apply_composite((Composite){start_silu, vector_exp, finish_silu}, to, arguments, count);
-}
-
 /* 1 + erf would cancel in the negative tail, where erfc keeps its digits. */
-static ALWAYS_INLINE double start_gelu(double x) {
-    return -x * M_SQRT1_2;
-}
-static ALWAYS_INLINE double finish_gelu(double x, double twice_normal_cdf) {
-    return finite_below(x) / 2 * twice_normal_cdf;
-}
 static void gelu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
-    apply_composite((Composite){start_gelu, vector_erfc, finish_gelu}, to, arguments, count);
+    enum { CHUNK = 256 };
+    const double *x = arguments->of[0], scale = arguments->scales ? *(const double *)arguments->scales : 1;
+    for (int64_t done = 0; done < count; done += CHUNK) {
+        double turned[CHUNK], *results = (double *)to + done;
+        const int64_t length = MIN(CHUNK, count - done);
+        for (int64_t i = 0; i < length; i++)
+            turned[i] = -(scale * x[done + i]) * M_SQRT1_2;
+        apply((Function){.unary = vector_erfc}, results, &(Arguments){.of = {turned}}, length);
+        /* The bound keeps -inf from meeting a factor that has underflowed to 0. */
+        for (int64_t i = 0; i < length; i++)
+            results[i] *= (scale * x[done + i] < -1e4 ? -1e4 : scale * x[done + i]) / 2;
+    }
 }
 #endif
 
 static const FunctionKernels kernels = {{
-    [PRIMITIVE_EXP] = exp_loop,
     [PRIMITIVE_LOG] = log_loop,
     [PRIMITIVE_LOG2] = log2_loop,
     [PRIMITIVE_LOG10] = log10_loop,
@@ -143,8 +121,7 @@ static const FunctionKernels kernels = {{
     [PRIMITIVE_POW] = pow_loop,
     [PRIMITIVE_GELU] = gelu_loop,
 #ifdef ELEM_float64
-    [PRIMITIVE_SIGMOID] = sigmoid_loop,
-    [PRIMITIVE_SILU] = silu_loop,
+    [PRIMITIVE_EXP] = exp_loop,
 #endif
 }};
 EXPORT_KERNELS(FunctionKernels, kernels);

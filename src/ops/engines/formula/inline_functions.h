@@ -1,42 +1,49 @@
-/* For primitive_tmpl.c: sigmoid and silu of a float32, as arithmetic that vectorises. Each is one quotient of
- * polynomials in double, with a relative error under 2e-8, so the result is within 2 ulp. */
+/* For primitive_tmpl.c: functions that are quicker as arithmetic in the loop than as calls of the math library. They
+ * keep their digits in the far tails, pass NaN on, and keep a zero's sign. */
 #pragma once
 
-#include "ops/kernel_tmpl.h"
+#include "ops/engines/formula/exponential.h"
+#include "ops/engines/formula/primitive_loop.h"
 
-#include "core/half.h"
-#include "ops/engines/formula/fused.h"
-
-#include <math.h>
-
-typedef struct {
-    double over, under;
-} Ratio;
-
-/* For -700 < x <= 0: a power of two times the [3/3] Pade approximant of what is left. */
-static ALWAYS_INLINE Ratio exponential(double x) {
-    const double rounder = 0x1.8p52 + 1023; /* a sum with it ends in the bits of a biased exponent */
-    double sum = fused_double(x, M_LOG2E, rounder), power = double_from_bits(double_to_bits(sum) << 52);
-    double rest = fused_double(sum - rounder, -M_LN2, x), square = rest * rest;
-    double even = fused_double(12, square, 120), odd = rest * (60 + square);
-    return (Ratio){(even + odd) * power, even - odd};
+static ALWAYS_INLINE number sigmoid_of(number x) {
+    number decay = scaled_exp(-size_up_to(x, DECAY_LIMIT), HEADROOM) * two_to(-HEADROOM);
+    return (x < 0 ? decay : x >= 0 ? 1 : x) / (1 + decay);
+}
+static void sigmoid_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = sigmoid_of}, to, arguments, count);
 }
 
-/* Beyond 120, every result has reached its float32 limit. */
-static ALWAYS_INLINE Ratio lower_sigmoid(double size) {
-    Ratio small = exponential(-size);
-    return (Ratio){small.over, small.over + small.under};
+static ALWAYS_INLINE number silu_of(number x) {
+    number size = size_up_to(x, DECAY_LIMIT), raised = scaled_exp(-size, HEADROOM);
+    return (x < 0 ? -size * raised * two_to(-HEADROOM) : x) / fused(raised, two_to(-HEADROOM), 1);
+}
+static void silu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = silu_of}, to, arguments, count);
 }
 
-static ALWAYS_INLINE float sigmoid_of(float x) {
-    Ratio ratio = lower_sigmoid(size_up_to(x, 120));
-    float lower = (float)(ratio.over / ratio.under);
-    return isnan(x) ? x : x < 0 ? lower : 1 - lower;
+#ifndef ELEM_float64
+static ALWAYS_INLINE number exp_of(number x) {
+    number limited = IN_PRECISION(copysign)(size_up_to(x, DECAY_LIMIT), x);
+    number scaled = scaled_exp(limited, x < 0 ? HEADROOM : -HEADROOM);
+    return scaled * (x < 0 ? two_to(-HEADROOM) : x >= 0 ? two_to(HEADROOM) : x);
 }
+static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = exp_of}, to, arguments, count);
+}
+#endif
 
-/* It passes NaN on and keeps a zero's sign. */
-static ALWAYS_INLINE float silu_of(float x) {
-    double size = size_up_to(x, 120);
-    Ratio lower = lower_sigmoid(size);
-    return copysignf((x < 0 ? 0 : x) - (float)(size * lower.over / lower.under), x);
+#ifdef ELEM_IS_HALF
+/* Minimax fits: of erf(x) / x - 1 in x^2 up to 1, and of -log(erfc(x)) in x - 1 up to 4, where erf rounds to 1. */
+static ALWAYS_INLINE float erf_of(float x) {
+    static const float near_fit[] = {7.85386146e-05F, -0.000801019371F, 0.00518832775F, -0.0268538129F,
+                                     0.112835854F,    -0.37612626F,     0.128379166F};
+    static const float far_fit[] = {-0.000185574143F, 0.00182616385F, -0.00989089254F, 0.0415006876F,
+                                    0.84311831F,      2.6389668F,     1.84960556F};
+    float size = size_up_to(x, 4), near = fused(x, polynomial(near_fit, G_N_ELEMENTS(near_fit), x * x), x);
+    float far = 1 - scaled_exp(-polynomial(far_fit, G_N_ELEMENTS(far_fit), size - 1), 0);
+    return fabsf(x) >= 1 ? copysignf(far, x) : near;
 }
+static void erf_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){1, .unary = erf_of}, to, arguments, count);
+}
+#endif

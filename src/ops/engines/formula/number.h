@@ -69,6 +69,8 @@ static ALWAYS_INLINE number div_of(number x, number y) {
 #endif
 
 #if NUMBER_IS_REAL_FLOAT
+#define IN_PRECISION(function) _Generic((number)0, float : function##f, double : function)
+
 static ALWAYS_INLINE bool is_nan(number x) {
     return isnan(x);
 }

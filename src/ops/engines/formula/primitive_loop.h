@@ -40,51 +40,54 @@ static ALWAYS_INLINE number compute(Function function, const Scales *scales, num
 #ifdef ELEM_bfloat16
 #define widen_one bfloat16_to_float
 #define widen_chunk bfloat16_widen_pairs
+enum { CHUNK_PIECES = 2 }; /* the even elements, and the odd ones */
 
-/* The result is in the upper half. A NaN needs no care: it comes from a bfloat16 or is the default one, so its lower
+/* It restores the order of the pairs. A NaN needs no care: it comes from a bfloat16 or is the default one, so its lower
  * half is zero and nothing carries. */
-static ALWAYS_INLINE uint32_t round_to_upper_half(float value) {
-    uint32_t bits = float_to_bits(value);
-    return bits + 0x7fffU + ((bits >> 16) & 1U);
-}
-
-/* It restores the order of the pairs. */
-static ALWAYS_INLINE void narrow_chunk(elem *restrict to, const float *restrict from) {
+static ALWAYS_INLINE void narrow_chunk(elem *restrict to, const float *restrict from, int length) {
 #pragma omp simd
-    for (int i = 0; i < HALF_CHUNK / 2; i++)
+    for (int i = 0; i < length / 2; i++)
         ((HalfPair *)to)[i] =
-            round_to_upper_half(from[i]) >> 16 | (round_to_upper_half(from[i + HALF_CHUNK / 2]) & 0xffff0000U);
+            round_to_upper_half(from[i]) >> 16 | (round_to_upper_half(from[i + length / 2]) & 0xffff0000U);
 }
 #else
 #define widen_one float16_widen_one
-#define widen_chunk float16_widen_chunk
-#define narrow_chunk float16_narrow_chunk
+enum { CHUNK_PIECES = 1 };
+
+static ALWAYS_INLINE void widen_chunk(float *restrict to, const elem *restrict from, int length) {
+    for (int at = 0; at < length; at += HALF_CHUNK)
+        float16_widen_chunk(to + at, from + at);
+}
+
+static ALWAYS_INLINE void narrow_chunk(elem *restrict to, const float *restrict from, int length) {
+    for (int at = 0; at < length; at += HALF_CHUNK)
+        float16_narrow_chunk(to + at, from + at);
+}
 #endif
 
-static ALWAYS_INLINE void widen_source(float *restrict to, Source source) {
+static ALWAYS_INLINE void widen_source(float *restrict to, Source source, int length) {
     if (!source.single) {
-        widen_chunk(to, source.data);
+        widen_chunk(to, source.data, length);
         return;
     }
     const float value = widen_one(*source.data);
 #pragma omp simd
-    for (int i = 0; i < HALF_CHUNK; i++)
+    for (int i = 0; i < length; i++)
         to[i] = value;
 }
 
 static ALWAYS_INLINE void compute_chunk(Function function, const Scales *scales, elem *restrict to, Source x, Source y,
                                         Source z, int length) {
+    float wide_x[CHUNK], wide_y[CHUNK], wide_z[CHUNK], result[CHUNK];
+    widen_source(wide_x, x, length);
+    widen_source(wide_y, y, length);
+    widen_source(wide_z, z, length);
 #pragma GCC unroll 2
-    for (int at = 0; at < length; at += HALF_CHUNK) {
-        float wide_x[HALF_CHUNK], wide_y[HALF_CHUNK], wide_z[HALF_CHUNK], result[HALF_CHUNK];
-        widen_source(wide_x, source_from(x, at));
-        widen_source(wide_y, source_from(y, at));
-        widen_source(wide_z, source_from(z, at));
+    for (int first = 0; first < length; first += length / CHUNK_PIECES)
 #pragma omp simd
-        for (int i = 0; i < HALF_CHUNK; i++)
+        for (int i = first; i < first + length / CHUNK_PIECES; i++)
             result[i] = compute(function, scales, wide_x[i], wide_y[i], wide_z[i]);
-        narrow_chunk(to + at, result);
-    }
+    narrow_chunk(to, result, length);
 }
 
 static ALWAYS_INLINE Source padded(Source source, elem zeros[SHORT_CHUNK], size_t bytes) {

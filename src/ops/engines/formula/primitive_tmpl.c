@@ -73,21 +73,21 @@ static void min_loop(void *restrict to, const Arguments *arguments, int64_t coun
 
 #if NUMBER_IS_REAL_FLOAT
 static ALWAYS_INLINE number ceil_of(number x) {
-    return _Generic(x, float : ceilf, double : ceil)(x);
+    return IN_PRECISION(ceil)(x);
 }
 static void ceil_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){1, .unary = ceil_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number floor_of(number x) {
-    return _Generic(x, float : floorf, double : floor)(x);
+    return IN_PRECISION(floor)(x);
 }
 static void floor_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){1, .unary = floor_of}, to, arguments, count);
 }
 
 static ALWAYS_INLINE number sqrt_of(number x) {
-    return _Generic(x, float : sqrtf, double : sqrt)(x);
+    return IN_PRECISION(sqrt)(x);
 }
 static void sqrt_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){1, .unary = sqrt_of}, to, arguments, count);
@@ -106,18 +106,8 @@ static ALWAYS_INLINE number rcp_of(number x) {
 static void rcp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){1, .unary = rcp_of}, to, arguments, count);
 }
-#endif
 
-#if defined(ELEM_float32) || defined(ELEM_IS_HALF)
-#include "ops/engines/formula/activation.h"
-
-static void sigmoid_loop(void *restrict to, const Arguments *arguments, int64_t count) {
-    apply((Function){1, .unary = sigmoid_of}, to, arguments, count);
-}
-
-static void silu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
-    apply((Function){1, .unary = silu_of}, to, arguments, count);
-}
+#include "ops/engines/formula/inline_functions.h"
 #endif
 
 static const PrimitiveKernels kernels = {{
@@ -140,13 +130,17 @@ static const PrimitiveKernels kernels = {{
     [PRIMITIVE_SQRT] = sqrt_loop,
     [PRIMITIVE_RSQRT] = rsqrt_loop,
     [PRIMITIVE_RCP] = rcp_loop,
+    [PRIMITIVE_SIGMOID] = sigmoid_loop,
+    [PRIMITIVE_SILU] = silu_loop,
 #elif !defined(ELEM_IS_COMPLEX)
     [PRIMITIVE_CEIL] = identity_loop,
     [PRIMITIVE_FLOOR] = identity_loop,
 #endif
 #if defined(ELEM_float32) || defined(ELEM_IS_HALF)
-    [PRIMITIVE_SIGMOID] = sigmoid_loop,
-    [PRIMITIVE_SILU] = silu_loop,
+    [PRIMITIVE_EXP] = exp_loop,
+#endif
+#ifdef ELEM_IS_HALF
+    [PRIMITIVE_ERF] = erf_loop,
 #endif
     [PRIMITIVE_SELECT] = select_loop,
 #ifndef ELEM_IS_HALF

@@ -4,7 +4,7 @@
 #include "ops/engines/formula/formula.h"
 #include "platform/isa.h"
 
-enum { PROGRAM_BLOCK = 256 }; /* elements */
+enum { PROGRAM_BLOCK = 512 }; /* elements */
 
 typedef struct Program Program;
 

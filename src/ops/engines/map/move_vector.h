@@ -11,11 +11,12 @@
 
 /* `to` is aligned to VECTOR_BYTES. */
 static ALWAYS_INLINE void stream_vector(void *to, const void *from) {
-#if defined(__AVX2__) && VECTOR_BYTES == 32
+#if VECTOR_BYTES == 64
+    _mm512_stream_si512(to, _mm512_loadu_si512(from));
+#elif VECTOR_BYTES == 32
     _mm256_stream_si256(to, _mm256_loadu_si256(from));
 #elif defined(__SSE2__)
-    for (int i = 0; i < VECTOR_BYTES / 16; i++)
-        _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)from + i));
+    _mm_stream_si128(to, _mm_loadu_si128(from));
 #else
     memcpy(to, from, VECTOR_BYTES);
 #endif
