@@ -59,11 +59,22 @@ static bool obtain(Job *job, CallStyle style, Delivery *delivery, GError **error
     return obtained;
 }
 
+/* For a bundle, or for the reference that an expectation is judged by. */
+static bool needs_inputs_again(const Job *job) {
+    for (int i = 0; i < job->problem.output_count; i++)
+        if (job->expectations[i].node)
+            return true;
+    return job->settings->bundle;
+}
+
 bool action_run(Job *job, GError **error) {
     Delivery delivery;
     if (!save_check(job, error) || !obtain(job, CALL_ONCE, &delivery, error))
         return false;
     job->result.timing = delivery.timing;
+    /* The system's copy of the output files then takes the inputs' place, and needs no fresh memory. */
+    if (!needs_inputs_again(job))
+        job_unload_inputs(job);
     return save_results(job, delivery.outputs, error) && judge_expectations(job, delivery.outputs, error);
 }
 

@@ -69,6 +69,9 @@ void *job_allocate(Job *job, size_t bytes, GError **error);
 bool job_reserve_input(Job *job, int index, GError **error);
 bool job_load_input(Job *job, int index, Tensor *window, GError **error);
 
+/* Frees the inputs' data, which no plan may read again. */
+void job_unload_inputs(Job *job);
+
 /* An input as the operator sees it, row-major. */
 bool job_dense_input(Job *job, int index, Tensor *dense, GError **error);
 

@@ -85,6 +85,22 @@ bool job_load_input(Job *job, int index, Tensor *window, GError **error) {
     return true;
 }
 
+static void release(Job *job, void **data) {
+    for (guint i = 0; i < job->buffers->len; i++) {
+        if (g_array_index(job->buffers, Memory, i).data == *data) {
+            memory_free(&g_array_index(job->buffers, Memory, i));
+            g_array_remove_index(job->buffers, i);
+            break;
+        }
+    }
+    *data = NULL;
+}
+
+void job_unload_inputs(Job *job) {
+    for (int i = 0; i < job->problem.input_count; i++)
+        release(job, &job->inputs[i].storage.data);
+}
+
 bool job_dense_input(Job *job, int index, Tensor *dense, GError **error) {
     JobInput *input = &job->inputs[index];
     Tensor window;
