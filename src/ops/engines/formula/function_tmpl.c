@@ -22,11 +22,6 @@ static void log10_loop(void *restrict to, const Arguments *arguments, int64_t co
     apply((Function){.unary = vector_log10}, to, arguments, count);
 }
 
-Vector vector_erf(Vector) __asm__(SYMBOL("v", "erf"));
-static void erf_loop(void *restrict to, const Arguments *arguments, int64_t count) {
-    apply((Function){.unary = vector_erf}, to, arguments, count);
-}
-
 Vector vector_sin(Vector) __asm__(SYMBOL("v", "sin"));
 static void sin_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){.unary = vector_sin}, to, arguments, count);
@@ -85,6 +80,11 @@ static void exp_loop(void *restrict to, const Arguments *arguments, int64_t coun
     apply((Function){.unary = vector_exp}, to, arguments, count);
 }
 
+Vector vector_erf(Vector) __asm__(SYMBOL("v", "erf"));
+static void erf_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_erf}, to, arguments, count);
+}
+
 Vector vector_erfc(Vector) __asm__(SYMBOL("v", "erfc"));
 
 /* 1 + erf would cancel in the negative tail, where erfc keeps its digits. */
@@ -108,7 +108,6 @@ static const FunctionKernels kernels = {{
     [PRIMITIVE_LOG] = log_loop,
     [PRIMITIVE_LOG2] = log2_loop,
     [PRIMITIVE_LOG10] = log10_loop,
-    [PRIMITIVE_ERF] = erf_loop,
     [PRIMITIVE_SIN] = sin_loop,
     [PRIMITIVE_COS] = cos_loop,
     [PRIMITIVE_TAN] = tan_loop,
@@ -122,6 +121,7 @@ static const FunctionKernels kernels = {{
     [PRIMITIVE_GELU] = gelu_loop,
 #ifdef ELEM_float64
     [PRIMITIVE_EXP] = exp_loop,
+    [PRIMITIVE_ERF] = erf_loop,
 #endif
 }};
 EXPORT_KERNELS(FunctionKernels, kernels);

@@ -30,9 +30,7 @@ static ALWAYS_INLINE number exp_of(number x) {
 static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){1, .unary = exp_of}, to, arguments, count);
 }
-#endif
 
-#ifdef ELEM_IS_HALF
 /* Minimax fits: of erf(x) / x - 1 in x^2 up to 1, and of -log(erfc(x)) in x - 1 up to 4, where erf rounds to 1. */
 static ALWAYS_INLINE float erf_of(float x) {
     static const float near_fit[] = {7.85386146e-05F, -0.000801019371F, 0.00518832775F, -0.0268538129F,

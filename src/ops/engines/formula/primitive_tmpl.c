@@ -138,8 +138,6 @@ static const PrimitiveKernels kernels = {{
 #endif
 #if defined(ELEM_float32) || defined(ELEM_IS_HALF)
     [PRIMITIVE_EXP] = exp_loop,
-#endif
-#ifdef ELEM_IS_HALF
     [PRIMITIVE_ERF] = erf_loop,
 #endif
     [PRIMITIVE_SELECT] = select_loop,
