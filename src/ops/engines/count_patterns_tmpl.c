@@ -1,6 +1,15 @@
 /* Built for: uint8 uint16 */
 #include "ops/engines/count_tmpl.h"
 
+#if ELEM_BYTES == 1 && defined(__AVX512F__)
+#include "ops/engines/count_planes.h"
+#else
+static int64_t count_by_planes(G_GNUC_UNUSED uint32_t *table, G_GNUC_UNUSED const elem *x,
+                               G_GNUC_UNUSED int64_t count) {
+    return 0;
+}
+#endif
+
 enum { PER_WORD = sizeof(uint64_t) / sizeof(elem), STEP = 2 * COUNT_COPIES };
 
 static void count_patterns(const void *rule, const void *data, int64_t count, Tally *tally) {
@@ -12,7 +21,7 @@ static void count_patterns(const void *rule, const void *data, int64_t count, Ta
         sample[i] = x[i];
     const Tables tables = tally_open(tally, sample, sampled);
 
-    int64_t i = 0;
+    int64_t i = count_by_planes(tables.of[0], x, count);
     for (; count - i >= STEP; i += STEP) {
         /* Unpacking in registers leaves the memory pipeline to the counters. */
         uint64_t words[STEP / PER_WORD];
