@@ -1,5 +1,6 @@
 """The search for cliffs: odd sizes, both sides of each switch between solutions, dtypes, mode orders, skewed data."""
 
+from dataclasses import replace
 from functools import partial
 from math import prod
 from typing import Any, Callable, Iterator, Optional, Sequence
@@ -221,7 +222,8 @@ def contraction_rows() -> Iterator[Workload]:
     for equation in ("km,kn->mn", "mk,nk->mn", "km,nk->nm"):
         for side in (101, 401):
             yield contraction("float32", equation, m=side, k=side, n=side)
-    yield contraction("float32", "k,k->", k=MANY)
+    # Terms of one sign, since a lone sum that cancels has no neighbour to give its error a scale.
+    yield replace(contraction("float32", "k,k->", k=MANY), inputs={name: uniform(MANY) for name in "ab"})
     yield contraction("float32", "bk,bk->b", b=30011, k=33)
     yield contraction("float32", "m,n->mn", m=1001, n=1003)
     yield contraction("int32", "mk,kn->mn", m=201, k=201, n=201)

@@ -180,7 +180,7 @@ class ContractionTest(CaseTest):
         integers, tiny = {**matrix, "dtype": "int32"}, {"shape": [3, 3]}
         cases = [case("mk,kn->mn", x, x) for x in [matrix, integers, tiny]]
         cases += [case("mk,k->m", matrix, vector), case("m,n->mn", vector, vector)]
-        self.assertEqual([outcome.entry["solution"] for outcome in self.run_cases(cases)],
+        self.assertEqual([outcome.entry["solution"] for outcome in self.run_cases(cases, "--isa", "avx2")],
                          ["gemm", "blocks", "blocks", "gemm", "direct"])
 
     def test_field_reports(self):

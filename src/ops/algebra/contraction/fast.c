@@ -244,7 +244,8 @@ static bool blocks_worthwhile(const Plan *plan) {
         return false;
     GemmShape shape = shape_of(&space);
     int64_t side = MIN(shape.rows, shape.columns);
-    if (dtype_in(compute, DTYPES_INTEGER))
+    /* With AVX-512 our own kernel keeps up with OpenBLAS at any size. */
+    if (dtype_in(compute, DTYPES_INTEGER) || plan->isa >= ISA_AVX512)
         return true;
     if (side == 1)
         return MAX(shape.rows, shape.columns) == 1 || matrix_work(shape) <= LARGEST_BLOCK_VECTOR_WORK;

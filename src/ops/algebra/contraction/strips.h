@@ -72,18 +72,18 @@ static ALWAYS_INLINE void append_turned(component *row, int64_t width) {
 static ALWAYS_INLINE void pack(Strip *strip, BlasMatrix b, Vector packed[][STRIP_VECTORS]) {
     for (int64_t k = 0; k < strip->depth; k++) {
         component *row = (component *)packed[k * PARTS];
-        packed[k * PARTS][(strip->width - 1) / LANES] = (Vector){0};
         if (b.transposed) {
+            packed[k * PARTS][(strip->width - 1) / LANES] = (Vector){0};
 #pragma GCC unroll 4
             for (int64_t j = 0; j < strip->width; j += PARTS)
                 memcpy(row + j, strip->b + j * b.stride + k * PARTS, sizeof(elem));
-        } else if (strip->width == STRIP_WIDTH) {
-            for (int j = 0; j < STRIP_VECTORS; j++)
-                packed[k * PARTS][j] = ((const Unaligned *)(strip->b + k * strip->b_down))[j];
-        } else {
-            for (int64_t j = 0; j < strip->width; j += LANES)
-                copy_few(row + j, strip->b + k * strip->b_down + j, MIN(LANES, strip->width - j));
+            continue;
         }
+        for (int64_t j = 0; j < STRIP_WIDTH; j += LANES)
+            if (j + LANES <= strip->width)
+                *(Vector *)(row + j) = *(const Unaligned *)(strip->b + k * strip->b_down + j);
+            else if (j < strip->width)
+                pad_few(row + j, strip->b + k * strip->b_down + j, strip->width - j);
     }
     /* In a loop of its own, since loading a vector that was just stored in pieces would wait for them. */
     for (int64_t k = 0; PARTS == 2 && k < strip->depth; k++)
