@@ -8,9 +8,13 @@
 #include "ops/engines/half_chunk.h"
 
 #ifdef ELEM_IS_HALF
-enum { CHUNK = 2 * HALF_CHUNK, SHORT_CHUNK = HALF_CHUNK };
+enum { CHUNK = 2 * HALF_CHUNK, LONG_CHUNK = HALF_CHUNK, SHORT_CHUNK = HALF_CHUNK };
 #else
-enum { CHUNK = ELEM_BYTES == 1 ? 64 : 32, SHORT_CHUNK = MIN(VECTOR_BYTES, 32) / ELEM_BYTES };
+enum {
+    CHUNK = ELEM_BYTES == 1 ? 64 : 32,
+    LONG_CHUNK = VECTOR_BYTES / ELEM_BYTES,
+    SHORT_CHUNK = MIN(VECTOR_BYTES, 32) / ELEM_BYTES
+};
 #endif
 
 typedef struct {

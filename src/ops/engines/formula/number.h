@@ -50,11 +50,20 @@ static ALWAYS_INLINE number abs_of(number x) {
     return (number)(is_negative(x) ? 0 - (ring)x : (ring)x);
 }
 
-/* The hardware traps on 0, and on the lowest value over -1. */
+/* A float with eight bits to spare cannot round a quotient up to a whole number, and its division vectorises. */
+#if ELEM_BYTES == 8
+typedef number Divisible;
+#elif ELEM_BYTES == 4
+typedef double Divisible;
+#else
+typedef float Divisible;
+#endif
+
+/* Dividing by 0, or the lowest value by -1, would be undefined. */
 static ALWAYS_INLINE number div_of(number x, number y) {
-    if (is_negative(y) && y == (number)-1)
-        return (number)(0 - (ring)x);
-    return (number)(y == 0 ? 0 : x / y);
+    bool negates = is_negative(y) & (y == (number)-1);
+    number quotient = (number)((Divisible)x / (Divisible)((y == 0) | negates ? 1 : y));
+    return (number)(negates ? 0 - (ring)x : y == 0 ? 0 : (ring)quotient);
 }
 #else
 typedef number ring;

@@ -119,6 +119,13 @@ static ALWAYS_INLINE void compute_row(Function function, const Scales *scales, e
         compute_few(function, scales, to, x, y, z, (int)count);
         return;
     }
+    if (count >= LONG_CHUNK && count <= 2 * LONG_CHUNK) {
+        const int64_t last = count - LONG_CHUNK;
+        compute_chunk(function, scales, to, x, y, z, LONG_CHUNK);
+        compute_chunk(function, scales, to + last, source_from(x, last), source_from(y, last), source_from(z, last),
+                      LONG_CHUNK);
+        return;
+    }
     int64_t next = 0;
     for (; next + CHUNK <= count; next += CHUNK)
         compute_chunk(function, scales, to + next, source_from(x, next), source_from(y, next), source_from(z, next),

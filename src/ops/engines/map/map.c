@@ -64,6 +64,18 @@ static bool needs_stage(Map *map, int index) {
            !program_take_single(map->program, index);
 }
 
+static int64_t widest_element(const Map *map) {
+    int64_t widest = map->output.element_size;
+    for (int i = 0; i < map->input_count; i++)
+        widest = MAX(widest, map->inputs[i].element_size);
+    return widest;
+}
+
+/* Steps on bytes are so quick that it takes more of them to repay a task. */
+static int64_t smallest_task(const Map *map) {
+    return widest_element(map) == 1 ? 3 * SMALLEST_TASK : SMALLEST_TASK;
+}
+
 static void plan_accesses(Map *map, Arena *arena, Isa isa) {
     Nest *nest = &map->nest;
     reserve(map, program_scratch_bytes(map->program));
@@ -80,7 +92,7 @@ static void plan_accesses(Map *map, Arena *arena, Isa isa) {
         any_staged |= access->stage != NULL;
     }
     if (!any_staged && nest->run_rank == 1)
-        nest_grow_tile(nest, SMALLEST_TASK);
+        nest_grow_tile(nest, smallest_task(map));
 }
 
 static size_t touched_bytes(const Nest *nest) {
@@ -116,14 +128,9 @@ static bool copies_directly(const Map *map) {
     return !map->streaming && map->output.strides[input->stage->row_axis] * input->element_size % CROWDING_BYTES != 0;
 }
 
-/* The elements that repay a thread. Copies, and steps on bytes, are so quick that it takes more of them. */
+/* The elements that repay a thread. */
 static int64_t smallest_share(const Map *map) {
-    int64_t widest = map->output.element_size;
-    for (int i = 0; i < map->input_count; i++)
-        widest = MAX(widest, map->inputs[i].element_size);
-    if (program_copied_input(map->program) >= 0)
-        return SMALLEST_COPY_BYTES / widest;
-    return widest == 1 ? 3 * SMALLEST_TASK : SMALLEST_TASK;
+    return program_copied_input(map->program) >= 0 ? SMALLEST_COPY_BYTES / widest_element(map) : smallest_task(map);
 }
 
 static void plan_tasks(Map *map, int threads) {
@@ -132,7 +139,7 @@ static void plan_tasks(Map *map, int threads) {
         map->tiles[axis] = divide_up(nest->extents[axis], nest->tile[axis]);
     map->tile_count = box_volume(nest->rank, map->tiles);
     int64_t count = box_volume(nest->rank, nest->extents);
-    int64_t task = CLAMP(count / TASKS_WANTED, SMALLEST_TASK, LARGEST_TASK);
+    int64_t task = CLAMP(count / TASKS_WANTED, smallest_task(map), LARGEST_TASK);
     map->tiles_per_task = divide_up(task, box_volume(nest->rank, nest->tile));
     map->threads = (int)CLAMP(MIN(map->tile_count / map->tiles_per_task, count / smallest_share(map)), 1, threads);
 }

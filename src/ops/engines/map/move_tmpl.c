@@ -4,9 +4,6 @@
 #include "ops/engines/map/move.h"
 #include "ops/engines/map/move_vector.h"
 
-/* Stands for any dtype of this size, of which the complex ones are the least aligned. */
-typedef elem __attribute__((may_alias, aligned(ELEM_BYTES >= 8 ? ELEM_BYTES / 2 : ELEM_BYTES))) Item;
-
 static ALWAYS_INLINE void copy_line(Item *restrict to, int64_t to_stride, const Item *restrict from,
                                     int64_t from_stride, int64_t count) {
 #pragma GCC unroll 4
@@ -30,25 +27,26 @@ static void copy_rows(Item *restrict to, const Item *restrict from, Plane plane)
     }
 }
 
-enum { LARGEST_PIECE = sizeof(Vector), LONGEST_SHORT_ROW = 512 }; /* bytes */
+enum { LONGEST_SHORT_ROW = 1024 }; /* bytes */
 
 /* Writes each row in pieces of a literal size, if it holds one. The last piece overlaps the one before it. */
 static ALWAYS_INLINE bool copy_in_pieces(Item *restrict to, const Item *restrict from, Plane plane, bool repeats,
                                          int piece) {
-    const int items = piece / ELEM_BYTES;
+    const int items = piece / ELEM_BYTES,
+              largest = repeats ? (int)sizeof(Vector) : MAX(VECTOR_BYTES, (int)sizeof(Vector));
     const int64_t last = plane.columns - items;
-    if (items == 0 || last < 0)
+    if (items == 0 || piece > largest || last < 0)
         return false;
     for (int64_t row = 0; row < plane.rows; row++) {
         Item *target = to + row * plane.to_row;
         const Item *source = from + row * plane.from_row;
         /* Where axes are swapped, the planes that follow read on from each row. */
-        if (!repeats && piece == LARGEST_PIECE)
+        if (!repeats && piece >= (int)sizeof(Vector))
             __builtin_prefetch(source + 2 * plane.columns + items);
         const Vector spread = spread_item(*source);
         const void *repeated = &spread;
         memcpy(target, repeats ? repeated : source, (size_t)piece);
-        for (int64_t at = items; piece == LARGEST_PIECE && at < last; at += items)
+        for (int64_t at = items; piece == largest && at < last; at += items)
             memcpy(target + at, repeats ? repeated : source + at, (size_t)piece);
         memcpy(target + last, repeats ? repeated : source + last, (size_t)piece);
     }
@@ -56,9 +54,9 @@ static ALWAYS_INLINE bool copy_in_pieces(Item *restrict to, const Item *restrict
 }
 
 static ALWAYS_INLINE bool copy_short_rows(Item *restrict to, const Item *restrict from, Plane plane, bool repeats) {
-    return copy_in_pieces(to, from, plane, repeats, LARGEST_PIECE) || copy_in_pieces(to, from, plane, repeats, 16) ||
-           copy_in_pieces(to, from, plane, repeats, 8) || copy_in_pieces(to, from, plane, repeats, 4) ||
-           copy_in_pieces(to, from, plane, repeats, 2);
+    return copy_in_pieces(to, from, plane, repeats, 64) || copy_in_pieces(to, from, plane, repeats, 32) ||
+           copy_in_pieces(to, from, plane, repeats, 16) || copy_in_pieces(to, from, plane, repeats, 8) ||
+           copy_in_pieces(to, from, plane, repeats, 4) || copy_in_pieces(to, from, plane, repeats, 2);
 }
 
 /* For contiguous or constant rows so short that a call, or a loop's head and tail, would cost more than the copy. */
@@ -163,8 +161,11 @@ static bool try_transpose(Item *restrict to, const Item *restrict from, Plane pl
     if (transpose_narrow(to, from, plane, 2) || transpose_narrow(to, from, plane, 3) ||
         transpose_narrow(to, from, plane, 4))
         return true;
-    /* An item that fills a lane needs no shuffle, so blocks only help where its columns crowd the cache. */
-    if (ELEM_BYTES == 16 && plane.from_column * ELEM_BYTES % CROWDING_BYTES != 0)
+    /* An item that fills a lane needs no shuffle, so blocks only help where its columns crowd the cache, or lie too far
+     * apart for the hardware to prefetch. */
+    enum { FAR_BYTES = 32 << 10 };
+    if (ELEM_BYTES == 16 && plane.from_column * ELEM_BYTES % CROWDING_BYTES != 0 &&
+        plane.from_column < FAR_BYTES / ELEM_BYTES)
         return false;
     if (plane.from_column != 0 && plane.from_column != 1 && plane.rows >= LANE_ITEMS && plane.columns >= VECTOR_ITEMS) {
         transpose(to, from, plane);

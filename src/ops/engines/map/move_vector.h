@@ -9,6 +9,14 @@
 #include <immintrin.h>
 #endif
 
+/* Stands for any dtype of this size, of which the complex ones are the least aligned. gcc would move the parts of a
+ * complex128 one by one. */
+#if ELEM_BYTES < 16
+typedef elem __attribute__((may_alias, aligned(ELEM_BYTES == 8 ? 4 : ELEM_BYTES))) Item;
+#else
+typedef uint64_t __attribute__((vector_size(16), may_alias, aligned(8))) Item;
+#endif
+
 /* `to` is aligned to VECTOR_BYTES. */
 static ALWAYS_INLINE void stream_vector(void *to, const void *from) {
 #if VECTOR_BYTES == 64
@@ -86,10 +94,10 @@ static ALWAYS_INLINE Vector zip(Vector a, Vector b, bool upper) {
 }
 #else
 typedef struct {
-    elem items[2];
+    Item items[2];
 } Vector;
 
-static ALWAYS_INLINE Vector spread_item(elem item) {
+static ALWAYS_INLINE Vector spread_item(Item item) {
     return (Vector){{item, item}};
 }
 #endif
