@@ -91,11 +91,15 @@ static ALWAYS_INLINE Vector swap_parts(Vector value) {
     return shuffled(value, ~0, 1);
 }
 
-static ALWAYS_INLINE Vector times_i(Vector value) {
+static ALWAYS_INLINE Vector conjugates(Vector value) {
     Vector signs;
     for (int lane = 0; lane < LANES; lane++)
-        signs[lane] = (component)(lane % 2 ? 1 : -1);
-    return swap_parts(value) * signs;
+        signs[lane] = (component)(lane % 2 ? -1 : 1);
+    return value * signs;
+}
+
+static ALWAYS_INLINE Vector times_i(Vector value) {
+    return swap_parts(conjugates(value));
 }
 
 static ALWAYS_INLINE Vector complex_product(Vector x, Vector y) {

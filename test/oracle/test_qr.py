@@ -164,7 +164,8 @@ class QrTest(CaseTest):
 
     def test_only_large_matrices_load_openblas(self):
         for order, loads in [(64, False), (300, True)]:
-            report = self.opsrun("run", self.write_cases([qr({"shape": [order, order]})]), "--json").stdout
+            report = self.opsrun("run", self.write_cases([qr({"shape": [order, order]})]), "--json",
+                                 "--isa", "avx2").stdout
             self.assertEqual("OpenBLAS" in report, loads)
 
     def test_kernels_on_ragged_shapes(self):

@@ -1,4 +1,4 @@
-/* One matrix at a time, by columns: through OpenBLAS's products if it is large, and without them if it is small. */
+/* One matrix at a time, by columns: through matrix products if it is large, and without them if it is small. */
 #include "ops/qr/factor.h"
 #include "platform/parallel.h"
 
@@ -107,11 +107,11 @@ static bool execute(const Plan *plan, GError **error) {
     return true;
 }
 
-static bool prepare(Plan *plan, bool with_blas, GError **error) {
+static bool prepare(Plan *plan, bool with_products, GError **error) {
     Blocked *blocked = plan->state = ARENA_NEW(plan->arena, Blocked, 1);
     QrShape shape = blocked->shape = qr_shape(plan);
     blocked->ports = qr_ports(plan);
-    if (!qr_method_init(&blocked->method, plan, shape.m, shape.k, with_blas, error))
+    if (!qr_method_init(&blocked->method, plan, shape.m, shape.k, with_products, error))
         return false;
     int64_t width = blocked->method.strip_width;
     blocked->factor_strips = divide_up(shape.k, width);
@@ -152,7 +152,7 @@ const Solution qr_unblocked = {
 
 const Solution qr_blocked = {
     .name = "blocked",
-    .summary = "recursive panels applied through OpenBLAS's matrix product, for large matrices",
+    .summary = "recursive panels applied through matrix products, for large matrices",
     .declines = qr_declines_empty,
     .prepare = prepare_blocked,
     .execute = execute,

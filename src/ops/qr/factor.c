@@ -35,9 +35,10 @@ static BlasMatrix within(const QrMethod *method, BlasMatrix matrix, int64_t row,
 /* products = V^H c, for `count` columns that are zero outside the rows [begin, end). */
 static void project(const QrMethod *method, const QrPanel *panel, BlasMatrix c, int64_t count, int64_t begin,
                     int64_t end, char *products) {
-    blas_gemm(method->blas, panel->width, count, end - begin, 1,
-              blas_adjoint(corner(method, panel->v, panel->stride, begin, 0)), within(method, c, begin, 0), 0,
-              corner(method, products, panel->width, 0, 0));
+    multiplier_run(method->multiplier,
+                   &(Product){panel->width, count, end - begin,
+                              blas_adjoint(corner(method, panel->v, panel->stride, begin, 0)),
+                              within(method, c, begin, 0), corner(method, products, panel->width, 0, 0), .scale = 1});
 }
 
 /* c -= V T products, with T^H if `adjoint`. */
@@ -45,16 +46,17 @@ static void subtract(const QrMethod *method, const QrPanel *panel, bool adjoint,
                      char *products) {
     BlasMatrix t = corner(method, panel->t, panel->small_stride, 0, 0);
     BlasMatrix weights = corner(method, products, panel->width, 0, count);
-    blas_gemm(method->blas, panel->width, count, panel->width, 1, adjoint ? blas_adjoint(t) : t,
-              corner(method, products, panel->width, 0, 0), 0, weights);
-    blas_gemm(method->blas, panel->rows, count, panel->width, -1, corner(method, panel->v, panel->stride, 0, 0),
-              weights, 1, c);
+    multiplier_run(method->multiplier, &(Product){panel->width, count, panel->width, adjoint ? blas_adjoint(t) : t,
+                                                  corner(method, products, panel->width, 0, 0), weights, .scale = 1});
+    multiplier_run(method->multiplier,
+                   &(Product){panel->rows, count, panel->width, corner(method, panel->v, panel->stride, 0, 0), weights,
+                              c, .scale = -1, .accumulates = true});
 }
 
 /* Applies a panel to `count` columns that start at its first row and are zero from row `filled` of it down. */
 static void apply(const QrMethod *method, const QrPanel *panel, bool adjoint, BlasMatrix c, int64_t count,
                   int64_t filled, char *products) {
-    if (method->blas) {
+    if (method->multiplier) {
         project(method, panel, c, count, 0, filled, products);
         subtract(method, panel, adjoint, c, count, products);
     } else {
@@ -77,10 +79,11 @@ static void join(const QrMethod *method, const QrPanel *left, const QrPanel *rig
     BlasMatrix weights = corner(method, products, left->width, 0, right->width);
     project(method, left, corner(method, left->v, left->stride, 0, left->width), right->width, left->width, left->rows,
             products);
-    blas_gemm(method->blas, left->width, right->width, left->width, 1, t, corner(method, products, left->width, 0, 0),
-              0, weights);
-    blas_gemm(method->blas, left->width, right->width, right->width, -1, weights,
-              within(method, t, left->width, left->width), 0, within(method, t, 0, left->width));
+    multiplier_run(method->multiplier, &(Product){left->width, right->width, left->width, t,
+                                                  corner(method, products, left->width, 0, 0), weights, .scale = 1});
+    multiplier_run(method->multiplier, &(Product){left->width, right->width, right->width, weights,
+                                                  within(method, t, left->width, left->width),
+                                                  within(method, t, 0, left->width), .scale = -1});
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): halves a panel, so at most four calls deep. */
@@ -100,7 +103,7 @@ static void factor_halves(const QrMethod *method, const QrPanel *panel, int64_t 
 static void factor_panel(const QrFactor *factor, int64_t first, char *products) {
     const QrMethod *method = factor->method;
     QrPanel panel = panel_at(factor, first);
-    if (method->blas) {
+    if (method->multiplier) {
         memset(panel.t, 0, (size_t)(panel.width * panel.small_stride * method->size));
         factor_halves(method, &panel, 0, panel.width, products);
     } else {
@@ -160,7 +163,7 @@ void qr_form_q(const QrFactor *factor, const QrColumns *strip, int64_t first, ch
         QrPanel panel = panel_at(factor, start);
         int64_t skipped = MAX(start - first, 0), count = strip->count - skipped, own = start >= first ? panel.width : 0;
         BlasMatrix c = corner(method, strip->data, strip->stride, start, skipped);
-        if (method->blas) {
+        if (method->multiplier) {
             project(method, &panel, c, own, 0, panel.width, products);
             project(method, &panel, within(method, c, 0, own), count - own, panel.width, panel.rows,
                     products + own * panel.width * method->size);

@@ -2,17 +2,17 @@
  * are arrangements of these steps. */
 #pragma once
 
-#include "ops/engines/blas.h"
+#include "ops/engines/product/multiplier.h"
 #include "ops/qr/kernels.h"
 
 /* Panels start on multiples of their width, which is a multiple of this, so their columns stay aligned. */
 enum { QR_NARROWEST_PANEL = 16 };
 
-/* Everything here depends on the shapes alone, and so do the bits of a result. */
+/* Everything here depends on the shapes and the instruction set alone, and so do the bits of a result. */
 typedef struct {
     const QrColumnKernels *kernels;
     const QrTransposeKernels *transposer;
-    const Blas *blas;                 /* NULL to apply reflectors one by one */
+    const Multiplier *multiplier;     /* NULL to apply reflectors one by one */
     int64_t size;                     /* of an element */
     int64_t panel_width, strip_width; /* a strip is the columns that one task takes: whole panels */
 } QrMethod;
@@ -46,8 +46,9 @@ typedef struct {
 /* Whether products would gain nothing: with few reflectors, or below about order 110 in float32. */
 bool qr_is_small(const QrShape *shape);
 
-/* For matrices of about rows x columns. Loads OpenBLAS if `with_blas`. */
-bool qr_method_init(QrMethod *method, const Plan *plan, int64_t rows, int64_t columns, bool with_blas, GError **error);
+/* For matrices of about rows x columns. Products may need OpenBLAS, which is then loaded. */
+bool qr_method_init(QrMethod *method, const Plan *plan, int64_t rows, int64_t columns, bool with_products,
+                    GError **error);
 
 /* Each lays its result out at `memory + *bytes` and advances `*bytes`. A NULL `memory` only measures. */
 QrFactor qr_factor_at(const QrMethod *method, int64_t rows, int64_t count, char *memory, size_t *bytes);

@@ -25,7 +25,8 @@ bool qr_is_small(const QrShape *shape) {
            (stays_near && qr_matrix_flops(shape) * component_size < SMALL_FLOP_BYTES);
 }
 
-bool qr_method_init(QrMethod *method, const Plan *plan, int64_t rows, int64_t columns, bool with_blas, GError **error) {
+bool qr_method_init(QrMethod *method, const Plan *plan, int64_t rows, int64_t columns, bool with_products,
+                    GError **error) {
     QrShape shape = qr_shape(plan);
     *method = (QrMethod){
         .kernels = FIND_KERNELS(QrColumnKernels, shape.dtype, plan->isa),
@@ -33,9 +34,10 @@ bool qr_method_init(QrMethod *method, const Plan *plan, int64_t rows, int64_t co
         .size = shape.size,
         .panel_width = QR_NARROWEST_PANEL,
     };
-    if (with_blas) {
-        method->blas = blas_open(shape.dtype, column_stride(method, rows), error);
-        if (!method->blas)
+    if (with_products) {
+        method->multiplier = multiplier_new(plan->arena, shape.dtype, plan->isa, own_kernel_suffices(plan->isa),
+                                            column_stride(method, rows), error);
+        if (!method->multiplier)
             return false;
         method->panel_width = columns > 512 ? 64 : columns > 160 || rows > 512 ? 32 : QR_NARROWEST_PANEL;
     }

@@ -2,6 +2,7 @@
 #include "ops/algebra/contraction/grouping.h"
 #include "ops/algebra/contraction/solutions.h"
 #include "ops/algebra/contraction/steps.h"
+#include "ops/engines/product/multiplier.h"
 
 enum {
     SMALLEST_MATRIX_WORK = 200,    /* multiplications that repay one call of OpenBLAS */
@@ -244,8 +245,7 @@ static bool blocks_worthwhile(const Plan *plan) {
         return false;
     GemmShape shape = shape_of(&space);
     int64_t side = MIN(shape.rows, shape.columns);
-    /* With AVX-512 our own kernel keeps up with OpenBLAS at any size. */
-    if (dtype_in(compute, DTYPES_INTEGER) || plan->isa >= ISA_AVX512)
+    if (dtype_in(compute, DTYPES_INTEGER) || own_kernel_suffices(plan->isa))
         return true;
     if (side == 1)
         return MAX(shape.rows, shape.columns) == 1 || matrix_work(shape) <= LARGEST_BLOCK_VECTOR_WORK;
@@ -268,7 +268,7 @@ static bool gemm_worthwhile(const Plan *plan) {
 
 const Solution contraction_blocks = {
     .name = "blocks",
-    .summary = "blocks of the result held in registers, for integers and small or thin matrices",
+    .summary = "blocks of the result held in registers, for integers, small or thin matrices, and any with AVX-512",
     .reads_views = true,
     .worthwhile = blocks_worthwhile,
     .prepare = prepare_blocks,

@@ -33,26 +33,13 @@ static BlasMatrix load_panel(const Tile *tile, int operand, Cut rows, int64_t ro
     return panel;
 }
 
-static void multiply(const Gemm *gemm, const Product *product) {
-    if (gemm->blas && product->columns == 1)
-        blas_gemv(gemm->blas, product->rows, product->depth, product->scale, product->a, product->b,
-                  product->accumulates, product->d);
-    else if (gemm->blas && product->rows == 1)
-        blas_gemv(gemm->blas, product->columns, product->depth, product->scale, matrix_flipped(product->b),
-                  matrix_flipped(product->a), product->accumulates, matrix_flipped(product->d));
-    else if (gemm->blas)
-        blas_gemm(gemm->blas, product->rows, product->columns, product->depth, product->scale, product->a, product->b,
-                  product->accumulates, product->d);
-    else
-        gemm->kernels->multiply(product);
-}
-
 static void accumulate(const Tile *tile, BlasMatrix sum, int64_t first, int64_t end) {
     const Gemm *gemm = tile->gemm;
     for (int64_t panel = first; panel < end; panel++) {
         BlasMatrix a = load_panel(tile, GEMM_A, gemm->rows, tile->row, gemm->depth, panel);
         BlasMatrix b = load_panel(tile, GEMM_B, gemm->depth, panel, gemm->columns, tile->column);
-        multiply(gemm, &(Product){cut_extent(gemm->rows, tile->row), cut_extent(gemm->columns, tile->column),
+        multiplier_run(gemm->multiplier,
+                       &(Product){cut_extent(gemm->rows, tile->row), cut_extent(gemm->columns, tile->column),
                                   cut_extent(gemm->depth, panel), a, b, sum, gemm->problem.scale, panel > first});
     }
 }
@@ -109,7 +96,7 @@ static int64_t multiply_neighbours(const Tile *tile, int64_t batch, int64_t most
         product.a.data = tile->matrices[GEMM_A] + i * operands[GEMM_A].batch.strides[axis] * size;
         product.b.data = tile->matrices[GEMM_B] + i * operands[GEMM_B].batch.strides[axis] * size;
         product.d.data = tile->matrices[GEMM_D] + i * starts->strides[axis] * size;
-        multiply(gemm, &product);
+        multiplier_run(gemm->multiplier, &product);
     }
     return count;
 }

@@ -172,25 +172,19 @@ static int64_t tile_work(const Gemm *gemm) {
     return MAX(gemm->rows.size, SIDE_MULTIPLE) * MAX(gemm->columns.size, SIDE_MULTIPLE) * gemm->depth.size;
 }
 
-static DType without_sign(DType dtype) {
-    static const DType by_size[] = {[1] = DTYPE_UINT8, [2] = DTYPE_UINT16, [4] = DTYPE_UINT32, [8] = DTYPE_UINT64};
-    return dtype_in(dtype, DTYPES_INTEGER) ? by_size[dtype_size(dtype)] : dtype;
-}
-
 const Gemm *gemm_new(const GemmProblem *problem, Isa isa, int threads, GError **error) {
     DType compute = problem->finish->compute;
     GemmShape shape = problem->shape;
     Gemm *gemm = ARENA_NEW(problem->finish->arena, Gemm, 1);
     *gemm = (Gemm){
         .problem = *problem,
-        .blas = problem->own_kernel ? NULL : blas_open(compute, RUN_DEPTH, error),
-        .kernels = problem->own_kernel ? FIND_KERNELS(ProductKernels, without_sign(compute), isa) : NULL,
+        .multiplier = multiplier_new(problem->finish->arena, compute, isa, problem->own_kernel, RUN_DEPTH, error),
         .parts = gemm_parts(shape, compute),
         .a = port_to(&problem->operands[GEMM_A], problem->left, shape.rows, shape.depth),
         .b = port_to(&problem->operands[GEMM_B], problem->right, shape.depth, shape.columns),
         .d = port_to(&problem->operands[GEMM_D], problem->finish, shape.rows, shape.columns),
     };
-    if (!gemm->blas && !gemm->kernels)
+    if (!gemm->multiplier)
         return NULL;
     cut_result(shape, compute, &gemm->rows, &gemm->columns);
     gemm->depth = cut_by(shape.depth, gemm->a.buffered || gemm->b.buffered ? largest_side(compute) : RUN_DEPTH);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "ops/algebra/contraction/gemm.h"
-#include "ops/algebra/contraction/product.h"
 #include "ops/engines/formula/program.h"
 #include "ops/engines/map/map.h"
+#include "ops/engines/product/multiplier.h"
 
 /* Terms that are accumulated in place; deeper sums add such runs pairwise. */
 enum { RUN_DEPTH = 4096 };
@@ -24,8 +24,7 @@ typedef struct {
 
 struct Gemm {
     GemmProblem problem;
-    const Blas *blas; /* or else */
-    const ProductKernels *kernels;
+    const Multiplier *multiplier;
     Cut rows, columns, depth;
     int parts;
     Cut tasks; /* of all the tiles */

@@ -1,7 +1,7 @@
 /* Built for: float32 float64 complex64 complex128 uint8 uint16 uint32 uint64 */
-#include "ops/algebra/contraction/dots.h"
-#include "ops/algebra/contraction/single_rows.h"
-#include "ops/algebra/contraction/strips.h"
+#include "ops/engines/product/dots.h"
+#include "ops/engines/product/single_rows.h"
+#include "ops/engines/product/strips.h"
 
 static void multiply(const Product *product) {
     Product flipped = product_flipped(product);

@@ -2,8 +2,8 @@
  * rows would not repay. Everything here counts components. */
 #pragma once
 
-#include "ops/algebra/contraction/partial.h"
-#include "ops/algebra/contraction/product.h"
+#include "ops/engines/product/partial.h"
+#include "ops/engines/product/product.h"
 
 enum {
     ROW_VECTORS = 8 / PARTS,
@@ -78,5 +78,6 @@ static void multiply_by_single_rows(const Product *product) {
 }
 
 static bool suits_single_rows(const Product *product) {
-    return product->rows <= 2 && !product->b.transposed && !product->d.transposed;
+    bool is_plain = PARTS == 1 || !(product->a.conjugated || product->b.conjugated);
+    return product->rows <= 2 && product->depth > 0 && is_plain && !product->b.transposed && !product->d.transposed;
 }

@@ -1,10 +1,11 @@
-/* opsrun's own matrix product, for what OpenBLAS lacks or serves badly: integers, and small or thin matrices. */
+/* opsrun's own matrix product, for what OpenBLAS lacks or serves no better: see multiplier.h. */
 #pragma once
 
 #include "ops/engines/blas.h"
 #include "ops/kernels.h"
 
-/* d = scale * a x b, plus the former d if `accumulates`. Nothing is conjugated, and the scale of integers is 1. */
+/* d = scale * a x b, plus the former d if `accumulates`. At most one factor is conjugated, and the scale of
+ * integers is 1. */
 typedef struct {
     int64_t rows, columns, depth;
     BlasMatrix a, b, d;
@@ -13,7 +14,7 @@ typedef struct {
 } Product;
 
 static inline BlasMatrix matrix_flipped(BlasMatrix matrix) {
-    return (BlasMatrix){matrix.data, matrix.stride, !matrix.transposed, false};
+    return (BlasMatrix){matrix.data, matrix.stride, !matrix.transposed, matrix.conjugated};
 }
 
 /* The same product, seen as the transpose of d from the transposes of b and a. */

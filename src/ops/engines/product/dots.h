@@ -4,7 +4,7 @@
  * products with a row of a are the two parts of an element of d. */
 #pragma once
 
-#include "ops/algebra/contraction/product.h"
+#include "ops/engines/product/product.h"
 #include "ops/vector.h"
 
 enum {
@@ -75,7 +75,7 @@ static ALWAYS_INLINE void multiply_dots(const Product *product, const Dots *dots
 }
 
 static ALWAYS_INLINE void gather_column(component packed[][DOT_DEPTH], const component *from, int64_t down,
-                                        int64_t depth) {
+                                        int64_t depth, const Product *product) {
     if (PARTS == 1 || down != PARTS)
 #pragma GCC unroll 4
         for (int64_t k = 0; k < depth; k += PARTS)
@@ -87,20 +87,24 @@ static ALWAYS_INLINE void gather_column(component packed[][DOT_DEPTH], const com
     for (int64_t k = depth; k % LANES; k++)
         packed[0][k] = 0;
     for (int64_t k = 0; k < depth; k += LANES) {
-        Vector swapped = swap_parts(*(Vector *)(packed[0] + k));
-        *(Vector *)(packed[0] + k) = -times_i(swapped);
-        *(Vector *)(packed[1] + k) = swapped;
+        Vector values = *(Vector *)(packed[0] + k);
+        if (product->b.conjugated)
+            values = conjugates(values);
+        /* The imaginary parts of a conjugated `a` count the other way. */
+        *(Vector *)(packed[0] + k) = product->a.conjugated ? values : conjugates(values);
+        *(Vector *)(packed[1] + k) = product->a.conjugated ? conjugates(swap_parts(values)) : swap_parts(values);
     }
 }
 
 /* Points `dots` at the columns of b from `left`, in place if they lie as dot products need them. */
-static ALWAYS_INLINE void find_columns(Dots *dots, BlasMatrix b, int64_t left, int64_t first,
+static ALWAYS_INLINE void find_columns(Dots *dots, const Product *product, int64_t left, int64_t first,
                                        component packed[DOT_COLUMNS][DOT_DEPTH]) {
+    const BlasMatrix b = product->b;
     const int64_t down = (b.transposed ? 1 : b.stride) * PARTS, across = b.transposed ? b.stride : 1;
     const component *start = (const component *)b.data + first / PARTS * down + left * across;
     const bool in_place = PARTS == 1 && down == 1;
     for (int64_t j = 0; !in_place && j < dots->columns; j += PARTS)
-        gather_column(packed + j, start + j * across, down, dots->depth);
+        gather_column(packed + j, start + j * across, down, dots->depth, product);
     for (int64_t j = 0; j < DOT_COLUMNS; j++) {
         int64_t column = MIN(j, dots->columns - 1);
         dots->b[j] = in_place ? start + column * across : packed[column];
@@ -134,7 +138,7 @@ static void multiply_by_dots(const Product *product) {
             dots.columns = MIN(DOT_COLUMNS, width - left);
             dots.depth = next_depth(depth - first);
             dots.accumulates = product->accumulates || first > 0;
-            find_columns(&dots, product->b, left, first, packed);
+            find_columns(&dots, product, left, first, packed);
             if (dots.columns == PARTS && product->rows == 1)
                 multiply_rows(product, &dots, left, first, 1, PARTS);
             else if (dots.columns == PARTS && product->rows > 2)

@@ -2,8 +2,8 @@
  * of b at a time. A complex row of b is followed by i times itself, which the imaginary part of a multiplies. */
 #pragma once
 
-#include "ops/algebra/contraction/partial.h"
-#include "ops/algebra/contraction/product.h"
+#include "ops/engines/product/partial.h"
+#include "ops/engines/product/product.h"
 
 enum {
     BLOCK_ROWS = 6,
@@ -62,14 +62,19 @@ static ALWAYS_INLINE void multiply_strip(const Strip *strip, int vectors) {
     }
 }
 
-/* Sets the row after `row` to i times it. */
-static ALWAYS_INLINE void append_turned(component *row, int64_t width) {
-    for (int64_t left = 0; left < width; left += LANES)
-        *(Vector *)(row + STRIP_WIDTH + left) = times_i(*(Vector *)(row + left));
+/* Sets the row after `row` to i times it, which is where either factor's conjugation is done. */
+static ALWAYS_INLINE void append_turned(component *row, int64_t width, const Product *product) {
+    for (int64_t left = 0; left < width; left += LANES) {
+        Vector *values = (Vector *)(row + left);
+        if (product->b.conjugated)
+            *values = conjugates(*values);
+        values[STRIP_VECTORS] = product->a.conjugated ? -times_i(*values) : times_i(*values);
+    }
 }
 
 /* Copies the strip's b into rows of STRIP_WIDTH that end in zeros. */
-static ALWAYS_INLINE void pack(Strip *strip, BlasMatrix b, Vector packed[][STRIP_VECTORS]) {
+static ALWAYS_INLINE void pack(Strip *strip, const Product *product, Vector packed[][STRIP_VECTORS]) {
+    const BlasMatrix b = product->b;
     for (int64_t k = 0; k < strip->depth; k++) {
         component *row = (component *)packed[k * PARTS];
         if (b.transposed) {
@@ -87,7 +92,7 @@ static ALWAYS_INLINE void pack(Strip *strip, BlasMatrix b, Vector packed[][STRIP
     }
     /* In a loop of its own, since loading a vector that was just stored in pieces would wait for them. */
     for (int64_t k = 0; PARTS == 2 && k < strip->depth; k++)
-        append_turned((component *)packed[k * PARTS], strip->width);
+        append_turned((component *)packed[k * PARTS], strip->width, product);
     strip->b = (const component *)packed;
     strip->b_down = STRIP_WIDTH;
 }
@@ -100,7 +105,8 @@ static void multiply_by_strips(const Product *product) {
                    .d_down = product->d.stride * PARTS,
                    .rows = product->rows,
                    .scale = (component)product->scale};
-    for (int64_t k = 0; k < product->depth; k += STRIP_DEPTH) {
+    /* A depth of 0 still has its zeros written. */
+    for (int64_t k = 0; k < MAX(product->depth, 1); k += STRIP_DEPTH) {
         strip.a = (const component *)a.data + k * strip.a_across;
         strip.depth = MIN(STRIP_DEPTH, product->depth - k);
         strip.accumulates = product->accumulates || k > 0;
@@ -110,7 +116,7 @@ static void multiply_by_strips(const Product *product) {
             strip.b = (const component *)b.data + (b.transposed ? left * b.stride + k : k * b.stride + left) * PARTS;
             strip.b_down = b.stride * PARTS;
             if (PARTS == 2 || b.transposed || strip.width % LANES || strip.rows >= ROWS_THAT_REPAY_PACKING)
-                pack(&strip, b, packed);
+                pack(&strip, product, packed);
             if (strip.width > LANES)
                 multiply_strip(&strip, STRIP_VECTORS);
             else
