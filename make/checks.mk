@@ -31,9 +31,11 @@ test-cli: $(BUILD)/opsrun
 test-oracle: $(BUILD)/opsrun $(BUILD)/test/checker
 	BUILD=$(BUILD) $(PYTHON) -m unittest discover --start-directory test/oracle
 
+# The baseline build, and the widest that this machine can run.
+SANITIZED_ISAS = $(filter-out $(if $(shell grep -m1 avx512bw /proc/cpuinfo),avx2,avx512),$(ISAS))
 test-sanitized:
 	ASAN_OPTIONS=allocator_may_return_null=1:exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-		$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 $(SANITIZE)' KERNEL_FLAGS= ISAS='$(filter-out avx512,$(ISAS))'
+		$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 $(SANITIZE)' KERNEL_FLAGS= ISAS='$(SANITIZED_ISAS)'
 
 # The kernel checker, cross-compiled and emulated. `scripts/bootstrap aarch64` installs what that needs.
 test-aarch64:

@@ -5,7 +5,7 @@
  *   component      the real part of a complex elem; else elem
  *   ELEM_DTYPE     its DType, and ELEM_BYTES its size, for #if
  *   ELEM_IS_...    one of BOOL, SIGNED, UNSIGNED, HALF, FLOAT and COMPLEX is defined, as is ELEM_<dtype name>
- *   VECTOR_BYTES   the width for explicit vectors: wider ones compile badly
+ *   VECTOR_BYTES   the width of a register, and of explicit vectors: wider ones compile badly
  */
 #pragma once
 

@@ -9,6 +9,8 @@
 enum {
     MAX_PATTERN_BINS = 1 << 19,
     FEW_BINS = 256, /* 16-bit integers are indexed into this many in single precision, and the tables stay in L1 */
+    CACHED_BINS =
+        4096, /* one table of these stays in L1, and AVX-512 indexes 16-bit floats as fast as they are counted */
 
     /* Below these, clearing and binning the patterns costs more than it saves. float16 is the slowest to index. */
     ELEMENTS_PER_PATTERN = 16,
@@ -117,6 +119,8 @@ static const char *patterns_declines(const Plan *plan) {
 static bool patterns_worthwhile(const Plan *plan) {
     const Tensor *x = &plan->inputs[0];
     if (dtype_in(x->dtype, DTYPES(INT16) | DTYPES(UINT16)) && plan->outputs[0].shape[0] <= FEW_BINS)
+        return false;
+    if (dtype_in(x->dtype, DTYPES_HALF) && plan->isa >= ISA_AVX512 && plan->outputs[0].shape[0] <= CACHED_BINS)
         return false;
     int64_t elements = x->dtype == DTYPE_FLOAT16 ? FLOAT16_ELEMENTS_PER_PATTERN : ELEMENTS_PER_PATTERN;
     /* Clearing and merging the table of a bin takes `indexed` as long as two elements do. */

@@ -138,7 +138,7 @@ static bool prepare_blocked(Plan *plan, GError **error) {
 
 static bool unblocked_is_worthwhile(const Plan *plan) {
     QrShape shape = qr_shape(plan);
-    return qr_is_small(&shape);
+    return qr_is_small(&shape, plan->isa);
 }
 
 const Solution qr_unblocked = {

@@ -44,7 +44,7 @@ typedef struct {
 } QrWindow;
 
 /* Whether products would gain nothing: with few reflectors, or below about order 110 in float32. */
-bool qr_is_small(const QrShape *shape);
+bool qr_is_small(const QrShape *shape, Isa isa);
 
 /* For matrices of about rows x columns. Products may need OpenBLAS, which is then loaded. */
 bool qr_method_init(QrMethod *method, const Plan *plan, int64_t rows, int64_t columns, bool with_products,

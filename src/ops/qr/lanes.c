@@ -114,25 +114,28 @@ static const char *declines(const Plan *plan) {
     return shape.m > 512 ? "needs at most 512 rows" : qr_declines_empty(plan);
 }
 
-/* Measured against `unblocked`. The choice cannot depend on the threads or the instruction set, so these are for two
- * threads and AVX2. */
+/* Measured against one matrix at a time. The choice cannot depend on the threads, so these are for two. */
 typedef struct {
     int64_t lanes;
     int64_t longest_side;   /* of a group that stays near the second-level cache */
     double side_per_matrix; /* a group takes as long as one matrix for every so much of its side */
 } GroupCost;
 
-static const GroupCost group_costs[DTYPE_COUNT] = {[DTYPE_FLOAT32] = {8, 88, 12},
-                                                   [DTYPE_FLOAT64] = {4, 64, 16},
-                                                   [DTYPE_COMPLEX64] = {8, 104, 10.5},
-                                                   [DTYPE_COMPLEX128] = {4, 80, 14}};
+static const GroupCost avx2_costs[DTYPE_COUNT] = {[DTYPE_FLOAT32] = {8, 88, 12},
+                                                  [DTYPE_FLOAT64] = {4, 64, 16},
+                                                  [DTYPE_COMPLEX64] = {8, 104, 10.5},
+                                                  [DTYPE_COMPLEX128] = {4, 80, 14}};
+static const GroupCost avx512_costs[DTYPE_COUNT] = {[DTYPE_FLOAT32] = {16, 80, 8.5},
+                                                    [DTYPE_FLOAT64] = {8, 68, 8.5},
+                                                    [DTYPE_COMPLEX64] = {16, 80, 7},
+                                                    [DTYPE_COMPLEX128] = {8, 80, 7.5}};
 static const double worst_lane_cost = 0.8; /* of a matrix in a lane, over one on its own */
 static const double joining_flops = 1.5e4; /* what starting and joining two threads costs, in work */
 
 static bool worthwhile(const Plan *plan) {
     enum { MOST_ROWS = 256, TINY_ROWS = 12, TINY_ELEMENTS = 128 };
     QrShape shape = qr_shape(plan);
-    GroupCost cost = group_costs[shape.dtype];
+    GroupCost cost = (plan->isa >= ISA_AVX512 ? avx512_costs : avx2_costs)[shape.dtype];
     int64_t elements = shape.m * MAX(shape.n, shape.q_columns);
     if (shape.m > MOST_ROWS || elements > cost.longest_side * cost.longest_side)
         return false;

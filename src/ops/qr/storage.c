@@ -16,13 +16,19 @@ static int64_t column_stride(const QrMethod *method, int64_t rows) {
     return (lines + (lines % 8 == 0)) * line;
 }
 
-bool qr_is_small(const QrShape *shape) {
+bool qr_is_small(const QrShape *shape, Isa isa) {
     enum { NEAR_BYTES = 60000, SMALL_FLOP_BYTES = 28000000 };
+    if (shape->m <= QR_NARROWEST_PANEL)
+        return true;
+    /* Our own kernel needs no loading, and repays all but the thinnest products. */
+    if (own_kernel_suffices(isa))
+        return shape->k < QR_BASE_WIDTH / 2;
+    if (shape->k <= QR_BASE_WIDTH)
+        return true;
     int component_size = dtype_size(dtype_traits(shape->dtype)->component);
     /* Once a real matrix outgrows L1, a pass for each reflector waits for memory. Complex ones compute for longer. */
     bool stays_near = dtype_in(shape->dtype, DTYPES_COMPLEX) || shape->m * shape->k <= NEAR_BYTES / shape->size;
-    return shape->k <= QR_BASE_WIDTH || shape->m <= QR_NARROWEST_PANEL ||
-           (stays_near && qr_matrix_flops(shape) * component_size < SMALL_FLOP_BYTES);
+    return stays_near && qr_matrix_flops(shape) * component_size < SMALL_FLOP_BYTES;
 }
 
 bool qr_method_init(QrMethod *method, const Plan *plan, int64_t rows, int64_t columns, bool with_products,

@@ -166,7 +166,7 @@ static bool prepare(Plan *plan, GError **error) {
     tall->longer_leaves = below % tall->leaves;
     tall->threads = qr_spread_threads(plan, tall->leaves);
     int64_t most_rows = MAX(tall->leaf_rows + 1, (tall->leaves + 1) * shape.n);
-    if (!qr_method_init(&tall->method, plan, most_rows, shape.n, !qr_is_small(&shape), error))
+    if (!qr_method_init(&tall->method, plan, most_rows, shape.n, !qr_is_small(&shape, plan->isa), error))
         return false;
 
     place_stack(&(Matrix){.tall = tall}, NULL, &tall->stack_bytes);
@@ -188,8 +188,11 @@ static const char *declines(const Plan *plan) {
 /* Leaves too wide for the cache gain only by running side by side, which takes many of them. */
 static bool worthwhile(const Plan *plan) {
     QrShape shape = qr_shape(plan);
+    enum { THIN_ROW_BYTES = 16, WIDE_COLUMNS = 200, SHARED_BATCH = 4, CACHED_BYTES = 512 << 10 };
+    /* A batch already keeps the threads busy, so leaves help only with the cache. */
+    if (shape.count >= SHARED_BATCH && shape.m * shape.n <= CACHED_BYTES / shape.size)
+        return false;
     /* The thinnest leaves are too quick to share out, and `blocked` spreads a wide matrix over the threads itself. */
-    enum { THIN_ROW_BYTES = 16, WIDE_COLUMNS = 200 };
     double least_leaves = shape.n * shape.size <= THIN_ROW_BYTES ? 3 : shape.n > WIDE_COLUMNS ? 6 : 1.2;
     return (double)shape.m >= least_leaves * (double)ideal_leaf_rows(&shape);
 }
