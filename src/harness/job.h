@@ -69,7 +69,7 @@ void *job_allocate(Job *job, size_t bytes, GError **error);
 bool job_reserve_input(Job *job, int index, GError **error);
 bool job_load_input(Job *job, int index, Tensor *window, GError **error);
 
-/* Frees the inputs' data, which no plan may read again. */
+/* Frees the inputs' data, so no plan that was given them may run again. */
 void job_unload_inputs(Job *job);
 
 /* An input as the operator sees it, row-major. */

@@ -97,8 +97,10 @@ static void release(Job *job, void **data) {
 }
 
 void job_unload_inputs(Job *job) {
-    for (int i = 0; i < job->problem.input_count; i++)
+    for (int i = 0; i < job->problem.input_count; i++) {
         release(job, &job->inputs[i].storage.data);
+        release(job, &job->inputs[i].dense_copy);
+    }
 }
 
 bool job_dense_input(Job *job, int index, Tensor *dense, GError **error) {

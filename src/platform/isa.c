@@ -18,6 +18,10 @@ Isa isa_of_host(void) {
                ? ISA_AVX512
                : ISA_AVX2;
 }
+
+bool isa_avx512_counts_bits(void) {
+    return __builtin_cpu_supports("avx512vpopcntdq");
+}
 #else
 Isa isa_of_host(void) {
     return ISA_BASELINE;

@@ -66,6 +66,13 @@ class Counts(HistogramTest):
         self.assert_counts([(histogram({"shape": [count], "dtype": dtype, "fill": "zeros"}, 1, 0, 1), [count])
                             for count, dtype in [(2**24 + 2, "float32"), (2050, "float16")]], solutions=())
 
+    def test_each_byte_has_its_own_count(self):
+        rng = np.random.default_rng(9)
+        for count in [4095, 4096, 4097, 100003]:
+            x = rng.choice(256, count, p=rng.dirichlet(np.ones(256))).astype(np.uint8)
+            [outputs] = self.outputs_of([histogram(x, 256, 0, 256)], "--solution", "patterns")
+            np.testing.assert_array_equal(outputs["y"], np.bincount(x, minlength=256))
+
     def test_floats_beside_every_edge(self):
         rng, pairs = np.random.default_rng(1), []
         for dtype in FLOATS * 12:

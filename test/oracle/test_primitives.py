@@ -103,6 +103,16 @@ class Primitives(CaseTest):
                 with self.subTest(name=name, options=options):
                     self.assert_within_ulps(name, x, got, wanted[name], 4)
 
+    def test_integer_quotients_beside_a_whole_number(self):
+        data = np.random.default_rng(5)
+        for dtype in ["int8", "uint8", "int16", "uint16", "int32", "uint32"]:
+            highest = np.iinfo(dtype).max
+            y = (highest ** data.random(3000)).astype(np.int64)
+            x = highest // y * y - data.integers(0, 2, y.size)
+            for options in EVERY_ISA:
+                [(_, got)] = self.results(["div"], x.astype(dtype), y.astype(dtype), *options)
+                np.testing.assert_array_equal(got, x // y)
+
     def test_every_float16_is_rounded_from_float32(self):
         x = np.arange(2**16).astype(np.uint16).view(np.float16)
         for name, got in self.results(list(UNARY), x, None):

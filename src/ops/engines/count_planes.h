@@ -6,6 +6,8 @@
 
 #include "ops/kernel_tmpl.h"
 
+#include "platform/isa.h"
+
 #include <immintrin.h>
 
 #define WITH_POPCOUNT __attribute__((target("avx512vpopcntdq")))
@@ -77,9 +79,9 @@ WITH_POPCOUNT static void count_steps(uint32_t *table, const uint8_t *x, int64_t
         table[byte] += (uint32_t)_mm512_reduce_add_epi64((__m512i)sums[byte / HALF_VALUES][byte % HALF_VALUES]);
 }
 
-/* Adds the first bytes to the table, and returns how many. The earliest AVX-512 processors cannot count bits. */
+/* Adds the first bytes to the table, and returns how many. */
 static int64_t count_by_planes(uint32_t *table, const uint8_t *x, int64_t count) {
-    int64_t steps = __builtin_cpu_supports("avx512vpopcntdq") ? count / PLANES_STEP : 0;
+    int64_t steps = isa_avx512_counts_bits() ? count / PLANES_STEP : 0;
     if (steps > 0)
         count_steps(table, x, steps);
     return steps * PLANES_STEP;

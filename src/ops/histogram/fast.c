@@ -8,9 +8,8 @@
 
 enum {
     MAX_PATTERN_BINS = 1 << 19,
-    FEW_BINS = 256, /* 16-bit integers are indexed into this many in single precision, and the tables stay in L1 */
-    CACHED_BINS =
-        4096, /* one table of these stays in L1, and AVX-512 indexes 16-bit floats as fast as they are counted */
+    FEW_BINS = 256,     /* 16-bit integers are indexed into this many in single precision, and the tables stay in L1 */
+    CACHED_BINS = 4096, /* and so do these, which AVX-512 finds quickly for 16-bit floats */
 
     /* Below these, clearing and binning the patterns costs more than it saves. float16 is the slowest to index. */
     ELEMENTS_PER_PATTERN = 16,

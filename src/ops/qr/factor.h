@@ -43,7 +43,7 @@ typedef struct {
     int64_t start, stride;
 } QrWindow;
 
-/* Whether products would gain nothing: with few reflectors, or below about order 110 in float32. */
+/* Whether products would gain nothing: with few reflectors or, if they need OpenBLAS, a small matrix. */
 bool qr_is_small(const QrShape *shape, Isa isa);
 
 /* For matrices of about rows x columns. Products may need OpenBLAS, which is then loaded. */

@@ -52,8 +52,7 @@ static ALWAYS_INLINE number polynomial(const number *coefficients, int count, nu
     return sum;
 }
 
-/* min(|x|, most), or `most` for NaN. Comparing 32 bits takes one instruction, where floats would take several blends.
- */
+/* min(|x|, most), or `most` for NaN. Comparing 32 bits takes one instruction; floats take several blends. */
 static ALWAYS_INLINE number size_up_to(number x, number most) {
     if (sizeof(number) > sizeof(int32_t))
         return abs_of(x) < most ? abs_of(x) : most;

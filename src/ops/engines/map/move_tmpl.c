@@ -29,7 +29,8 @@ static void copy_rows(Item *restrict to, const Item *restrict from, Plane plane)
 
 enum { LONGEST_SHORT_ROW = 1024 }; /* bytes */
 
-/* Writes each row in pieces of a literal size, if it holds one. The last piece overlaps the one before it. */
+/* Writes each row in pieces of a literal size, if it holds one. The last piece overlaps the one before it.
+ * A repeated item fills only a Vector, which may be narrower than a register. */
 static ALWAYS_INLINE bool copy_in_pieces(Item *restrict to, const Item *restrict from, Plane plane, bool repeats,
                                          int piece) {
     const int items = piece / ELEM_BYTES,

@@ -14,7 +14,7 @@ static inline bool own_kernel_suffices(Isa isa) {
     return isa >= ISA_AVX512;
 }
 
-/* For `prepare`. Without `own_kernel`, it loads OpenBLAS, and fails as blas_open() does. */
+/* For `prepare`. Without `own_kernel`, it is blas_open(), which explains `largest` and may fail. */
 const Multiplier *multiplier_new(Arena *arena, DType dtype, Isa isa, bool own_kernel, int64_t largest, GError **error);
 
 /* Any extent may be 0. */

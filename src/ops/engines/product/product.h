@@ -1,10 +1,10 @@
 /* opsrun's own matrix product, for what OpenBLAS lacks or serves no better: see multiplier.h. */
 #pragma once
 
-#include "ops/engines/blas.h"
+#include "ops/engines/product/blas.h"
 #include "ops/kernels.h"
 
-/* d = scale * a x b, plus the former d if `accumulates`. At most one factor is conjugated, and the scale of
+/* d = scale * a x b, plus the former d if `accumulates`. d is not conjugated, and the scale of
  * integers is 1. */
 typedef struct {
     int64_t rows, columns, depth;

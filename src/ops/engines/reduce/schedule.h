@@ -1,7 +1,7 @@
 /* What reduce.c prepares and run.c executes. */
 #pragma once
 
-#include "ops/engines/reduce/product.h"
+#include "ops/engines/reduce/split_product.h"
 #include "ops/engines/reduce/tiling.h"
 #include "ops/engines/reduce/widen.h"
 

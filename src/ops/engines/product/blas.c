@@ -1,4 +1,4 @@
-#include "ops/engines/blas.h"
+#include "ops/engines/product/blas.h"
 
 #include <assert.h>
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 /* Built for: float32 float64 complex64 complex128 */
-#include "ops/engines/reduce/product.h"
+#include "ops/engines/reduce/split_product.h"
 #include "ops/vector.h"
 
 #include <float.h>
@@ -128,9 +128,11 @@ static void start(Leaders product, int64_t count, G_GNUC_UNUSED int64_t first) {
 
 /* Wide rows are taken a run at a time, since memory does not serve more streams well. */
 static void columns_by_runs(Leaders product, Block block, G_GNUC_UNUSED int64_t first) {
-    for (; block.width * ELEM_BYTES >= WIDE_ROW_BYTES && block.rows >= PLAIN_RUN; block.rows -= PLAIN_RUN) {
+    const int64_t runs = block.width * ELEM_BYTES >= WIDE_ROW_BYTES ? block.rows / PLAIN_RUN : 0;
+    for (int64_t run = 0; run < runs; run++) {
         multiply_columns(product, (Block){block.data, block.pitch, PLAIN_RUN, block.width}, SPLIT_RUNS);
         block.data += PLAIN_RUN * block.pitch * ELEM_BYTES;
+        block.rows -= PLAIN_RUN;
     }
     if (block.rows > 0)
         multiply_columns(product, block, SPLIT_RUNS);
@@ -185,13 +187,14 @@ static ALWAYS_INLINE void multiply_streams(Leaders product, Block block, int64_t
     for (int s = 0; s < streams; s++)
         products[s] = (Products){.significands = ones()};
     int64_t at = 0;
-    for (; at + step <= block.width; at += step)
+    for (; at + step <= block.width; at += step) {
 #pragma GCC unroll 4
         for (int s = 0; s < streams; s++) {
             for (int64_t byte = 0; byte < step * ELEM_BYTES; byte += 64)
                 __builtin_prefetch((const char *)(x + s * gap * block.pitch + at + step) + byte);
             take_run(&products[s], x + s * gap * block.pitch + at, PER_VECTOR, PER_VECTOR, splitting);
         }
+    }
 #pragma GCC unroll 4
     for (int s = 0; s < streams; s++) {
         take_rest(&products[s], x + s * gap * block.pitch, at, block.width, splitting);
