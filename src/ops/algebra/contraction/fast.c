@@ -7,12 +7,11 @@
 enum {
     SMALLEST_MATRIX_WORK = 200,    /* multiplications that repay one call of OpenBLAS */
     SMALLEST_TOTAL_WORK = 1 << 15, /* and that repay loading it */
-    SMALLEST_BLOCK_WORK = 64,      /* and one call of our own kernel */
+    SMALLEST_BLOCK_WORK = 48,      /* and one call of our own kernel */
     SMALLEST_CONVERTED_WORK = 500, /* and converting each matrix on its own */
     LARGEST_BLOCK_SIDE = 160,      /* OpenBLAS's packing pays once every side is longer */
     LARGEST_BLOCK_VECTOR_WORK = 1 << 16,
     THIN_SIDE = 8,
-    SHORTEST_DOT_BYTES = 32, /* a shorter one does not fill a vector */
     LONG_DOT = 128,
     FEW_BATCHES = 8,
 };
@@ -221,27 +220,35 @@ static bool converts_factors(const Space *space, DType compute) {
            space->b.unary != PRIMITIVE_IDENTITY;
 }
 
+/* A shorter one does not fill an AVX2 vector, or does not repay summing the lanes of an AVX-512 one. */
+static int shortest_dot_bytes(Isa isa) {
+    return isa >= ISA_AVX512 ? 36 : 32;
+}
+
 /* Whether a call for each matrix pays, if a call is worth `call_work` multiplications. `direct` makes none, and fills
  * its vectors across the batch. */
-static bool repays_calls(const Space *space, DType compute, double call_work) {
+static bool repays_calls(const Plan *plan, const Space *space, double call_work) {
+    DType compute = plan->problem->compute;
     if (!space->sums || !space->depth)
         return false;
     GemmShape shape = shape_of(space);
     bool deep = factors_run_deep(space); /* `direct` is then at its best */
+    if (deep && MIN(shape.rows, shape.columns) == 1 && MAX(shape.rows, shape.columns) > 1 &&
+        shape.depth * dtype_size(compute) < shortest_dot_bytes(plan->isa))
+        return false;
     if (converts_factors(space, compute))
         return (space->rows || space->columns) && matrix_work(shape) >= SMALLEST_CONVERTED_WORK * (deep ? 2 : 1);
     if (!space->rows && !space->columns)
         return deep && (shape.depth >= LONG_DOT || shape.batches <= FEW_BATCHES);
-    if (deep && MIN(shape.rows, shape.columns) == 1 && shape.depth * dtype_size(compute) < SHORTEST_DOT_BYTES)
-        call_work *= 2;
-    return shape.batches <= FEW_BATCHES ||
-           matrix_work(shape) * (dtype_in(compute, DTYPES_COMPLEX) ? 2 : 1) >= call_work;
+    /* `direct` is quicker the more components its vectors hold. */
+    double weight = dtype_size(dtype_traits(compute)->component) / (double)sizeof(float);
+    return shape.batches <= FEW_BATCHES || matrix_work(shape) * weight >= call_work;
 }
 
 static bool blocks_worthwhile(const Plan *plan) {
     Space space = space_of(plan);
     DType compute = plan->problem->compute;
-    if (!repays_calls(&space, compute, SMALLEST_BLOCK_WORK))
+    if (!repays_calls(plan, &space, SMALLEST_BLOCK_WORK))
         return false;
     GemmShape shape = shape_of(&space);
     int64_t side = MIN(shape.rows, shape.columns);
@@ -262,7 +269,7 @@ static const char *gemm_declines(const Plan *plan) {
 
 static bool gemm_worthwhile(const Plan *plan) {
     Space space = space_of(plan);
-    return repays_calls(&space, plan->problem->compute, SMALLEST_MATRIX_WORK) &&
+    return repays_calls(plan, &space, SMALLEST_MATRIX_WORK) &&
            matrix_work(shape_of(&space)) * (double)shape_of(&space).batches >= SMALLEST_TOTAL_WORK;
 }
 

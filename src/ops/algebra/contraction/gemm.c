@@ -1,4 +1,5 @@
 #include "ops/algebra/contraction/tiling.h"
+#include "ops/engines/map/move.h"
 #include "platform/parallel.h"
 
 typedef struct {
@@ -82,6 +83,13 @@ static bool multiplies_whole_matrices_in_place(const Gemm *gemm) {
            !gemm->b.buffered && !gemm->d.buffered && gemm->problem.operands[GEMM_D].batch.rank > 0;
 }
 
+/* The hardware loses track of a batch whose small matrices are each read out of order. */
+__attribute__((always_inline)) static inline void prefetch_ahead(const char *matrix, int64_t step) {
+    enum { SMALLEST_BYTES = 1024, AHEAD_BYTES = 2048 };
+    for (int64_t byte = 0; step >= SMALLEST_BYTES && step <= AHEAD_BYTES && byte < step; byte += CACHE_LINE)
+        __builtin_prefetch(matrix + AHEAD_BYTES + byte);
+}
+
 /* Steps along the last axis of the batch, since locating a small matrix takes longer than multiplying it. Returns
  * how many it multiplied, from the tile's own. */
 static int64_t multiply_neighbours(const Tile *tile, int64_t batch, int64_t most) {
@@ -96,6 +104,8 @@ static int64_t multiply_neighbours(const Tile *tile, int64_t batch, int64_t most
         product.a.data = tile->matrices[GEMM_A] + i * operands[GEMM_A].batch.strides[axis] * size;
         product.b.data = tile->matrices[GEMM_B] + i * operands[GEMM_B].batch.strides[axis] * size;
         product.d.data = tile->matrices[GEMM_D] + i * starts->strides[axis] * size;
+        prefetch_ahead(product.a.data, operands[GEMM_A].batch.strides[axis] * size);
+        prefetch_ahead(product.b.data, operands[GEMM_B].batch.strides[axis] * size);
         multiplier_run(gemm->multiplier, &product);
     }
     return count;

@@ -4,8 +4,8 @@
  * products with a row of a are the two parts of an element of d. */
 #pragma once
 
+#include "ops/engines/product/partial.h"
 #include "ops/engines/product/product.h"
-#include "ops/vector.h"
 
 enum {
     DOT_ROWS = 4,
@@ -37,8 +37,8 @@ static ALWAYS_INLINE Vector add_products(const Dots *dots, int dot, int columns,
                         *(const Unaligned *)(dots->b[dot % columns] + k), sum);
 }
 
-/* Where the dots are few, each is summed several ways, so that no addition waits for the one before. The depth fills a
- * vector at least, so the last vector can end with it. */
+/* Where the dots are few, each is summed several ways, so that no addition waits for the one before. Without masked
+ * moves the depth fills a vector at least, so the last vector can end with it. */
 static ALWAYS_INLINE void multiply_dots(const Product *product, const Dots *dots, int rows, int columns) {
     const int count = rows * columns;
     const int64_t step = (int64_t)DOT_SUMS / count * LANES;
@@ -58,7 +58,12 @@ static ALWAYS_INLINE void multiply_dots(const Product *product, const Dots *dots
         for (int n = 0; n < count; n++)
             sums[n] = add_products(dots, n, columns, k, sums[n]);
     }
-    if (k < dots->depth) {
+    if (HAS_MASKED_MOVES && k < dots->depth) {
+#pragma GCC unroll 8
+        for (int n = 0; n < count; n++)
+            sums[n] = multiply_add(load_few(dots->a[n / columns] + k, dots->depth - k),
+                                   load_few(dots->b[n % columns] + k, dots->depth - k), sums[n]);
+    } else if (k < dots->depth) {
 #pragma GCC unroll 8
         for (int n = 0; n < count; n++)
             sums[n] += (Vector)((Mask)add_products(dots, n, columns, dots->depth - LANES, (Vector){0}) &
@@ -152,10 +157,16 @@ static void multiply_by_dots(const Product *product) {
 
 /* Along a long depth, too few columns do not fill a vector, or do not repay transposing a. */
 static bool suits_dots(const Product *product) {
-    const int64_t vectors = product->depth * PARTS / LANES, width = product->columns * PARTS;
-    if (product->a.transposed || vectors == 0)
+    enum { STRETCH_BYTES = MIN(VECTOR_BYTES, 32), SUMMING_COST = 8 }; /* of a dot's lanes, in moves of one element */
+    const int64_t stretches = product->depth * ELEM_BYTES / STRETCH_BYTES, width = product->columns * PARTS;
+    if (product->a.transposed || product->depth == 0 || (stretches == 0 && !HAS_MASKED_MOVES))
         return false;
-    if (product->columns == 1 || (width <= DOT_COLUMNS && vectors >= DOT_COLUMNS && product->rows > 1))
+    if (product->b.transposed &&
+        product->rows * width * SUMMING_COST <= product->depth * (product->columns + SUMMING_COST))
         return true;
-    return product->b.transposed && product->columns <= MIN(MOST_DOT_COLUMNS, vectors / 2);
+    if (stretches == 0)
+        return false;
+    if (product->columns == 1 || (width <= DOT_COLUMNS && stretches >= DOT_COLUMNS && product->rows > 1))
+        return true;
+    return product->b.transposed && product->columns <= MIN(MOST_DOT_COLUMNS, stretches / 2);
 }

@@ -6,6 +6,8 @@
 #ifdef __AVX512F__
 #include <immintrin.h>
 
+enum { HAS_MASKED_MOVES = true };
+
 static ALWAYS_INLINE __mmask64 bytes_of(int64_t count) {
     return (UINT64_C(1) << count * (int64_t)sizeof(component)) - 1;
 }
@@ -23,6 +25,8 @@ static ALWAYS_INLINE void pad_few(component *to, const component *from, int64_t 
     *(Vector *)to = load_few(from, count);
 }
 #else
+enum { HAS_MASKED_MOVES = false };
+
 /* In moves of fixed sizes, which cost less than a call of memcpy. */
 static ALWAYS_INLINE void copy_few(component *to, const component *from, int64_t count) {
 #pragma GCC unroll 8
