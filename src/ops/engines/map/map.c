@@ -9,6 +9,8 @@ enum {
     TASKS_WANTED = 32,
     STREAMED_RUN_BYTES = 4 * CACHE_LINE,
     WALKED_ROW_BYTES = 64, /* a shorter row costs more to start than to spread */
+    ROWS_AHEAD = 2,
+    BYTES_AHEAD = 2048,
 };
 
 static MapOperand operand_of(const Tensor *tensor) {
@@ -111,6 +113,18 @@ static bool should_stream(const Map *map) {
            box_volume(map->nest.run_rank, map->nest.tile) * map->output.element_size >= STREAMED_RUN_BYTES;
 }
 
+/* The hardware's own prefetching follows neither the short rows of a tile nor masked loads. */
+static void plan_prefetches(Map *map) {
+    const Nest *nest = &map->nest;
+    bool has_rows = nest->run_rank < nest->rank && nest->tile[nest->run_rank] > 1;
+    for (int i = 0; i < map->input_count; i++) {
+        Access *access = &map->inputs[i];
+        bool jumps = has_rows && access->strides[nest->run_rank] != box_volume(nest->run_rank, nest->tile);
+        if (!access->stage && access->strides[0] != 0)
+            access->prefetch_bytes = jumps ? ROWS_AHEAD * map->pitches[i] : BYTES_AHEAD;
+    }
+}
+
 /* A buffer would only move each element twice. It repays that where it lets short rows be streamed, and where a
  * transposition would write to many rows that share a set of the cache. */
 static bool copies_directly(const Map *map) {
@@ -158,8 +172,10 @@ const Map *map_new(const Formula *formula, const MapLayout *layout, Isa isa, int
     if (prefers_single_rows(map))
         map->nest.run_rank = 1;
     plan_accesses(map, arena, isa);
-    if (should_stream(map))
+    if (should_stream(map)) {
         map->streaming = move_kernels(layout->output.dtype, isa);
+        plan_prefetches(map);
+    }
     if (copies_directly(map)) {
         int copied = program_copied_input(map->program);
         const Stage *stage = map->inputs[copied].stage;

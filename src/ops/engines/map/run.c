@@ -1,7 +1,10 @@
 #include "ops/engines/map/schedule.h"
 #include "platform/parallel.h"
 
-enum { STREAM_BLOCK_BYTES = 1024, ROWS_AHEAD = 2, PREFETCH_BYTES = 2048 };
+enum {
+    STREAM_BLOCK_BYTES = 1024,
+    PREFETCHED_COPY_BYTES = 2048, /* the hardware follows the rest of a longer run */
+};
 
 typedef struct {
     const Map *map;
@@ -53,11 +56,25 @@ static void fetch_input(const Worker *worker, int input, const char *data, const
     }
 }
 
+/* gcc drops a call to a function that only prefetches, unless it is inlined first. */
+__attribute__((always_inline)) static inline void prefetch_inputs(const Worker *worker, int64_t first, int64_t count) {
+    const Map *map = worker->map;
+    for (int i = 0; i < map->input_count; i++) {
+        const Access *access = &map->inputs[i];
+        if (access->prefetch_bytes == 0)
+            continue;
+        const char *start = (const char *)worker->runs[i] + first * access->element_size + access->prefetch_bytes;
+        for (int64_t byte = 0; byte < count * access->element_size; byte += CACHE_LINE)
+            __builtin_prefetch(start + byte);
+    }
+}
+
 static void stream_run(const Worker *worker, char *to, int64_t length) {
     const Map *map = worker->map;
     int64_t size = map->output.element_size;
     int copied = program_copied_input(map->program);
     if (copied >= 0) {
+        prefetch_inputs(worker, 0, MIN(length, PREFETCHED_COPY_BYTES / size));
         map->streaming->stream(to, worker->runs[copied], (size_t)(length * size));
         return;
     }
@@ -67,23 +84,9 @@ static void stream_run(const Worker *worker, char *to, int64_t length) {
     int64_t count = full - (int64_t)((uintptr_t)to % CACHE_LINE) / size;
     for (int64_t done = 0; done < length; done += count, count = full) {
         count = MIN(count, length - done);
+        prefetch_inputs(worker, done, count);
         program_run(map->program, block, worker->runs, done, count, worker->scratch);
         map->streaming->stream(to + done * size, block, (size_t)(count * size));
-    }
-}
-
-/* A tile's rows are too short for the hardware to see them coming. gcc drops a call to a function that only
- * prefetches, unless it is inlined first. */
-__attribute__((always_inline)) static inline void prefetch_row_ahead(const Worker *worker, int64_t length) {
-    const Map *map = worker->map;
-    for (int i = 0; i < map->input_count; i++) {
-        const Access *access = &map->inputs[i];
-        int64_t step = access->strides[map->nest.run_rank];
-        if (access->stage || access->strides[0] == 0 || step == 0 || step == length)
-            continue;
-        const char *run = (const char *)worker->runs[i] + ROWS_AHEAD * step * access->element_size;
-        for (int64_t byte = 0; byte < MIN(length * access->element_size, PREFETCH_BYTES); byte += CACHE_LINE)
-            __builtin_prefetch(run + byte);
     }
 }
 
@@ -91,8 +94,6 @@ static void stream_rows(const Worker *worker, const Rows *rows) {
     for (int64_t row = 0; row < rows->count; row++) {
         if (row > 0)
             rows_advance(rows);
-        if (row + ROWS_AHEAD < rows->count)
-            prefetch_row_ahead(worker, rows->length);
         stream_run(worker, rows->to + row * rows->pitch, rows->length);
     }
 }

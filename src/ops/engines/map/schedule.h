@@ -10,6 +10,7 @@ typedef struct {
     const int64_t *strides; /* the operand's */
     const Stage *stage;     /* NULL if the runs are used in place */
     size_t buffer_offset;   /* of the stage, in a worker's scratch */
+    int64_t prefetch_bytes; /* how far ahead a streamed map asks for an input; 0 if it does not */
 } Access;
 
 static inline const int64_t *run_strides(const Access *access) {
