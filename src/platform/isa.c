@@ -19,8 +19,8 @@ Isa isa_of_host(void) {
                : ISA_AVX2;
 }
 
-bool isa_avx512_counts_bits(void) {
-    return __builtin_cpu_supports("avx512vpopcntdq");
+bool isa_avx512_compresses_bytes(void) {
+    return __builtin_cpu_supports("avx512vbmi2");
 }
 #else
 Isa isa_of_host(void) {

@@ -11,5 +11,5 @@ extern const char *const isa_names[ISA_COUNT + 1];
 
 Isa isa_of_host(void);
 
-/* Whether AVX-512 here has the instruction that counts bits, which its earliest processors lack. x86-64 only. */
-bool isa_avx512_counts_bits(void);
+/* Whether AVX-512 here has the instruction that compresses bytes, which its earliest processors lack. x86-64 only. */
+bool isa_avx512_compresses_bytes(void);

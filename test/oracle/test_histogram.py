@@ -68,9 +68,12 @@ class Counts(HistogramTest):
 
     def test_each_byte_has_its_own_count(self):
         rng = np.random.default_rng(9)
-        for count in [4095, 4096, 4097, 100003]:
-            x = rng.choice(256, count, p=rng.dirichlet(np.ones(256))).astype(np.uint8)
-            [outputs] = self.outputs_of([histogram(x, 256, 0, 256)], "--solution", "patterns")
+        mixes = [rng.dirichlet(np.ones(256)), rng.dirichlet(np.full(256, 0.01)), np.arange(256) == 191]
+        arrays = [rng.choice(256, count, p=mix).astype(np.uint8)
+                  for count in [16383, 16384, 16385, 100003, 2**23 + 511] for mix in mixes]
+        arrays += [np.sort(x) for x in arrays[::len(mixes)]]
+        cases = [histogram(x, 256, 0, 256) for x in arrays]
+        for x, outputs in zip(arrays, self.outputs_of(cases, "--solution", "patterns", "--threads", "2")):
             np.testing.assert_array_equal(outputs["y"], np.bincount(x, minlength=256))
 
     def test_floats_beside_every_edge(self):

@@ -6,7 +6,9 @@
 #include <string.h>
 
 enum {
-    CHUNK = 1 << 15, /* elements that a thread takes at a time; fewer do not repay a second thread */
+    SMALLEST_CHUNK = 1 << 15, /* elements that a thread takes at a time; fewer do not repay a second thread */
+    LARGEST_CHUNK_BYTES = 1 << 19,
+    CHUNKS_PER_WORKER = 8,
     MIN_WINDOW = 1 << 16,
     BASE_BUDGET = 16 << 20,
     LINE_SLOTS = WORKSPACE_ALIGNMENT / sizeof(uint32_t),
@@ -18,7 +20,7 @@ static const int64_t ROUND = UINT32_MAX;
 struct Counter {
     const Plan *plan;
     const Tensor *data;
-    int64_t count, bins, window;
+    int64_t count, bins, window, chunk;
     size_t stride;
     int workers, copies;
     Tally *tallies;
@@ -44,7 +46,7 @@ const Counter *counter_new(Plan *plan, const Tensor *data, int64_t bins) {
 
     /* Every table must be zeroed and merged, so each needs enough elements to repay that. */
     int64_t affordable = MIN(count / bins, budget / (int64_t)sizeof(uint32_t) / MIN(bins, MIN_WINDOW));
-    int64_t workers = MAX(1, MIN(MIN(plan->threads, count / CHUNK), affordable));
+    int64_t workers = MAX(1, MIN(MIN(plan->threads, count / SMALLEST_CHUNK), affordable));
     int64_t bin_bytes = workers * (int64_t)sizeof(uint32_t), carry_bytes = count > ROUND ? sizeof(int64_t) : 0;
     int copies = 1;
     while (copies < COUNT_COPIES && 4 * workers * copies <= count / bins && 2 * bin_bytes * copies * bins <= budget)
@@ -54,6 +56,8 @@ const Counter *counter_new(Plan *plan, const Tensor *data, int64_t bins) {
     *counter = (Counter){.plan = plan, .data = data, .count = count, .bins = bins};
     counter->workers = (int)workers;
     counter->copies = copies;
+    counter->chunk =
+        CLAMP(count / workers / CHUNKS_PER_WORKER, SMALLEST_CHUNK, LARGEST_CHUNK_BYTES / dtype_size(data->dtype));
     counter->window = divide_up(bins, windows);
     /* An odd number of cache lines keeps the copies of one bin in different cache sets. */
     counter->stride = (size_t)(divide_up(counter->window + COUNT_SPARE_SLOTS, LINE_SLOTS) | 1) * LINE_SLOTS;
@@ -67,9 +71,9 @@ static void count_chunks(const void *context, int64_t index, int worker) {
     (void)worker;
     const Round *round = context;
     const Tensor *data = round->counter->data;
-    int64_t size = dtype_size(data->dtype);
-    for (int64_t start; (start = atomic_fetch_add(round->next, CHUNK)) < round->end;)
-        round->kernel(round->rule, (const char *)data->data + start * size, MIN(CHUNK, round->end - start),
+    int64_t size = dtype_size(data->dtype), chunk = round->counter->chunk;
+    for (int64_t start; (start = atomic_fetch_add(round->next, chunk)) < round->end;)
+        round->kernel(round->rule, (const char *)data->data + start * size, MIN(chunk, round->end - start),
                       &round->counter->tallies[index]);
 }
 

@@ -2,10 +2,10 @@
 #include "ops/engines/count_tmpl.h"
 
 #if ELEM_BYTES == 1 && defined(__AVX512F__)
-#include "ops/engines/count_planes.h"
+#include "ops/engines/count_one_hot.h"
 #else
-static int64_t count_by_planes(G_GNUC_UNUSED uint32_t *table, G_GNUC_UNUSED const elem *x,
-                               G_GNUC_UNUSED int64_t count) {
+static int64_t count_one_hot(G_GNUC_UNUSED const Tables *tables, G_GNUC_UNUSED const elem *x,
+                             G_GNUC_UNUSED int64_t count) {
     return 0;
 }
 #endif
@@ -21,7 +21,7 @@ static void count_patterns(const void *rule, const void *data, int64_t count, Ta
         sample[i] = x[i];
     const Tables tables = tally_open(tally, sample, sampled);
 
-    int64_t i = count_by_planes(tables.of[0], x, count);
+    int64_t i = count_one_hot(&tables, x, count);
     for (; count - i >= STEP; i += STEP) {
         /* Unpacking in registers leaves the memory pipeline to the counters. */
         uint64_t words[STEP / PER_WORD];
