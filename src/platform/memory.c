@@ -2,11 +2,12 @@
 
 #include "core/tensor.h"
 #include "platform/parallel.h"
+#include "platform/prefetch.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20, STAGGER = PAGE + 9 * CACHE_LINE, STAGGERS = 7 };
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20, STAGGER = PAGE + 9 * CACHE_LINE, STAGGERS = 7 };
 
 typedef struct {
     char *data;

@@ -68,6 +68,7 @@ class Counts(HistogramTest):
 
     def test_each_byte_has_its_own_count(self):
         rng = np.random.default_rng(9)
+        # The largest count gives two threads chunks of the full size, where equal bytes reach a counter's top digit.
         mixes = [rng.dirichlet(np.ones(256)), rng.dirichlet(np.full(256, 0.01)), np.arange(256) == 191]
         arrays = [rng.choice(256, count, p=mix).astype(np.uint8)
                   for count in [16383, 16384, 16385, 100003, 2**23 + 511] for mix in mixes]

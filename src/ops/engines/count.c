@@ -7,7 +7,7 @@
 
 enum {
     SMALLEST_CHUNK = 1 << 15, /* elements that a thread takes at a time; fewer do not repay a second thread */
-    LARGEST_CHUNK_BYTES = 1 << 19,
+    CHUNK_MULTIPLE = 1 << 12, /* so that a chunk starts on a cache line, and leaves a kernel no ragged end */
     CHUNKS_PER_WORKER = 8,
     MIN_WINDOW = 1 << 16,
     BASE_BUDGET = 16 << 20,
@@ -56,8 +56,8 @@ const Counter *counter_new(Plan *plan, const Tensor *data, int64_t bins) {
     *counter = (Counter){.plan = plan, .data = data, .count = count, .bins = bins};
     counter->workers = (int)workers;
     counter->copies = copies;
-    counter->chunk =
-        CLAMP(count / workers / CHUNKS_PER_WORKER, SMALLEST_CHUNK, LARGEST_CHUNK_BYTES / dtype_size(data->dtype));
+    int64_t chunk = MIN(count / workers / CHUNKS_PER_WORKER, COUNT_CHUNK_BYTES / dtype_size(data->dtype));
+    counter->chunk = MAX(SMALLEST_CHUNK, chunk - chunk % CHUNK_MULTIPLE);
     counter->window = divide_up(bins, windows);
     /* An odd number of cache lines keeps the copies of one bin in different cache sets. */
     counter->stride = (size_t)(divide_up(counter->window + COUNT_SPARE_SLOTS, LINE_SLOTS) | 1) * LINE_SLOTS;

@@ -26,8 +26,9 @@ enum {
     BACKLOG = QUEUES * BLOCK_BYTES, /* dealt but not added, so that the longest queue always holds a block */
     QUEUE_BYTES = 3 * BACKLOG,
     FEWEST_DEALT = 8 * BACKLOG,
-    MOST_DEALT = WORD_LANES << DIGITS, /* less the backlog, these fit the digits even if all are equal */
 };
+
+_Static_assert((COUNT_CHUNK_BYTES - BACKLOG) / WORD_LANES < 1 << DIGITS, "a chunk of equal bytes must fit the digits");
 
 typedef struct {
     Words digits[DIGITS]; /* a bit of digits[d] is binary digit d of the count for that lane and position */
@@ -46,11 +47,12 @@ WITH_COMPRESS static ALWAYS_INLINE void deal(uint8_t *tails[QUEUES], const uint8
     }
 }
 
-/* Returns the carries. The two numbers are truth tables. */
+/* Returns the carries. */
 static ALWAYS_INLINE Words add_pair(Words *digit, Words a, Words b) {
-    const __m512i before = (__m512i)*digit, after = _mm512_ternarylogic_epi64((__m512i)b, before, (__m512i)a, 0x96);
+    enum { ODD = 0x96, CARRY_FROM_SUM = 0xd4 }; /* truth tables; the second has the sum in place of one term */
+    const __m512i before = (__m512i)*digit, after = _mm512_ternarylogic_epi64((__m512i)b, before, (__m512i)a, ODD);
     *digit = (Words)after;
-    return (Words)_mm512_ternarylogic_epi64(before, (__m512i)a, after, 0xd4);
+    return (Words)_mm512_ternarylogic_epi64(before, (__m512i)a, after, CARRY_FROM_SUM);
 }
 
 /* Takes the `index`-th vector of a block. Each waits for the next of its weight, and their carries go up. */
@@ -88,7 +90,7 @@ WITH_COMPRESS static ALWAYS_INLINE void add_and_deal(Queue *queue, uint8_t *tail
 
 /* Returns the longest queue, and sees that each has room for a block. */
 static ALWAYS_INLINE Queue *prepare_step(Queue *queues, uint8_t *tails[QUEUES]) {
-    int64_t best = 0;
+    int64_t best = 0; /* a length and its queue in one number, so that choosing takes no branch */
 #pragma GCC unroll 4
     for (int q = 0; q < QUEUES; q++) {
         Queue *queue = &queues[q];
@@ -114,7 +116,7 @@ static void read_digits(uint32_t counts[POSITIONS], const Words digits[DIGITS]) 
     memcpy(counts, sums, sizeof sums);
 }
 
-/* `count` is a multiple of BLOCK_BYTES from BACKLOG to MOST_DEALT. */
+/* `count` is a multiple of BLOCK_BYTES, and BACKLOG at least. */
 WITH_COMPRESS static void count_blocks(const Tables *tables, const uint8_t *x, int64_t count) {
     Queue queues[QUEUES];
     uint8_t *tails[QUEUES];
@@ -136,11 +138,9 @@ WITH_COMPRESS static void count_blocks(const Tables *tables, const uint8_t *x, i
 
 /* Adds the first bytes to the tables, and returns how many. */
 static int64_t count_one_hot(const Tables *tables, const uint8_t *x, int64_t count) {
-    int64_t done = 0;
-    while (count - done >= FEWEST_DEALT && isa_avx512_compresses_bytes()) {
-        int64_t part = MIN(count - done, MOST_DEALT) / BLOCK_BYTES * BLOCK_BYTES;
-        count_blocks(tables, x + done, part);
-        done += part;
-    }
-    return done;
+    if (count < FEWEST_DEALT || !isa_avx512_compresses_bytes())
+        return 0;
+    int64_t whole = count - count % BLOCK_BYTES;
+    count_blocks(tables, x, whole);
+    return whole;
 }

@@ -220,9 +220,14 @@ static bool converts_factors(const Space *space, DType compute) {
            space->b.unary != PRIMITIVE_IDENTITY;
 }
 
-/* A shorter one does not fill an AVX2 vector, or does not repay summing the lanes of an AVX-512 one. */
-static int shortest_dot_bytes(Isa isa) {
-    return isa >= ISA_AVX512 ? 36 : 32;
+/* Matrix-vector products whose rows do not fill an AVX2 vector, or more than half an AVX-512 one. Summing a vector's
+ * lanes for each row then costs more than `direct` takes to start. */
+static bool has_many_short_dots(GemmShape shape, DType compute, Isa isa) {
+    enum { AVX2_BYTES = 32, FEW_DOTS = 128 };
+    int64_t dots = MAX(shape.rows, shape.columns), bytes = shape.depth * dtype_size(compute);
+    bool is_short = isa >= ISA_AVX512 ? bytes <= AVX2_BYTES : bytes < AVX2_BYTES;
+    return is_short && MIN(shape.rows, shape.columns) == 1 && dots > 1 &&
+           (double)dots * (double)shape.batches > FEW_DOTS;
 }
 
 /* Whether a call for each matrix pays, if a call is worth `call_work` multiplications. `direct` makes none, and fills
@@ -233,8 +238,7 @@ static bool repays_calls(const Plan *plan, const Space *space, double call_work)
         return false;
     GemmShape shape = shape_of(space);
     bool deep = factors_run_deep(space); /* `direct` is then at its best */
-    if (deep && MIN(shape.rows, shape.columns) == 1 && MAX(shape.rows, shape.columns) > 1 &&
-        shape.depth * dtype_size(compute) < shortest_dot_bytes(plan->isa))
+    if (deep && has_many_short_dots(shape, compute, plan->isa))
         return false;
     if (converts_factors(space, compute))
         return (space->rows || space->columns) && matrix_work(shape) >= SMALLEST_CONVERTED_WORK * (deep ? 2 : 1);

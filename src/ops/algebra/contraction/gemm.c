@@ -1,6 +1,6 @@
 #include "ops/algebra/contraction/tiling.h"
-#include "ops/engines/map/move.h"
 #include "platform/parallel.h"
+#include "platform/prefetch.h"
 
 typedef struct {
     const Gemm *gemm;
@@ -83,11 +83,12 @@ static bool multiplies_whole_matrices_in_place(const Gemm *gemm) {
            !gemm->b.buffered && !gemm->d.buffered && gemm->problem.operands[GEMM_D].batch.rank > 0;
 }
 
-/* The hardware loses track of a batch whose small matrices are each read out of order. */
-__attribute__((always_inline)) static inline void prefetch_ahead(const char *matrix, int64_t step) {
-    enum { SMALLEST_BYTES = 1024, AHEAD_BYTES = 2048 };
-    for (int64_t byte = 0; step >= SMALLEST_BYTES && step <= AHEAD_BYTES && byte < step; byte += CACHE_LINE)
-        __builtin_prefetch(matrix + AHEAD_BYTES + byte);
+/* The hardware loses track of a batch whose small matrices are each read out of order. Asks for a later one, if they
+ * are packed `step` bytes apart and would not push those in use out of the first cache. */
+__attribute__((always_inline)) static inline void prefetch_ahead(const char *matrix, int64_t step, int64_t bytes) {
+    enum { AHEAD_BYTES = 2 << 10, LARGEST_BYTES = 16 << 10 };
+    if (step == bytes && bytes <= LARGEST_BYTES)
+        prefetch_range(matrix, MAX(AHEAD_BYTES, bytes), bytes);
 }
 
 /* Steps along the last axis of the batch, since locating a small matrix takes longer than multiplying it. Returns
@@ -104,8 +105,10 @@ static int64_t multiply_neighbours(const Tile *tile, int64_t batch, int64_t most
         product.a.data = tile->matrices[GEMM_A] + i * operands[GEMM_A].batch.strides[axis] * size;
         product.b.data = tile->matrices[GEMM_B] + i * operands[GEMM_B].batch.strides[axis] * size;
         product.d.data = tile->matrices[GEMM_D] + i * starts->strides[axis] * size;
-        prefetch_ahead(product.a.data, operands[GEMM_A].batch.strides[axis] * size);
-        prefetch_ahead(product.b.data, operands[GEMM_B].batch.strides[axis] * size);
+        prefetch_ahead(product.a.data, operands[GEMM_A].batch.strides[axis] * size,
+                       product.rows * product.depth * size);
+        prefetch_ahead(product.b.data, operands[GEMM_B].batch.strides[axis] * size,
+                       product.depth * product.columns * size);
         multiplier_run(gemm->multiplier, &product);
     }
     return count;

@@ -1,6 +1,6 @@
 #include "ops/algebra/contraction/tiling.h"
 
-#include "ops/engines/map/move.h"
+#include "platform/prefetch.h"
 
 #include <stdlib.h>
 

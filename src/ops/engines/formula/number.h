@@ -62,7 +62,7 @@ typedef float Divisible;
 /* Dividing by 0, or the lowest value by -1, would be undefined. */
 static ALWAYS_INLINE number div_of(number x, number y) {
     bool negates = is_negative(y) & (y == (number)-1);
-    number quotient = (number)((Divisible)x / (Divisible)((y == 0) | negates ? 1 : y));
+    number quotient = (number)((Divisible)x / (Divisible)(((y == 0) | negates) ? 1 : y));
     return (number)(negates ? 0 - (ring)x : y == 0 ? 0 : (ring)quotient);
 }
 #else

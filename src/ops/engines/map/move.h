@@ -1,11 +1,12 @@
 /* Loops that move elements without looking at them, built for one dtype of each size. */
 #pragma once
 
+#include "platform/prefetch.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
-    CACHE_LINE = 64,
     CROWDING_BYTES = 1 << 10,  /* rows a multiple of this apart compete for a few sets of the cache */
     STREAMED_BYTES = 48 << 20, /* a job that reads and writes less is better left in the last cache */
 };

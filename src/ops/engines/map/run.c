@@ -56,16 +56,12 @@ static void fetch_input(const Worker *worker, int input, const char *data, const
     }
 }
 
-/* gcc drops a call to a function that only prefetches, unless it is inlined first. */
 __attribute__((always_inline)) static inline void prefetch_inputs(const Worker *worker, int64_t first, int64_t count) {
-    const Map *map = worker->map;
-    for (int i = 0; i < map->input_count; i++) {
-        const Access *access = &map->inputs[i];
-        if (access->prefetch_bytes == 0)
-            continue;
-        const char *start = (const char *)worker->runs[i] + first * access->element_size + access->prefetch_bytes;
-        for (int64_t byte = 0; byte < count * access->element_size; byte += CACHE_LINE)
-            __builtin_prefetch(start + byte);
+    for (int i = 0; i < worker->map->input_count; i++) {
+        const Access *input = &worker->map->inputs[i];
+        if (input->prefetch_bytes != 0)
+            prefetch_range(worker->runs[i], first * input->element_size + input->prefetch_bytes,
+                           count * input->element_size);
     }
 }
 

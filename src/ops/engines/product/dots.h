@@ -129,7 +129,7 @@ static ALWAYS_INLINE void multiply_rows(const Product *product, Dots *dots, int6
     }
 }
 
-/* The last stretch of the depth is never shorter than a vector. */
+/* Where the depth is cut, its last part is never shorter than a vector. */
 static int64_t next_depth(int64_t left) {
     return left <= DOT_DEPTH ? left : MIN(DOT_DEPTH, (left - LANES) / LANES * LANES);
 }
@@ -155,14 +155,20 @@ static void multiply_by_dots(const Product *product) {
         }
 }
 
-/* Along a long depth, too few columns do not fill a vector, or do not repay transposing a. */
+/* Whether summing each dot's lanes costs less than strips would spend on transposing b and on starting each step of the
+ * depth. Costs count moves of one element. */
+static bool sums_repay_packing(const Product *product) {
+    enum { SUM_COST = 8, STEP_COST = 8 };
+    return product->rows * product->columns * PARTS * SUM_COST <= product->depth * (product->columns + STEP_COST);
+}
+
+/* For a small result, and for a long depth with columns too few to fill a vector or to repay transposing a. */
 static bool suits_dots(const Product *product) {
-    enum { STRETCH_BYTES = MIN(VECTOR_BYTES, 32), SUMMING_COST = 8 }; /* of a dot's lanes, in moves of one element */
+    enum { STRETCH_BYTES = MIN(VECTOR_BYTES, 32) };
     const int64_t stretches = product->depth * ELEM_BYTES / STRETCH_BYTES, width = product->columns * PARTS;
     if (product->a.transposed || product->depth == 0 || (stretches == 0 && !HAS_MASKED_MOVES))
         return false;
-    if (product->b.transposed &&
-        product->rows * width * SUMMING_COST <= product->depth * (product->columns + SUMMING_COST))
+    if (product->b.transposed && sums_repay_packing(product))
         return true;
     if (stretches == 0)
         return false;
