@@ -1,5 +1,7 @@
 #include "ops/engines/product/multiplier.h"
 
+#include "ops/engines/map/stage.h"
+
 static DType without_sign(DType dtype) {
     static const DType by_size[] = {[1] = DTYPE_UINT8, [2] = DTYPE_UINT16, [4] = DTYPE_UINT32, [8] = DTYPE_UINT64};
     return dtype_in(dtype, DTYPES_INTEGER) ? by_size[dtype_size(dtype)] : dtype;
@@ -7,6 +9,7 @@ static DType without_sign(DType dtype) {
 
 const Multiplier *multiplier_new(Arena *arena, DType dtype, Isa isa, bool own_kernel, int64_t largest, GError **error) {
     Multiplier *multiplier = ARENA_NEW(arena, Multiplier, 1);
+    multiplier->move = move_kernels(dtype, isa);
     if (own_kernel)
         multiplier->kernels = FIND_KERNELS(ProductKernels, without_sign(dtype), isa);
     else
@@ -28,7 +31,7 @@ void multiplier_run(const Multiplier *multiplier, const Product *product) {
     if (product->rows == 0 || product->columns == 0)
         return;
     if (multiplier->kernels)
-        multiplier->kernels->multiply(product);
+        multiplier->kernels->multiply(product, multiplier->move);
     else
         multiply_by_blas(multiplier->blas, product);
 }

@@ -5,8 +5,9 @@
 #include "ops/engines/product/product.h"
 
 typedef struct {
-    const ProductKernels *kernels; /* or else */
-    const Blas *blas;
+    const Blas *blas; /* or else the rest */
+    const ProductKernels *kernels;
+    const MoveKernels *move;
 } Multiplier;
 
 /* Whether the own kernel keeps up with OpenBLAS at any size. */

@@ -1,6 +1,7 @@
 /* opsrun's own matrix product, for what OpenBLAS lacks or serves no better: see multiplier.h. */
 #pragma once
 
+#include "ops/engines/map/move.h"
 #include "ops/engines/product/blas.h"
 #include "ops/kernels.h"
 
@@ -29,7 +30,7 @@ static inline Product product_flipped(const Product *product) {
                      product->accumulates};
 }
 
-/* Signed integers use the unsigned build of their size. */
+/* Signed integers use the unsigned build of their size. `move` is for that size too, and transposes b. */
 typedef struct {
-    void (*multiply)(const Product *product);
+    void (*multiply)(const Product *product, const MoveKernels *move);
 } ProductKernels;

@@ -3,7 +3,7 @@
 #include "ops/engines/product/single_rows.h"
 #include "ops/engines/product/strips.h"
 
-static void multiply(const Product *product) {
+static void multiply(const Product *product, const MoveKernels *move) {
     Product flipped = product_flipped(product);
     const Product *tall = product->rows < product->columns ? &flipped : product;
     const Product *wide = tall == product ? &flipped : product;
@@ -16,7 +16,7 @@ static void multiply(const Product *product) {
     else if (suits_single_rows(&flipped))
         multiply_by_single_rows(&flipped);
     else
-        multiply_by_strips(product->d.transposed ? &flipped : product);
+        multiply_by_strips(product->d.transposed ? &flipped : product, move);
 }
 
 static const ProductKernels kernels = {multiply};

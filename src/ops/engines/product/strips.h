@@ -72,24 +72,37 @@ static ALWAYS_INLINE void append_turned(component *row, int64_t width, const Pro
     }
 }
 
-/* Copies the strip's b into rows of STRIP_WIDTH that end in zeros. */
-static ALWAYS_INLINE void pack(Strip *strip, const Product *product, Vector packed[][STRIP_VECTORS]) {
-    const BlasMatrix b = product->b;
+static ALWAYS_INLINE void pack_rows(const Strip *strip, Vector packed[][STRIP_VECTORS]) {
     for (int64_t k = 0; k < strip->depth; k++) {
         component *row = (component *)packed[k * PARTS];
-        if (b.transposed) {
-            packed[k * PARTS][(strip->width - 1) / LANES] = (Vector){0};
-#pragma GCC unroll 4
-            for (int64_t j = 0; j < strip->width; j += PARTS)
-                memcpy(row + j, strip->b + j * b.stride + k * PARTS, sizeof(elem));
-            continue;
-        }
         for (int64_t j = 0; j < STRIP_WIDTH; j += LANES)
             if (j + LANES <= strip->width)
                 *(Vector *)(row + j) = *(const Unaligned *)(strip->b + k * strip->b_down + j);
             else if (j < strip->width)
                 pad_few(row + j, strip->b + k * strip->b_down + j, strip->width - j);
     }
+}
+
+static ALWAYS_INLINE void pack_columns(const Strip *strip, int64_t stride, const MoveKernels *move,
+                                       Vector packed[][STRIP_VECTORS]) {
+    for (int64_t k = 0; strip->width % LANES && k < strip->depth; k++)
+        packed[k * PARTS][strip->width / LANES] = (Vector){0};
+    move->copy_plane(packed, strip->b,
+                     &(Plane){.rows = strip->depth,
+                              .columns = strip->width / PARTS,
+                              .to_row = STRIP_WIDTH,
+                              .to_column = 1,
+                              .from_row = 1,
+                              .from_column = stride});
+}
+
+/* Copies the strip's b into rows of STRIP_WIDTH that end in zeros. */
+static ALWAYS_INLINE void pack(Strip *strip, const Product *product, const MoveKernels *move,
+                               Vector packed[][STRIP_VECTORS]) {
+    if (product->b.transposed)
+        pack_columns(strip, product->b.stride, move, packed);
+    else
+        pack_rows(strip, packed);
     /* In a loop of its own, since loading a vector that was just stored in pieces would wait for them. */
     for (int64_t k = 0; PARTS == 2 && k < strip->depth; k++)
         append_turned((component *)packed[k * PARTS], strip->width, product);
@@ -97,7 +110,7 @@ static ALWAYS_INLINE void pack(Strip *strip, const Product *product, Vector pack
     strip->b_down = STRIP_WIDTH;
 }
 
-static void multiply_by_strips(const Product *product) {
+static void multiply_by_strips(const Product *product, const MoveKernels *move) {
     Vector packed[STRIP_DEPTH * PARTS][STRIP_VECTORS];
     BlasMatrix a = product->a, b = product->b;
     Strip strip = {.a_down = (a.transposed ? 1 : a.stride) * PARTS,
@@ -116,7 +129,7 @@ static void multiply_by_strips(const Product *product) {
             strip.b = (const component *)b.data + (b.transposed ? left * b.stride + k : k * b.stride + left) * PARTS;
             strip.b_down = b.stride * PARTS;
             if (PARTS == 2 || b.transposed || strip.width % LANES || strip.rows >= ROWS_THAT_REPAY_PACKING)
-                pack(&strip, product, packed);
+                pack(&strip, product, move, packed);
             if (strip.width > LANES)
                 multiply_strip(&strip, STRIP_VECTORS);
             else
