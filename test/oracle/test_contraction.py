@@ -100,6 +100,15 @@ class ContractionTest(CaseTest):
         random = np.random.default_rng(1)
         self.assert_trials([inexact_trial(random, *random_modes(random)) for _ in range(400)])
 
+    def test_transposed_factors_whose_columns_are_whole_pages_apart(self):
+        random = np.random.default_rng(11)
+        pairs = [[random.integers(-3, 4, shape).astype(dtype) for shape in [(131, m), (n, 131)]]
+                 for dtype, m, n in [("float32", 1024, 150), ("float64", 1536, 270), ("complex128", 768, 140),
+                                     ("int16", 2048, 200)]]
+        results = self.outputs_of([case("km,nk->mn", a, b) for a, b in pairs], "--solution", "blocks")
+        for (a, b), outputs in zip(pairs, results):
+            np.testing.assert_array_equal(outputs["d"], a.T @ b.T)
+
     def test_ragged_tiles_and_deep_sums(self):
         random = np.random.default_rng(2)
         trials = []

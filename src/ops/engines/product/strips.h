@@ -12,6 +12,8 @@ enum {
     STRIP_WIDTH = STRIP_VECTORS * LANES,
     STRIP_DEPTH = 128,
     ROWS_THAT_REPAY_PACKING = 64,
+    PANEL_ROWS = 1024 / ELEM_BYTES,
+    ONE_SET_BYTES = 4 << 10, /* columns a multiple of this apart all fall in one set of the first cache */
 };
 
 /* Some columns of b and d, and some of the depth. The rows of b can be read as whole vectors. The strides and
@@ -110,9 +112,44 @@ static ALWAYS_INLINE void pack(Strip *strip, const Product *product, const MoveK
     strip->b_down = STRIP_WIDTH;
 }
 
-static void multiply_by_strips(const Product *product, const MoveKernels *move) {
+/* Does every column, for the rows and the part of the depth that `strip` has, which start at `top` and `k`. */
+static void multiply_across(const Product *product, const MoveKernels *move, Strip strip, int64_t top, int64_t k) {
     Vector packed[STRIP_DEPTH * PARTS][STRIP_VECTORS];
-    BlasMatrix a = product->a, b = product->b;
+    const BlasMatrix b = product->b;
+    for (int64_t left = 0; left < product->columns; left += STRIP_WIDTH / PARTS) {
+        strip.width = MIN(STRIP_WIDTH, (product->columns - left) * PARTS);
+        strip.d = (component *)product->d.data + top * strip.d_down + left * PARTS;
+        strip.b = (const component *)b.data + (b.transposed ? left * b.stride + k : k * b.stride + left) * PARTS;
+        strip.b_down = b.stride * PARTS;
+        if (PARTS == 2 || b.transposed || strip.width % LANES || strip.rows >= ROWS_THAT_REPAY_PACKING)
+            pack(&strip, product, move, packed);
+        if (strip.width > LANES)
+            multiply_strip(&strip, STRIP_VECTORS);
+        else
+            multiply_strip(&strip, 1);
+    }
+}
+
+/* For a transposed a whose columns crowd the cache: copies them closer together first. Inlined, it would give small
+ * products its large frame. */
+__attribute__((noinline)) static void multiply_by_panels(const Product *product, const MoveKernels *move, Strip strip,
+                                                         int64_t k) {
+    elem panel[STRIP_DEPTH][PANEL_ROWS + CACHE_LINE / sizeof(elem)];
+    const elem *a = (const elem *)strip.a;
+    strip.a = (const component *)panel;
+    strip.a_across = G_N_ELEMENTS(panel[0]) * PARTS;
+    for (int64_t top = 0; top < product->rows; top += PANEL_ROWS) {
+        strip.rows = MIN(PANEL_ROWS, product->rows - top);
+        for (int64_t column = 0; column < strip.depth; column++)
+            memcpy(panel[column], a + column * product->a.stride + top, (size_t)strip.rows * sizeof(elem));
+        multiply_across(product, move, strip, top, k);
+    }
+}
+
+static void multiply_by_strips(const Product *product, const MoveKernels *move) {
+    const BlasMatrix a = product->a;
+    const bool is_crowded =
+        a.transposed && a.stride * ELEM_BYTES % ONE_SET_BYTES == 0 && product->columns * PARTS > 2 * STRIP_WIDTH;
     Strip strip = {.a_down = (a.transposed ? 1 : a.stride) * PARTS,
                    .a_across = (a.transposed ? a.stride : 1) * PARTS,
                    .d_down = product->d.stride * PARTS,
@@ -123,17 +160,9 @@ static void multiply_by_strips(const Product *product, const MoveKernels *move) 
         strip.a = (const component *)a.data + k * strip.a_across;
         strip.depth = MIN(STRIP_DEPTH, product->depth - k);
         strip.accumulates = product->accumulates || k > 0;
-        for (int64_t left = 0; left < product->columns; left += STRIP_WIDTH / PARTS) {
-            strip.width = MIN(STRIP_WIDTH, (product->columns - left) * PARTS);
-            strip.d = (component *)product->d.data + left * PARTS;
-            strip.b = (const component *)b.data + (b.transposed ? left * b.stride + k : k * b.stride + left) * PARTS;
-            strip.b_down = b.stride * PARTS;
-            if (PARTS == 2 || b.transposed || strip.width % LANES || strip.rows >= ROWS_THAT_REPAY_PACKING)
-                pack(&strip, product, move, packed);
-            if (strip.width > LANES)
-                multiply_strip(&strip, STRIP_VECTORS);
-            else
-                multiply_strip(&strip, 1);
-        }
+        if (is_crowded)
+            multiply_by_panels(product, move, strip, k);
+        else
+            multiply_across(product, move, strip, 0, k);
     }
 }
