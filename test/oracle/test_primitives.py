@@ -150,6 +150,16 @@ class Primitives(CaseTest):
                 want = evaluate(name, x.astype(complex), y.astype(complex))
                 np.testing.assert_allclose(got, want, rtol, err_msg=name)
 
+    def test_complex_logarithms_keep_each_part_beside_the_unit_circle_and_at_every_scale(self):
+        data = np.random.default_rng(9)
+        angles = np.concatenate([data.uniform(-4, 4, 10000), 10 ** data.uniform(-20, 0, 10000)])
+        radii = [1, 1 + data.normal(0, 0.004, angles.size), 10 ** data.uniform(-44, 38, angles.size)]
+        specials = [complex(*parts) for parts in itertools.product([0.0, -0.0, 1, -1, -np.inf, np.nan], repeat=2)]
+        x = np.concatenate([specials, *(radius * np.exp(1j * angles) for radius in radii)]).astype(np.complex64)
+        [(_, got)] = self.results(["log"], x, None)
+        want = evaluate("log", x.astype(np.clongdouble), None).astype(np.complex64)
+        np.testing.assert_allclose(got.view(np.float32), want.view(np.float32), 2.0**-23, 2.0**-149)
+
     def test_complex_quotients_hold_at_every_scale(self):
         data = np.random.default_rng(7)
         for dtype, decades in zip(COMPLEXES, [36, 300]):

@@ -58,8 +58,17 @@ static void exp_loop(void *restrict to, const Arguments *arguments, int64_t coun
     apply(cexp, to, arguments->of[0], count);
 }
 
+/* Most of clog's time goes into squaring without error. The squares of float32 parts are exact in double, and near
+ * the unit circle so is the larger one less 1. */
+static double complex logarithm(double complex x) {
+    double real = creal(x) * creal(x), imaginary = cimag(x) * cimag(x), norm = real + imaginary;
+    if (sizeof(component) == sizeof(double) || !isfinite(norm))
+        return clog(x);
+    double twice = fabs(norm - 1) < 0x1p-8 ? log1p(MAX(real, imaginary) - 1 + MIN(real, imaginary)) : log(norm);
+    return __builtin_complex(twice / 2, carg(x));
+}
 static void log_loop(void *restrict to, const Arguments *arguments, int64_t count) {
-    apply(clog, to, arguments->of[0], count);
+    apply(logarithm, to, arguments->of[0], count);
 }
 
 static void sin_loop(void *restrict to, const Arguments *arguments, int64_t count) {
