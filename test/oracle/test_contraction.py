@@ -102,12 +102,16 @@ class ContractionTest(CaseTest):
 
     def test_transposed_factors_whose_columns_are_whole_pages_apart(self):
         random = np.random.default_rng(11)
-        pairs = [[random.integers(-3, 4, shape).astype(dtype) for shape in [(131, m), (n, 131)]]
-                 for dtype, m, n in [("float32", 1024, 150), ("float64", 1536, 270), ("complex128", 768, 140),
-                                     ("int16", 2048, 200)]]
-        results = self.outputs_of([case("km,nk->mn", a, b) for a, b in pairs], "--solution", "blocks")
-        for (a, b), outputs in zip(pairs, results):
-            np.testing.assert_array_equal(outputs["d"], a.T @ b.T)
+        cases, products = [], []
+        for dtype in ["int16", "float32", "float64", "complex128"]:
+            stride = 4096 // np.dtype(dtype).itemsize
+            a, b = (random.integers(-3, 4, shape).astype(dtype) for shape in [(131, stride), (16, 140, 131)])
+            rows = stride // 4 + 7  # a panel and part of another
+            view = {"file": a, "view": {"shape": [16, 131, rows], "strides": [1, stride, 1]}}
+            cases.append(case("zkm,znk->zmn", view, b))
+            products.append([a[:, z:z + rows].T @ b[z].T for z in range(16)])
+        for product, outputs in zip(products, self.outputs_of(cases, "--solution", "blocks")):
+            np.testing.assert_array_equal(outputs["d"], product)
 
     def test_ragged_tiles_and_deep_sums(self):
         random = np.random.default_rng(2)

@@ -1,6 +1,6 @@
 #include "harness/timing/roofline.h"
 
-#include "ops/engines/map/stage.h"
+#include "ops/engines/map/move.h"
 #include "ops/kernels.h"
 #include "platform/cache.h"
 #include "platform/host.h"

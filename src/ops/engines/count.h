@@ -11,7 +11,7 @@ enum {
     COUNT_COPIES = 8,       /* of a table, at most: neighbours that share a bin then need not wait for each other */
     COUNT_SPARE_SLOTS = 32, /* follow a window's bins, and take the elements that are not counted */
     COUNT_SINK_BINS = 1024, /* the most that a sink gets at once */
-    COUNT_CHUNK_BYTES = 1 << 19, /* and that a kernel does */
+    COUNT_CHUNK_BYTES = 1 << 19, /* the most data that a kernel gets at once */
 };
 
 /* One thread's tables for the bins [first, first + size). Kernels use it through count_tmpl.h. */

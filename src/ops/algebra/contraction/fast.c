@@ -220,7 +220,7 @@ static bool converts_factors(const Space *space, DType compute) {
            space->b.unary != PRIMITIVE_IDENTITY;
 }
 
-/* Matrix-vector products whose rows do not fill an AVX2 vector, or more than half an AVX-512 one. Summing a vector's
+/* Matrix-vector products whose rows fill less than an AVX2 vector, or at most half an AVX-512 one. Summing a vector's
  * lanes for each row then costs more than `direct` takes to start. */
 static bool has_many_short_dots(GemmShape shape, DType compute, Isa isa) {
     enum { AVX2_BYTES = 32, FEW_DOTS = 128 };

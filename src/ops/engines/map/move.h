@@ -1,6 +1,8 @@
 /* Loops that move elements without looking at them, built for one dtype of each size. */
 #pragma once
 
+#include "core/dtype.h"
+#include "platform/isa.h"
 #include "platform/prefetch.h"
 
 #include <stddef.h>
@@ -26,3 +28,5 @@ typedef struct {
     void (*stream)(void *restrict to, const void *restrict from, size_t bytes);
     void (*fence)(void);
 } MoveKernels;
+
+const MoveKernels *move_kernels(DType dtype, Isa isa);

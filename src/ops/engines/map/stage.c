@@ -1,17 +1,9 @@
 #include "ops/engines/map/stage.h"
 
-#include "ops/kernels.h"
-
 #include <stdlib.h>
 
 /* A smaller plane is not worth a call. The first two count elements. */
 enum { TINY_PLANE = 64, TINY_PLANE_OF_ROWS = 256, TINY_PLANE_BYTES = 512 };
-
-const MoveKernels *move_kernels(DType dtype, Isa isa) {
-    static const DType of_size[] = {
-        [1] = DTYPE_UINT8, [2] = DTYPE_UINT16, [4] = DTYPE_UINT32, [8] = DTYPE_UINT64, [16] = DTYPE_COMPLEX128};
-    return FIND_KERNELS(MoveKernels, of_size[dtype_size(dtype)], isa);
-}
 
 /* The operand's fastest axis after axis 0; but the longest, if that would leave a tiny plane. */
 static int choose_row_axis(const Nest *nest, const Stage *stage) {

@@ -14,8 +14,6 @@ typedef struct {
     size_t bytes;                  /* a multiple of CACHE_LINE */
 } Stage;
 
-const MoveKernels *move_kernels(DType dtype, Isa isa);
-
 const Stage *stage_new(Arena *arena, const Nest *nest, const MapOperand *operand, Isa isa);
 
 /* `corner` is the tile's first element in the operand, and `box` the tile's extents. */

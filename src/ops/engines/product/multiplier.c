@@ -1,7 +1,5 @@
 #include "ops/engines/product/multiplier.h"
 
-#include "ops/engines/map/stage.h"
-
 static DType without_sign(DType dtype) {
     static const DType by_size[] = {[1] = DTYPE_UINT8, [2] = DTYPE_UINT16, [4] = DTYPE_UINT32, [8] = DTYPE_UINT64};
     return dtype_in(dtype, DTYPES_INTEGER) ? by_size[dtype_size(dtype)] : dtype;
@@ -9,9 +7,9 @@ static DType without_sign(DType dtype) {
 
 const Multiplier *multiplier_new(Arena *arena, DType dtype, Isa isa, bool own_kernel, int64_t largest, GError **error) {
     Multiplier *multiplier = ARENA_NEW(arena, Multiplier, 1);
-    multiplier->move = move_kernels(dtype, isa);
     if (own_kernel)
-        multiplier->kernels = FIND_KERNELS(ProductKernels, without_sign(dtype), isa);
+        *multiplier = (Multiplier){.kernels = FIND_KERNELS(ProductKernels, without_sign(dtype), isa),
+                                   .move = move_kernels(dtype, isa)};
     else
         multiplier->blas = blas_open(dtype, largest, error);
     return own_kernel || multiplier->blas ? multiplier : NULL;

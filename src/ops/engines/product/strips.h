@@ -12,8 +12,9 @@ enum {
     STRIP_WIDTH = STRIP_VECTORS * LANES,
     STRIP_DEPTH = 128,
     ROWS_THAT_REPAY_PACKING = 64,
-    PANEL_ROWS = 1024 / ELEM_BYTES,
-    ONE_SET_BYTES = 4 << 10, /* columns a multiple of this apart all fall in one set of the first cache */
+    PANEL_ROWS = 1024 / ELEM_BYTES, /* repay packing b again, and leave the panel in the second cache */
+    WIDTH_THAT_REPAYS_PANELS = 2 * STRIP_WIDTH + 1,
+    ONE_SET_BYTES = 4 << 10, /* columns so spaced share one set of the first cache; less crowding repays no panel */
 };
 
 /* Some columns of b and d, and some of the depth. The rows of b can be read as whole vectors. The strides and
@@ -89,10 +90,11 @@ static ALWAYS_INLINE void pack_columns(const Strip *strip, int64_t stride, const
                                        Vector packed[][STRIP_VECTORS]) {
     for (int64_t k = 0; strip->width % LANES && k < strip->depth; k++)
         packed[k * PARTS][strip->width / LANES] = (Vector){0};
+    const int64_t pitch = PARTS * sizeof packed[0] / sizeof(elem);
     move->copy_plane(packed, strip->b,
                      &(Plane){.rows = strip->depth,
                               .columns = strip->width / PARTS,
-                              .to_row = STRIP_WIDTH,
+                              .to_row = pitch,
                               .to_column = 1,
                               .from_row = 1,
                               .from_column = stride});
@@ -148,8 +150,8 @@ __attribute__((noinline)) static void multiply_by_panels(const Product *product,
 
 static void multiply_by_strips(const Product *product, const MoveKernels *move) {
     const BlasMatrix a = product->a;
-    const bool is_crowded =
-        a.transposed && a.stride * ELEM_BYTES % ONE_SET_BYTES == 0 && product->columns * PARTS > 2 * STRIP_WIDTH;
+    const bool wants_panels = a.transposed && a.stride * ELEM_BYTES % ONE_SET_BYTES == 0 &&
+                              product->columns * PARTS >= WIDTH_THAT_REPAYS_PANELS;
     Strip strip = {.a_down = (a.transposed ? 1 : a.stride) * PARTS,
                    .a_across = (a.transposed ? a.stride : 1) * PARTS,
                    .d_down = product->d.stride * PARTS,
@@ -160,7 +162,7 @@ static void multiply_by_strips(const Product *product, const MoveKernels *move) 
         strip.a = (const component *)a.data + k * strip.a_across;
         strip.depth = MIN(STRIP_DEPTH, product->depth - k);
         strip.accumulates = product->accumulates || k > 0;
-        if (is_crowded)
+        if (wants_panels)
             multiply_by_panels(product, move, strip, k);
         else
             multiply_across(product, move, strip, 0, k);
