@@ -1,9 +1,5 @@
 #include "platform/cache.h"
 
-#include <stdint.h>
-
-enum { LINE = 64 };
-
 #ifdef __x86_64__
 #include <cpuid.h>
 
@@ -13,7 +9,7 @@ void cache_evict(const void *data, size_t bytes) {
     unsigned eax, ebx, ecx, edx;
     if (overlapped < 0)
         overlapped = __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ebx & bit_CLFLUSHOPT);
-    for (uintptr_t line = (uintptr_t)data / LINE * LINE; line < (uintptr_t)data + bytes; line += LINE)
+    for (uintptr_t line = (uintptr_t)data / CACHE_LINE * CACHE_LINE; line < (uintptr_t)data + bytes; line += CACHE_LINE)
         if (overlapped)
             __asm__ volatile("clflushopt (%0)" : : "r"(line) : "memory");
         else
@@ -22,7 +18,7 @@ void cache_evict(const void *data, size_t bytes) {
 }
 #else
 void cache_evict(const void *data, size_t bytes) {
-    for (uintptr_t line = (uintptr_t)data / LINE * LINE; line < (uintptr_t)data + bytes; line += LINE)
+    for (uintptr_t line = (uintptr_t)data / CACHE_LINE * CACHE_LINE; line < (uintptr_t)data + bytes; line += CACHE_LINE)
         __asm__ volatile("dc civac, %0" : : "r"(line) : "memory");
     __asm__ volatile("dsb ish" : : : "memory");
 }

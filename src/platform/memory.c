@@ -1,8 +1,8 @@
 #include "platform/memory.h"
 
 #include "core/tensor.h"
+#include "platform/cache.h"
 #include "platform/parallel.h"
-#include "platform/prefetch.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -4,6 +4,7 @@
 #include "ops/kernel_tmpl.h"
 
 #include "ops/engines/count.h"
+#include "platform/cache.h"
 
 #include <string.h>
 
@@ -72,8 +73,7 @@ static ALWAYS_INLINE void count_elements(BinFunction *bin_of, const void *rule, 
         count_group(&tables, slots);
         if (i >= whole)
             continue;
-        for (size_t line = 0; line < COUNT_GROUP * sizeof *x; line += 64)
-            __builtin_prefetch((const char *)(x + i) + COUNT_PREFETCH_BYTES + line);
+        cache_prefetch(x + i, COUNT_PREFETCH_BYTES, COUNT_GROUP * sizeof *x);
         find_slots(bin_of, rule, first, size, x + i, COUNT_GROUP, slots);
     }
     for (int64_t i = whole; i < count; i++) {

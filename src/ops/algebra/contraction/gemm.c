@@ -1,6 +1,6 @@
 #include "ops/algebra/contraction/tiling.h"
+#include "platform/cache.h"
 #include "platform/parallel.h"
-#include "platform/prefetch.h"
 
 typedef struct {
     const Gemm *gemm;
@@ -88,7 +88,7 @@ static bool multiplies_whole_matrices_in_place(const Gemm *gemm) {
 __attribute__((always_inline)) static inline void prefetch_ahead(const char *matrix, int64_t step, int64_t bytes) {
     enum { AHEAD_BYTES = 2 << 10, LARGEST_BYTES = 16 << 10 };
     if (step == bytes && bytes <= LARGEST_BYTES)
-        prefetch_range(matrix, MAX(AHEAD_BYTES, bytes), bytes);
+        cache_prefetch(matrix, MAX(AHEAD_BYTES, bytes), bytes);
 }
 
 /* Steps along the last axis of the batch, since locating a small matrix takes longer than multiplying it. Returns

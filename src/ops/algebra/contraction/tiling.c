@@ -1,6 +1,6 @@
 #include "ops/algebra/contraction/tiling.h"
 
-#include "platform/prefetch.h"
+#include "platform/cache.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/dtype.h"
+#include "platform/cache.h"
 #include "platform/isa.h"
-#include "platform/prefetch.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -60,7 +60,7 @@ __attribute__((always_inline)) static inline void prefetch_inputs(const Worker *
     for (int i = 0; i < worker->map->input_count; i++) {
         const Access *input = &worker->map->inputs[i];
         if (input->prefetch_bytes != 0)
-            prefetch_range(worker->runs[i], first * input->element_size + input->prefetch_bytes,
+            cache_prefetch(worker->runs[i], first * input->element_size + input->prefetch_bytes,
                            count * input->element_size);
     }
 }

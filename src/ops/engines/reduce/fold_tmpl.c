@@ -2,6 +2,7 @@
 #include "ops/kernel_tmpl.h"
 
 #include "ops/engines/reduce/fold.h"
+#include "platform/cache.h"
 
 #include <math.h>
 
@@ -109,8 +110,7 @@ static ALWAYS_INLINE void fold_streams(Combiner combine, elem *results, const el
 #pragma GCC unroll 1
         for (int s = 0; s < FOLD_STREAMS; s++) {
             /* A step reads its lines out of order, which hides the stream from the hardware. */
-            for (int byte = 0; byte < STEP * ELEM_BYTES; byte += 64)
-                __builtin_prefetch((const char *)(x + s * gap + at + STEP) + byte);
+            cache_prefetch(x + s * gap + at + STEP, 0, STEP * sizeof *x);
 #pragma omp simd
             for (int i = 0; i < LANES; i++)
                 lanes[s][i] = combine.any(lanes[s][i], ways_of(combine, x + s * gap + at + i, LANES));

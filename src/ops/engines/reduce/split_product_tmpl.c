@@ -1,6 +1,7 @@
 /* Built for: float32 float64 complex64 complex128 */
 #include "ops/engines/reduce/split_product.h"
 #include "ops/vector.h"
+#include "platform/cache.h"
 
 #include <float.h>
 #include <math.h>
@@ -190,8 +191,7 @@ static ALWAYS_INLINE void multiply_streams(Leaders product, Block block, int64_t
     for (; at + step <= block.width; at += step) {
 #pragma GCC unroll 4
         for (int s = 0; s < streams; s++) {
-            for (int64_t byte = 0; byte < step * ELEM_BYTES; byte += 64)
-                __builtin_prefetch((const char *)(x + s * gap * block.pitch + at + step) + byte);
+            cache_prefetch(x + s * gap * block.pitch + at + step, 0, step * ELEM_BYTES);
             take_run(&products[s], x + s * gap * block.pitch + at, PER_VECTOR, PER_VECTOR, splitting);
         }
     }
