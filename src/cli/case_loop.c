@@ -44,6 +44,10 @@ static void add_row(const Progress *progress, const Result *result) {
     table_end_row(progress->table);
     for (int i = 0; i < result->hazard_count; i++)
         table_note(progress->table, "hazard %s: %s", result->hazards[i].code, result->hazards[i].text);
+    for (const char *const *note = result->notes; note && *note; note++)
+        table_note(progress->table, "note: %s", *note);
+    if (result->weak)
+        table_note(progress->table, "weak: %s", result->weak);
 }
 
 static void print_trouble(const Result *result) {

@@ -94,6 +94,12 @@ bool digest_add(Digest *digest, const Result *result, const char *remark) {
         g_autofree char *reason = g_strconcat("hazard ", result->hazards[i].code, NULL);
         count_reason(digest, result, reason);
     }
+    for (const char *const *note = result->notes; note && *note; note++) {
+        g_autofree char *reason = reason_of(*note);
+        count_reason(digest, result, reason);
+    }
+    if (result->weak)
+        count_reason(digest, result, "weak: passing proves little");
     return false;
 }
 

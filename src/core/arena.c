@@ -57,3 +57,12 @@ char *arena_printf(Arena *arena, const char *format, ...) {
     va_end(arguments);
     return arena_adopt(arena, text);
 }
+
+const char *const *arena_append_text(Arena *arena, const char *const *list, const char *text) {
+    guint count = list ? g_strv_length((char **)list) : 0;
+    const char **longer = ARENA_NEW(arena, const char *, count + 2);
+    for (guint i = 0; i < count; i++)
+        longer[i] = list[i];
+    longer[count] = text;
+    return longer;
+}

@@ -18,5 +18,8 @@ void *arena_copy(Arena *arena, const void *source, size_t bytes);
 char *arena_text(Arena *arena, const char *text);
 char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* A copy of a NULL-terminated list, which may be NULL, with one more text at its end. */
+const char *const *arena_append_text(Arena *arena, const char *const *list, const char *text);
+
 /* Makes the arena the owner of a block from g_malloc, and returns the block. */
 void *arena_adopt(Arena *arena, void *block);

@@ -8,3 +8,10 @@ void case_reject(Case *self, Arena *arena, GError *error) {
     }
     g_error_free(error);
 }
+
+void case_note(Case *self, Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    self->notes = arena_append_text(arena, self->notes, arena_adopt(arena, g_strdup_vprintf(format, arguments)));
+    va_end(arguments);
+}

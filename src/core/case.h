@@ -42,7 +42,11 @@ typedef struct {
     /* What reading found wrong with it, if anything. Such a case is reported and goes no further. */
     Status status;
     const char *message;
+
+    const char *const *notes; /* on what was read but changes nothing; NULL-terminated, or NULL */
 } Case;
+
+void case_note(Case *self, Arena *arena, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Records and frees an error; the first one stands. */
 void case_reject(Case *self, Arena *arena, GError *error);

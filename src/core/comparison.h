@@ -15,6 +15,8 @@ typedef struct {
     int rank;
     int64_t count, mismatches;
     int64_t nan_disagreements;
+    int64_t excused;                  /* not the wanted value, but another that is accepted beside it */
+    int64_t unjudged;                 /* rounding leaves it no digit to judge */
     double max_abs, max_rel, max_ulp; /* over the elements that are finite on both sides */
 
     /* Set if there are mismatches. */

@@ -62,6 +62,8 @@ typedef struct {
     uint64_t seed;
     const char *arch, *core, *kernel, *rule, *source, *suggestion, *solution;
     const char *const *constraints; /* NULL-terminated, or NULL */
+    const char *const *notes;       /* the same: what the user should know, though it changes no status */
+    const char *weak;               /* why passing this case proves little */
     const char *saved, *reproduce;  /* for a check that failed: its tensors' folder, and a command */
     const AttrValue *attrs;
     const Hazard *hazards;

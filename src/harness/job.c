@@ -68,7 +68,7 @@ Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings,
         .settings = settings,
         .problem = {.arena = arena, .dims = {.arena = arena}, .place = spec->place},
         .buffers = g_array_new(false, false, sizeof(Memory)),
-        .result = {.id = spec->id, .status = spec->status, .error = spec->message},
+        .result = {.id = spec->id, .status = spec->status, .error = spec->message, .notes = spec->notes},
     };
     if (spec->status == STATUS_OK && spec->axis_count) {
         job->result.name = spec->name;

@@ -37,6 +37,8 @@ cJSON *report_comparison(const Comparison *comparison) {
     json_add(object, "error", json_text(comparison->verdict));
     json_add(object, "count", json_integer(comparison->count));
     json_add(object, "mismatches", json_integer(comparison->mismatches));
+    json_add(object, "excused", json_integer(comparison->excused));
+    json_add(object, "unjudged", json_integer(comparison->unjudged));
     json_add(object, "nan_disagreements", json_integer(comparison->nan_disagreements));
     json_add(object, "max_abs", json_number(comparison->max_abs));
     json_add(object, "max_rel", json_number(comparison->max_rel));
@@ -78,6 +80,13 @@ static cJSON *tensors_json(const TensorResult *tensors, int count, bool outputs)
         if (tensor->comparison)
             json_add(object, "comparison", report_comparison(tensor->comparison));
     }
+    return array;
+}
+
+static cJSON *texts_json(const char *const *texts) {
+    cJSON *array = cJSON_CreateArray();
+    for (; texts && *texts; texts++)
+        cJSON_AddItemToArray(array, json_text(*texts));
     return array;
 }
 
@@ -151,6 +160,8 @@ cJSON *report_entry(const Result *result) {
     json_add(entry, "error", json_text(result->error));
     if (result->reproduce)
         json_add(entry, "reproduce", json_text(result->reproduce));
+    if (result->weak)
+        json_add(entry, "weak", json_text(result->weak));
     json_add(entry, "seed", json_unsigned(result->seed));
     json_add(entry, "arch", json_text(result->arch));
     json_add(entry, "core", json_text(result->core));
@@ -160,9 +171,9 @@ cJSON *report_entry(const Result *result) {
     json_add(entry, "suggestion", json_text(result->suggestion));
     json_add(entry, "solution", json_text(result->solution));
     json_add(entry, "hazards", hazards_json(result));
-    cJSON *constraints = json_add(entry, "constraints", cJSON_CreateArray());
-    for (const char *const *text = result->constraints; text && *text; text++)
-        cJSON_AddItemToArray(constraints, json_text(*text));
+    json_add(entry, "constraints", texts_json(result->constraints));
+    if (result->notes)
+        json_add(entry, "notes", texts_json(result->notes));
     cJSON *attrs = json_add(entry, "attrs", cJSON_CreateObject());
     for (int i = 0; i < result->attr_count; i++)
         json_add(attrs, result->attrs[i].name, attr_json(&result->attrs[i]));

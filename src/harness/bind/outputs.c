@@ -3,10 +3,10 @@
 #include "core/typed.h"
 #include "harness/bind/tensor.h"
 
-enum { KEY_DTYPE, KEY_EXPECT, KEY_RULE, KEY_RTOL, KEY_ATOL, KEY_COUNT };
+enum { KEY_DTYPE, KEY_EXPECT, KEY_RULE, KEY_RTOL, KEY_ATOL, KEY_CLOSE, KEY_COUNT };
 
 static bool bind_output(Job *job, int index, const Node *node, GError **error) {
-    static const char *const keys[KEY_COUNT + 1] = {"dtype", "expect", "rule", "rtol", "atol", NULL};
+    static const char *const keys[KEY_COUNT + 1] = {"dtype", "expect", "rule", "rtol", "atol", "close", NULL};
     Operand *output = &job->problem.outputs[index];
     Expectation *expectation = &job->expectations[index];
     const Node *fields[KEY_COUNT];
