@@ -30,16 +30,26 @@ def divide(x, y):
     return np.asarray(truncated(x.astype(object), y.astype(object)), np.uint64).astype(x.dtype)
 
 
+def maximum(x, y):
+    """NumPy's choice between 0 and -0 depends on their order."""
+    return np.where((x == y) & np.signbit(y), x, np.where(x == y, y, np.maximum(x, y)))
+
+
+def minimum(x, y):
+    return np.where((x == y) & np.signbit(y), y, np.where(x == y, x, np.minimum(x, y)))
+
+
 def rounding(function):
     return lambda x: x if x.dtype.kind in "iu" else function(x)
 
 
 UNARY = {"identity": np.positive, "neg": np.negative, "abs": np.abs, "conj": np.conj,
-         "relu": lambda x: np.where(x < 0, np.zeros_like(x), x), "ceil": rounding(np.ceil), "floor": rounding(np.floor),
+         "relu": lambda x: np.where(x <= 0, np.zeros_like(x), x), "ceil": rounding(np.ceil),
+         "floor": rounding(np.floor),
          "sqrt": np.sqrt, "rcp": np.reciprocal, "exp": np.exp, "log": np.log, "sin": np.sin, "cos": np.cos,
          "tan": np.tan, "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "asin": np.arcsin, "acos": np.arccos,
          "atan": np.arctan, "sigmoid": sigmoid, "silu": silu, "gelu": gelu}
-BINARY = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": divide, "max": np.maximum, "min": np.minimum,
+BINARY = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": divide, "max": maximum, "min": minimum,
           "pow": np.power}
 EXACT = {"identity", "conj", "relu", "abs", "neg", "ceil", "floor", "add", "sub", "mul", "div", "max", "min"}
 REAL_ONLY = {"max", "min", "relu", "ceil", "floor", "gelu"}
@@ -83,8 +93,7 @@ class Primitives(CaseTest):
             rounded = want.astype(got.dtype)
             close = np.abs(got - want) <= ulps * np.spacing(np.abs(rounded)).astype(want.dtype)
         right = np.where(np.isfinite(rounded) & (want != 0), close, got == rounded) | (np.isnan(got) & np.isnan(want))
-        if name not in ["max", "min"]:  # of two zeros, either may be chosen
-            right &= np.isnan(want) | (np.signbit(got) == np.signbit(want))
+        right &= np.isnan(want) | (np.signbit(got) == np.signbit(want))
         self.assertTrue(right.all(), f"{name}({x[~right][:4]}) is {got[~right][:4]}, not {want[~right][:4]}")
 
     def test_float32_is_within_four_ulp(self):
@@ -149,6 +158,24 @@ class Primitives(CaseTest):
                 self.assertEqual(got.dtype, dtype)
                 want = evaluate(name, x.astype(complex), y.astype(complex))
                 np.testing.assert_allclose(got, want, rtol, err_msg=name)
+
+    def test_whole_complex_powers_are_exact(self):
+        table = [(1 + 2j, 2, -3 + 4j), (1j, 4, 1), (2, -2, 0.25), (1 + 1j, -2, -0.5j), (-3, 3, -27), (0, 3, 0),
+                 (2 + 1j, 10, -237 - 3116j), (1 - 1j, 200, 2.0**100), (1j, 1000003, -1j), (-1j, -1000003, -1j),
+                 (-1, 2.0**100, 1), (0.1 + 0.7j, 1, 0.1 + 0.7j), (2.0**100, 200, np.inf), (2.0**100, -200, 0)]
+        doubles = [(1 + 1j, 2000, 2.0**1000), (complex(2**40 + 1, 2**40), 2, complex(2**41 + 1, 2**81 + 2**41))]
+        for (dtype, rows), options in itertools.product(zip(COMPLEXES, [table, table + doubles]),
+                                                        [*EVERY_ISA, ["--solution", "reference"]]):
+            x, y, want = np.array(rows, dtype).T.copy()
+            for outputs in self.outputs_of([case("pow", x, y), {"op": "Pow", "inputs": [x, y]}], *options):
+                np.testing.assert_array_equal(*outputs.values(), want, f"{dtype} with {options}")
+
+    def test_high_whole_complex_powers_stay_accurate(self):
+        data = np.random.default_rng(10)
+        x, y = np.exp(1j * data.uniform(-3, 3, 500)), data.integers(-3000, 3000, 500).astype(complex)
+        [(_, got)] = self.results(["pow"], x, y)
+        want = np.exp(y.real * np.log(x.astype(np.clongdouble)))
+        self.assertLess(np.max(abs(got - want)), 4 * np.finfo(float).eps)
 
     def test_complex_logarithms_keep_each_part_beside_the_unit_circle_and_at_every_scale(self):
         data = np.random.default_rng(9)

@@ -3,6 +3,7 @@
 #include "ops/kernel_tmpl.h"
 
 #include "ops/engines/formula/complex_arithmetic.h"
+#include "ops/engines/formula/complex_power.h"
 #include "ops/engines/formula/primitive.h"
 
 static ALWAYS_INLINE void apply(double complex (*function)(double complex), elem *restrict to, const elem *x,
@@ -28,8 +29,9 @@ static double complex silu(double complex x) {
 
 /* The error of exp(y log x) grows with y log x, so it needs more digits than the result has. */
 static elem power(elem x, elem y) {
-    if (y == 0)
-        return 1;
+    Scalar whole_power;
+    if (complex_whole_power(x, y, &whole_power))
+        return (elem)whole_power;
     return sizeof(component) < sizeof(double) && cabs(y) < 0x1p16 ? (elem)cpow(x, y) : (elem)cpowl(x, y);
 }
 

@@ -1,5 +1,6 @@
 #include "ops/engines/formula/primitive.h"
 
+#include "ops/engines/formula/complex_power.h"
 #include "ops/kernels.h"
 
 #include <math.h>
@@ -26,7 +27,7 @@ static Scalar wide_abs(const Estimate *x) {
 }
 
 static Scalar wide_relu(const Estimate *x) {
-    return real(x[0]) < 0 ? 0 : real(x[0]);
+    return real(x[0]) <= 0 ? 0 : real(x[0]);
 }
 
 static Scalar wide_add(const Estimate *x) {
@@ -50,12 +51,17 @@ static Scalar wide_div(const Estimate *x) {
     return both_real(x) ? real(x[0]) / real(x[1]) : x[0].value / x[1].value;
 }
 
+/* -0 is below +0. */
+static bool is_below(long double x, long double y) {
+    return x < y || (x == y && signbit(x));
+}
+
 static Scalar wide_max(const Estimate *x) {
-    return real(x[0]) > real(x[1]) || isnan(real(x[0])) ? x[0].value : x[1].value;
+    return is_below(real(x[1]), real(x[0])) || isnan(real(x[0])) ? x[0].value : x[1].value;
 }
 
 static Scalar wide_min(const Estimate *x) {
-    return real(x[0]) < real(x[1]) || isnan(real(x[0])) ? x[0].value : x[1].value;
+    return is_below(real(x[0]), real(x[1])) || isnan(real(x[0])) ? x[0].value : x[1].value;
 }
 
 static Scalar wide_conj(const Estimate *x) {
@@ -79,7 +85,8 @@ static Scalar wide_pow(const Estimate *x) {
 }
 
 static Scalar complex_pow(const Estimate *x) {
-    return x[1].value == 0 ? 1 : cpowl(x[0].value, x[1].value);
+    Scalar power;
+    return complex_whole_power(x[0].value, x[1].value, &power) ? power : cpowl(x[0].value, x[1].value);
 }
 
 static long double real_sigmoid(long double x) {

@@ -20,6 +20,8 @@ static void neg_loop(void *restrict to, const Arguments *arguments, int64_t coun
 }
 
 #ifndef ELEM_IS_COMPLEX
+#include "ops/engines/formula/extremes.h"
+
 static void abs_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){1, .unary = abs_of}, to, arguments, count);
 }
@@ -50,22 +52,16 @@ static void div_loop(void *restrict to, const Arguments *arguments, int64_t coun
 }
 
 static ALWAYS_INLINE number relu_of(number x) {
-    return is_negative(x) ? 0 : x;
+    return (number)(x <= 0 ? 0 : x);
 }
 static void relu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){1, .unary = relu_of}, to, arguments, count);
 }
 
-static ALWAYS_INLINE number max_of(number x, number y) {
-    return x > y || is_nan(x) ? x : y;
-}
 static void max_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){2, .binary = max_of}, to, arguments, count);
 }
 
-static ALWAYS_INLINE number min_of(number x, number y) {
-    return x < y || is_nan(x) ? x : y;
-}
 static void min_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){2, .binary = min_of}, to, arguments, count);
 }

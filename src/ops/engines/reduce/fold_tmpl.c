@@ -4,6 +4,10 @@
 #include "ops/engines/reduce/fold.h"
 #include "platform/cache.h"
 
+#ifndef ELEM_IS_COMPLEX
+#include "ops/engines/formula/extremes.h"
+#endif
+
 #include <math.h>
 
 /* Running results along a row. They do not depend on VECTOR_BYTES, so neither do the bits. */
@@ -25,6 +29,7 @@ typedef elem Combine(elem x, elem y);
 typedef struct {
     Combine *any;
     Combine *numbers; /* for a maximum or minimum: a quicker one, which gives y if either is NaN */
+    Combine *signs;   /* for floats: gathers the sign of the result, which `numbers` may get wrong for a zero */
 } Combiner;
 
 static ALWAYS_INLINE elem add_of(elem x, elem y) {
@@ -54,7 +59,7 @@ static ALWAYS_INLINE elem ways_of(Combiner combine, const elem *x, int64_t pitch
         elem left = combine.numbers(a, b), result = combine.numbers(left, combine.numbers(c, d));
         bool lost_nan = isunordered(x[0], x[2 * pitch]) | isunordered(x[4 * pitch], x[6 * pitch]) | isunordered(a, c) |
                         isunordered(left, left);
-        return lost_nan ? NAN : result;
+        return with_sign(lost_nan ? NAN : result, tree_of(combine.signs, x, pitch));
     }
 #endif
     return tree_of(combine.any, x, pitch);
@@ -206,49 +211,31 @@ static void mul_each(void *to, const void *from, int64_t pitch, int64_t rows, in
 }
 
 #ifndef ELEM_IS_COMPLEX
-/* `chosen` is y if either is NaN. */
-static ALWAYS_INLINE elem passing_nan(G_GNUC_UNUSED elem x, elem chosen) {
 #ifdef ELEM_IS_FLOAT
-    return isnan(x) ? x : chosen;
+static const Combiner maximum = {max_of, larger, common_bits};
+static const Combiner minimum = {min_of, smaller, joined_bits};
 #else
-    return chosen;
+static const Combiner maximum = {.any = max_of, .numbers = larger}, minimum = {.any = min_of, .numbers = smaller};
 #endif
-}
-
-static ALWAYS_INLINE elem larger(elem x, elem y) {
-    return (elem)(x > y ? x : y);
-}
-
-static ALWAYS_INLINE elem smaller(elem x, elem y) {
-    return (elem)(x < y ? x : y);
-}
-
-static ALWAYS_INLINE elem max_of(elem x, elem y) {
-    return passing_nan(x, larger(x, y));
-}
-
-static ALWAYS_INLINE elem min_of(elem x, elem y) {
-    return passing_nan(x, smaller(x, y));
-}
 
 static void max_two(void *to, const void *first, const void *second, int64_t width) {
-    two_rows((Combiner){max_of, larger}, to, first, second, width);
+    two_rows(maximum, to, first, second, width);
 }
 static void max_many(void *to, const void *from, int64_t pitch, int64_t width) {
-    many_rows((Combiner){max_of, larger}, to, from, pitch, width);
+    many_rows(maximum, to, from, pitch, width);
 }
 static void max_each(void *to, const void *from, int64_t pitch, int64_t rows, int64_t width) {
-    each_row((Combiner){max_of, larger}, to, from, pitch, rows, width);
+    each_row(maximum, to, from, pitch, rows, width);
 }
 
 static void min_two(void *to, const void *first, const void *second, int64_t width) {
-    two_rows((Combiner){min_of, smaller}, to, first, second, width);
+    two_rows(minimum, to, first, second, width);
 }
 static void min_many(void *to, const void *from, int64_t pitch, int64_t width) {
-    many_rows((Combiner){min_of, smaller}, to, from, pitch, width);
+    many_rows(minimum, to, from, pitch, width);
 }
 static void min_each(void *to, const void *from, int64_t pitch, int64_t rows, int64_t width) {
-    each_row((Combiner){min_of, smaller}, to, from, pitch, rows, width);
+    each_row(minimum, to, from, pitch, rows, width);
 }
 #endif
 
