@@ -69,8 +69,9 @@ static void print_aicore(Arena *arena, const RouteRow *row, DTypeSet allowed) {
         for (Arch arch = 0; arch < ARCH_COUNT; arch++)
             if ((allowed & route_aicore_dtypes(row, arch, DTYPE_NONE)) == dtypes)
                 alike |= 1U << arch;
-        printf("- AI Core on %s: %s\n", alike == ARCHS_ALL ? "every chip" : route_archs_text(arena, alike),
-               dtypes_text(arena, dtypes));
+        if (dtypes || !row->unfinished)
+            printf("- AI Core on %s: %s\n", alike == ARCHS_ALL ? "every chip" : route_archs_text(arena, alike),
+                   dtypes_text(arena, dtypes));
         left &= ~alike;
     }
 }
@@ -87,7 +88,10 @@ static void print_route(Arena *arena, const OpDef *op) {
         printf("- AI Core: the pairs that `opsrun list ops %s` shows\n", op->name);
     else
         print_aicore(arena, row, allowed);
-    printf("- AI CPU: %s\n", row->aicpu == DTYPES_ALL ? "the rest" : dtypes_text(arena, row->aicpu & allowed));
+    if (row->unfinished)
+        printf("- Unknown: %s\n", row->aicore[0].archs ? "the rest" : "every case");
+    else
+        printf("- AI CPU: %s\n", row->aicpu == DTYPES_ALL ? "the rest" : dtypes_text(arena, row->aicpu & allowed));
 }
 
 static void print_operator(Arena *arena, const OpDef *op) {

@@ -22,8 +22,10 @@ const char *route_archs_text(Arena *arena, ArchSet archs) {
 static const char *tested_text(Arena *arena, const OpDef *op, const RouteRow *row) {
     int slot = route_tested_slot(op), second = g_bit_nth_lsf(row->tested, slot);
     const InputDef *input = &op->inputs[slot];
-    if (!row->source)
+    if (!row->source || (row->unfinished && !row->aicore[0].archs))
         return "no public rule routes it";
+    if (row->plain_sum)
+        return "only a plain sum has a known route";
     if (row->pairs)
         return arena_printf(arena, "the pair of %s's dtype and dst_type decides", input->name);
     if (!row->aicore[0].archs || row->aicore[0].dtypes == DTYPES_ALL)
@@ -77,7 +79,11 @@ static const char *dtype_rule(const Problem *problem, const RouteDecision *decis
 static const char *api_rule(const Problem *problem, const RouteDecision *decision) {
     const char *op = problem->op->name, *note = decision->row->note;
     if (decision->core == CORE_UNKNOWN)
-        return arena_printf(problem->arena, "no public rule routes %s%s%s", op, note ? "; " : "", note ? note : "");
+        return arena_printf(problem->arena, "no public rule routes %s%s%s%s", decision->row->plain_sum ? "this " : "",
+                            op, note ? "; " : "", note ? note : "");
+    if (decision->row->plain_sum)
+        return arena_printf(problem->arena, "this is a plain float32 sum, which %s's AI Core kernel takes on %s", op,
+                            problem->profile->name);
     if (decision->idle)
         return arena_printf(problem->arena, "%s %s", op, idle_texts[g_bit_nth_lsf(decision->idle, -1)]);
     if (decision->mixed)
@@ -109,7 +115,7 @@ static bool refuse(const Problem *problem, const char *remedy, GError **error) {
     return fail(error, STATUS_UNSUPPORTED, "%s; %s", problem->route.rule, remedy);
 }
 
-/* For a case that asks for AI CPU where the API would use AI Core. */
+/* For a case that asks for AI CPU where the API would use AI Core, or has nothing else to use. */
 static bool leave_aicore(Problem *problem, const RouteDecision *decision, GError **error) {
     const RouteRow *row = decision->row;
     if (dtype_in(decision->tested->dtype, row->aicpu)) {
@@ -127,6 +133,8 @@ bool route_problem(Problem *problem, GError **error) {
     problem->route = (Route){.rule = api_rule(problem, &decision), .source = decision.row->source};
     if (problem->direct)
         return launch_directly(problem, &decision);
+    if (decision.row->unfinished && problem->wanted_core == CORE_AICPU)
+        return leave_aicore(problem, &decision, error);
     if (decision.core == CORE_NONE || decision.core == CORE_UNKNOWN) {
         problem->route.core = decision.core;
         return true;

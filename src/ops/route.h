@@ -10,7 +10,8 @@ extern const char *const core_names[CORE_COUNT + 1];
 extern const char *const wanted_core_names[];
 
 /* Sets problem->route. It is unsupported if the profile has no kernel for it, or none on the core it wants. A problem
- * that is direct, launches nothing or has no known route runs whatever core it wants. */
+ * that is direct, launches nothing or has no known route runs whatever core it wants, except that the tensor
+ * algebra's library has no AI CPU to ask for. */
 bool route_problem(Problem *problem, GError **error);
 
 /* Sets kernel_dtype where the API ignores the dtype that the case asks for. The output's own dtype stays. */

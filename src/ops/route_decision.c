@@ -1,6 +1,7 @@
 #include "ops/route_decision.h"
 
 #include "ops/route.h"
+#include "ops/route_plain_sum.h"
 
 #include <string.h>
 
@@ -19,6 +20,8 @@ Core route_core_for(const OpDef *op, Arch arch, DType dtype, DType destination) 
         return CORE_NONE;
     if (dtype_in(dtype, route_aicore_dtypes(row, arch, destination)))
         return CORE_AICORE;
+    if (row->unfinished)
+        return CORE_UNKNOWN;
     return dtype_in(dtype, row->aicpu) ? CORE_AICPU : CORE_AUTO;
 }
 
@@ -78,6 +81,8 @@ RouteDecision route_decide(const Problem *problem, Arch arch) {
                     : decision.mixed  ? CORE_AICORE
                     : decision.tested ? route_core_for(problem->op, arch, decision.tested->dtype, decision.destination)
                                       : CORE_AICPU;
+    if (row->plain_sum && !route_is_plain_sum(problem))
+        decision.core = CORE_UNKNOWN;
     return decision;
 }
 

@@ -32,7 +32,8 @@ enum { FIRST = 1 << 0, SECOND = 1 << 1, THIRD = 1 << 2 };
 #define CONVERSION(name) OPS_MATH("conversion/" name, name)
 
 static const char histogram_source[] = OPS_MATH("math/histogram_v2", "histogram");
-static const char tensor_source[] = "ops-tensor: docs/implementation.md";
+static const char tensor_roadmap[] = "ops-tensor: docs/implementation.md";
+static const char only_planned[] = "ops-tensor plans it, but has no kernel for it";
 
 /* By the dtype of x, each dst_type that Cast converts it to on AI Core. */
 static const DTypeSet casts_1001[DTYPE_COUNT] = {
@@ -95,11 +96,14 @@ static const RouteRow rows[] = {
     {"Qr", MATH("qr"), .aicpu = ANY},
 
     /* Tensor algebra */
-    {"Permutation", tensor_source, .aicpu = 0, .aicore = {{ARCHS_ALL, ANY}}},
-    {"ElementwiseBinary", tensor_source, .aicpu = 0, .aicore = {{ARCHS_ALL, ANY}}},
-    {"ElementwiseTrinary", tensor_source, .aicpu = 0, .aicore = {{ARCHS_ALL, ANY}}},
-    {"Reduction", tensor_source, .aicpu = 0, .aicore = {{ARCHS_ALL, ANY}}},
-    {"Contraction", tensor_source, .aicpu = 0, .aicore = {{ARCHS_ALL, ANY}}},
+    {"Permutation", tensor_roadmap, .unfinished = true, .note = only_planned},
+    {"ElementwiseBinary", "ops-tensor: src/add/add_solution.cpp", .unfinished = true, .plain_sum = true,
+     .note = "ops-tensor has one kernel, for DAV_3510: a + c of packed float32 tensors of one shape and order, "
+             "with no scalar or unary operator",
+     .aicore = {{ARCHS(3510), F32}}},
+    {"ElementwiseTrinary", tensor_roadmap, .unfinished = true, .note = only_planned},
+    {"Reduction", tensor_roadmap, .unfinished = true, .note = only_planned},
+    {"Contraction", tensor_roadmap, .unfinished = true, .note = only_planned},
 
     /* Arithmetic */
     {"Add", MATH("add"), .aicpu = ANY, .tested = FIRST | SECOND, .mixed = true,

@@ -25,10 +25,12 @@ typedef struct {
     ChipDTypes aicore[5];         /* the first entry that has the chip decides; with none, it has no AI Core kernel */
     const DTypeSet *const *pairs; /* in place of aicore: by chip and input dtype, each dst_type that AI Core takes */
     bool mixed;                   /* float32 with a 16-bit float runs on AI Core, whatever the chip's list */
-    unsigned idle;                /* IdleWhen bits */
-    ArchSet int32_output;         /* these chips write int32, whatever the case asks for */
-    const char *aicore_kernel;    /* if it is not named after the operator */
-    const char *note;             /* a fact that does not change the core */
+    bool unfinished;      /* the source has only the kernels in aicore, so the route of any other case is unknown */
+    bool plain_sum;       /* its kernel computes nothing but a flat a + c */
+    unsigned idle;        /* IdleWhen bits */
+    ArchSet int32_output; /* these chips write int32, whatever the case asks for */
+    const char *aicore_kernel; /* if it is not named after the operator */
+    const char *note;          /* a fact for people; where a route is unknown, what is known */
 } RouteRow;
 
 /* Never NULL: an operator that the table lacks gets a row with no source. */

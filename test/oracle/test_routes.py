@@ -161,3 +161,58 @@ class RouteTest(CaseTest):
             narrow = "output is int32" in ROWS["ArgMaxV2", arch]["condition"]
             y, = entry["outputs"]
             self.assertEqual((y["dtype"], y["kernel_dtype"]), ("int64", "int32" if narrow else "int64"), arch)
+
+
+class TensorAlgebraRouteTest(CaseTest):
+    """ops-tensor 1.0.0 has one kernel: a flat float32 a + c, for DAV_3510."""
+
+    SQUARE = tensor("float32")
+    PLANNED = {"Permutation": ("a", {"modeA": "ij", "modeD": "ji"}), "ElementwiseTrinary": ("abc", {}),
+               "Reduction": ("a", {"modeA": "ij", "modeD": "i"}),
+               "Contraction": ("ab", {"modeA": "ik", "modeB": "kj", "modeD": "ij"})}
+
+    def binary(self, a=SQUARE, c=SQUARE, **attrs):
+        return {"op": "ElementwiseBinary", "arch": "DAV_3510", "inputs": {"a": a, "c": c}, "attrs": attrs}
+
+    def assert_unknown_and_run(self, cases):
+        for case, outcome in zip(cases, self.run_cases(cases)):
+            entry = outcome.entry
+            self.assertEqual((entry["status"], entry["core"], entry["kernel"], entry["suggestion"]),
+                             ("ok", "unknown", None, None), (case, outcome.error))
+            self.assertRegex(entry["rule"], "^no public rule routes .*; ops-tensor ")
+
+    def test_a_plain_sum_runs_on_ai_core(self):
+        cases = [self.binary(), self.binary(modeA="ij", modeC="ij", modeD="ij"),
+                 self.binary(alpha=1, gamma=1, opA="identity", opAC="add", compute="float32")]
+        for outcome in self.run_cases([{**case, "expect_core": "aicore"} for case in cases]):
+            self.assertEqual((outcome.status, outcome.entry["source"]), ("ok", "ops-tensor: src/add/add_solution.cpp"))
+
+    def test_any_other_elementwise_binary_is_unknown(self):
+        changes = [{"alpha": 2}, {"gamma": 0}, {"opA": "neg"}, {"opC": "abs"}, {"opAC": "mul"}, {"compute": "float64"},
+                   {"modeA": "ji", "modeC": "ij"}, {"modeA": "ij", "modeC": "ij", "modeD": "ji"}]
+        others = [tensor("float16"), tensor("float32", [2]), tensor("float32", [2, 1]),
+                  {**tensor("float32", [4]), "view": {"shape": [2, 2], "strides": [1, 2]}}]
+        self.assert_unknown_and_run([
+            *(self.binary(**change) for change in changes),
+            *(self.binary(**{name: other}) for name in "ac" for other in others),
+            *(self.binary(both, both) for both in [tensor("float32", []), tensor("float32", [0]), tensor("int32")]),
+            *({**self.binary(), "arch": arch} for arch in ARCHS if arch != "DAV_3510"),
+            {**self.binary(), "outputs": {"d": {"dtype": "float16"}}}])
+
+    def test_planned_operators_are_unknown(self):
+        self.assert_unknown_and_run([
+            {"op": op, "arch": arch, "core": core, "inputs": dict.fromkeys(names, tensor(dtype)), "attrs": attrs}
+            for op, (names, attrs) in self.PLANNED.items()
+            for arch, dtype, core in itertools.product(ARCHS, ["float32", "complex128"], ["auto", "aicore"])])
+
+    def test_an_unknown_route_is_neither_core(self):
+        case = self.binary(opAC="mul")
+        expecting, forcing = self.run_cases([{**case, "expect_core": "aicore"}, {**case, "core": "aicpu"}])
+        self.assert_refused(expecting, "failed", "the route is unknown")
+        self.assert_refused(forcing, "unsupported", "no AI CPU kernel")
+
+    def test_the_grid_has_one_known_cell(self):
+        known = [(op, line["dtype"], arch, line[arch]) for op in ["ElementwiseBinary", *self.PLANNED]
+                 for line in json.loads(self.opsrun("list", "ops", op, "--json").stdout)["routes"]
+                 for arch in ARCHS if line[arch] != "unknown"]
+        self.assertEqual(known, [("ElementwiseBinary", "float32", "DAV_3510", "aicore")])
