@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -29,11 +30,26 @@ static double read_number(const char *folder, const char *name, const char *pref
     return text && g_ascii_isdigit(text[0]) ? strtod(text, NULL) : otherwise;
 }
 
+/* This process's cgroup under a version 1 controller, or for "" under version 2; NULL if it has none. */
+static char *own_cgroup(const char *controller) {
+    g_autofree char *text = NULL;
+    g_file_get_contents("/proc/self/cgroup", &text, NULL, NULL);
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, ":", 3);
+        if (g_strv_length(fields) < 3)
+            continue;
+        g_auto(GStrv) controllers = g_strsplit(fields[1], ",", -1);
+        if (g_str_equal(fields[1], controller) || g_strv_contains((const char *const *)controllers, controller))
+            return g_strdup(fields[2]);
+    }
+    return NULL;
+}
+
 /* The least that `limit` gives for this process's cgroup and those above it. */
-static double least_over_cgroups(double (*limit)(const char *folder)) {
-    static const char root[] = "/sys/fs/cgroup";
-    g_autofree char *group = read_field("/proc/self/cgroup", "0::");
-    g_autofree char *folder = g_strconcat(root, group && group[1] ? group : "", NULL);
+static double least_over_cgroups(const char *controller, double (*limit)(const char *folder)) {
+    g_autofree char *root = g_build_filename("/sys/fs/cgroup", controller, NULL), *group = own_cgroup(controller);
+    g_autofree char *folder = g_strconcat(root, group && g_strcmp0(group, "/") != 0 ? group : "", NULL);
     double least = limit(folder);
     for (char *slash; (slash = strrchr(folder + strlen(root), '/'));) {
         *slash = '\0';
@@ -52,12 +68,25 @@ static double cgroup_cpus(const char *folder) {
     return ceil(quota / strtod(period, NULL));
 }
 
+static double cgroup_v1_cpus(const char *folder) {
+    double quota = read_number(folder, "cpu.cfs_quota_us", "", INFINITY);
+    return isinf(quota) ? quota : ceil(quota / read_number(folder, "cpu.cfs_period_us", "", 0));
+}
+
 /* File pages count as in use, but the kernel gives them back on demand. */
-static double cgroup_memory(const char *folder) {
-    double limit = read_number(folder, "memory.max", "", INFINITY);
-    if (isinf(limit))
+static double memory_left(const char *folder, const char *limit_file, const char *usage_file, const char *file_pages) {
+    double limit = read_number(folder, limit_file, "", INFINITY);
+    if (limit >= 0x1p62) /* Version 1 spells no limit as a number. */
         return limit;
-    return limit - read_number(folder, "memory.current", "", 0) + read_number(folder, "memory.stat", "file ", 0);
+    return limit - read_number(folder, usage_file, "", 0) + read_number(folder, "memory.stat", file_pages, 0);
+}
+
+static double cgroup_memory(const char *folder) {
+    return memory_left(folder, "memory.max", "memory.current", "file ");
+}
+
+static double cgroup_v1_memory(const char *folder) {
+    return memory_left(folder, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_cache ");
 }
 
 const char *host_cpu_name(void) {
@@ -73,17 +102,22 @@ const char *host_cpu_name(void) {
 }
 
 int host_cpu_count(void) {
-    return (int)fmax(1, fmin(omp_get_num_procs(), least_over_cgroups(cgroup_cpus)));
+    double quota = fmin(least_over_cgroups("", cgroup_cpus), least_over_cgroups("cpu", cgroup_v1_cpus));
+    return (int)fmax(1, fmin(omp_get_num_procs(), quota));
 }
 
 size_t host_available_memory(void) {
-    double bytes =
-        fmin(1024 * read_number("/proc", "meminfo", "MemAvailable", 0x1p50), least_over_cgroups(cgroup_memory));
-    bytes = fmin(bytes, read_number("/sys/fs/cgroup/memory", "memory.limit_in_bytes", "", INFINITY));
+    double bytes = fmin(least_over_cgroups("", cgroup_memory), least_over_cgroups("memory", cgroup_v1_memory));
+    bytes = fmin(bytes, 1024 * read_number("/proc", "meminfo", "MemAvailable", 0x1p50));
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0)
         bytes = fmin(bytes, (double)limit.rlim_cur);
     return (size_t)fmax(bytes, 0);
+}
+
+bool host_can_map(size_t bytes) {
+    void *trial = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, bytes) == 0;
 }
 
 int64_t host_clock_ns(void) {

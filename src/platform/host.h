@@ -1,6 +1,7 @@
 /* The machine that opsrun runs on. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,6 +12,9 @@ int host_cpu_count(void);
 
 /* Bytes that could be allocated now, by the machine, the cgroup and the address-space limit. */
 size_t host_available_memory(void);
+
+/* Whether the address space has this much room now. Ask before calling a library that cannot take no for an answer. */
+bool host_can_map(size_t bytes);
 
 /* Monotonic. */
 int64_t host_clock_ns(void);

@@ -1,6 +1,9 @@
 #include "platform/parallel.h"
 
+#include "platform/host.h"
+
 #include <omp.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -26,11 +29,30 @@ static void move_off_cpu(int parent_cpu, int worker) {
         sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
+static size_t stack_bytes(void) {
+    pthread_attr_t defaults;
+    size_t bytes;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &bytes);
+    pthread_attr_destroy(&defaults);
+    return bytes;
+}
+
+/* OpenMP ends the process if it cannot start a thread, and keeps only those of its last team. So a team grows only as
+ * far as the new stacks leave as much room again. */
+static int team_size(int wanted) {
+    static int last = 1;
+    while (wanted > last && !host_can_map(2 * (size_t)(wanted - last) * stack_bytes()))
+        wanted = (wanted + last) / 2;
+    last = wanted;
+    return wanted;
+}
+
 static int started = 1;
 
 void parallel_wake(int threads) {
     if (threads > 1 && threads <= started) {
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(team_size(threads))
         __asm__ volatile("");
     }
 }
@@ -40,7 +62,7 @@ void parallel_warm_up(int threads) {
         return;
     started = threads;
     int parent_cpu = sched_getcpu();
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(team_size(threads))
     if (omp_get_thread_num() > 0)
         move_off_cpu(parent_cpu, omp_get_thread_num());
 }
@@ -58,7 +80,7 @@ void parallel_for(int threads, int64_t count, ParallelTask *task, const void *co
         atomic_init(&shares[owner].next, owner ? shares[owner - 1].end : 0);
         shares[owner].end = shares[owner].next + count / threads + (owner < count % threads);
     }
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(team_size(threads))
     for (int worker = omp_get_thread_num(), step = 0; step < threads; step++) {
         Share *share = &shares[(worker + step) % threads];
         for (int64_t index; share->next < share->end && (index = share->next++) < share->end;)

@@ -26,7 +26,8 @@ static inline bool blas_fits(int64_t extent) {
 }
 
 /* For `prepare`: the routines for float32, float64, complex64 or complex128. `largest` bounds every extent and
- * stride that will be passed. NULL, with an unsupported error, if that does not fit or the library is missing. */
+ * stride that will be passed. NULL, with an unsupported error, if that does not fit or the library is missing or has no
+ * room. */
 const Blas *blas_open(DType dtype, int64_t largest, GError **error);
 
 /* c = alpha * a * b + beta * c on the calling thread, for a of m x k and b of k x n. A beta of 0 leaves c unread.
