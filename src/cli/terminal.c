@@ -19,7 +19,7 @@ Tone status_tone(Status status) {
 }
 
 char *terminal_safe(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *valid = message_mend(text);
     GString *safe = g_string_new(NULL);
     for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
         gunichar letter = g_utf8_get_char(next);

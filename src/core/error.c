@@ -31,3 +31,16 @@ bool error_locate(GError **error, Place place) {
 Status error_status(const GError *error) {
     return error ? (Status)error->code : STATUS_OK;
 }
+
+char *message_mend(const char *text) {
+    GString *mended = g_string_new(NULL);
+    for (const char *stray; !g_utf8_validate(text, -1, &stray);) {
+        g_string_append_len(mended, text, stray - text);
+        text = stray + 1;
+        while (text - stray < g_utf8_skip[(guchar)*stray] && (*text & 0xC0) == 0x80)
+            text++;
+        bool cut = (guchar)*stray <= 0xF4 && text - stray < g_utf8_skip[(guchar)*stray];
+        g_string_append(mended, cut ? "\u2026" : "\uFFFD");
+    }
+    return g_string_free(g_string_append(mended, text), FALSE);
+}

@@ -29,3 +29,7 @@ void error_set(GError **error, Status status, Place place, const char *format, .
 bool error_locate(GError **error, Place place);
 
 Status error_status(const GError *error);
+
+/* A message as valid UTF-8, to show or save. A precision such as %.80s counts bytes, so it may have left the start of
+ * a character; that becomes an ellipsis. Any other stray byte becomes U+FFFD. The caller frees it. */
+char *message_mend(const char *text);

@@ -1,5 +1,7 @@
 #include "io/json.h"
 
+#include "core/error.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -8,7 +10,7 @@
 cJSON *json_text(const char *text) {
     if (!text)
         return cJSON_CreateNull();
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *valid = message_mend(text);
     return cJSON_CreateString(valid);
 }
 
