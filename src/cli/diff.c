@@ -50,12 +50,13 @@ static void print_as_table(const GArray *changes, const Gate *gate) {
             diff_geometric_mean(changes), 100 * gate->drift);
 }
 
-static cJSON *read_bench_report(const char *path, GError **error) {
-    g_autoptr(cJSON) report = report_file_read(path, error);
-    if (!report || g_str_equal(json_get_text(report, "command"), "bench"))
+static Report *read_bench_report(const char *path, GError **error) {
+    g_autoptr(Report) report = report_file_read(path, error);
+    if (!report || g_str_equal(json_get_text(report->head, "command"), "bench"))
         return g_steal_pointer(&report);
     error_set(error, STATUS_INVALID, (Place){path, 1, 1},
-              "this report is from %s, which takes no samples; give one from bench", json_get_text(report, "command"));
+              "this report is from %s, which takes no samples; give one from bench",
+              json_get_text(report->head, "command"));
     return NULL;
 }
 
@@ -64,14 +65,14 @@ static bool execute(const Invocation *invocation, Status *status, GError **error
     const Gate *gate = &invocation->settings.gate;
     if (g_strv_length((char **)paths) != 2)
         return fail(error, STATUS_INVALID, "diff takes two bench reports, OLD and NEW; see opsrun diff --help");
-    g_autoptr(cJSON) before = read_bench_report(paths[0], error);
-    g_autoptr(cJSON) after = before ? read_bench_report(paths[1], error) : NULL;
+    g_autoptr(Report) before = read_bench_report(paths[0], error);
+    g_autoptr(Report) after = before ? read_bench_report(paths[1], error) : NULL;
     if (!after || !(invocation->force || report_files_alike(before, paths[0], after, paths[1], error)))
         return false;
-    if (json_get_text(before, "incomplete") && !invocation->force)
+    if (json_get_text(before->head, "incomplete") && !invocation->force)
         return fail(error, STATUS_INVALID,
                     "%s is incomplete (%s), so some cases would go ungated; finish it, or give --force", paths[0],
-                    json_get_text(before, "incomplete"));
+                    json_get_text(before->head, "incomplete"));
     g_autoptr(GArray) changes = diff_reports(before, after, gate, invocation->force, error);
     if (!changes)
         return false;

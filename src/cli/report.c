@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "core/names.h"
+#include "io/atomic_file.h"
 #include "io/file.h"
 #include "io/formats/formats.h"
 #include "io/report_file.h"
@@ -10,7 +11,7 @@ static const struct {
     ReportFormat *write;
 } formats[] = {
     {"json", ".json", report_format_json},     {"html", ".html", report_format_html},
-    {"csv", ".csv", report_format_csv},        {"junit", ".xml", report_format_junit},
+    {"csv", ".csv", report_format_csv_rows},   {"junit", ".xml", report_format_junit},
     {"gbench", ".json", report_format_gbench},
 };
 
@@ -50,18 +51,16 @@ static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, 
     ReportFormat *write = choose_format(invocation, error);
     if (!write || (invocation->output && !check_output(invocation, error)))
         return false;
-    g_autoptr(cJSON) report = report_files_merge(invocation->operands, invocation->force, error);
+    g_autoptr(Report) report = report_files_merge(invocation->operands, invocation->force, error);
     if (!report)
         return false;
-    if (json_get_text(report, "incomplete"))
-        terminal_message("opsrun: the report is incomplete: %s", json_get_text(report, "incomplete"));
-    g_autoptr(GString) text = g_string_new(NULL);
-    write(text, report);
+    if (json_get_text(report->head, "incomplete"))
+        terminal_message("opsrun: the report is incomplete: %s", json_get_text(report->head, "incomplete"));
     if (invocation->output) {
         g_autofree char *behind_links = path_resolve(invocation->output);
-        return atomic_file_save(behind_links, text->str, text->len, error);
+        return report_file_write(behind_links, write, report, error);
     }
-    fwrite(text->str, 1, text->len, stdout);
+    write(stdout, report);
     return true;
 }
 

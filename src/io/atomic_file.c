@@ -10,6 +10,7 @@ struct AtomicFile {
     char *path;
     char *temporary; /* NULL once renamed */
     int descriptor;
+    FILE *stream; /* if there is one, it owns the descriptor */
 };
 
 static bool cannot_write(const char *path, GError **error) {
@@ -40,7 +41,7 @@ AtomicFile *atomic_file_open(const char *path, GError **error) {
     if (stat(path, &replaced) == 0)
         fchmod(descriptor, replaced.st_mode & 0777);
     AtomicFile *file = g_new(AtomicFile, 1);
-    *file = (AtomicFile){g_strdup(path), g_steal_pointer(&temporary), descriptor};
+    *file = (AtomicFile){g_strdup(path), g_steal_pointer(&temporary), descriptor, NULL};
     return file;
 }
 
@@ -61,7 +62,20 @@ bool atomic_file_write(AtomicFile *file, const void *bytes, size_t count, GError
     return true;
 }
 
+FILE *atomic_file_stream(AtomicFile *file, GError **error) {
+    file->stream = fdopen(file->descriptor, "w");
+    if (file->stream)
+        file->descriptor = -1;
+    else
+        cannot_write(file->path, error);
+    return file->stream;
+}
+
 bool atomic_file_close(AtomicFile *file, GError **error) {
+    if (file->stream) {
+        bool whole = !ferror(file->stream);
+        return (fclose(g_steal_pointer(&file->stream)) == 0 && whole) || cannot_write(file->path, error);
+    }
     return file->descriptor < 0 || close(g_steal_fd(&file->descriptor)) == 0 || cannot_write(file->path, error);
 }
 
@@ -74,9 +88,12 @@ bool atomic_file_commit(AtomicFile *file, GError **error) {
     return true;
 }
 
+const char *atomic_file_temporary_path(const AtomicFile *file) {
+    return file->temporary;
+}
+
 void atomic_file_free(AtomicFile *file) {
-    if (file->descriptor >= 0)
-        close(file->descriptor);
+    atomic_file_close(file, NULL);
     if (file->temporary)
         unlink(file->temporary);
     g_free(file->temporary);

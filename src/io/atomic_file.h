@@ -3,6 +3,8 @@
 
 #include "core/error.h"
 
+#include <stdio.h>
+
 typedef struct AtomicFile AtomicFile;
 
 /* Makes the folders of `path`, and refuses one that plainly cannot be written. */
@@ -15,6 +17,12 @@ AtomicFile *atomic_file_open(const char *path, GError **error);
 void atomic_file_reserve(AtomicFile *file, size_t count);
 
 bool atomic_file_write(AtomicFile *file, const void *bytes, size_t count, GError **error);
+
+/* In place of atomic_file_write. The file owns the stream, and reports a failed write when it is closed. */
+FILE *atomic_file_stream(AtomicFile *file, GError **error);
+
+/* Where the file is until it is committed. */
+const char *atomic_file_temporary_path(const AtomicFile *file);
 
 /* Optional, for one of many files that wait to be committed together. */
 bool atomic_file_close(AtomicFile *file, GError **error);

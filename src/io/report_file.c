@@ -1,5 +1,6 @@
 #include "io/report_file.h"
 
+#include "io/atomic_file.h"
 #include "io/file.h"
 #include "io/report.h"
 
@@ -58,60 +59,138 @@ static const char *case_fault(const cJSON *entry) {
     return sound ? NULL : "has a timing without measured_on, a median or samples above 0";
 }
 
-static bool check_report(const cJSON *report, Place place, GError **error) {
-    double schema = json_get_number(report, "schema");
-    if (schema > REPORT_SCHEMA)
-        return invalid_at(error, place, "the report has schema %g, newer than this opsrun's %d; upgrade opsrun", schema,
-                          REPORT_SCHEMA);
-    const cJSON *cases = json_get(report, "cases"), *entry;
-    if (schema != REPORT_SCHEMA || !json_get_text(report, "command") || !json_get_text(report, "version") ||
-        !json_get_text(json_get(report, "host"), "cpu") || !cJSON_IsArray(cases))
-        return invalid_at(error, place, "this is not an opsrun report; name one that run, bench or check wrote");
-    int number = 0;
-    cJSON_ArrayForEach(entry, cases) {
-        number++;
-        if (case_fault(entry))
-            return invalid_at(error, place, "case %d of the report %s; make the report again", number,
-                              case_fault(entry));
+/* cJSON parses the values, and this only the punctuation of the outer object and of its list of cases. */
+typedef struct {
+    Report *report;
+    const char *at, *end;
+    bool has_cases;
+    const char *fault; /* of the first unsound case */
+    guint faulty_number;
+} Reader;
+
+static bool skip(Reader *reader, char mark) {
+    reader->at += strspn(reader->at, " \t\r\n");
+    bool found = *reader->at == mark;
+    reader->at += found && mark;
+    return found;
+}
+
+static cJSON *parse_value(const char *text, size_t length, const char **end) {
+    cJSON *value = cJSON_ParseWithLengthOpts(text, length, end, false);
+    if (value)
+        keep_number_texts(value, text);
+    return value;
+}
+
+static cJSON *read_value(Reader *reader) {
+    return parse_value(reader->at, (size_t)(reader->end - reader->at) + 1, &reader->at);
+}
+
+static bool read_items(Reader *reader, bool (*read_item)(Reader *reader), char closing) {
+    if (skip(reader, closing))
+        return true;
+    while (read_item(reader))
+        if (!skip(reader, ','))
+            return skip(reader, closing);
+    return false;
+}
+
+static const char *keep_name(const Report *report, const cJSON *object, const char *key) {
+    const char *name = json_get_text(object, key);
+    return name ? g_string_chunk_insert(report->names->pdata[0], name) : NULL;
+}
+
+static bool read_case(Reader *reader) {
+    Report *report = reader->report;
+    const char *start = reader->at;
+    g_autoptr(cJSON) entry = read_value(reader);
+    if (!entry)
+        return false;
+    ReportCase found = {start, (size_t)(reader->at - start), keep_name(report, entry, "id"),
+                        keep_name(report, entry, "arch"), g_strcmp0(json_get_text(entry, "status"), "invalid") == 0};
+    g_array_append_val(report->cases, found);
+    if (!report->clock)
+        report->clock = keep_name(report, json_get(entry, "timing"), "measured_on");
+    if (!reader->fault) {
+        reader->fault = case_fault(entry);
+        reader->faulty_number = report->cases->len;
     }
     return true;
 }
 
-cJSON *report_file_read(const char *path, GError **error) {
+static bool read_field(Reader *reader) {
+    g_autoptr(cJSON) key = read_value(reader);
+    if (!cJSON_IsString(key) || !skip(reader, ':'))
+        return false;
+    if (g_str_equal(key->valuestring, "cases") && skip(reader, '[')) {
+        reader->has_cases = true;
+        return read_items(reader, read_case, ']');
+    }
+    return cJSON_AddItemToObject(reader->report->head, key->valuestring, read_value(reader));
+}
+
+static bool read_document(Reader *reader) {
+    if (skip(reader, '{'))
+        return read_items(reader, read_field, '}') && skip(reader, '\0');
+    g_autoptr(cJSON) other = read_value(reader);
+    return other && skip(reader, '\0');
+}
+
+static bool check_report(const Reader *reader, Place place, GError **error) {
+    const cJSON *head = reader->report->head;
+    double schema = json_get_number(head, "schema");
+    if (schema > REPORT_SCHEMA)
+        return invalid_at(error, place, "the report has schema %g, newer than this opsrun's %d; upgrade opsrun", schema,
+                          REPORT_SCHEMA);
+    if (schema != REPORT_SCHEMA || !json_get_text(head, "command") || !json_get_text(head, "version") ||
+        !json_get_text(json_get(head, "host"), "cpu") || !reader->has_cases)
+        return invalid_at(error, place, "this is not an opsrun report; name one that run, bench or check wrote");
+    return !reader->fault || invalid_at(error, place, "case %u of the report %s; make the report again",
+                                        reader->faulty_number, reader->fault);
+}
+
+Report *report_file_read(const char *path, GError **error) {
     g_autoptr(GBytes) bytes = file_read(path, MAX_REPORT_MIB, error);
-    const char *text = bytes ? file_text(path, bytes, error) : NULL, *end;
+    const char *text = bytes ? file_text(path, bytes, error) : NULL;
     if (!text)
         return NULL;
-    g_autoptr(cJSON) report = cJSON_ParseWithOpts(text, &end, true);
-    if (!report) {
-        error_set(error, STATUS_INVALID, place_in_text(path, text, end),
+    g_autoptr(Report) report = g_new(Report, 1);
+    *report = (Report){.head = cJSON_CreateObject(),
+                       .cases = g_array_new(FALSE, FALSE, sizeof(ReportCase)),
+                       .contents = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+                       .names = g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free)};
+    g_ptr_array_add(report->contents, g_steal_pointer(&bytes));
+    g_ptr_array_add(report->names, g_string_chunk_new(4096));
+    Reader reader = {.report = report, .at = text, .end = text + strlen(text)};
+    if (!read_document(&reader)) {
+        error_set(error, STATUS_INVALID, place_in_text(path, text, reader.at),
                   "the report is cut short or is not JSON; make or copy it again");
         return NULL;
     }
-    keep_number_texts(report, text);
-    return check_report(report, (Place){path, 1, 1}, error) ? g_steal_pointer(&report) : NULL;
+    return check_report(&reader, (Place){path, 1, 1}, error) ? g_steal_pointer(&report) : NULL;
 }
 
-/* Where its times were taken, or NULL if it has none. */
-static const char *clock_of(const cJSON *report) {
-    const cJSON *entry;
-    cJSON_ArrayForEach(entry, json_get(report, "cases")) {
-        const char *place = json_get_text(json_get(entry, "timing"), "measured_on");
-        if (place)
-            return place;
-    }
-    return NULL;
+void report_free(Report *report) {
+    cJSON_Delete(report->head);
+    g_array_unref(report->cases);
+    g_ptr_array_unref(report->contents);
+    g_ptr_array_unref(report->names);
+    g_free(report);
 }
 
-bool report_files_alike(const cJSON *a, const char *a_path, const cJSON *b, const char *b_path, GError **error) {
-    const cJSON *reports[] = {a, b};
+cJSON *report_case_parse(const ReportCase *entry) {
+    return parse_value(entry->text, entry->length, NULL);
+}
+
+bool report_files_alike(const Report *a, const char *a_path, const Report *b, const char *b_path, GError **error) {
+    const Report *reports[] = {a, b};
+    bool timed = a->clock && b->clock;
     g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < 2; i++) {
-        const cJSON *host = json_get(reports[i], "host");
+        const cJSON *host = json_get(reports[i]->head, "host");
         g_ptr_array_add(hosts, g_strdup_printf("%s with %g threads%s%s", json_get_text(host, "cpu"),
-                                               json_get_number(host, "threads"),
-                                               clock_of(a) && clock_of(b) ? ", measured on " : "",
-                                               clock_of(a) && clock_of(b) ? clock_of(reports[i]) : ""));
+                                               json_get_number(host, "threads"), timed ? ", measured on " : "",
+                                               timed ? reports[i]->clock : ""));
     }
     return strcmp(hosts->pdata[0], hosts->pdata[1]) == 0 ||
            fail(error, STATUS_INVALID,
@@ -120,16 +199,34 @@ bool report_files_alike(const cJSON *a, const char *a_path, const cJSON *b, cons
                 a_path, (char *)hosts->pdata[0], b_path, (char *)hosts->pdata[1]);
 }
 
-char *report_case_key(const cJSON *entry) {
-    const char *arch = json_get_text(entry, "arch");
-    return g_strconcat(arch ? arch : "", "\n", json_get_text(entry, "id"), NULL);
+char *report_case_key(const ReportCase *entry) {
+    return g_strconcat(entry->arch ? entry->arch : "", "\n", entry->id, NULL);
 }
 
-void report_format_json(GString *text, const cJSON *report) {
-    g_autoptr(cJSON) head = cJSON_Duplicate(report, true);
+void report_emit(FILE *stream, GString *text) {
+    fwrite(text->str, 1, text->len, stream);
+    g_string_truncate(text, 0);
+}
+
+void report_format_json(FILE *stream, const Report *report) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(cJSON) head = cJSON_Duplicate(report->head, true);
     use_number_texts(head);
-    g_autoptr(cJSON) cases = cJSON_DetachItemFromObjectCaseSensitive(head, "cases");
-    for (const cJSON *entry = cases->child; entry; entry = entry->next)
-        report_append_entry(text, entry);
-    report_enclose(text, head);
+    json_append(text, head);
+    g_string_append(g_string_truncate(text, text->len - strlen("}")), ",\"cases\":[");
+    for (guint i = 0; i < report->cases->len; i++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, i));
+        use_number_texts(entry);
+        json_append(g_string_append(text, i ? ",\n" : "\n"), entry);
+        report_emit(stream, text);
+    }
+    report_emit(stream, g_string_append(text, "\n]}\n"));
+}
+
+bool report_file_write(const char *path, ReportFormat *format, const Report *report, GError **error) {
+    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
+    FILE *stream = file ? atomic_file_stream(file, error) : NULL;
+    if (stream)
+        format(stream, report);
+    return stream && atomic_file_commit(file, error);
 }

@@ -6,12 +6,13 @@
 
 typedef struct {
     const char *path;
-    cJSON *report;
+    Report *report;
     long shard, shards; /* 0 if it is no shard */
+    guint gathered;     /* of its cases */
 } Part;
 
 static void clear_part(gpointer part) {
-    cJSON_Delete(((Part *)part)->report);
+    g_clear_pointer(&((Part *)part)->report, report_free);
 }
 
 static int by_shard(gconstpointer a, gconstpointer b) {
@@ -23,14 +24,15 @@ static bool add_part(GArray *parts, const char *path, bool force, GError **error
     Part part = {.path = path, .report = report_file_read(path, error)};
     if (!part.report)
         return false;
-    const char *shard = json_get_text(part.report, "shard");
+    const char *shard = json_get_text(part.report->head, "shard");
     if (shard && strchr(shard, '/')) {
         part.shard = strtol(shard, NULL, 10);
         part.shards = strtol(strchr(shard, '/') + 1, NULL, 10);
     }
     g_array_append_val(parts, part);
     const Part *first = &g_array_index(parts, Part, 0);
-    const char *command = json_get_text(part.report, "command"), *expected = json_get_text(first->report, "command");
+    const char *command = json_get_text(part.report->head, "command"),
+               *expected = json_get_text(first->report->head, "command");
     if (strcmp(command, expected) != 0)
         return fail(error, STATUS_INVALID, "%s is from %s, but %s is from %s; merge one command's reports", first->path,
                     expected, path, command);
@@ -42,9 +44,10 @@ static bool check_distinct(const GArray *parts, GError **error) {
     g_autoptr(GHashTable) holders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = &g_array_index(parts, Part, i);
-        for (const cJSON *entry = json_get(part->report, "cases")->child; entry; entry = entry->next) {
+        for (guint j = 0; j < part->report->cases->len; j++) {
+            const ReportCase *entry = report_case(part->report, j);
             /* Cases that were given one name are all invalid, and all reported. */
-            if (strcmp(json_get_text(entry, "status"), "invalid") == 0)
+            if (entry->invalid)
                 continue;
             g_autofree char *key = report_case_key(entry);
             const Part *holder = g_hash_table_lookup(holders, key);
@@ -52,7 +55,7 @@ static bool check_distinct(const GArray *parts, GError **error) {
                 return fail(error, STATUS_INVALID,
                             "the case '%s' is in both %s and %s; merge parts of one run, without any .prev.json, or "
                             "compare runs with diff",
-                            json_get_text(entry, "id"), holder->path, part->path);
+                            entry->id, holder->path, part->path);
             g_hash_table_insert(holders, g_steal_pointer(&key), (gpointer)part);
         }
     }
@@ -60,26 +63,35 @@ static bool check_distinct(const GArray *parts, GError **error) {
 }
 
 /* Shards were dealt a case at a time, so they are gathered the same way. */
-static cJSON *gather_cases(const GArray *parts, bool dealt) {
-    cJSON *cases = cJSON_CreateArray();
+static GArray *gather_cases(const GArray *parts, bool dealt) {
+    GArray *cases = g_array_new(FALSE, FALSE, sizeof(ReportCase));
     for (bool any = true; any;) {
         any = false;
         for (guint i = 0; i < parts->len; i++) {
-            cJSON *own = cJSON_GetObjectItemCaseSensitive(g_array_index(parts, Part, i).report, "cases");
+            Part *part = &g_array_index(parts, Part, i);
             /* Under --arch all, one case has several entries. */
-            const char *id = json_get_text(own->child, "id");
-            for (; own->child && (!dealt || strcmp(json_get_text(own->child, "id"), id) == 0); any = true)
-                cJSON_AddItemToArray(cases, cJSON_DetachItemViaPointer(own, own->child));
+            for (guint first = part->gathered; part->gathered < part->report->cases->len; part->gathered++) {
+                const ReportCase *entry = report_case(part->report, part->gathered);
+                if (dealt && strcmp(entry->id, report_case(part->report, first)->id) != 0)
+                    break;
+                g_array_append_vals(cases, entry, 1);
+                any = true;
+            }
         }
     }
     return cases;
 }
 
+static void move_items(GPtrArray *to, GPtrArray *from) {
+    while (from->len)
+        g_ptr_array_add(to, g_ptr_array_steal_index(from, 0));
+}
+
 static char *find_gap(const GArray *parts) {
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = &g_array_index(parts, Part, i);
-        if (json_get_text(part->report, "incomplete"))
-            return g_strdup(json_get_text(part->report, "incomplete"));
+        if (json_get_text(part->report->head, "incomplete"))
+            return g_strdup(json_get_text(part->report->head, "incomplete"));
         /* The parts are in order, so each shard must be followed by the next. */
         const Part *next = i + 1 < parts->len ? part + 1 : NULL;
         bool starts = part->shard <= 1 || (i > 0 && part[-1].shard == part->shard - 1);
@@ -90,7 +102,7 @@ static char *find_gap(const GArray *parts) {
     return NULL;
 }
 
-cJSON *report_files_merge(const char *const *paths, bool force, GError **error) {
+Report *report_files_merge(const char *const *paths, bool force, GError **error) {
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Part));
     g_array_set_clear_func(parts, clear_part);
     for (; *paths; paths++)
@@ -101,12 +113,18 @@ cJSON *report_files_merge(const char *const *paths, bool force, GError **error) 
     g_array_sort(parts, by_shard);
     Part *first = &g_array_index(parts, Part, 0);
     g_autofree char *gap = find_gap(parts);
-    cJSON *cases = gather_cases(parts, first->shard > 0), *merged = g_steal_pointer(&first->report);
-    cJSON_ReplaceItemInObjectCaseSensitive(merged, "cases", cases);
-    cJSON_DeleteItemFromObjectCaseSensitive(merged, "incomplete");
+    GArray *cases = gather_cases(parts, first->shard > 0);
+    Report *merged = g_steal_pointer(&first->report);
+    g_array_unref(merged->cases);
+    merged->cases = cases;
+    for (const Part *part = first + 1; part < first + parts->len; part++) {
+        move_items(merged->contents, part->report->contents);
+        move_items(merged->names, part->report->names);
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(merged->head, "incomplete");
     if (parts->len > 1 || !gap)
-        cJSON_DeleteItemFromObjectCaseSensitive(merged, "shard");
+        cJSON_DeleteItemFromObjectCaseSensitive(merged->head, "shard");
     if (gap)
-        json_add(merged, "incomplete", json_text(gap));
+        json_add(merged->head, "incomplete", json_text(gap));
     return merged;
 }

@@ -200,6 +200,19 @@ class HtmlTest(CaseTest):
                 self.assertEqual([error.text for error in by_class(page, "error")], [report["cases"][1]["error"]])
                 self.assertIsNone(page.find(".//svg"))
 
+    def test_remarks_are_shown_as_text_here_and_in_junit(self):
+        outputs = [{"name": "y", "comparison": {"excused": 3, "unjudged": 0}},
+                   {"name": "z", "comparison": {"excused": 0, "unjudged": 1}}]
+        fields = {"weak": AWKWARD, "notes": ["one", AWKWARD], "outputs": outputs}
+        page = self.page_of(report_of([timed_case("a", **fields), timed_case("b"),
+                                       timed_case("c", status="failed", error="wrong", **fields)]))
+        want = [f"weak: {AWKWARD}", "note: one", f"note: {AWKWARD}", "y: 3 elements excused", "z: 1 element unjudged"]
+        self.assertEqual([remark.text for remark in by_class(page, "remark")], want * 2)
+        self.assertIn("2 weak", text_of(by_class(page, "summary")[0]))
+        tests = list(ET.fromstring(self.opsrun("report", "in.json", "--format", "junit").stdout).iter("testcase"))
+        self.assertEqual([test.findtext("system-out", "").splitlines() for test in tests], [want, [], want])
+        self.assertEqual([test.find("failure") is not None for test in tests], [False, False, True])
+
     def test_report_of_no_cases(self):
         self.assertIn("0 cases", text_of(self.page_of(report_of([]))))
 

@@ -1,7 +1,5 @@
 #include "harness/timing/diff.h"
 
-#include "io/report_file.h"
-
 #include <math.h>
 
 static const cJSON *timing_if_ok(const cJSON *entry) {
@@ -18,11 +16,10 @@ static double *samples_of(const cJSON *timing, int *count) {
     return samples;
 }
 
-static Change change_between(const cJSON *old_entry, const cJSON *new_entry, const Gate *gate) {
-    const cJSON *entry = old_entry ? old_entry : new_entry, *before = timing_if_ok(old_entry),
-                *after = timing_if_ok(new_entry);
-    Change change = {json_get_text(entry, "id"),
-                     json_get_text(entry, "arch"),
+static Change change_between(const ReportCase *name, const cJSON *old_entry, const cJSON *new_entry, const Gate *gate) {
+    const cJSON *before = timing_if_ok(old_entry), *after = timing_if_ok(new_entry);
+    Change change = {name->id,
+                     name->arch,
                      before ? VERDICT_MISSING : VERDICT_NEW,
                      json_get_number(before, "median_ns"),
                      json_get_number(after, "median_ns"),
@@ -40,30 +37,34 @@ static bool is_cold(const cJSON *entry) {
     return cJSON_IsTrue(json_get(json_get(entry, "timing"), "cold"));
 }
 
-GArray *diff_reports(const cJSON *old_report, const cJSON *new_report, const Gate *gate, bool force, GError **error) {
+GArray *diff_reports(const Report *old_report, const Report *new_report, const Gate *gate, bool force, GError **error) {
     g_autoptr(GHashTable) unpaired = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Change));
-    for (const cJSON *entry = json_get(new_report, "cases")->child; entry; entry = entry->next)
-        g_hash_table_insert(unpaired, report_case_key(entry), (gpointer)entry);
-    for (const cJSON *entry = json_get(old_report, "cases")->child; entry; entry = entry->next) {
+    for (guint i = 0; i < new_report->cases->len; i++)
+        g_hash_table_insert(unpaired, report_case_key(report_case(new_report, i)),
+                            (gpointer)report_case(new_report, i));
+    for (guint i = 0; i < old_report->cases->len; i++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(old_report, i));
         if (!timing_if_ok(entry))
             continue;
-        g_autofree char *key = report_case_key(entry);
-        const cJSON *partner = g_hash_table_lookup(unpaired, key);
+        g_autofree char *key = report_case_key(report_case(old_report, i));
+        const ReportCase *paired = g_hash_table_lookup(unpaired, key);
+        g_autoptr(cJSON) partner = paired ? report_case_parse(paired) : NULL;
         if (timing_if_ok(partner) && is_cold(entry) != is_cold(partner) && !force) {
             error_set(error, STATUS_INVALID, (Place){0},
                       "only one report timed '%s' with --cold; measure both alike, or give --force",
                       json_get_text(entry, "id"));
             return NULL;
         }
-        Change change = change_between(entry, partner, gate);
+        Change change = change_between(report_case(old_report, i), entry, partner, gate);
         g_array_append_val(changes, change);
         g_hash_table_remove(unpaired, key);
     }
-    for (const cJSON *entry = json_get(new_report, "cases")->child; entry; entry = entry->next) {
-        g_autofree char *key = report_case_key(entry);
-        if (g_hash_table_lookup(unpaired, key) == entry) {
-            Change change = change_between(NULL, entry, gate);
+    for (guint i = 0; i < new_report->cases->len; i++) {
+        g_autofree char *key = report_case_key(report_case(new_report, i));
+        if (g_hash_table_lookup(unpaired, key) == report_case(new_report, i)) {
+            g_autoptr(cJSON) entry = report_case_parse(report_case(new_report, i));
+            Change change = change_between(report_case(new_report, i), NULL, entry, gate);
             g_array_append_val(changes, change);
         }
     }

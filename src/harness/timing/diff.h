@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/timing/verdict.h"
-#include "io/json.h"
+#include "io/report_file.h"
 
 typedef struct {
     const char *id, *arch; /* point into the reports */
@@ -13,7 +13,7 @@ typedef struct {
 
 /* A Change for each case that is timed and ok in the old report, in order, and then for the new report's other cases.
  */
-GArray *diff_reports(const cJSON *old_report, const cJSON *new_report, const Gate *gate, bool force, GError **error);
+GArray *diff_reports(const Report *old_report, const Report *new_report, const Gate *gate, bool force, GError **error);
 
 /* Of the ratios; NaN if there is none. */
 double diff_geometric_mean(const GArray *changes);

@@ -5,20 +5,21 @@
 
 #include <math.h>
 
-static cJSON *new_context(const cJSON *report) {
-    const cJSON *host = json_get(report, "host");
+static cJSON *new_context(const Report *report) {
+    const cJSON *host = json_get(report->head, "host");
     cJSON *context = cJSON_CreateObject();
     json_add(context, "json_schema_version", json_integer(1));
     json_add(context, "executable", json_text("opsrun"));
-    json_add(context, "library_version", json_text(json_get_text(report, "version")));
+    json_add(context, "library_version", json_text(json_get_text(report->head, "version")));
     json_add(context, "host_cpu", json_text(json_get_text(host, "cpu")));
     json_add(context, "num_cpus", json_number(json_get_number(host, "threads")));
-    json_add(context, "incomplete", json_text(json_get_text(report, "incomplete")));
+    json_add(context, "incomplete", json_text(json_get_text(report->head, "incomplete")));
     cJSON *untimed = json_add(context, "untimed_cases", cJSON_CreateArray());
-    const cJSON *cases = json_get(report, "cases");
-    for (const cJSON *entry = cases->child; entry; entry = entry->next)
+    for (guint i = 0; i < report->cases->len; i++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, i));
         if (!cJSON_IsObject(json_get(entry, "timing")))
             cJSON_AddItemToArray(untimed, json_text(json_get_text(entry, "id")));
+    }
     return context;
 }
 
@@ -49,7 +50,7 @@ static cJSON *new_row(const cJSON *entry, const char *suffix, int family, int re
     return row;
 }
 
-static void append_case(GString *text, const cJSON *entry, int family) {
+static void write_case(FILE *stream, GString *text, const cJSON *entry, int family) {
     const cJSON *timing = json_get(entry, "timing");
     const cJSON *samples = json_get(timing, "samples_ns");
     int repetitions = cJSON_GetArraySize(samples);
@@ -61,7 +62,7 @@ static void append_case(GString *text, const cJSON *entry, int family) {
         json_add(row, "repetition_index", json_integer(index++));
         json_add(row, "iterations", json_number(calls));
         json_append(text, row);
-        g_string_append(text, ",\n");
+        report_emit(stream, g_string_append(text, ",\n"));
     }
     g_autoptr(cJSON) median = new_row(entry, "_median", family, repetitions, json_get_number(timing, "median_ns"));
     json_add(median, "run_type", json_text("aggregate"));
@@ -71,18 +72,19 @@ static void append_case(GString *text, const cJSON *entry, int family) {
     json_append(text, median);
 }
 
-void report_format_gbench(GString *text, const cJSON *report) {
+void report_format_gbench(FILE *stream, const Report *report) {
+    g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(cJSON) context = new_context(report);
     g_string_append(text, "{\"context\":");
     json_append(text, context);
     g_string_append(text, ",\n\"benchmarks\":[");
     int family = 0;
-    const cJSON *cases = json_get(report, "cases");
-    for (const cJSON *entry = cases->child; entry; entry = entry->next) {
+    for (guint i = 0; i < report->cases->len; i++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, i));
         if (!cJSON_IsObject(json_get(entry, "timing")))
             continue;
         g_string_append(text, family ? ",\n" : "\n");
-        append_case(text, entry, family++);
+        write_case(stream, text, entry, family++);
     }
-    g_string_append(text, "\n]}\n");
+    report_emit(stream, g_string_append(text, "\n]}\n"));
 }

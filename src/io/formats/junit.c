@@ -31,9 +31,9 @@ static void open_test(GString *text, const char *name, const char *command, cons
 }
 
 /* Some servers show only the attribute and others only the body, so both hold the message. */
-static void close_test_with(GString *text, Outcome outcome, const char *type, const char *message,
-                            const char *reproduce) {
-    g_string_append_printf(text, ">\n      <%s", outcome_elements[outcome]);
+static void append_trouble(GString *text, Outcome outcome, const char *type, const char *message,
+                           const char *reproduce) {
+    g_string_append_printf(text, "      <%s", outcome_elements[outcome]);
     if (outcome != OUTCOME_SKIPPED)
         append_attribute(text, "type", type);
     append_attribute(text, "message", message);
@@ -43,7 +43,16 @@ static void close_test_with(GString *text, Outcome outcome, const char *type, co
         g_string_append(text, "\nTo reproduce: ");
         append_markup_text(text, reproduce);
     }
-    g_string_append_printf(text, "</%s>\n    </testcase>\n", outcome_elements[outcome]);
+    g_string_append_printf(text, "</%s>\n", outcome_elements[outcome]);
+}
+
+static void append_remarks(GString *text, const GPtrArray *remarks) {
+    g_string_append(text, "      <system-out>");
+    for (guint i = 0; i < remarks->len; i++) {
+        append_markup_text(text, remarks->pdata[i]);
+        g_string_append_c(text, '\n');
+    }
+    g_string_append(text, "</system-out>\n");
 }
 
 static Outcome append_case(GString *text, const cJSON *entry, const char *command) {
@@ -55,12 +64,16 @@ static Outcome append_case(GString *text, const cJSON *entry, const char *comman
     const char *status = json_get_text(entry, "status");
     const char *error = json_get_text(entry, "error");
     Outcome outcome = outcome_of(status);
-    if (outcome == OUTCOME_PASSED) {
-        g_string_append(text, "/>\n");
-    } else {
+    g_autoptr(GPtrArray) remarks = entry_remarks(entry);
+    bool empty = outcome == OUTCOME_PASSED && !remarks->len;
+    g_string_append(text, empty ? "/>\n" : ">\n");
+    if (outcome != OUTCOME_PASSED) {
         g_autofree char *message = g_strjoin(": ", status, error, NULL);
-        close_test_with(text, outcome, status, message, json_get_text(entry, "reproduce"));
+        append_trouble(text, outcome, status, message, json_get_text(entry, "reproduce"));
     }
+    if (remarks->len)
+        append_remarks(text, remarks);
+    g_string_append(text, empty ? "" : "    </testcase>\n");
     return outcome;
 }
 
@@ -75,28 +88,32 @@ static void append_properties(GString *text, const cJSON *host) {
     g_string_append(text, "    </properties>\n");
 }
 
-void report_format_junit(GString *text, const cJSON *report) {
-    const char *command = json_get_text(report, "command");
-    const cJSON *cases = json_get(report, "cases");
+void report_format_junit(FILE *stream, const Report *report) {
+    const char *command = json_get_text(report->head, "command");
+    g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) tests = g_string_new(NULL);
     int counts[OUTCOME_COUNT] = {0};
-    int total = 0;
-    for (const cJSON *entry = cases->child; entry; entry = entry->next, total++)
+    guint total = report->cases->len;
+    for (guint i = 0; i < report->cases->len; i++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, i));
         counts[append_case(tests, entry, command)]++;
+    }
 
     /* Cases that never ran must not leave the suite green. */
-    const char *incomplete = json_get_text(report, "incomplete");
+    const char *incomplete = json_get_text(report->head, "incomplete");
     if (incomplete) {
         open_test(tests, "the report is complete", command, NULL, NULL);
-        close_test_with(tests, OUTCOME_ERROR, "incomplete", incomplete, NULL);
+        append_trouble(g_string_append(tests, ">\n"), OUTCOME_ERROR, "incomplete", incomplete, NULL);
+        g_string_append(tests, "    </testcase>\n");
         counts[OUTCOME_ERROR]++;
         total++;
     }
 
     g_string_append(text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"opsrun ");
     append_markup_text(text, command);
-    g_string_append_printf(text, "\" tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n", total,
+    g_string_append_printf(text, "\" tests=\"%u\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n", total,
                            counts[OUTCOME_FAILURE], counts[OUTCOME_ERROR], counts[OUTCOME_SKIPPED]);
-    append_properties(text, json_get(report, "host"));
-    g_string_append_printf(text, "%s  </testsuite>\n</testsuites>\n", tests->str);
+    append_properties(text, json_get(report->head, "host"));
+    report_emit(stream, text);
+    report_emit(stream, g_string_append(tests, "  </testsuite>\n</testsuites>\n"));
 }

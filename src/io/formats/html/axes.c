@@ -87,10 +87,10 @@ void chart_open(GString *page, Chart *chart) {
 }
 
 void chart_point(GString *page, const Chart *chart, const ChartPoint *point, int series) {
-    g_string_append_printf(page, "<a href='#case%d'><circle class='s%d' cx='%.1f' cy='%.1f' r='4'>", point->row, series,
+    g_string_append_printf(page, "<a href='#case%u'><circle class='s%d' cx='%.1f' cy='%.1f' r='4'>", point->row, series,
                            chart_x(chart, point->x), chart_y(chart, point->y));
-    html_wrap(page, "<title>", json_get_text(point->entry, "id"), ": ");
-    html_duration(page, json_get_number(html_timing(point->entry), "median_ns"));
+    html_wrap(page, "<title>", point->id, ": ");
+    html_duration(page, point->median_ns);
     g_string_append(page, "</title></circle></a>\n");
 }
 

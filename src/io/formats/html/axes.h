@@ -17,8 +17,9 @@ typedef struct {
 } Chart;
 
 typedef struct {
-    const cJSON *entry;
-    int row; /* In the results table */
+    const char *id;
+    guint row; /* In the results table */
+    double median_ns;
     double x, y;
 } ChartPoint;
 

@@ -21,8 +21,8 @@ static void append_limit(GString *page, const char *title, double value, const c
     g_string_append_printf(page, " %s</dd></div>\n", unit);
 }
 
-static void append_host(GString *page, const cJSON *report) {
-    const cJSON *host = json_get(report, "host"), *limits = json_get(host, "limits");
+static void append_host(GString *page, const cJSON *head) {
+    const cJSON *host = json_get(head, "host"), *limits = json_get(host, "limits");
     double threads = json_get_number(host, "threads");
     g_string_append(page, "<dl>");
     html_wrap(page, "<div><dt>Host</dt><dd>", json_get_text(host, "cpu"), "</dd></div>\n");
@@ -33,18 +33,12 @@ static void append_host(GString *page, const cJSON *report) {
     append_limit(page, "float32 peak", json_get_number(limits, "float32_gflops"), "GFLOP/s");
     append_limit(page, "float64 peak", json_get_number(limits, "float64_gflops"), "GFLOP/s");
     html_wrap(page, "<div><dt>BLAS</dt><dd>", json_get_text(host, "blas"), "</dd></div>\n");
-    html_wrap(page, "<div><dt>opsrun</dt><dd>", json_get_text(report, "version"), "</dd></div>\n");
-    html_wrap(page, "<div><dt>Shard</dt><dd>", json_get_text(report, "shard"), "</dd></div>\n");
+    html_wrap(page, "<div><dt>opsrun</dt><dd>", json_get_text(head, "version"), "</dd></div>\n");
+    html_wrap(page, "<div><dt>Shard</dt><dd>", json_get_text(head, "shard"), "</dd></div>\n");
     g_string_append(page, "</dl>\n");
 }
 
-static void append_time_source(GString *page, const cJSON *cases) {
-    bool on_host = false, external = false;
-    for (const cJSON *entry = cases->child; entry; entry = entry->next) {
-        const cJSON *timing = html_timing(entry);
-        on_host |= timing && !html_is_external(timing);
-        external |= timing && html_is_external(timing);
-    }
+static void append_time_source(GString *page, bool on_host, bool external) {
     if (on_host)
         g_string_append_printf(page, "<p class='notice'>%s were measured on the host CPU, not on an Ascend chip.</p>\n",
                                external ? "Times not marked external" : "Times");
@@ -65,70 +59,91 @@ static const char *hazard_of(const cJSON *entry) {
     return cJSON_GetArrayItem(html_list(entry, "hazards"), 0) ? "with hazards" : NULL;
 }
 
+static const char *weakness_of(const cJSON *entry) {
+    return json_get_text(entry, "weak") ? "weak" : NULL;
+}
+
 static const struct {
     const char *word, *(*of)(const cJSON *entry);
 } tallies[] = {
-    {"ok", status_of},          {"failed", status_of},        {"invalid", status_of},
-    {"unsupported", status_of}, {"slower", verdict_of},       {"faster", verdict_of},
-    {"same", verdict_of},       {"inconclusive", verdict_of}, {"with hazards", hazard_of},
+    {"ok", status_of},           {"failed", status_of},  {"invalid", status_of}, {"unsupported", status_of},
+    {"slower", verdict_of},      {"faster", verdict_of}, {"same", verdict_of},   {"inconclusive", verdict_of},
+    {"with hazards", hazard_of}, {"weak", weakness_of},
 };
 
-/* Each count links to its first case. */
-static void append_summary(GString *page, const cJSON *cases) {
-    int total = cJSON_GetArraySize(cases);
-    g_string_append_printf(page, "<p class='summary'><a href='#results'>%d case%s</a>\n", total, total == 1 ? "" : "s");
-    for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++) {
-        int count = 0, first = 0, row = 1;
-        for (const cJSON *entry = cases->child; entry; entry = entry->next, row++)
-            if (g_strcmp0(tallies[i].of(entry), tallies[i].word) == 0 && count++ == 0)
-                first = row;
-        if (count)
-            g_string_append_printf(page, "<a class='badge' data-is='%s' href='#case%d'>%d %s</a>\n", tallies[i].word,
-                                   first, count, tallies[i].word);
+/* What the top of the page says of all the cases. Rows count from 1. */
+typedef struct {
+    guint counts[G_N_ELEMENTS(tallies)], first_rows[G_N_ELEMENTS(tallies)];
+    bool on_host, external;
+    GString *troubles;
+    GHashTable *listed_errors;
+    int unlisted;
+} Survey;
+
+/* Only the first case with each error is listed. */
+static void note_trouble(Survey *survey, const cJSON *entry, guint row) {
+    const char *error = json_get_text(entry, "error");
+    if (g_hash_table_size(survey->listed_errors) == MOST_TROUBLES_LISTED ||
+        !g_hash_table_add(survey->listed_errors, g_strdup(error ? error : ""))) {
+        survey->unlisted++;
+        return;
     }
+    g_string_append_printf(survey->troubles, "<p class='trouble'><a href='#case%u'>", row);
+    html_wrap(survey->troubles, "", json_get_text(entry, "id"), "</a> ");
+    html_wrap(survey->troubles, "", status_of(entry), "");
+    html_wrap(survey->troubles, ": ", error, "");
+    g_string_append(survey->troubles, "</p>\n");
+}
+
+static void survey_cases(Survey *survey, const Report *report) {
+    for (guint row = 1; row <= report->cases->len; row++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, row - 1));
+        for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++)
+            if (g_strcmp0(tallies[i].of(entry), tallies[i].word) == 0 && survey->counts[i]++ == 0)
+                survey->first_rows[i] = row;
+        const cJSON *timing = html_timing(entry);
+        survey->on_host |= timing && !html_is_external(timing);
+        survey->external |= timing && html_is_external(timing);
+        if (g_strcmp0(status_of(entry), "ok") != 0)
+            note_trouble(survey, entry, row);
+    }
+    if (survey->unlisted)
+        g_string_append_printf(survey->troubles, "<p class='trouble'>and %d more that are not ok</p>\n",
+                               survey->unlisted);
+}
+
+/* Each count links to its first case. */
+static void append_summary(GString *page, const Survey *survey, guint total) {
+    g_string_append_printf(page, "<p class='summary'><a href='#results'>%u case%s</a>\n", total, total == 1 ? "" : "s");
+    for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++)
+        if (survey->counts[i])
+            g_string_append_printf(page, "<a class='badge' data-is='%s' href='#case%u'>%u %s</a>\n", tallies[i].word,
+                                   survey->first_rows[i], survey->counts[i], tallies[i].word);
     g_string_append(page, "</p>\n");
 }
 
-/* For a table too long to take in at a glance. Only the first case with each error is listed. */
-static void append_troubles(GString *page, const cJSON *cases) {
-    if (cJSON_GetArraySize(cases) <= MOST_TROUBLES_LISTED)
-        return;
-    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    int unlisted = 0, row = 1;
-    for (const cJSON *entry = cases->child; entry; entry = entry->next, row++) {
-        if (g_strcmp0(status_of(entry), "ok") == 0)
-            continue;
-        const char *error = json_get_text(entry, "error");
-        if (g_hash_table_size(listed) == MOST_TROUBLES_LISTED ||
-            !g_hash_table_add(listed, (char *)(error ? error : ""))) {
-            unlisted++;
-            continue;
-        }
-        g_string_append_printf(page, "<p class='trouble'><a href='#case%d'>", row);
-        html_wrap(page, "", json_get_text(entry, "id"), "</a> ");
-        html_wrap(page, "", status_of(entry), "");
-        html_wrap(page, ": ", error, "");
-        g_string_append(page, "</p>\n");
-    }
-    if (unlisted)
-        g_string_append_printf(page, "<p class='trouble'>and %d more that are not ok</p>\n", unlisted);
-}
-
-void report_format_html(GString *text, const cJSON *report) {
-    const cJSON *cases = html_list(report, "cases");
-    const char *command = json_get_text(report, "command");
+void report_format_html(FILE *stream, const Report *report) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) troubles = g_string_new(NULL);
+    g_autoptr(GHashTable) errors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Survey survey = {.troubles = troubles, .listed_errors = errors};
+    survey_cases(&survey, report);
+    const char *command = json_get_text(report->head, "command");
     append_head(text, command);
     html_wrap(text, "<body><header><h1>opsrun ", command, "</h1>\n");
-    append_summary(text, cases);
+    append_summary(text, &survey, report->cases->len);
     g_string_append(text, "</header>\n");
-    append_host(text, report);
-    append_time_source(text, cases);
-    html_wrap(text, "<p class='notice incomplete'><b>Incomplete:</b> ", json_get_text(report, "incomplete"), "</p>\n");
-    append_troubles(text, cases);
+    append_host(text, report->head);
+    append_time_source(text, survey.on_host, survey.external);
+    html_wrap(text, "<p class='notice incomplete'><b>Incomplete:</b> ", json_get_text(report->head, "incomplete"),
+              "</p>\n");
+    /* A short table can be taken in at a glance. */
+    if (report->cases->len > MOST_TROUBLES_LISTED)
+        g_string_append(text, troubles->str);
     g_string_append(text, "<div class='charts'>");
     html_roofline(text, report);
     html_sweeps(text, report);
-    g_string_append(text, "</div>\n");
-    html_results(text, report);
-    g_string_append(text, "</body></html>\n");
+    report_emit(stream, g_string_append(text, "</div>\n"));
+    html_results(stream, report);
+    fputs("</body></html>\n", stream);
 }

@@ -6,12 +6,12 @@
 extern const char html_style[];
 
 /* Row N, counted from 1, has the id `caseN`. */
-void html_results(GString *page, const cJSON *report);
+void html_results(FILE *stream, const Report *report);
 
-void html_roofline(GString *page, const cJSON *report);
+void html_roofline(GString *page, const Report *report);
 
 /* Time against size, for each sweep that varies its inputs' shapes. */
-void html_sweeps(GString *page, const cJSON *report);
+void html_sweeps(GString *page, const Report *report);
 
 /* A histogram of one case's samples that fits in a table's cell, and the sentence that says how to read them all. */
 void html_distribution(GString *page, const cJSON *timing);

@@ -140,11 +140,21 @@ static const Column columns[] = {
     {"Roofline", "number", roofline_cell}, {"Versus", "word", versus_cell},
 };
 
-static bool is_filled(const Column *column, const cJSON *cases) {
+/* Returns whether any case has samples to draw. */
+static bool find_filled(const Report *report, bool filled[G_N_ELEMENTS(columns)]) {
     g_autoptr(GString) cell = g_string_new(NULL);
-    for (const cJSON *entry = cases->child; entry && !cell->len; entry = entry->next)
-        column->append(cell, entry);
-    return cell->len > 0;
+    bool sampled = false;
+    for (guint i = 0; i < report->cases->len; i++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, i));
+        for (size_t column = 0; column < G_N_ELEMENTS(columns); column++) {
+            if (filled[column])
+                continue;
+            columns[column].append(g_string_truncate(cell, 0), entry);
+            filled[column] = cell->len > 0;
+            sampled |= filled[column] && columns[column].append == samples_cell;
+        }
+    }
+    return sampled;
 }
 
 static void append_notes(GString *page, const cJSON *entry, int column_count) {
@@ -152,6 +162,9 @@ static void append_notes(GString *page, const cJSON *entry, int column_count) {
     const cJSON *hazards = html_list(entry, "hazards"), *constraints = html_list(entry, "constraints"), *item;
     html_wrap(notes, "<p class='error'>", json_get_text(entry, "error"), "</p>");
     html_wrap(notes, "<p>To reproduce: <code>", json_get_text(entry, "reproduce"), "</code></p>");
+    g_autoptr(GPtrArray) remarks = entry_remarks(entry);
+    for (guint i = 0; i < remarks->len; i++)
+        html_wrap(notes, "<p class='remark'>", remarks->pdata[i], "</p>");
     cJSON_ArrayForEach(item, hazards) {
         g_string_append(notes, "<p class='hazard'>");
         html_wrap(notes, "<b>", json_get_text(item, "code"), "</b> ");
@@ -166,27 +179,28 @@ static void append_notes(GString *page, const cJSON *entry, int column_count) {
         g_string_append_printf(page, "<tr class='notes'><td colspan='%d'>%s</td></tr>", column_count, notes->str);
 }
 
-void html_results(GString *page, const cJSON *report) {
-    const cJSON *cases = html_list(report, "cases"), *entry;
-    if (!cases->child)
+void html_results(FILE *stream, const Report *report) {
+    if (!report->cases->len)
         return;
+    g_autoptr(GString) page = g_string_new(NULL);
     const Column *shown[G_N_ELEMENTS(columns)];
-    int count = 0, row = 0;
+    int count = 0;
     g_string_append(page, "<h2 id='results'>Results</h2>\n");
     /* A benchmark's figures need the room that outputs would take. */
-    bool sampled = is_filled(&(Column){.append = samples_cell}, cases);
+    bool filled[G_N_ELEMENTS(columns)] = {0}, sampled = find_filled(report, filled);
     if (sampled)
         html_distribution_help(page);
     g_string_append(page, "<div class='results'><table><thead><tr>");
     for (const Column *column = columns; column < columns + G_N_ELEMENTS(columns); column++) {
-        if (!is_filled(column, cases) || (sampled && column->append == outputs_cell))
+        if (!filled[column - columns] || (sampled && column->append == outputs_cell))
             continue;
         shown[count++] = column;
         g_string_append_printf(page, "<th class='%s'>%s</th>", column->class, column->title);
     }
     g_string_append(page, "</tr></thead>\n");
-    cJSON_ArrayForEach(entry, cases) {
-        g_string_append_printf(page, "<tbody id='case%d'><tr>", ++row);
+    for (guint row = 1; row <= report->cases->len; row++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, row - 1));
+        g_string_append_printf(page, "<tbody id='case%u'><tr>", row);
         for (int i = 0; i < count; i++) {
             g_string_append_printf(page, "<td class='%s'>", shown[i]->class);
             shown[i]->append(page, entry);
@@ -194,7 +208,7 @@ void html_results(GString *page, const cJSON *report) {
         }
         g_string_append(page, "</tr>");
         append_notes(page, entry, count);
-        g_string_append(page, "</tbody>\n");
+        report_emit(stream, g_string_append(page, "</tbody>\n"));
     }
-    g_string_append(page, "</table></div>\n");
+    fputs("</table></div>\n", stream);
 }

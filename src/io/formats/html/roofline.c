@@ -8,15 +8,14 @@ static const struct {
     const char *dtype, *field;
 } roofs[] = {{"float32", "float32_gflops"}, {"float64", "float64_gflops"}};
 
-static GArray *gather_points(const cJSON *report, int *left_out) {
+static GArray *gather_points(const Report *report, int *left_out) {
     GArray *points = g_array_new(FALSE, FALSE, sizeof(ChartPoint));
-    const cJSON *cases = html_list(report, "cases"), *entry;
-    int row = 0;
-    cJSON_ArrayForEach(entry, cases) {
+    for (guint i = 0; i < report->cases->len; i++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, i));
         const cJSON *timing = html_timing(entry);
-        double flops = json_get_number(timing, "flops");
-        ChartPoint point = {entry, ++row, flops / json_get_number(timing, "bytes"),
-                            flops / json_get_number(timing, "median_ns")};
+        double flops = json_get_number(timing, "flops"), median = json_get_number(timing, "median_ns");
+        ChartPoint point = {report_case(report, i)->id, i + 1, median, flops / json_get_number(timing, "bytes"),
+                            flops / median};
         if (html_is_external(timing))
             continue;
         if (chart_can_show(point.x) && chart_can_show(point.y))
@@ -74,12 +73,12 @@ static int series_of(const char *op, const char *legend[CHART_COLORS + 1]) {
     return CHART_COLORS;
 }
 
-void html_roofline(GString *page, const cJSON *report) {
-    const cJSON *limits = json_get(json_get(report, "host"), "limits");
+void html_roofline(GString *page, const Report *report) {
+    const cJSON *limits = json_get(json_get(report->head, "host"), "limits");
     double bandwidth = json_get_number(limits, "bandwidth_gbs");
     int left_out = 0;
-    g_autoptr(GArray) points = gather_points(report, &left_out);
-    if (!points->len || !chart_can_show(bandwidth))
+    g_autoptr(GArray) points = chart_can_show(bandwidth) ? gather_points(report, &left_out) : NULL;
+    if (!points || !points->len)
         return;
 
     g_string_append(page, "<figure class='roofline'><figcaption><b>Roofline</b> of the host</figcaption>\n");
@@ -89,7 +88,8 @@ void html_roofline(GString *page, const cJSON *report) {
     const char *legend[CHART_COLORS + 1] = {0};
     for (guint i = 0; i < points->len; i++) {
         const ChartPoint *point = &g_array_index(points, ChartPoint, i);
-        chart_point(page, &chart, point, series_of(json_get_text(point->entry, "op"), legend));
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, point->row - 1));
+        chart_point(page, &chart, point, series_of(g_intern_string(json_get_text(entry, "op")), legend));
     }
     g_string_append(page, "</svg>\n");
     for (int series = 0; series <= CHART_COLORS; series++)

@@ -17,7 +17,7 @@ const char html_style[] =
     "[data-is=failed],[data-is=invalid],[data-is=slower]{background:#fde2e0;color:#a51d17}\n"
     "[data-is=unsupported],[data-is^=with]{background:#fff0c9;color:#7a5200}\n"
     ".trouble{margin:3px 0;font-size:13px;white-space:nowrap;overflow:hidden;text-overflow:ellipsis}\n"
-    ".trouble a,.error{color:#a51d17} .hazard{color:#7a5200}\n"
+    ".trouble a,.error{color:#a51d17} .hazard,.remark{color:#7a5200}\n"
     ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(460px,100%),1fr));gap:16px;margin-top:16px}"
     "\n"
     "figure{margin:0;padding:12px 14px;border:1px solid #dde2e8;border-radius:8px;overflow-wrap:anywhere}\n"
