@@ -2,8 +2,8 @@
 
 #include "cli/cells.h"
 #include "cli/digest.h"
-#include "io/atomic_file.h"
-#include "io/folder_lock.h"
+#include "harness/actions.h"
+#include "harness/out_folder.h"
 #include "io/report.h"
 #include "platform/interrupt.h"
 
@@ -15,6 +15,7 @@ typedef struct {
     const CaseLoop *loop;
     const Invocation *invocation;
     const Suite *suite;
+    OutLayout layout;
     Arena *arena;
     GString *report;
     Table *table;
@@ -64,6 +65,7 @@ static void perform(Progress *progress, const Case *spec, const Settings *settin
     const Result *result = &job->result;
     if (interrupt_requested())
         return; /* It may have been cut short. */
+    stale_settle(job, progress->layout.tensors);
     progress->counts[result->status]++;
     progress->external_times |= result->timing && g_str_equal(result->timing->measured_on, "external");
     const CaseLoop *loop = progress->loop;
@@ -94,65 +96,40 @@ static void perform_all(Progress *progress) {
     progress_clear();
 }
 
-static const char *report_path(const Progress *progress, const char *ending) {
+static const GString *enclose_report(const Progress *progress, GString *entries, const char *incomplete) {
     const Settings *settings = &progress->invocation->settings;
-    const char *part =
-        settings->shard ? arena_printf(progress->arena, "-%d-of-%d", settings->shard, settings->shard_count) : "";
-    const char *name = arena_printf(progress->arena, "%s%s%s", progress->loop->report, part, ending);
-    return arena_adopt(progress->arena, g_build_filename(progress->invocation->settings.out, name, NULL));
-}
-
-/* Finds out before the cases run whether their report could be kept. */
-static bool check_report_path(const Progress *progress, GError **error) {
-    const char *path = report_path(progress, ".json");
-    if (!suite_may_write(progress->suite, path, error) ||
-        (progress->loop->keeps_previous_report &&
-         !suite_may_write(progress->suite, report_path(progress, ".prev.json"), error)))
-        return false;
-    return atomic_file_prepare(path, error);
-}
-
-/* Two runs at once would leave one's report beside the other's tensors. Shards write apart, so they share. */
-static FolderLock lock_out(const Settings *settings) {
-    FolderLock lock = folder_lock_open(settings->out);
-    bool shared = settings->shard_count > 0;
-    if (!folder_lock_try(lock, shared)) {
-        terminal_message("opsrun: waiting for another run that writes to %s; to run both at once, use another --out",
-                         settings->out);
-        folder_lock_await(lock, shared);
-    }
-    return lock;
-}
-
-static bool save_report(const Progress *progress, const GString *text, GError **error) {
-    const char *path = report_path(progress, ".json");
-    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
-    if (!file || !atomic_file_write(file, text->str, text->len, error))
-        return false;
-    g_autoptr(GMappedFile) previous =
-        progress->loop->keeps_previous_report ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    const char *old = previous ? g_mapped_file_get_contents(previous) : NULL;
-    size_t length = old ? g_mapped_file_get_length(previous) : 0;
-    /* A report with no time in it, as a mistyped path leaves, must not push out one that has. */
-    if (old && g_strstr_len(old, (gssize)length, "\"median_ns\"") &&
-        !atomic_file_save(report_path(progress, ".prev.json"), old, length, error))
-        return false;
-    return atomic_file_commit(file, error);
-}
-
-static const GString *finish_report(const Progress *progress, const HostResult *host) {
-    const Settings *settings = &progress->invocation->settings;
-    g_autoptr(cJSON) head = report_head(progress->invocation->command, host);
+    HostResult host;
+    settings_describe_host(settings, &host);
+    g_autoptr(cJSON) head = report_head(progress->invocation->command, &host);
     if (settings->shard)
         json_add(head, "shard",
                  json_text(arena_printf(progress->arena, "%d/%d", settings->shard, settings->shard_count)));
-    if (interrupt_requested())
-        json_add(head, "incomplete", json_text("the run was interrupted"));
-    report_enclose(progress->report, head);
-    return progress->report;
+    if (incomplete)
+        json_add(head, "incomplete", json_text(incomplete));
+    report_enclose(entries, head);
+    return entries;
 }
 
-static void print_summary(const Progress *progress, const HostResult *host, bool saved) {
+static OutFolder *take_out_folder(const Progress *progress, GError **error) {
+    const Settings *settings = &progress->invocation->settings;
+    g_autoptr(OutFolder) out = out_folder_open(&progress->layout, progress->suite, settings, error);
+    if (!out)
+        return NULL;
+    if (!out_folder_lock(out, false)) {
+        terminal_message("opsrun: waiting for another run that writes to %s; to run both at once, use another --out",
+                         settings->out);
+        out_folder_lock(out, true);
+    }
+    g_autoptr(GString) unfinished = g_string_new(NULL);
+    enclose_report(progress, unfinished, "the run was killed, or is still going");
+    return out_folder_begin(out, unfinished, error) ? g_steal_pointer(&out) : NULL;
+}
+
+static Area area_written_by(JobAction *action) {
+    return action == action_run ? AREA_RESULTS : action == action_check ? AREA_FAILURE : AREA_NONE;
+}
+
+static void print_summary(const Progress *progress, const HostResult *host, const char *saved) {
     if (progress->any_rows)
         table_print(progress->table);
     if (progress->digest) {
@@ -173,7 +150,7 @@ static void print_summary(const Progress *progress, const HostResult *host, bool
         printf("The host's limits: %.1f GB/s from memory; %.0f GFLOP/s in float32, %.0f in float64.\n",
                host->limits->bandwidth_gbs, host->limits->float32_gflops, host->limits->float64_gflops);
     if (saved)
-        printf("Report: %s\n", (char *)arena_adopt(progress->arena, terminal_safe(report_path(progress, ".json"))));
+        printf("Report: %s\n", (char *)arena_adopt(progress->arena, terminal_safe(saved)));
 }
 
 bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Status *status, GError **error) {
@@ -188,14 +165,15 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     Progress progress = {.loop = loop,
                          .invocation = invocation,
                          .suite = suite,
+                         .layout = {loop->report, loop->keeps_previous_report, area_written_by(loop->action)},
                          .arena = arena,
                          .report = report,
                          .table = table,
                          .digest = digest};
-    if (!suite || (loop->report && !check_report_path(&progress, error)))
+    g_autoptr(OutFolder) out = suite && loop->report ? take_out_folder(&progress, error) : NULL;
+    if (!suite || (loop->report && !out))
         return false;
 
-    G_GNUC_UNUSED g_auto(FolderLock) lock = loop->report ? lock_out(&invocation->settings) : NO_FOLDER_LOCK;
     interrupt_defer();
     perform_all(&progress);
     for (Status seen = 0; seen < STATUS_COUNT; seen++)
@@ -203,12 +181,12 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
 
     HostResult host;
     settings_describe_host(&invocation->settings, &host);
-    const GString *text = finish_report(&progress, &host);
-    bool saved = loop->report && save_report(&progress, text, error);
+    const GString *text = enclose_report(&progress, report, interrupt_requested() ? "the run was interrupted" : NULL);
+    bool saved = out && out_folder_save_report(out, text, error);
     if (invocation->json) {
         fwrite(text->str, 1, text->len, stdout);
     } else {
-        print_summary(&progress, &host, saved);
+        print_summary(&progress, &host, saved ? out_folder_report_path(out) : NULL);
     }
     return saved || !loop->report;
 }

@@ -1,6 +1,8 @@
 #include "harness/save.h"
 
+#include "harness/stale.h"
 #include "io/file.h"
+#include "io/own_file.h"
 
 #include <string.h>
 
@@ -30,12 +32,9 @@ static const char *under(const Job *job, const char *root, const char *file) {
 }
 
 static bool check_apart_from_got(const Job *job, const Group *group, GError **error) {
-    if (!job->settings->got)
-        return true;
-    const char *folder = under(job, job->settings->out, group->folder);
-    g_autofree char *written = path_resolve(folder), *read = path_resolve(job->settings->got);
-    return strcmp(written, read) != 0 ||
-           fail(error, STATUS_INVALID, "the tensors would go to %s, which --got reads; use another --out", folder);
+    return !got_reads_folder(job, group->folder) ||
+           fail(error, STATUS_INVALID, "the tensors would go to %s, which --got reads; use another --out",
+                under(job, job->settings->out, group->folder));
 }
 
 static bool check_group(const Job *job, const Group *group, GError **error) {
@@ -62,7 +61,9 @@ static bool tensor_at(Job *job, const Group *group, int index, Tensor *tensor, G
     return true;
 }
 
-static bool write_groups(Job *job, const char *root, const Group *groups, int count, GError **error) {
+/* The area's old tensors go before the first new one takes its name, so that not even a kill leaves a mix. */
+static bool write_groups(Job *job, Area area, const Group *groups, int count, GError **error) {
+    const char *root = area == AREA_NONE ? "" : job->settings->out;
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)atomic_file_free);
     for (const Group *group = groups; group < groups + count; group++)
         for (int i = 0; i < group_size(job, group); i++) {
@@ -72,12 +73,15 @@ static bool write_groups(Job *job, const char *root, const Group *groups, int co
             for (Formats format = AS_NPY; format <= AS_BIN; format++) {
                 if (!(group->formats & format))
                     continue;
-                AtomicFile *file = tensor_file_write(under(job, root, file_of(job, group, i, format)), &tensor, error);
+                const char *name = file_of(job, group, i, format);
+                AtomicFile *file = tensor_file_write(under(job, root, name), &tensor, error);
                 if (!file)
                     return false;
                 g_ptr_array_add(files, file);
+                own_file_mark(atomic_file_temporary_path(file), name);
             }
         }
+    stale_remove(job, area);
     for (guint i = 0; i < files->len; i++)
         if (!atomic_file_commit(files->pdata[i], error))
             return false;
@@ -117,7 +121,7 @@ static void note_files(Job *job, const Group *group) {
 bool save_results(Job *job, const Tensor *outputs, GError **error) {
     Group groups[2];
     int count = result_groups(job, outputs, groups);
-    if (!write_groups(job, job->settings->out, groups, count, error))
+    if (!write_groups(job, AREA_RESULTS, groups, count, error))
         return false;
     for (int i = 0; i < count; i++)
         note_files(job, &groups[i]);
@@ -129,24 +133,21 @@ bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **erro
     const Group groups[] = {{under(job, folder, "inputs"), true, NULL, AS_NPY},
                             {under(job, folder, "want"), false, want, AS_NPY},
                             {under(job, folder, "got"), false, got, AS_NPY}};
-    int count = got ? 3 : 2;
-    if (!check_groups(job, groups, count, error) || !write_groups(job, job->settings->out, groups, count, error))
+    /* If --got names this very got/, the result is there already. */
+    int count = got && !got_reads_folder(job, groups[2].folder) ? 3 : 2;
+    if (!check_groups(job, groups, count, error) || !write_groups(job, AREA_FAILURE, groups, count, error))
         return false;
     note_files(job, &groups[0]);
-    if (got)
+    if (count == 3)
         note_files(job, &groups[2]);
-    /* An earlier failure's result must not pass for this one's. */
-    for (int i = 0; !got && !job->settings->got && i < job->problem.output_count && check_group(job, &groups[2], NULL);
-         i++)
-        remove(under(job, job->settings->out, file_of(job, &groups[2], i, AS_NPY)));
     job->result.saved = under(job, job->settings->out, folder);
     return true;
 }
 
 bool save_inputs_to(Job *job, const char *folder, GError **error) {
-    return write_groups(job, "", &(Group){folder, true, NULL, AS_NPY | AS_BIN}, 1, error);
+    return write_groups(job, AREA_NONE, &(Group){folder, true, NULL, AS_NPY | AS_BIN}, 1, error);
 }
 
 bool save_outputs_to(Job *job, const Tensor *outputs, const char *folder, GError **error) {
-    return write_groups(job, "", &(Group){folder, false, outputs, AS_BIN}, 1, error);
+    return write_groups(job, AREA_NONE, &(Group){folder, false, outputs, AS_BIN}, 1, error);
 }

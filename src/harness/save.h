@@ -1,4 +1,5 @@
-/* Writes a job's tensors. Within one call, no file takes its name until all are written. `outputs` holds one
+/* Writes a job's tensors. Within one call, no file takes its name until all are written, and they replace all
+ * that an earlier run saved in their place. `outputs` holds one
  * row-major tensor per output. */
 #pragma once
 

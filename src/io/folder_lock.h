@@ -1,7 +1,6 @@
 /* An advisory lock on a folder. It leaves no file, and ends with its process, however that ends. */
 #pragma once
 
-#include <glib.h>
 #include <stdbool.h>
 
 typedef int FolderLock;
@@ -15,4 +14,3 @@ bool folder_lock_try(FolderLock lock, bool shared);
 void folder_lock_await(FolderLock lock, bool shared);
 
 void folder_lock_close(FolderLock lock);
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC(FolderLock, folder_lock_close, NO_FOLDER_LOCK)

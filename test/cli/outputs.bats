@@ -61,13 +61,12 @@ load common
     assert [ ! -e elsewhere/q.npy ]
 }
 
-@test "a write that is cut short leaves the old files and no litter" {
+@test "a write that is cut short leaves no litter, and no old file to pass for the new" {
     echo '{op: Qr, shape: [4, 4000]}' >a.yaml
     exits 0 run a.yaml
-    cp -r opsrun-out/a before
     run -2 bash -c 'ulimit -f 8; opsrun run a.yaml --seed 1'
     assert_output --partial 'cannot write opsrun-out/a/r.npy'
-    diff -r before opsrun-out/a
+    assert_equal "$(find opsrun-out -type f)" opsrun-out/report.json
 }
 
 @test "an unusable --out or standard output is a clear error" {
@@ -88,4 +87,14 @@ load common
 
 @test "the example and edge cases pass check" {
     exits 0 check "$ROOT"/cases/*.yaml "$ROOT/cases/edges"
+}
+
+@test "a message that is cut to length ends in a whole character" {
+    for start in '' a ab; do
+        echo "{op: $start$(printf '矩%.0s' {1..100})}" >a.yaml
+        exits 2 run a.yaml --json
+        assert_stderr 矩矩
+        [[ $output${stderr?} != *$'\xef\xbf\xbd'* ]] || fail "a character is garbled: $stderr"
+        iconv -f utf-8 -t utf-8 <<<"$output$stderr" >/dev/null
+    done
 }

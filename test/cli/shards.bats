@@ -99,3 +99,15 @@ assert_parts_make_the_whole() {
     assert_equal "$(ids merged.json)" "$(ids whole.json)"
     assert_equal "$(jq '.cases | length' merged.json)" 11
 }
+
+@test "a run marks the reports of another split, whose tensors it replaces" {
+    write_suite
+    exits 0 run suite --bundle
+    exits 0 run suite --shard 1/2 --seed 1
+    exits 0 run suite --shard 2/2 --seed 1
+    run jq -c '[.incomplete != null, (.cases | length)]' opsrun-out/report{,-1-of-2,-2-of-2}.json
+    assert_output $'[true,11]\n[false,6]\n[false,5]'
+    exits 0 run suite
+    run jq '.incomplete != null' opsrun-out/report{,-1-of-2,-2-of-2}.json
+    assert_output $'false\ntrue\ntrue'
+}

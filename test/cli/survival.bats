@@ -43,13 +43,12 @@ zero_kernel() {
     done
 }
 
-@test "a bundle whose last file does not fit replaces none" {
+@test "a bundle whose last file does not fit saves none" {
     echo '{op: Histogram, shape: [9000], attrs: {bins: 4}}' >a.yaml
     exits 0 run a.yaml --bundle
-    cp -r opsrun-out/a before
     run -2 bash -c 'ulimit -f 8; exec opsrun run a.yaml --bundle --seed 1'
     assert_output --partial 'cannot write opsrun-out/a/inputs/x.npy'
-    diff -r before opsrun-out/a
+    assert [ ! -e opsrun-out/a ]
 }
 
 @test "every command reports a standard output that is full, closed or a pipe with no reader" {
@@ -228,4 +227,48 @@ zero_kernel() {
     exits 2 run many.yaml
     assert_stderr 'many.yaml:22:3: this case takes the run over the limit of 2 million cases'
     assert [ ! -e opsrun-out/report.json ]
+}
+
+has_ended() {
+    [[ $(ps -o stat= -p "$1") != [^Z]* ]]
+}
+
+# Starts opsrun, and kills it once the user's code has written the file `pids`. All of those must end.
+kill_when_started() {
+    rm -f pids
+    opsrun "$@" >/dev/null 2>&1 3>&- &
+    await test -s pids
+    kill -KILL $!
+    wait $! || true
+    for pid in $(<pids); do
+        await has_ended "$pid"
+    done
+}
+
+@test "a kill ends all that the command started, and leaves a report that says so" {
+    echo '{op: Neg, shape: [1]}' >a.yaml
+    # shellcheck disable=SC2016
+    zero_kernel 'sleep 90 & near=$!; far=$(setsid sleep 90 >/dev/null & echo $!); echo $$ $near $far >pids; wait'
+    for pair in run:report check:check bench:bench; do
+        for shard in '' 1/2; do
+            report=opsrun-out/${pair#*:}${shard:+-1-of-2}.json
+            exits 0 "${pair%:*}" a.yaml ${shard:+--shard "$shard"}
+            cp "$report" earlier.json
+            TMPDIR=$PWD kill_when_started "${pair%:*}" a.yaml --exec ./zero ${shard:+--shard "$shard"}
+            assert_equal "$(jq -c '[.incomplete != null, .cases]' "$report")" '[true,[]]'
+        done
+    done
+    TMPDIR=$PWD kill_when_started bench a.yaml --exec ./zero --shard 1/2
+    cmp earlier.json opsrun-out/bench-1-of-2.prev.json
+}
+
+@test "a kill ends all that a library started" {
+    echo '{op: Neg, shape: [1]}' >a.yaml
+    cc -shared -fPIC -x c - -o slow.so <<'END'
+#include <stdlib.h>
+__attribute__((constructor)) static void start(void) {
+    exit(system("setsid sleep 90 & echo $PPID $$ $! >pids; wait"));
+}
+END
+    TMPDIR=$PWD kill_when_started check a.yaml --kernel ./slow.so
 }

@@ -31,8 +31,8 @@ def npy_bytes(array):
     return stream.getvalue()
 
 
-def cap_address_space():
-    resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+def cap_address_space(size=4 << 30):
+    resource.setrlimit(resource.RLIMIT_AS, (size, size))
 
 
 class SurvivalTest(CaseTest):
@@ -114,6 +114,67 @@ class LimitTest(SurvivalTest):
             self.assert_refuses(f"{{op: Neg, inputs: [{'a/' * depth}x.npy]}}", "invalid", "", ["run"])
 
 
+@unittest.skipUnless(CAN_BE_CAPPED, "this build cannot run under an address-space cap")
+class TightCapTest(SurvivalTest):
+    def test_products_give_a_result_or_an_error(self):
+        matrix = np.random.default_rng(0).standard_normal((600, 600)).astype("f4")
+        self.write("x.npy", npy_bytes(matrix))
+        self.write("a.yaml", "{op: Qr, inputs: [x.npy]}")
+        diagonal = abs(np.linalg.qr(matrix.astype("f8"), "r").diagonal())
+        statuses = set()
+        for megabytes in [60, 150, 200, 244, 330, 480]:
+            for threads in ["2", "64"]:
+                with self.subTest(megabytes=megabytes, threads=threads):
+                    entry, = self.entries("run", "a.yaml", "--isa", "baseline", "--threads", threads,
+                                          before=["timeout", "-s", "KILL", "60"],
+                                          preexec_fn=lambda: cap_address_space(megabytes << 20))
+                    statuses.add(entry["status"])
+                    if entry["status"] == "ok":
+                        np.testing.assert_allclose(abs(np.load(self.folder / "opsrun-out/a/r.npy").diagonal()),
+                                                   diagonal, atol=1e-3)
+        self.assertEqual(statuses, {"ok", "unsupported"})
+
+    def test_a_large_report_takes_a_few_times_its_size(self):
+        self.write("a.yaml", "{name: s, op: Neg, shape: [N], sweep: {N: [1]}}")
+        report = json.loads(self.launch("bench", "a.yaml", "--time", "0.001", "--json").stdout)
+        entry, = report["cases"]
+        entry["timing"]["samples_ns"] = [1500] * 10
+        for name in "ab":
+            report["cases"] = [{**entry, "id": f"{name}{i}"} for i in range(10000)]
+            self.write(f"{name}.json", json.dumps(report, separators=",:"))
+        cap = (24 << 20) + 6 * (self.folder / "a.json").stat().st_size
+        for command in ["diff", "json", "csv", "junit", "gbench", "html"]:
+            with self.subTest(command):
+                words = ["diff", "a.json", "a.json"] if command == "diff" else [
+                    "report", "a.json", "b.json", "--format", command]
+                done = self.launch(*words, preexec_fn=lambda: cap_address_space(cap))
+                self.assertEqual(done.returncode, 0, done.stderr)
+                self.assertIn(b"a9999", done.stdout)
+
+
+class CgroupTest(SurvivalTest):
+    def report_under(self, files, text):
+        """Runs the case in a mount namespace where a folder of our own stands in for the cgroup tree."""
+        for name, content in files.items():
+            self.write(f"tree/{name}", f"{content}\n")
+        before = ["unshare", "-rm", "sh", "-c", 'mount --bind tree /sys/fs/cgroup && exec "$@"', "sh"]
+        if not shutil.which("unshare") or subprocess.run([*before, "true"], cwd=self.folder,
+                                                         capture_output=True).returncode:
+            self.skipTest("needs a mount namespace")
+        return json.loads(self.launch("run", self.write("a.yaml", text), "--json", before=before).stdout)
+
+    def test_a_version_1_quota_sets_the_threads(self):
+        for quota, threads in [(50000, 1), (150000, 2), (-1, len(os.sched_getaffinity(0)))]:
+            report = self.report_under({"cpu/cpu.cfs_quota_us": quota, "cpu/cpu.cfs_period_us": 100000}, CASE)
+            self.assertEqual(report["host"]["threads"], min(threads, len(os.sched_getaffinity(0))))
+
+    def test_a_version_1_memory_limit_counts_what_is_in_use(self):
+        files = {"memory/memory.limit_in_bytes": 100 << 20, "memory/memory.usage_in_bytes": 95 << 20,
+                 "memory/memory.stat": f"cache 0\ntotal_cache {5 << 20}"}
+        report = self.report_under(files, "{op: Neg, shape: [4000000]}")
+        self.assertIn("--max-memory is 8.0 MiB", report["cases"][0]["error"])
+
+
 class CutShortTest(SurvivalTest):
     def write_prefixes(self, content, ending):
         return [self.write(f"cut/ttk{size:04}{ending}", content[:size]) for size in range(len(content) + 1)]
@@ -161,7 +222,7 @@ class CutShortTest(SurvivalTest):
 
 
 class KillTest(SurvivalTest):
-    def test_a_kill_at_each_write_leaves_only_whole_files(self):
+    def test_a_kill_at_each_write_leaves_whole_files_of_one_run(self):
         if RUNNER or not shutil.which("strace") or subprocess.run(["strace", "true"], capture_output=True).returncode:
             self.skipTest("needs strace, to deliver the kill")
         self.write("a.yaml", "{op: Qr, shape: [6, 4]}")
@@ -170,7 +231,8 @@ class KillTest(SurvivalTest):
         self.launch(*run, "--out", "new", "--seed", "1")
         old, new = self.files_in("old"), self.files_in("new")
         headers = sum(name.endswith(".npy") for name in old)
-        for calls, total in [("write", len(old) + headers), ("/^rename", len(old))]:
+        # The report is written twice: as unfinished, and at the end.
+        for calls, total in [("write", len(old) + headers + 1), ("/^rename", len(old) + 1)]:
             for count in range(1, total + 1):
                 shutil.rmtree(self.folder / "out", ignore_errors=True)
                 shutil.copytree(self.folder / "old", self.folder / "out")
@@ -178,10 +240,9 @@ class KillTest(SurvivalTest):
                                    before=["strace", f"--trace={calls}", f"--inject={calls}:signal=KILL:when={count}"])
                 self.assertEqual(done.returncode, -9, done.stderr)
                 left = self.files_in("out")
-                self.assertEqual(left.keys(), old.keys())
-                self.assertEqual(left.pop("report.json"), old["report.json"])
-                for name, content in left.items():
-                    self.assertIn(content, [old[name], new[name]], (calls, count, name))
+                if left != old:
+                    self.assertIn("incomplete", json.loads(left.pop("report.json")), (calls, count))
+                    self.assertTrue(left.items() <= old.items() or left.items() <= new.items(), (calls, count))
         self.assertEqual(self.launch(*run, "--out", "out", "--seed", "1").returncode, 0)
         self.assertEqual(self.files_in("out/a"), self.files_in("new/a"))
 

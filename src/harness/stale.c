@@ -1,0 +1,146 @@
+#include "harness/stale.h"
+
+#include "io/file.h"
+#include "io/own_file.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Under the case's folder, each before the one that holds it. */
+static const char *const area_folders[][5] = {
+    [AREA_RESULTS] = {"inputs", ""},
+    [AREA_FAILURE] = {"failed/inputs", "failed/want", "failed/got", "failed"},
+};
+
+typedef struct {
+    const char *name, *path; /* under --out, and as it is opened */
+    bool ours, read;
+} Found;
+
+static const char *joined(Arena *arena, const char *folder, const char *name) {
+    return arena_adopt(arena, g_build_filename(folder, name, NULL));
+}
+
+static bool same_place(const char *path, const char *other) {
+    g_autofree char *first = path_resolve(path), *second = path_resolve(other);
+    return g_str_equal(first, second);
+}
+
+/* Whether no link or ".." on the way could lead outside --out. */
+static bool lies_within(const char *out, const char *name) {
+    g_autofree char *root = path_resolve(out), *path = g_build_filename(root, name, NULL), *real = path_resolve(path);
+    return g_str_equal(path, real);
+}
+
+bool got_reads_folder(const Job *job, const char *folder) {
+    const char *got = job->settings->got, *path = joined(job->arena, job->settings->out, folder);
+    return got && (same_place(path, got) || same_place(path, joined(job->arena, got, job->spec->folder)));
+}
+
+static void find_in_folder(Job *job, const char *folder, GArray *found) {
+    const char *out = job->settings->out;
+    g_autoptr(GDir) listing = g_dir_open(joined(job->arena, out, folder), 0, NULL);
+    if (!listing || !lies_within(out, folder))
+        return;
+    bool got = got_reads_folder(job, folder);
+    for (const char *entry; (entry = g_dir_read_name(listing));) {
+        const char *name = joined(job->arena, folder, entry), *path = joined(job->arena, out, name);
+        if (!path_has_suffix(entry, ".npy") && !path_has_suffix(entry, ".bin"))
+            continue;
+        Found file = {name, path, own_file_is_marked(path, name), got || !suite_may_write(job->suite, path, NULL)};
+        g_array_append_val(found, file);
+    }
+}
+
+static GArray *find_tensors(Job *job, Area area) {
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(Found));
+    for (const char *const *part = area_folders[area]; *part; part++)
+        find_in_folder(job, joined(job->arena, job->spec->folder, *part), found);
+    return found;
+}
+
+static void remove_found(Job *job, Area area, const GArray *found) {
+    bool any = false;
+    for (guint i = 0; i < found->len; i++) {
+        const Found *file = &g_array_index(found, Found, i);
+        any |= file->ours && !file->read && unlink(file->path) == 0;
+    }
+    for (const char *const *part = area_folders[area]; any && *part; part++) {
+        const char *folder = joined(job->arena, job->spec->folder, *part);
+        if (lies_within(job->settings->out, folder))
+            rmdir(joined(job->arena, job->settings->out, folder));
+    }
+    if (any)
+        rmdir(joined(job->arena, job->settings->out, job->spec->folder));
+}
+
+void stale_remove(Job *job, Area area) {
+    g_autoptr(GArray) found = find_tensors(job, area);
+    remove_found(job, area, found);
+}
+
+static bool has_saved(const Result *result, Area area) {
+    return area == AREA_FAILURE ? result->saved != NULL : result->output_count && result->outputs[0].file;
+}
+
+void stale_settle(Job *job, Area area) {
+    /* Of a file that could not be read, neither the cases nor what they read is known. */
+    if (area == AREA_NONE || !job->spec->fields[CASE_OP])
+        return;
+    g_autoptr(GArray) found = find_tensors(job, area);
+    bool any_read = false;
+    const char *stranger = NULL;
+    int strangers = 0;
+    for (guint i = 0; i < found->len; i++) {
+        const Found *file = &g_array_index(found, Found, i);
+        any_read |= file->read;
+        if (!file->ours && !file->read && (strangers++ == 0 || strcmp(file->name, stranger) < 0))
+            stranger = file->name;
+    }
+    /* A case that is refused for reading what it would replace must not cost the rest of the folder. */
+    if (!has_saved(&job->result, area) && !(any_read && job->result.status == STATUS_INVALID))
+        remove_found(job, area, found);
+    if (stranger)
+        job->result.notes = arena_append_text(
+            job->arena, job->result.notes,
+            arena_printf(job->arena, "the case's folder holds %d tensor file%s not from this run; opsrun kept '%s'%s",
+                         strangers, strangers == 1 ? "" : "s", stranger, strangers == 1 ? "" : " and the rest"));
+}
+
+static bool ends_with_checksum(GMappedFile *file, size_t bytes, const char *sha256) {
+    if (!file || g_mapped_file_get_length(file) < bytes)
+        return false;
+    const char *data = bytes ? g_mapped_file_get_contents(file) + g_mapped_file_get_length(file) - bytes : "";
+    g_autofree char *found = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)data, bytes);
+    return g_str_equal(found, sha256);
+}
+
+static void recognise_pair(const char *out, const cJSON *tensor) {
+    const char *name = json_get_text(tensor, "file"), *sha256 = json_get_text(tensor, "sha256");
+    if (!name || !sha256 || !g_str_has_suffix(name, ".npy"))
+        return;
+    g_autofree char *raw_name = g_strdup_printf("%.*s.bin", (int)(strlen(name) - strlen(".npy")), name);
+    g_autofree char *path = g_build_filename(out, name, NULL), *raw_path = g_build_filename(out, raw_name, NULL);
+    /* Beside a twin that has its mark, a file without one is a dump, however right it is. */
+    if (own_file_is_marked(path, name) || own_file_is_marked(raw_path, raw_name) || !lies_within(out, name))
+        return;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    g_autoptr(GMappedFile) raw = g_mapped_file_new(raw_path, FALSE, NULL);
+    size_t bytes = raw ? g_mapped_file_get_length(raw) : 0;
+    if (ends_with_checksum(file, bytes, sha256))
+        own_file_mark(path, name);
+    if (ends_with_checksum(raw, bytes, sha256))
+        own_file_mark(raw_path, raw_name);
+}
+
+void stale_recognise(const char *out, const Report *report) {
+    for (guint i = 0; i < report->cases->len; i++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, i));
+        for (const char *const *side = (const char *const[]){"inputs", "outputs", NULL}; *side; side++) {
+            const cJSON *tensors = json_get(entry, *side), *tensor;
+            cJSON_ArrayForEach(tensor, tensors) {
+                recognise_pair(out, tensor);
+            }
+        }
+    }
+}
