@@ -41,7 +41,7 @@ class FormatTest(CaseTest):
         path = self.folder / f"out.{form}"
         done = self.opsrun("report", source, "--format", form, "-o", path)
         self.assertTrue(path.exists(), done.stderr)
-        with path.open(encoding="utf-8", newline="") as file:
+        with path.open(encoding="utf-8-sig" if form == "csv" else "utf-8", newline="") as file:
             if form == "csv":
                 return list(csv.DictReader(file, strict=True))
             if form == "junit":
@@ -56,6 +56,12 @@ class FormatTest(CaseTest):
         self.assertEqual({key: first[key] for key in want}, want)
         self.assertEqual({key: value for key, value in second.items() if value != ""},
                          {"id": "b", "op": "Qr", "arch": "DAV_2201", "status": "invalid"})
+
+    def test_csv_tells_excel_that_it_is_utf8(self):
+        self.convert("csv", [entry("加法", "ok")])
+        saved = (self.folder / "out.csv").read_bytes()
+        self.assertTrue(saved.startswith("id,".encode("utf-8-sig")))
+        self.assertIn("加法".encode(), saved)
 
     def test_csv_keeps_text_as_text(self):
         names = awkward_names()

@@ -81,6 +81,8 @@ static const char *separator_after(size_t column) {
 }
 
 void report_format_csv(GString *text, const cJSON *report) {
+    /* Without a byte-order mark, Excel reads the file in the system's code page. */
+    g_string_append(text, "\xef\xbb\xbf");
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         g_string_append_printf(text, "%s%s", columns[i].heading, separator_after(i));
     const cJSON *cases = json_get(report, "cases");
