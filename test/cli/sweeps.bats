@@ -30,6 +30,16 @@ YAML
     exits 2 run a.yaml --set M
 }
 
+@test "an axis that nothing uses is pointed out" {
+    tall | sed 's/, dtype: .T//' >a.yaml
+    exits 0 infer a.yaml --json
+    assert_json '[.cases[].notes | length]' '[1,1,1,1]'
+    assert_output --partial 'nothing uses the sweep axis T'
+    echo '{op: Neg, inputs: [$''X], sweep: {X: [{shape: [N]}], N: [2]}}' >b.yaml
+    exits 0 run b.yaml
+    refute_output --partial 'nothing uses'
+}
+
 @test "a mode label is not a symbol" {
     echo '{op: Permutation, shape: [2], attrs: {modeA: [N], modeD: [N]}}' >a.yaml
     exits 2 run a.yaml --set N=1

@@ -52,12 +52,12 @@ static bool case_has(const Case *spec, const char *name, bool or_fresh) {
         if (spec->fields[field] && node_has(&search, spec->fields[field], expressions))
             return true;
     }
-    /* A value may be a whole shape, with symbols of its own. */
+    /* A value may be a whole shape or tensor, with symbols of its own. */
     for (int axis = 0; axis < spec->axis_count; axis++) {
         const CaseAxis *swept = &spec->axes[axis];
         for (int i = 0; i < (or_fresh ? swept->count : 1); i++) {
             const Node *value = or_fresh ? swept->values[i] : sweep_value(spec, swept->name);
-            if (value->kind == NODE_LIST && node_has(&search, value, true))
+            if (!value->text && node_has(&search, value, true))
                 return true;
         }
     }

@@ -124,6 +124,10 @@ static void set_axes(Arena *arena, Case *base, const AxisOverride *overrides, GH
     base->axes = axes->len ? arena_copy(arena, axes->data, axes->len * sizeof(CaseAxis)) : NULL;
     if (!sound || !check_points(base, &error))
         case_reject(base, arena, error);
+    for (int i = 0; base->status == STATUS_OK && i < base->axis_count; i++)
+        if (!case_can_bind(base, base->axes[i].name))
+            case_note(base, arena, "nothing uses the sweep axis %s; write $%s where its value belongs",
+                      base->axes[i].name, base->axes[i].name);
 }
 
 GPtrArray *sweep_expand(Arena *arena, const GPtrArray *cases, const AxisOverride *overrides, GError **error) {
