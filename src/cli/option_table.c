@@ -52,6 +52,12 @@ static bool read_set(const Node *value, Invocation *invocation, GError **error) 
     return true;
 }
 
+static bool read_encoding(const Node *value, Invocation *invocation, GError **error) {
+    g_autofree char *nothing = g_convert("", 0, "UTF-8", value->text, NULL, NULL, NULL);
+    invocation->settings.encoding = value->text;
+    return nothing || node_refuse(value, "--encoding", "one that `iconv -l` lists, such as gb18030", error);
+}
+
 static bool read_threads(const Node *value, Invocation *invocation, GError **error) {
     int64_t threads;
     if (!node_to_integer(value, "--threads", &threads, NULL) || threads < 1 || threads > PARALLEL_MAX_THREADS)
@@ -183,6 +189,7 @@ const Option options[MOST_OPTIONS] = {
     {"set", "NAME=V,...", OPTIONS_CASES, read_set, 0, "Add or replace a sweep axis; repeatable"},
     {"filter", "GLOB", OPTIONS_CASES, STORED_IN(settings.filter), "Only the cases whose id matches"},
     {"shard", "K/N", OPTIONS_CASES, read_shard, 0, "Only the K-th of N disjoint parts, from 1"},
+    {"encoding", "NAME", OPTIONS_CASES, read_encoding, 0, "Of tables that are not UTF-8, such as gb18030"},
     {"out", "DIR", OPTIONS_CASES, STORED_IN(settings.out), "Folder for outputs and reports (default opsrun-out)"},
     {"threads", "N", OPTIONS_CASES, read_threads, 0, "Threads (default: the CPUs this process may use)"},
     {"isa", "NAME", OPTIONS_CASES, read_isa, 0, "Highest instruction set to use: baseline, avx2 or avx512"},

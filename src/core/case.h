@@ -27,12 +27,19 @@ typedef struct {
     int count;
 } CaseAxis;
 
+/* What a table's row holds that no field of a case can. */
+typedef struct {
+    bool names_api;                            /* in place of an operator */
+    const Node *scalar_dtypes, *scalar_ranges; /* an API's; NULL if not given */
+    const Node *declared_outputs;              /* a list of tensors, each perhaps with a shape and a dtype */
+} RowExtras;
+
 typedef struct {
     const char *id;
     const char *folder; /* for its outputs, under --out */
     Place place;
     const Node *fields[CASE_FIELD_COUNT]; /* NULL where not given */
-    bool from_table; /* it names no file; until it is adapted to its operator, attrs also holds constant inputs */
+    RowExtras *row; /* NULL unless from a table; until such a case is adapted, attrs also holds the values of inputs */
 
     /* Of its sweep, and which point of their product it is; the last axis runs fastest. */
     const char *name; /* the id without its axes */

@@ -62,6 +62,11 @@ const char *name_nearest(const char *word, const char *const *names) {
     return nearest;
 }
 
+const char *name_mistyped(const char *word, const char *const *names) {
+    const char *nearest = name_nearest(word, names);
+    return nearest && edit_distance(word, nearest) <= (strlen(nearest) < 10 ? 1 : 2) ? nearest : NULL;
+}
+
 gunichar first_lookalike(const char *line) {
     for (gunichar letter;
          (letter = g_utf8_get_char_validated(line, -1)) && letter != '\n' && g_unichar_validate(letter);

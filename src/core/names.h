@@ -11,6 +11,9 @@ int name_index(const char *word, const char *const *names);
 /* The name that `word` is most likely a misspelling of, or NULL if none is close. */
 const char *name_nearest(const char *word, const char *const *names);
 
+/* The same, but only within one edit, or two of a long name: for where other words are welcome. */
+const char *name_mistyped(const char *word, const char *const *names);
+
 /* Refuses `word` as an unknown `what` ("attribute"), offering the nearest name or the list. Returns false. */
 bool name_unknown(const char *what, const char *word, const char *const *names, Place place, GError **error);
 

@@ -1,6 +1,7 @@
 #include "harness/job.h"
 
 #include "harness/bind/bind.h"
+#include "harness/bind/declared.h"
 #include "harness/bind/outputs.h"
 #include "ops/op.h"
 #include "ops/route.h"
@@ -47,6 +48,7 @@ static bool describe(Job *job, GError **error) {
     if (!infer_shapes(problem, error))
         return false;
     result->constraints = constraints_text(job->arena, &problem->constraints);
+    declared_drop_absent(job);
     if (!bind_outputs(job, error) || !problem_check_dtypes(problem, error) || !route(job, error) ||
         !problem_resolve_dtypes(problem, error))
         return false;
@@ -55,6 +57,8 @@ static bool describe(Job *job, GError **error) {
     result->attrs = problem_attr_values(problem);
     result->attr_count = op_attr_count(problem->op);
     result->hazards = op_hazards(problem, NULL, &result->hazard_count);
+    declared_note_differences(job);
+    declared_complete_raw_files(job);
     return check_expected_core(job, error) && bind_expectations(job, error);
 }
 

@@ -17,7 +17,8 @@ typedef struct {
     size_t max_memory; /* per case */
     double seconds;    /* the sampling budget per case */
     const char *out;
-    const char *filter; /* or NULL */
+    const char *filter;   /* or NULL */
+    const char *encoding; /* of tables; NULL for UTF-8 */
     AxisOverride *overrides;
     int shard, shard_count; /* from 1; both 0 for a whole run */
 

@@ -1,5 +1,8 @@
 #include "io/python_literal.h"
 
+#include "core/names.h"
+#include "io/python_arithmetic.h"
+
 #include <string.h>
 
 enum { MAX_DEPTH = 64 };
@@ -28,7 +31,9 @@ static bool take(Parser *parser, char expected) {
 }
 
 static const Node *expected(const Parser *parser, const char *what) {
-    if (*parser->next)
+    if ((guchar)*parser->next >= 0x80 && first_lookalike(parser->next))
+        refuse_lookalike(first_lookalike(parser->next), parser->place, parser->error);
+    else if (*parser->next)
         error_set(parser->error, STATUS_INVALID, parser->place, "expected %s at character %td, before \"%.20s\"", what,
                   parser->next - parser->start + 1, parser->next);
     else
@@ -99,6 +104,8 @@ static const Node *parse_items(Parser *parser, char closer) {
             return NULL;
         if (take(parser, ','))
             any_comma = true;
+        else if (peek(parser) && strchr("*/%+-", *parser->next) && strpbrk(parser->start, G_CSET_DIGITS))
+            return expected(parser, "a comma, since only arithmetic that stays in whole numbers is worked out,");
         else if (peek(parser) != closer)
             return expected(parser, closer ? arena_printf(parser->arena, "a comma or '%c'", closer) : "a comma");
     }
@@ -110,6 +117,11 @@ static const Node *parse_items(Parser *parser, char closer) {
 
 static const Node *parse_value(Parser *parser) {
     static const char brackets[][2] = {{'(', ')'}, {'[', ']'}, {'{', '}'}};
+    long double number;
+    size_t length = python_arithmetic(parser->next, &number);
+    parser->next += length;
+    if (length)
+        return node_new_scalar(parser->arena, parser->place, arena_printf(parser->arena, "%.0Lf", number));
     for (size_t i = 0; i < G_N_ELEMENTS(brackets); i++)
         if (take(parser, brackets[i][0]))
             return parse_items(parser, brackets[i][1]);

@@ -1,4 +1,4 @@
-/* Python's literal syntax, which .npy headers and TTK cells use. Nothing is evaluated. */
+/* Python's literal syntax, which .npy headers and TTK cells use. Only arithmetic on whole numbers is evaluated. */
 #pragma once
 
 #include "core/node.h"

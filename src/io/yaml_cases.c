@@ -6,7 +6,7 @@
 
 enum { KEY_ATTRIBUTES = CASE_FIELD_COUNT, KEY_CASES, KEY_COUNT };
 
-static const char *const keys[KEY_COUNT + 1] = {
+const char *const yaml_case_keys[KEY_COUNT + 1] = {
     [CASE_NAME] = "name",
     [CASE_DESCRIPTION] = "description",
     [CASE_SWEEP] = "sweep",
@@ -38,7 +38,7 @@ static const Node *without_extensions(Arena *arena, const Node *map) {
 static bool read_fields(Arena *arena, const Node *node, const Node *fields[KEY_COUNT], GError **error) {
     if (node->kind != NODE_MAP)
         return node_refuse(node, "a case", "a mapping, such as {op: Qr, shape: [64, 32]}", error);
-    if (!node_fields(without_extensions(arena, node), "key", keys, fields, error))
+    if (!node_fields(without_extensions(arena, node), "key", yaml_case_keys, fields, error))
         return false;
     if (fields[KEY_ATTRIBUTES] && fields[CASE_ATTRS])
         return invalid_at(error, fields[KEY_ATTRIBUTES]->place, "attributes and attrs are one key; keep one");
@@ -65,7 +65,7 @@ static void add_case(Arena *arena, const Node *node, const Node *const *defaults
     /* A rejected case keeps its name, and its inputs stay safe from other cases' writes. */
     for (int field = 0; field < CASE_FIELD_COUNT; field++)
         added->fields[field] =
-            with_default(arena, field, error ? node_find(node, keys[field]) : fields[field], defaults[field]);
+            with_default(arena, field, error ? node_find(node, yaml_case_keys[field]) : fields[field], defaults[field]);
     if (error)
         case_reject(added, arena, error);
 }
@@ -128,7 +128,7 @@ char *yaml_cases_format(const Case *spec) {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     for (int field = 0; field < CASE_FIELD_COUNT; field++)
         if (spec->fields[field])
-            json_add(json, keys[field], node_json(spec->fields[field]));
+            json_add(json, yaml_case_keys[field], node_json(spec->fields[field]));
     GString *text = g_string_new(NULL);
     json_append(text, json);
     return g_string_free(text, FALSE);

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) text = file_read(fuzz_file(data, size), 1, &error);
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
-    if (!text || !ttk_cases_parse(arena, "ttk_fuzz.csv", text, cases, &error))
+    if (!text || !ttk_cases_parse(arena, "ttk_fuzz.csv", text, NULL, cases, &error))
         return 0;
     for (guint i = 0; i < cases->len; i++)
         table_case_adapt(arena, cases->pdata[i]);

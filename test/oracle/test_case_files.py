@@ -97,3 +97,23 @@ class CaseFileTest(CaseTest):
                                          for name in ["nchw", "FRACTAL_NZ"]])
         self.assertEqual(label.status, "ok")
         self.assert_refused(blocked, "unsupported", "FRACTAL_NZ")
+
+
+class FolderSearchTest(CaseTest):
+    FOREIGN = ["spack:\n  specs: [cmake]\n  view: true\n", "name: tool\nversion: 2\narch: x86\nos: linux\n",
+               "- repo: a\n- repo: b\n", "kind: {{ .Values.kind }}\n\t- x\n", "home: !ENV HOME\n", "- a\n- b\n"]
+    MISTAKEN = ["{opp: Neg, shape: [2]}", "operator: Neg\nshap: [2]\n", "op: Neg\nshape: [2\n", "op:Neg", "op：Neg",
+                "tests:\n  - {op: Neg, shape: [2]}\n", "- {op: Neg, a: 1, b: 2}", "cases: 3", "shape: [2]", "name: a"]
+
+    def test_only_what_is_plainly_no_case_is_passed_over(self):
+        (self.folder / "tree").mkdir()
+        for kind, texts in {"foreign": self.FOREIGN, "mistaken": self.MISTAKEN}.items():
+            for i, text in enumerate(texts):
+                (self.folder / "tree" / f"{kind}{i}.yaml").write_text(text, encoding="utf-8")
+
+        def reported(*named):
+            return [outcome.error.split(".")[0] for outcome in self.run_file("tree", *named, command="explain")]
+
+        mistaken = [f"tree/mistaken{i}" for i in range(len(self.MISTAKEN))]
+        self.assertEqual(reported(), mistaken)
+        self.assertEqual(reported("tree/foreign0.yaml"), ["tree/foreign0", *mistaken])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 
 import numpy as np
 from support import ROOT, CaseTest, load_tensor
@@ -42,11 +43,31 @@ class TableTest(CaseTest):
         clean = table_text([HEADER, *ROWS])
         want = [outcome.outputs for outcome in self.run_table(clean)]
         self.assertEqual([outputs["y"].shape for outputs in want], [(3, 2), (3, 2)])
-        for text in [clean.encode("utf-8-sig"), clean.replace("\r\n", "\r"), table_text([HEADER, *ROWS], delimiter=";"),
+        for text in [clean.encode("utf-8-sig"), clean.encode("utf-16"), ("\ufeff" + clean).encode("utf-16-be"),
+                     clean.replace("\r\n", "\r"), table_text([HEADER, *ROWS], delimiter=";"),
                      table_text([HEADER, *ROWS], delimiter="\t"), table_text([HEADER, *ROWS], quoting=csv.QUOTE_ALL),
                      table_text([["My cases"], [], [name.upper() for name in HEADER], *ROWS, [""] * 6])]:
             np.testing.assert_equal([outcome.outputs for outcome in self.run_table(text)], want)
-        self.assert_refused(self.run_table(clean.encode("utf-16"))[0], "invalid", "UTF-8")
+        self.assert_refused(self.run_table(clean.encode("utf-16-le"))[0], "invalid", "--encoding")
+        named = self.run_table(clean.encode("utf-16-le"), "--encoding", "utf-16le")
+        np.testing.assert_equal([outcome.outputs for outcome in named], want)
+
+    def test_a_table_from_chinese_excel(self):
+        text = table_text([[*HEADER, "remark", "负责人"], [*ROWS[0], "转置", "张三"], ["变形", *ROWS[1][1:], "", ""]])
+        first, second = self.run_table(text.encode("gb18030"))
+        self.assertEqual(first.status, "ok")
+        self.assert_refused(second, "invalid", ":3:1:", "--encoding")
+        for saved in [text.encode("gb18030"), text.encode("utf-8-sig")]:
+            first, second = self.run_table(saved, "--encoding", "gb18030")
+            self.assertEqual((first.entry["description"], second.entry["id"], second.status), ("转置", "变形", "ok"))
+        self.assert_refused(self.run_table(text.encode("gb18030"), "--encoding", "ascii")[0], "invalid", "not ascii")
+        self.assertIn("--encoding is 'gb1830'", self.opsrun("run", "ttk_t.csv", "--encoding", "gb1830").stderr)
+
+    def test_a_workbook_is_named_as_such(self):
+        for name in ["cases.xlsx", "renamed.csv"]:
+            with zipfile.ZipFile(self.folder / name, "w") as workbook:
+                workbook.writestr("xl/workbook.xml", "<workbook/>")
+            self.assert_refused(self.run_file(name)[0], "invalid", "Excel workbook", "CSV")
 
     def test_a_bad_row_costs_only_itself(self):
         lines = table_text([HEADER, *ROWS]).splitlines(keepends=True)
@@ -62,11 +83,6 @@ class TableTest(CaseTest):
     def test_ranges_for_the_members_of_a_list(self):
         row = ["r", "add_n", "(((3,), (3,), (3,)),)", "int32", "", "((1, 1), (2, 2), (4, 4))"]
         np.testing.assert_array_equal(self.run_table(table_text([HEADER, row]))[0].outputs["y"], [7] * 3)
-
-    def test_an_api_parameter_is_not_ignored(self):
-        text = table_text([["api_name", "tensor_view_shapes", "tensor_dtypes", "attributes"],
-                           ["aclnnAdd", "((2,), (2,), (2,))", "float32", "{'alpha': 5}"]])
-        self.assert_refused(self.run_table(text)[0], "unsupported", "alpha")
 
     def test_a_folder_is_searched_and_a_long_run_summed_up(self):
         (self.folder / "deep").mkdir()

@@ -38,9 +38,9 @@ static bool read_table_value(const Node *node, long double *value, GError **erro
 }
 
 static bool bind_table_range(Arena *arena, const Node *node, Fill *fill, GError **error) {
-    if (node->kind != NODE_LIST || node->count == 1)
+    if (node->kind != NODE_LIST)
         return node_refuse(node, "the range", "a low and a high end, and then any values to plant", error);
-    long double *values = ARENA_NEW(arena, long double, node->count);
+    long double *values = ARENA_NEW(arena, long double, node->count + 1);
     fill->values = values;
     for (int i = 0; i < node->count; i++) {
         if (node_present(node->items[i]) && !read_table_value(node->items[i], &values[fill->value_count++], error))
@@ -48,6 +48,8 @@ static bool bind_table_range(Arena *arena, const Node *node, Fill *fill, GError 
         if (!node_present(node->items[i]) && i < 2)
             values[fill->value_count++] = table_default_range[i];
     }
+    if (node->count == 1)
+        values[fill->value_count++] = node_present(node->items[0]) ? values[0] : table_default_range[1];
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/names.h"
 #include "core/typed.h"
+#include "harness/cases/foreign_yaml.h"
 #include "harness/cases/naming.h"
 #include "harness/cases/sweep.h"
 #include "harness/cases/table_case.h"
@@ -23,31 +24,54 @@ static bool is_case_file(const char *name) {
            (g_ascii_strncasecmp(name, "ttk", 3) == 0 && path_has_suffix(name, ".csv"));
 }
 
-static void add_file(Suite *suite, const char *path, GBytes *text, GError *error) {
+/* A workbook goes to the reader of tables too, which says what it is. */
+static bool is_table(const char *path) {
+    return path_has_suffix(path, ".csv") || path_has_suffix(path, ".xlsx") || path_has_suffix(path, ".xls");
+}
+
+static void add_file(Suite *suite, const char *path, GBytes *text, const char *encoding, GError *error) {
     const char *file = arena_text(suite->arena, path);
     guint first = suite->cases->len;
-    bool table = path_has_suffix(path, ".csv");
-    if (text && (table ? ttk_cases_parse : yaml_cases_parse)(suite->arena, file, text, suite->cases, &error)) {
-        for (guint i = first; table && i < suite->cases->len; i++)
-            table_case_adapt(suite->arena, suite->cases->pdata[i]);
+    bool read = text && (is_table(path) ? ttk_cases_parse(suite->arena, file, text, encoding, suite->cases, &error)
+                                        : yaml_cases_parse(suite->arena, file, text, suite->cases, &error));
+    for (guint i = first; is_table(path) && i < suite->cases->len; i++)
+        table_case_adapt(suite->arena, suite->cases->pdata[i]);
+    if (read)
         return;
-    }
     Case *rejected = ARENA_NEW(suite->arena, Case, 1);
     rejected->place = (Place){file, 1, 1};
     case_reject(rejected, suite->arena, error);
     g_ptr_array_add(suite->cases, rejected);
 }
 
-static void add_files(Suite *suite, const char *const *paths) {
+static bool any_names_operator(const GPtrArray *cases, guint first) {
+    for (guint i = first; i < cases->len; i++)
+        if (((const Case *)cases->pdata[i])->fields[CASE_OP])
+            return true;
+    return false;
+}
+
+static void add_files(Suite *suite, const char *const *paths, const char *encoding) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    for (; *paths; paths++)
+    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (; *paths; paths++) {
+        g_hash_table_add(named, path_resolve(*paths));
         path_expand(*paths, is_case_file, files);
+    }
     for (guint i = 0; i < files->len; i++) {
-        if (!g_hash_table_add(suite->reads, path_resolve(files->pdata[i])))
+        const char *path = files->pdata[i];
+        g_autofree char *resolved = path_resolve(path);
+        if (!g_hash_table_add(suite->reads, g_strdup(resolved)))
             continue;
         GError *error = NULL;
-        g_autoptr(GBytes) text = file_read(files->pdata[i], MAX_CASE_FILE_MIB, &error);
-        add_file(suite, files->pdata[i], text, error);
+        g_autoptr(GBytes) text = file_read(path, MAX_CASE_FILE_MIB, &error);
+        guint first = suite->cases->len;
+        add_file(suite, path, text, encoding, error);
+        if (text && !is_table(path) && !g_hash_table_contains(named, resolved) &&
+            !any_names_operator(suite->cases, first) && yaml_is_foreign(text)) {
+            g_ptr_array_set_size(suite->cases, (int)first);
+            suite->passed_over++;
+        }
     }
 }
 
@@ -70,8 +94,6 @@ static void note_reads(Suite *suite, const char *file, const Node *node) {
 }
 
 static void note_case_reads(Suite *suite, const Case *spec) {
-    if (spec->from_table)
-        return;
     for (CaseField field = CASE_INPUTS; field <= CASE_OUTPUTS; field++)
         note_reads(suite, spec->place.file, spec->fields[field]);
     for (const CaseAxis *axis = spec->axes; axis && axis < spec->axes + spec->axis_count; axis++)
@@ -125,12 +147,14 @@ static void keep_shard(GPtrArray *cases, const Settings *settings) {
 
 Suite *suite_load(const char *const *paths, const Settings *settings, GError **error) {
     g_autoptr(Suite) suite = g_new(Suite, 1);
-    *suite = (Suite){arena_new(), g_ptr_array_new(), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *suite = (Suite){.arena = arena_new(),
+                     .cases = g_ptr_array_new(),
+                     .reads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (paths[0]) {
-        add_files(suite, paths);
+        add_files(suite, paths, settings->encoding);
     } else {
         g_autoptr(GBytes) text = g_bytes_new_static(builtin_suite, sizeof builtin_suite - 1);
-        add_file(suite, "built-in", text, NULL);
+        add_file(suite, "built-in", text, NULL, NULL);
     }
     case_names_assign(suite->arena, suite->cases);
     g_autoptr(GPtrArray) written = suite->cases;

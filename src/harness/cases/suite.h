@@ -8,6 +8,7 @@ typedef struct {
     Arena *arena;
     GPtrArray *cases;  /* the selected Case records, in order */
     GHashTable *reads; /* paths, both as written and resolved */
+    int passed_over;   /* YAML files that a folder held and that are plainly not cases */
 } Suite;
 
 /* `paths` holds files and folders, NULL-terminated; with none, the suite is the built-in benchmark. A file that

@@ -1,22 +1,14 @@
 #include "harness/cases/table_case.h"
 
 #include "core/names.h"
+#include "core/node_list.h"
 #include "core/typed.h"
-#include "ops/op.h"
+#include "harness/cases/table_api.h"
+#include "harness/cases/table_keys.h"
 
 #include <string.h>
 
 enum { LONGEST_CONSTANT = 1024 };
-
-/* Tables add _in__ to some names, and use axis and axes for each other. */
-static const Node *find_attr(Arena *arena, const Node *attrs, const char *name) {
-    const char *other = strcmp(name, "axis") == 0 ? "axes" : strcmp(name, "axes") == 0 ? "axis" : name;
-    const char *const spellings[] = {name, arena_printf(arena, "%s_in__", name), other};
-    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
-        if (node_present(node_find(attrs, spellings[i])))
-            return node_find(attrs, spellings[i]);
-    return NULL;
-}
 
 /* A single value is repeated to fill the input's declared shape. */
 static const Node *fit_to_slot(Arena *arena, const Node *value, const Node *slot) {
@@ -43,80 +35,128 @@ static const Node *constant_input(Arena *arena, const InputDef *def, const Node 
     return node_new_map(arena, value->place, pairs, G_N_ELEMENTS(pairs));
 }
 
-static void adapt_inputs(Arena *arena, const OpDef *op, Case *spec) {
-    const Node *given = spec->fields[CASE_INPUTS];
-    int slots = op_input_slots(op);
-    /* Too many is for binding to refuse, or to take as one list. */
-    if (given->count > slots)
-        return;
-    NodePair inputs[MAX_INPUT_SLOTS];
-    for (int slot = 0; slot < slots; slot++) {
-        const InputDef *def = &op->inputs[slot];
-        const Node *input = slot < given->count ? given->items[slot] : NULL;
-        const Node *value = def->role == ROLE_DATA ? NULL : find_attr(arena, spec->fields[CASE_ATTRS], def->name);
-        if (value)
-            input = constant_input(arena, def, value, input);
-        else if (def->kind == SLOT_DYNAMIC && input && input->kind == NODE_MAP)
-            input = node_new_list(arena, input->place, &input, 1);
-        inputs[slot] = (NodePair){def->name, input};
-    }
-    spec->fields[CASE_INPUTS] = node_new_map(arena, given->place, inputs, slots);
+/* A single value fills the declared shape, and a list is laid out in it. */
+static const Node *data_input(Arena *arena, const Node *value, const Node *slot) {
+    const Node *view = node_find(slot, "view"), *dtype = node_find(slot, "dtype");
+    const Node *single = node_is_list(value) && value->count == 1 ? value->items[0] : value;
+    DType type = dtype->text ? dtype_from_name(dtype->text) : DTYPE_NONE;
+    Scalar unused;
+    /* A range would fill imaginary parts too, and would saturate a value that binding ought to refuse. */
+    bool fills = dtype_in(type, DTYPES_ORDERED) && node_to_element(single, "", type, &unused, NULL);
+    const NodePair pairs[] = {{"shape", node_find(view ? view : slot, "shape")},
+                              {"dtype", dtype},
+                              {"fill", fills ? node_find(slot, "fill") : NULL},
+                              {fills ? "range" : "value", fills ? node_as_list(arena, single) : value}};
+    return node_new_map(arena, value->place, pairs, G_N_ELEMENTS(pairs));
 }
 
-static void adapt_attrs(Arena *arena, const OpDef *op, Case *spec) {
+/* Whether the row leaves the tensor's elements to chance. */
+static bool is_drawn(const Node *tensor) {
+    const Node *shape = node_find(tensor, "shape");
+    bool empty = shape && shape->count == 1 && g_strcmp0(shape->items[0]->text, "0") == 0;
+    return node_find(tensor, "fill") && !empty && !range_only_value(node_find(tensor, "range"));
+}
+
+/* `value` is what the attributes give for the input, or NULL. */
+static bool adapt_input(Arena *arena, const InputDef *def, const Node *value, const Node **input, GError **error) {
+    const Node *slot = *input;
+    if (value && node_find(slot, "file"))
+        return invalid_at(error, value->place, "%s has both a value and a file; write None for the file", def->name);
+    if (value && def->role == ROLE_DATA && (def->kind == SLOT_DYNAMIC || !node_find(slot, "dtype")))
+        return invalid_at(error, value->place, "%s has a value, so it needs one shape among the inputs", def->name);
+    if (slot && !value && def->role == ROLE_VALUES && is_drawn(slot))
+        return invalid_at(error, slot->place,
+                          "the constant input %s has no value; give it in attributes, as {'%s': ...}", def->name,
+                          def->name);
+    if (value)
+        *input = def->role == ROLE_DATA ? data_input(arena, value, slot) : constant_input(arena, def, value, slot);
+    else if (def->kind == SLOT_DYNAMIC && slot && slot->kind == NODE_MAP)
+        *input = node_as_list(arena, slot);
+    return true;
+}
+
+static bool adapt_inputs(Arena *arena, const OpDef *op, const KeyValues *values, Case *spec, GError **error) {
+    const Node *given = spec->fields[CASE_INPUTS];
+    int slots = op_input_slots(op);
+    /* Too many is one list, or else for binding to refuse. */
+    if (given->count > slots && (slots > 1 || op->inputs[0].kind != SLOT_DYNAMIC || node_is_list(given->items[0])))
+        return true;
+    if (given->count > slots)
+        given = node_new_list(arena, given->place, &given, 1);
+    NodePair inputs[MAX_INPUT_SLOTS];
+    for (int slot = 0; slot < slots; slot++) {
+        inputs[slot] = (NodePair){op->inputs[slot].name, slot < given->count ? given->items[slot] : NULL};
+        if (!adapt_input(arena, &op->inputs[slot], values->inputs[slot], &inputs[slot].value, error))
+            return false;
+    }
+    spec->fields[CASE_INPUTS] = node_new_map(arena, given->place, inputs, slots);
+    return true;
+}
+
+/* A list's own length counts, and N is often left at its default of 1. */
+static void note_list_length(Arena *arena, const OpDef *op, const Node *stated, Case *spec) {
+    const Node *list = node_find(spec->fields[CASE_INPUTS], op->inputs[0].name);
+    int64_t count;
+    if (list && stated && node_to_integer(stated, "", &count, NULL) && count != 1 && count != list->count)
+        case_note(spec, arena, "N is %s, but the row's %d tensors count", stated->text, list->count);
+}
+
+static void adapt_attrs(Arena *arena, const OpDef *op, const KeyValues *values, Case *spec) {
     NodePair *attrs = ARENA_NEW(arena, NodePair, op_attr_count(op));
-    /* A list's own length counts, and N is often left at its default. */
     for (int i = 0; i < op_attr_count(op); i++)
-        if (strcmp(op->attrs[i].name, "N") != 0)
-            attrs[i] = (NodePair){op->attrs[i].name, find_attr(arena, spec->fields[CASE_ATTRS], op->attrs[i].name)};
+        if (strcmp(op->attrs[i].name, "N") == 0)
+            note_list_length(arena, op, values->attrs[i], spec);
+        else
+            attrs[i] = (NodePair){op->attrs[i].name, values->attrs[i]};
     spec->fields[CASE_ATTRS] = node_new_map(arena, spec->place, attrs, op_attr_count(op));
 }
 
 /* Only inference knows how many optional or dynamic outputs there are, and those have the data's dtype. */
 static void adapt_outputs(Arena *arena, const OpDef *op, Case *spec) {
-    const Node *declared = spec->fields[CASE_OUTPUTS];
-    int count = 0;
-    while (count < MIN(declared->count, op_output_slots(op)) && op->outputs[count].kind == SLOT_REQUIRED)
-        count++;
-    spec->fields[CASE_OUTPUTS] = node_new_list(arena, declared->place, declared->items, count);
+    const Node *given = spec->fields[CASE_OUTPUTS];
+    const Node **outputs = arena_copy(arena, given->items, (size_t)given->count * sizeof *outputs);
+    int required = 0;
+    while (required < op_output_slots(op) && op->outputs[required].kind == SLOT_REQUIRED)
+        required++;
+    for (int i = required; i < given->count; i++) {
+        const NodePair kept[] = {{"expect", node_find(outputs[i], "expect")},
+                                 {"close", node_find(outputs[i], "close")}};
+        outputs[i] = node_new_map(arena, outputs[i]->place, kept, G_N_ELEMENTS(kept));
+    }
+    spec->fields[CASE_OUTPUTS] = node_new_list(arena, given->place, outputs, given->count);
 }
 
-/* A kernel ignores a key that it lacks. An API has parameters of its own, such as aclnnAdd's alpha, which change the
- * result. */
-static bool check_api_attrs(Arena *arena, const OpDef *op, const Case *spec, GError **error) {
-    const Node *attrs = spec->fields[CASE_ATTRS];
-    for (int pair = 0; attrs && !spec->fields[CASE_DIRECT] && pair < attrs->count; pair++) {
-        const Node *value = node_value(attrs, pair);
-        bool used = !node_present(value);
-        for (int i = 0; i < op_attr_count(op); i++)
-            used |= find_attr(arena, attrs, op->attrs[i].name) == value;
-        for (int slot = 0; slot < op_input_slots(op); slot++)
-            used |= op->inputs[slot].role != ROLE_DATA && find_attr(arena, attrs, op->inputs[slot].name) == value;
-        if (!used)
-            return fail_at(error, STATUS_UNSUPPORTED, value->place,
-                           "%s has no attribute '%.80s'; opsrun models the operator, not the API around it", op->name,
-                           node_key(attrs, pair)->text);
+static const OpDef *find_operator(Arena *arena, Case *spec, GError **error) {
+    const Node *written = spec->fields[CASE_OP];
+    if (first_lookalike(written->text)) {
+        refuse_lookalike(first_lookalike(written->text), written->place, error);
+        return NULL;
     }
-    return true;
+    if (spec->row->names_api && !table_api_translate(arena, spec, error))
+        return NULL;
+    const Node *name = spec->fields[CASE_OP];
+    const OpDef *op = op_find(name->text, name->place, NULL);
+    if (!op)
+        error_set(error, STATUS_UNSUPPORTED, name->place,
+                  "opsrun has no operator '%.80s'; `opsrun list ops` shows those it has", name->text);
+    return op;
 }
 
 void table_case_adapt(Arena *arena, Case *spec) {
-    const Node *name = spec->fields[CASE_OP];
-    if (!name || spec->status == STATUS_SKIPPED)
+    if (!spec->fields[CASE_OP] || spec->status == STATUS_SKIPPED)
         return;
-    const OpDef *op = op_find(name->text, name->place, NULL);
     GError *error = NULL;
-    if (!op) {
-        /* That comes before any fault in its cells, which may only follow from rules that opsrun does not know. */
-        error_set(&error, STATUS_UNSUPPORTED, name->place,
-                  "opsrun has no operator '%.80s'; `opsrun list ops` shows those it has", name->text);
+    const OpDef *op = find_operator(arena, spec, &error);
+    KeyValues values;
+    /* That comes before any fault in its cells, which may only follow from rules that opsrun does not know. */
+    if (!op)
         spec->status = STATUS_OK;
+    if (spec->status != STATUS_OK)
+        return;
+    if (!op || !table_keys_sort(arena, op, spec, &values, &error) || !adapt_inputs(arena, op, &values, spec, &error)) {
         case_reject(spec, arena, error);
-    } else if (!check_api_attrs(arena, op, spec, &error)) {
-        case_reject(spec, arena, error);
-    } else if (spec->status == STATUS_OK) {
-        adapt_inputs(arena, op, spec);
-        adapt_attrs(arena, op, spec);
-        adapt_outputs(arena, op, spec);
+        return;
     }
+    adapt_attrs(arena, op, &values, spec);
+    adapt_outputs(arena, op, spec);
 }

@@ -3,6 +3,6 @@
 
 #include "core/case.h"
 
-/* Moves constants from the attributes to the inputs that they stand for, and drops what the operator does not have.
- * A row whose operator opsrun lacks becomes unsupported. */
+/* Moves values from the attributes to the inputs that they stand for, and accounts for every other key. A row whose
+ * operator or API opsrun lacks becomes unsupported. */
 void table_case_adapt(Arena *arena, Case *spec);

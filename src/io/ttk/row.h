@@ -13,13 +13,24 @@ typedef enum {
     COLUMN_DTYPES,
     COLUMN_FORMATS,
     COLUMN_RANGES,
+    COLUMN_FILES,
+    COLUMN_STORAGE_SHAPES,
+    COLUMN_STRIDES,
+    COLUMN_OFFSETS,
+    COLUMN_LIST_SIZES,
+    COLUMN_SCALAR_DTYPES,
+    COLUMN_SCALAR_RANGES,
+    COLUMN_OUTPUT_SHAPES,
     COLUMN_OUTPUT_DTYPES,
     COLUMN_OUTPUT_FORMATS,
     COLUMN_OUTPUT_INDEXES,
-    COLUMN_LIST_SIZES,
-    COLUMN_ATTRS,
-    COLUMN_MORE_ATTRS,
-    COLUMN_COUNT
+    COLUMN_GOLDEN_FILES,
+    COLUMN_TOLERANCES,
+    COLUMN_ATOL,
+    COLUMN_CHIPS,
+    COLUMN_COMPILE_ATTRS,
+    COLUMN_ATTRS, /* and nine more, numbered from 1 */
+    COLUMN_COUNT = COLUMN_ATTRS + 10
 } Column;
 
 typedef struct {
@@ -27,9 +38,10 @@ typedef struct {
     Place place;
     bool as_graph;
     const char *headings[COLUMN_COUNT];
-    const Node *cells[COLUMN_COUNT]; /* scalars; NULL where empty or absent */
+    const Node *cells[COLUMN_COUNT];  /* scalars; NULL where empty or absent */
+    const Node *values[COLUMN_COUNT]; /* the literals in them, once parsed; NULL also for None, () and {} */
 } Row;
 
-/* Fills in the case's fields. Inputs and outputs are lists in the table's order, and `attrs` still holds whatever the
- * table put there: see Case.from_table. */
-bool row_to_case(const Row *row, Case *spec, GError **error);
+/* Fills in the case's fields and its RowExtras. Inputs and outputs are lists in the table's order, and `attrs` still
+ * holds whatever the table put there, perhaps a key twice: see Case.row. */
+bool row_to_case(Row *row, Case *spec, GError **error);

@@ -1,53 +1,11 @@
 #include "io/ttk/table.h"
 
-#include "core/names.h"
 #include "io/file.h"
-#include "io/ttk/records.h"
-#include "io/ttk/row.h"
+#include "io/ttk/header.h"
 
 #include <string.h>
 
-/* Each column's name in the kernel, legacy and API dialects. */
-static const char *const headings[COLUMN_COUNT][4] = {
-    [COLUMN_NAME] = {"testcase_name"},
-    [COLUMN_REMARK] = {"remark"},
-    [COLUMN_ENABLED] = {"is_enabled"},
-    [COLUMN_OP] = {"op_name"},
-    [COLUMN_API] = {"api_name"},
-    [COLUMN_SHAPES] = {"input_shapes", "stc_inputs", "tensor_view_shapes"},
-    [COLUMN_DTYPES] = {"input_dtypes", "stc_input_dtypes", "tensor_dtypes"},
-    [COLUMN_FORMATS] = {"input_formats", "stc_input_formats", "tensor_formats"},
-    [COLUMN_RANGES] = {"input_data_ranges"},
-    [COLUMN_OUTPUT_DTYPES] = {"output_dtypes"},
-    [COLUMN_OUTPUT_FORMATS] = {"output_formats"},
-    [COLUMN_OUTPUT_INDEXES] = {"output_tensor_indexes"},
-    [COLUMN_LIST_SIZES] = {"input_as_list_distribution", "stc_input_as_list_distribution"},
-    [COLUMN_ATTRS] = {"attributes", "other_runtime_params"},
-    [COLUMN_MORE_ATTRS] = {"other_compilation_params"},
-};
-
-typedef struct {
-    const Record *record;
-    int positions[COLUMN_COUNT]; /* -1 for a column that is absent */
-    const char *repeated;
-} Header;
-
-static bool read_header(const Record *record, Header *header) {
-    *header = (Header){.record = record};
-    for (Column column = 0; column < COLUMN_COUNT; column++) {
-        int *position = &header->positions[column];
-        *position = -1;
-        for (int cell = 0; cell < record->count; cell++) {
-            g_autofree char *heading = g_strdelimit(g_strdup(record->cells[cell]), " -", '_');
-            if (name_index(heading, headings[column]) < 0)
-                continue;
-            if (*position >= 0 && name_equal(record->cells[*position], record->cells[cell]))
-                header->repeated = record->cells[cell];
-            *position = *position < 0 ? cell : *position;
-        }
-    }
-    return header->positions[COLUMN_OP] >= 0 || header->positions[COLUMN_API] >= 0;
-}
+static const char encoding_advice[] = "name the table's encoding, such as --encoding gb18030, or save it as UTF-8";
 
 /* A comma in a remark that was not quoted makes more cells than there are columns. */
 static int surplus_cells(const Header *header, const Record *record) {
@@ -57,18 +15,45 @@ static int surplus_cells(const Header *header, const Record *record) {
     return MAX(count - header->record->count, 0);
 }
 
-static void sort_cells(const Header *header, const Record *record, Row *row) {
-    int remark = header->positions[COLUMN_REMARK], surplus = remark < 0 ? 0 : surplus_cells(header, record);
-    for (Column column = 0; column < COLUMN_COUNT; column++) {
-        int position = header->positions[column], cell = position + (position > remark ? surplus : 0);
-        if (position < 0 || cell >= record->count || !record->cells[cell][0])
+static bool keep_cell(Row *row, Column column, const char *heading, const Node *cell, Case *spec, GError **error) {
+    bool readable = g_utf8_validate(cell->text, -1, NULL);
+    if (!readable && column == COLUMN_REMARK) {
+        case_note(spec, row->arena, "the remark is left out, since it is not UTF-8; %s", encoding_advice);
+        return true;
+    }
+    if (!readable)
+        return invalid_at(error, cell->place, "%s is not UTF-8; %s", heading, encoding_advice);
+    if (row->cells[column] && strcmp(row->cells[column]->text, cell->text) != 0)
+        return invalid_at(error, cell->place, "%s and %s are one column, and they differ; keep one",
+                          row->headings[column], heading);
+    row->headings[column] = heading;
+    row->cells[column] = cell;
+    return true;
+}
+
+/* Goes on after an error, so that the row keeps its name. */
+static bool sort_cells(const Header *header, const Record *record, Row *row, Case *spec, GError **error) {
+    int remark = header_position(header, COLUMN_REMARK), surplus = remark < 0 ? 0 : surplus_cells(header, record);
+    g_autoptr(GString) unknown = g_string_new(NULL);
+    bool sound = true;
+    for (int position = 0; position < header->record->count; position++) {
+        int meaning = header->meanings[position], cell = position + (position > remark ? surplus : 0);
+        const char *heading = header->record->cells[position];
+        if (cell >= record->count || !record->cells[cell][0])
+            continue;
+        if (meaning == HEADING_UNKNOWN && heading[0] && g_utf8_validate(heading, -1, NULL))
+            g_string_append_printf(unknown, "%s%s", unknown->len ? ", " : "", heading);
+        if (meaning < 0)
             continue;
         g_autoptr(GString) text = g_string_new(record->cells[cell]);
-        for (int more = 1; column == COLUMN_REMARK && more <= surplus; more++)
+        for (int more = 1; position == remark && more <= surplus; more++)
             g_string_append_printf(text, ", %s", record->cells[cell + more]);
-        row->headings[column] = header->record->cells[position];
-        row->cells[column] = node_new_scalar(row->arena, (Place){row->place.file, record->line, cell + 1}, text->str);
+        const Node *node = node_new_scalar(row->arena, (Place){row->place.file, record->line, cell + 1}, text->str);
+        sound &= keep_cell(row, (Column)meaning, heading, node, spec, sound ? error : NULL);
     }
+    if (unknown->len)
+        case_note(spec, row->arena, "unknown columns are not read: %s", unknown->str);
+    return sound;
 }
 
 static bool check_record(const Header *header, const Record *record, GError **error) {
@@ -79,56 +64,82 @@ static bool check_record(const Header *header, const Record *record, GError **er
         return fail(error, STATUS_INVALID,
                     "the file ends after %d of this row's %d cells; copy it again, or end the line", record->count,
                     header->record->count);
-    return header->positions[COLUMN_REMARK] >= 0 || surplus_cells(header, record) == 0 ||
+    return header_position(header, COLUMN_REMARK) >= 0 || surplus_cells(header, record) == 0 ||
            fail(error, STATUS_INVALID, "the row has %d cells and the header %d; quote each cell that holds a comma",
                 record->count, header->record->count);
 }
 
-static void add_rows(Arena *arena, const char *file, const Header *header, const Record *end, GPtrArray *cases) {
+static Case *read_row(Arena *arena, const char *file, const Header *header, const Record *record) {
     g_autofree char *name = g_path_get_basename(file);
-    for (const Record *record = header->record + 1; record < end; record++) {
-        Header again;
-        if (read_header(record, &again) && memcmp(again.positions, header->positions, sizeof again.positions) == 0)
-            continue;
-        Row row = {.arena = arena, .place = {file, record->line, 1}, .as_graph = strstr(name, "geir") != NULL};
-        sort_cells(header, record, &row);
-        Case *spec = ARENA_NEW(arena, Case, 1);
-        *spec = (Case){.place = row.place, .from_table = true, .fields[CASE_NAME] = row.cells[COLUMN_NAME]};
-        g_ptr_array_add(cases, spec);
-        GError *error = NULL;
-        if (!check_record(header, record, &error) || !row_to_case(&row, spec, &error))
-            case_reject(spec, arena, error);
+    Row row = {.arena = arena, .place = {file, record->line, 1}, .as_graph = strstr(name, "geir") != NULL};
+    Case *spec = ARENA_NEW(arena, Case, 1);
+    *spec = (Case){.place = row.place, .row = ARENA_NEW(arena, RowExtras, 1)};
+    GError *error = NULL;
+    bool sorted = sort_cells(header, record, &row, spec, &error);
+    spec->fields[CASE_NAME] = row.cells[COLUMN_NAME];
+    if (!sorted || !check_record(header, record, &error) || !row_to_case(&row, spec, &error))
+        case_reject(spec, arena, error);
+    return spec;
+}
+
+static bool is_header(const Record *record) {
+    return record_has_heading(record, COLUMN_OP) || record_has_heading(record, COLUMN_API);
+}
+
+/* A further header, as where tables were joined, holds for the rows under it. */
+static bool add_rows(Arena *arena, const char *file, const Record *first, const Record *end, GPtrArray *cases,
+                     GError **error) {
+    guint before = cases->len;
+    Header header = {0};
+    for (const Record *record = first; record < end; record++)
+        if (record != first && !(record_has_heading(record, COLUMN_SHAPES) && is_header(record)))
+            g_ptr_array_add(cases, read_row(arena, file, &header, record));
+        else if (!header_read(arena, record, (Place){file, record->line, 1}, &header, error))
+            return false;
+    return cases->len > before ||
+           invalid_at(error, ((Place){file, first->line, 1}), "the table has no rows; add one under the header");
+}
+
+/* In UTF-8, unless the table is in an encoding that nothing names: sort_cells finds that out. */
+static char *table_text(const char *file, GBytes *bytes, const char *encoding, GError **error) {
+    static const char utf8_mark[] = "\xef\xbb\xbf";
+    gsize length = g_bytes_get_size(bytes), converted = 0;
+    const char *data = length ? g_bytes_get_data(bytes, NULL) : "";
+    if (g_str_has_prefix(data, "PK\3\4") || g_str_has_prefix(data, "\xd0\xcf\x11\xe0")) {
+        error_set(error, STATUS_INVALID, (Place){file, 1, 1},
+                  "this is an Excel workbook (.xlsx or .xls); save its sheet as \"CSV UTF-8\"");
+        return NULL;
     }
+    if (g_str_has_prefix(data, "\xff\xfe") || g_str_has_prefix(data, "\xfe\xff"))
+        encoding = "UTF-16";
+    else if (g_str_has_prefix(data, utf8_mark))
+        encoding = NULL;
+    g_autofree char *text = encoding ? g_convert(data, (gssize)length, "UTF-8", encoding, &converted, &length, NULL)
+                                     : g_strndup(data, length);
+    if (text && strlen(text) == length && (!encoding || converted == g_bytes_get_size(bytes)))
+        return g_strdup(text + (g_str_has_prefix(text, utf8_mark) ? strlen(utf8_mark) : 0));
+    if (encoding)
+        error_set(error, STATUS_INVALID, place_in_text(file, data, data + converted), "the file is not %s text; %s",
+                  encoding, encoding_advice);
+    else
+        error_set(error, STATUS_INVALID, place_in_text(file, data, data + strlen(data)),
+                  "the file holds a NUL byte; remove it, or if this is UTF-16, give --encoding utf-16le");
+    return NULL;
 }
 
-static bool check_header(const Header *header, Place place, GError **error) {
-    if (header->repeated)
-        return invalid_at(error, place, "the column %s stands twice; keep one", header->repeated);
-    for (Column column = COLUMN_SHAPES; column <= COLUMN_DTYPES; column++)
-        if (header->positions[column] < 0)
-            return invalid_at(error, place, "the table has no column %s; add it", headings[column][0]);
-    return true;
-}
-
-bool ttk_cases_parse(Arena *arena, const char *file, GBytes *bytes, GPtrArray *cases, GError **error) {
-    const char *text = file_text(file, bytes, error);
+bool ttk_cases_parse(Arena *arena, const char *file, GBytes *bytes, const char *encoding, GPtrArray *cases,
+                     GError **error) {
+    g_autofree char *text = table_text(file, bytes, encoding, error);
     if (!text)
         return false;
     /* Spreadsheets separate cells as their locale says, and people put titles above the header. */
     for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
         g_autoptr(Arena) scratch = arena_new();
         g_autoptr(GArray) records = records_parse(scratch, text, *delimiter);
-        for (guint i = 0; i < records->len; i++) {
-            Header header;
-            if (!read_header(&g_array_index(records, Record, i), &header))
-                continue;
-            Place place = {file, header.record->line, 1};
-            guint before = cases->len;
-            if (!check_header(&header, place, error))
-                return false;
-            add_rows(arena, file, &header, &g_array_index(records, Record, records->len), cases);
-            return cases->len > before || invalid_at(error, place, "the table has no rows; add one under the header");
-        }
+        for (guint i = 0; i < records->len; i++)
+            if (is_header(&g_array_index(records, Record, i)))
+                return add_rows(arena, file, &g_array_index(records, Record, i),
+                                &g_array_index(records, Record, records->len), cases, error);
     }
     return invalid_at(error, ((Place){file, 1, 1}),
                       "this is not a TTK table; its header must have the column op_name or api_name");

@@ -3,5 +3,7 @@
 
 #include "core/case.h"
 
-/* As yaml_cases_parse. A place's column counts cells. */
-bool ttk_cases_parse(Arena *arena, const char *file, GBytes *text, GPtrArray *cases, GError **error);
+/* As yaml_cases_parse. `encoding` is that of a table with no byte-order mark, or NULL for UTF-8. A place's column
+ * counts cells. */
+bool ttk_cases_parse(Arena *arena, const char *file, GBytes *bytes, const char *encoding, GPtrArray *cases,
+                     GError **error);

@@ -1,0 +1,219 @@
+#include "io/ttk/operands.h"
+
+#include "core/names.h"
+#include "core/node_list.h"
+#include "core/typed.h"
+
+typedef struct {
+    const Row *row;
+    Arena *arena;
+    const Node *files; /* one for each tensor, in order */
+    int tensor_count;  /* so far */
+} Reading;
+
+static int list_length(const Node *node) {
+    return node_is_list(node) ? node->count : 0;
+}
+
+static bool holds_lists(const Node *node) {
+    for (int i = 0; i < list_length(node); i++)
+        if (node_is_list(node->items[i]))
+            return true;
+    return false;
+}
+
+static void add_entries(const Node *node, bool entries_are_lists, GPtrArray *entries) {
+    if (entries_are_lists ? holds_lists(node) : node_is_list(node))
+        for (int i = 0; i < node->count; i++)
+            add_entries(node->items[i], entries_are_lists, entries);
+    else if (node)
+        g_ptr_array_add(entries, (gpointer)node);
+}
+
+/* A column's entries in one list, with those of a list of tensors among the rest. */
+static const Node *flat_column(const Row *row, Column column, bool entries_are_lists) {
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    add_entries(row->values[column], entries_are_lists, entries);
+    return node_new_collection(row->arena, NODE_LIST, row->place, entries);
+}
+
+static const Node *item_at(const Node *list, int index) {
+    return index < list_length(list) && node_present(list->items[index]) ? list->items[index] : NULL;
+}
+
+/* A column's entry for one tensor. A lone entry serves every tensor, and a short column leaves the rest to their
+ * defaults. Where entries are themselves lists, as ranges are, a flat column is one entry. */
+static const Node *entry_for(const Node *column, int index, bool entries_are_lists) {
+    if (entries_are_lists ? holds_lists(column) : node_is_list(column))
+        return item_at(column, column->count == 1 ? 0 : index);
+    return node_present(column) ? column : NULL;
+}
+
+static const Node *tensor_entry(const Row *row, Column column, int index, int member) {
+    bool lists = column == COLUMN_RANGES || column == COLUMN_STORAGE_SHAPES || column == COLUMN_STRIDES;
+    const Node *entries = row->values[column], *shapes = row->values[COLUMN_SHAPES];
+    /* Where a list is the only input, a longer column can only go by its members. */
+    if (list_length(entries) > 1 && list_length(shapes) == 1 && holds_lists(shapes->items[0]))
+        return entry_for(entries, member, lists);
+    const Node *entry = entry_for(entry_for(entries, index, lists), member, lists);
+    return node_is_list(entry) && entry->count == 0 ? NULL : entry;
+}
+
+/* The vendor has dtypes that opsrun lacks. Only a near miss of one of ours that is none of those is a mistake. */
+static bool check_dtype(Arena *arena, const Node *node, GError **error) {
+    static const char *const foreign[] = {"complex32", "hifloat", "float8", "float6_", "float4", "fp8",
+                                          "fp4",       "int4",    "int2",   "uint1_",  "qint",   "quint"};
+    if (!node || !node->text || dtype_from_name(node->text))
+        return true;
+    g_autofree char *name = g_strconcat(node->text, "_", NULL);
+    bool known = !name_nearest(node->text, dtype_names(arena));
+    for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
+        known |= g_str_has_prefix(name, foreign[i]);
+    DType unused;
+    return known ? fail_at(error, STATUS_UNSUPPORTED, node->place, "opsrun has no dtype '%.40s'", node->text)
+                 : node_to_dtype(node, "dtype", &unused, error);
+}
+
+static const Node *make_tensor(Reading *reading, const Node *shape, int index, int member, GError **error) {
+    const Row *row = reading->row;
+    Arena *arena = reading->arena;
+    const Node *file = item_at(reading->files, reading->tensor_count++);
+    if (!node_present(shape))
+        return shape;
+    const Node *dtype = tensor_entry(row, COLUMN_DTYPES, index, member);
+    if (!dtype)
+        error_set(error, STATUS_INVALID, shape->place, "input %d has no dtype; give one for each input, or one for all",
+                  index + 1);
+    if (!dtype || !check_dtype(arena, dtype, error))
+        return NULL;
+    const Node *storage = tensor_entry(row, COLUMN_STORAGE_SHAPES, index, member);
+    const NodePair view[] = {{"shape", node_as_list(arena, shape)},
+                             {"strides", node_as_list(arena, tensor_entry(row, COLUMN_STRIDES, index, member))},
+                             {"offset", tensor_entry(row, COLUMN_OFFSETS, index, member)}};
+    bool viewed = storage || view[1].value || view[2].value;
+    const NodePair pairs[] = {{"shape", node_as_list(arena, storage ? storage : shape)},
+                              {"dtype", dtype},
+                              {"file", file},
+                              {"fill", file ? NULL : node_new_scalar(arena, shape->place, "ttk")},
+                              {"range", file ? NULL : tensor_entry(row, COLUMN_RANGES, index, member)},
+                              {"view", viewed ? node_new_map(arena, shape->place, view, G_N_ELEMENTS(view)) : NULL}};
+    return node_new_map(arena, shape->place, pairs, G_N_ELEMENTS(pairs));
+}
+
+static const Node *make_input(Reading *reading, const Node *shape, int index, GError **error) {
+    if (!holds_lists(shape))
+        return make_tensor(reading, shape, index, 0, error);
+    const Node **members = ARENA_NEW(reading->arena, const Node *, shape->count);
+    for (int member = 0; member < shape->count; member++) {
+        members[member] = make_tensor(reading, shape->items[member], index, member, error);
+        if (!members[member])
+            return NULL;
+    }
+    return node_new_list(reading->arena, shape->place, members, shape->count);
+}
+
+/* An API table lists its outputs among its inputs. */
+static bool is_output(const Row *row, int index, int count) {
+    const Node *indexes = node_as_list(row->arena, row->values[COLUMN_OUTPUT_INDEXES]);
+    if (!indexes)
+        return row->cells[COLUMN_API] && index == count - 1;
+    int64_t listed;
+    for (int i = 0; i < indexes->count; i++)
+        if (node_to_integer(indexes->items[i], "", &listed, NULL) && (listed == index || listed == index - count))
+            return true;
+    return false;
+}
+
+/* Older tables list a dynamic input's tensors flat, and say apart how many belong together. */
+static const Node *group_inputs(const Row *row, const GPtrArray *flat) {
+    const Node *sizes = node_as_list(row->arena, row->values[COLUMN_LIST_SIZES]), **inputs = (const Node **)flat->pdata;
+    g_autoptr(GPtrArray) grouped = g_ptr_array_new();
+    for (int next = 0, slot = 0; next < (int)flat->len; slot++) {
+        int64_t size = 0;
+        if (item_at(sizes, slot))
+            node_to_integer(sizes->items[slot], "", &size, NULL);
+        size = CLAMP(size, 0, (int)flat->len - next);
+        g_ptr_array_add(
+            grouped,
+            (gpointer)(size ? node_new_list(row->arena, inputs[next]->place, inputs + next, (int)size) : inputs[next]));
+        next += (int)MAX(size, 1);
+    }
+    return node_new_collection(row->arena, NODE_LIST, row->place, grouped);
+}
+
+/* Sets the case's inputs, and adds to `declared` the tensors among them that are outputs. */
+static bool read_inputs(const Row *row, Case *spec, GPtrArray *declared, GError **error) {
+    const Node *shapes = row->values[COLUMN_SHAPES];
+    if (!shapes || shapes->kind == NODE_MAP || shapes->kind == NODE_NULL)
+        return fail(error, STATUS_INVALID,
+                    "the row has no input shapes; give one for each input, such as ((2, 3), (3,))");
+    /* A flat run of numbers is one shape. */
+    if (!holds_lists(shapes) && (!node_is_list(shapes) || shapes->count > 0))
+        shapes = node_new_list(row->arena, shapes->place, &shapes, 1);
+    Reading reading = {row, row->arena, flat_column(row, COLUMN_FILES, false), 0};
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    int files_needed = 0;
+    for (int i = 0; i < shapes->count; i++) {
+        const Node *tensor = make_input(&reading, shapes->items[i], i, error);
+        if (!tensor)
+            return false;
+        if (is_output(row, i, shapes->count)) {
+            add_entries(tensor, false, declared);
+            continue;
+        }
+        g_ptr_array_add(inputs, (gpointer)tensor);
+        files_needed = node_present(tensor) ? reading.tensor_count : files_needed;
+    }
+    spec->fields[CASE_INPUTS] = group_inputs(row, inputs);
+    int files = reading.files->count;
+    return files == 0 || (files >= files_needed && files <= reading.tensor_count) ||
+           invalid_at(error, row->cells[COLUMN_FILES]->place,
+                      "%s has %d entries for %d tensors; give a file or None for each", row->headings[COLUMN_FILES],
+                      files, files_needed);
+}
+
+static void declare_outputs(const Row *row, GPtrArray *declared) {
+    const Node *shapes = flat_column(row, COLUMN_OUTPUT_SHAPES, true);
+    const Node *dtypes = flat_column(row, COLUMN_OUTPUT_DTYPES, false);
+    for (int i = (int)declared->len; i < MAX(shapes->count, dtypes->count); i++) {
+        const NodePair pairs[] = {{"shape", node_as_list(row->arena, item_at(shapes, i))},
+                                  {"dtype", entry_for(dtypes, i, false)}};
+        g_ptr_array_add(declared, node_new_map(row->arena, row->place, pairs, G_N_ELEMENTS(pairs)));
+    }
+}
+
+static const Node *map_or_none(const Row *row, const NodePair *pairs, int count) {
+    const Node *map = node_new_map(row->arena, row->place, pairs, count);
+    return map->count ? map : NULL;
+}
+
+static bool read_outputs(const Row *row, const Node *declared, Case *spec, GError **error) {
+    const Node *files = flat_column(row, COLUMN_GOLDEN_FILES, false), *atols = flat_column(row, COLUMN_ATOL, false);
+    const Node *tolerances = flat_column(row, COLUMN_TOLERANCES, true);
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new();
+    for (int i = 0; i < MAX(MAX(declared->count, files->count), 1); i++) {
+        const Node *dtype = node_find(item_at(declared, i), "dtype"), *file = item_at(files, i);
+        const Node *pair = node_as_list(row->arena, entry_for(tolerances, i, false));
+        const NodePair golden[] = {{"file", file}, {"dtype", file ? dtype : NULL}};
+        const NodePair close[] = {
+            {"rtol", item_at(pair, 0)}, {"ptol", item_at(pair, 1)}, {"atol", entry_for(atols, i, false)}};
+        const NodePair pairs[] = {{"dtype", dtype},
+                                  {"expect", map_or_none(row, golden, G_N_ELEMENTS(golden))},
+                                  {"close", map_or_none(row, close, G_N_ELEMENTS(close))}};
+        if (!check_dtype(row->arena, dtype, error))
+            return false;
+        g_ptr_array_add(outputs,
+                        node_new_map(row->arena, dtype ? dtype->place : row->place, pairs, G_N_ELEMENTS(pairs)));
+    }
+    spec->fields[CASE_OUTPUTS] = node_new_collection(row->arena, NODE_LIST, row->place, outputs);
+    return true;
+}
+
+bool row_read_operands(const Row *row, Case *spec, GError **error) {
+    g_autoptr(GPtrArray) declared = g_ptr_array_new();
+    if (!read_inputs(row, spec, declared, error))
+        return false;
+    declare_outputs(row, declared);
+    spec->row->declared_outputs = node_new_collection(row->arena, NODE_LIST, row->place, declared);
+    return read_outputs(row, spec->row->declared_outputs, spec, error);
+}

@@ -1,0 +1,7 @@
+/* A row's inputs and outputs, from the columns that each hold one entry for every tensor. */
+#pragma once
+
+#include "io/ttk/row.h"
+
+/* Sets the case's `inputs` and `outputs`, and the outputs that its row declares. */
+bool row_read_operands(const Row *row, Case *spec, GError **error);
