@@ -62,6 +62,6 @@ bool yaml_is_foreign(GBytes *text) {
     if (!documents)
         return strlen(bytes) == length && text_has_other_key(bytes) && !text_resembles_case(bytes);
     /* A word, or nothing at all, may be what is left of a case that was cut short. */
-    return documents->count > 0 && !documents->items[0]->text && !resembles_case(documents) &&
+    return documents->count > 0 && documents->items[0]->count > 0 && !resembles_case(documents) &&
            !names_an_operator(documents);
 }
