@@ -24,6 +24,8 @@ static void print_comparison(Arena *arena, const Comparison *comparison, Status 
     }
     printf("max error   %.3g absolute, %.3g relative, %.3g ulp\n", comparison->max_abs, comparison->max_rel,
            comparison->max_ulp);
+    if (comparison->unjudged)
+        printf("unjudged    %" PRId64 ", too near 0 to tell an error from cancellation\n", comparison->unjudged);
     if (comparison->nan_disagreements)
         printf("NaN         on one side only in %" PRId64 "\n", comparison->nan_disagreements);
 }

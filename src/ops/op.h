@@ -64,12 +64,16 @@ struct OpDef {
     /* Optional. `executed` is NULL when the case is only explained. */
     void (*hazards)(const Problem *problem, const Plan *executed, Hazards *hazards);
 
-    /* Results must equal the reference's; otherwise they may differ by rounding, as Plan.magnitudes allows. */
+    /* Results must equal the reference's; otherwise they may differ by rounding, as Plan.leeways allows. */
     bool exact;
 
+    /* Optional. Where no answer is the right one for this element of the first output, whether `got` is the chip's. */
+    bool (*is_chips_answer)(const Plan *reference, int64_t index, Scalar got);
+
     /* Optional; replaces the element-by-element comparison where right answers differ. `got` holds one row-major
-     * tensor per output, shaped like the executed reference plan's. A wrong result is a STATUS_FAILED error. */
-    bool (*judge)(const Plan *reference, const Tensor *got, GError **error);
+     * tensor per output, shaped like the executed reference plan's. A wrong result is a STATUS_FAILED error. It adds
+     * to each output's `excused` and `unjudged` in `counts`. */
+    bool (*judge)(const Plan *reference, const Tensor *got, Comparison *counts, GError **error);
 };
 
 typedef struct {

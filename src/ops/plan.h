@@ -1,6 +1,7 @@
 /* A plan is a problem with a solution chosen and prepared. Executing it allocates nothing and looks nothing up. */
 #pragma once
 
+#include "core/leeway.h"
 #include "ops/problem.h"
 #include "platform/isa.h"
 
@@ -52,9 +53,7 @@ struct Plan {
     size_t workspace_bytes;
     void *workspace; /* aligned to WORKSPACE_ALIGNMENT; set with the tensors' data, after preparing */
 
-    /* Set on a reference plan whose result will judge another: one zeroed, row-major array per output. The reference
-     * stores the summed magnitudes of each element's terms, which scale the error that rounding may leave. */
-    double **magnitudes;
+    Leeway *leeways; /* per output; set on a reference plan whose result will judge another, for it to fill in */
 };
 
 enum { WORKSPACE_ALIGNMENT = 64 };

@@ -37,10 +37,58 @@ class CompareTest(CaseTest):
             self.assertFalse(self.passes((want * (1 + 1e-4)).astype("f4"), want))
             self.assertFalse(self.passes(np.zeros(1000, "f4"), want))
 
-    def test_strict_excuses_one_element_in_ten_thousand(self):
-        want = np.ones(20000, "f4")
-        want[:3] = 1e-9
-        self.assertEqual([self.passes(np.where(np.arange(20000) < n, 0, want), want) for n in (2, 3)], [True, False])
+    def test_large_values_do_not_widen_the_tolerance_of_others(self):
+        self.assertFalse(self.passes(np.float32([-1e9, -1e9, 1.4]), np.float32([-1e9, -1e9, 1])))
+        random = np.random.default_rng(1)
+        scores, row, column = random.standard_normal((128, 128)) * 3, *np.ogrid[:128, :128]
+        for dtype, mask in [("f4", -1e9), ("f4", np.finfo("f4").min), ("f2", -65504), ("f2", -1e4), ("f2", -100)]:
+            for seen in (column <= row, column == row):
+                want, got = (np.where(seen, scores * factor, mask + scores).astype(dtype) for factor in (1, 1.3))
+                self.assertFalse(self.passes(got, want), (dtype, mask))
+        want = np.logspace(-6, 6, 1000).astype("f4")
+        self.assertFalse(self.passes(np.where(want < 1e-3, want * 1.3, want), want))
+        want = np.where(np.arange(20000) < 3, 1e-9, 1).astype("f4")
+        self.assertFalse(self.passes(np.where(np.arange(20000) < 1, 0, want), want))
+
+    def test_strict_passes_products_whose_terms_cancel(self):
+        random = np.random.default_rng(2)
+        for side in (1, 2, 3, 5, 8, 16, 40, 100, 300) * 3:
+            for dtype in ("f2", "f4"):
+                a, b = (random.standard_normal((side, 64)).astype(dtype) for _ in range(2))
+                got, want = a.astype("f4") @ b.T.astype("f4"), a.astype("f8") @ b.T.astype("f8")
+                self.assertTrue(self.passes(got.astype(dtype), want), (side, dtype))
+
+    def test_an_element_with_no_digit_left_is_counted(self):
+        want = np.random.default_rng(3).standard_normal(20000).astype("f4")
+        want[:3] = 0
+        results = [self.compare(np.where(np.arange(20000) < n, np.float32(1e-7), want), want) for n in (2, 3)]
+        self.assertEqual([(one["status"], one["unjudged"]) for one in results], [("ok", 2), ("failed", 0)])
+
+    def test_integers_are_not_rounded_to_meet_floats(self):
+        got, want = np.int64([2**60 + 10]), np.float64([2**60])
+        for pair in ((got, want), (want, got)):
+            result = self.compare(*pair, "--rule", "exact")
+            self.assertEqual((result["status"], result["max_abs"]), ("failed", 10))
+        self.assertFalse(self.passes(np.int32([100001]), np.float32([100000])))
+        self.assertTrue(self.passes(np.int32([2**24 + 1]), np.float32([2**24])))
+
+    def test_the_vendor_rules_on_integers_and_complex_values(self):
+        want = np.full(100000, 7, "i4")
+        for wrong, verdict in ((1, True), (11, False)):
+            got = want + (np.arange(100000) < wrong)
+            self.assertEqual(self.passes(got, want, "--rule", "close"), verdict)
+            self.assertFalse(self.passes(got, want, "--rule", "mixed"))
+        want = np.full(100, 1 + 1j, "c8")
+        for rule in ("mixed", "mere-mare"):
+            self.assertEqual([self.passes(want * np.float32(factor), want, "--rule", rule)
+                              for factor in (1.00005, 1.0002)], [True, False])
+
+    def test_the_vendor_names_for_rules(self):
+        want = np.float32([1, 0, np.nan])
+        self.assertEqual(self.compare(want, want, "--rule", "stat_rel_err")["rule"], "mere-mare")
+        self.assertEqual(self.compare(want, want, "--rule", "mix_tolerance")["rule"], "mixed")
+        self.assertTrue(self.passes(want, want.astype("f8"), "--rule", "binary_equal"))
+        self.assertFalse(self.passes(np.float32([1, -0.0, np.nan]), want, "--rule", "binary_equal"))
 
     def test_special_values_and_integers(self):
         specials = np.float32([np.nan, np.inf, -np.inf, 0])

@@ -121,9 +121,9 @@ static void check_formula(GRand *random) {
     const Formula *formula = random_formula(arena, random);
     MapLayout layout = map_layout(arena, &output, inputs, INPUTS);
     run(map_new(formula, &layout, isa_of_host(), 2), output.data, data);
-    Estimate *terms = ARENA_NEW(arena, Estimate, formula->count);
+    Evaluation evaluation = {.inputs = inputs, .terms = ARENA_NEW(arena, Outcome, formula->count)};
     for (int64_t k = 0; k < tensor_count(&output); k++) {
-        Scalar expected = dtype_round(output.dtype, formula_estimate(formula, inputs, k, terms).value);
+        Scalar expected = dtype_round(output.dtype, formula_value(formula, &evaluation, k)->value);
         g_assert_cmpfloat(creall(tensor_get(&output, k)), ==, creall(expected));
     }
 }

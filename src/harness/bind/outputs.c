@@ -17,6 +17,7 @@ static bool bind_output(Job *job, int index, const Node *node, GError **error) {
         return false;
     expectation->node = fields[KEY_EXPECT];
     return (!fields[KEY_DTYPE] || node_to_dtype(fields[KEY_DTYPE], "dtype", &output->requested, error)) &&
+           tolerance_read_close(fields[KEY_CLOSE], &expectation->tolerance, error) &&
            tolerance_read(fields[KEY_RULE], fields[KEY_RTOL], fields[KEY_ATOL], &expectation->tolerance, error);
 }
 

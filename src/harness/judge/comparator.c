@@ -2,27 +2,28 @@
 
 #include "harness/judge/misses.h"
 #include "ops/engines/convert.h"
+#include "ops/op.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { BLOCK = 512, ELEMENTS_PER_EXCUSE = 10000 };
+enum { BLOCK = 512, ELEMENTS_PER_LOST_ONE = 10000 };
 
 struct Comparator {
     Arena *arena;
     Tensor got;
     Criteria criteria;
     Limits limits;
-    bool both_integers;
-    double step, ulp_of_one, magnitude_unit;
+    bool needs_long_double; /* for a 64-bit integer */
+    double step, ulp_of_one;
     const Conversion *round_want; /* or NULL */
     const Conversion *widen_got, *widen_want;
 
     int64_t done, special_disagreements;
     double relative_sum;
     Misses misses;
-    Misses with_excused; /* those, and the errors of half an element's own size that atol lets through */
+    Misses with_lost; /* those, and the errors of half an element's own size that a typical size lets through */
     Comparison result;
 };
 
@@ -30,13 +31,18 @@ static bool is_inexact(DType dtype) {
     return dtype_in(dtype, DTYPES_INEXACT);
 }
 
+/* A bool that is neither 0 nor 1 is wrong, so its byte is compared. */
+static DType stored_as(DType dtype) {
+    return dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype;
+}
+
 static DType coarser(DType a, DType b) {
     return !is_inexact(a) || (is_inexact(b) && dtype_traits(b)->digits < dtype_traits(a)->digits) ? b : a;
 }
 
 Limits criteria_limits(const Criteria *criteria, DType got) {
-    return rule_limits(criteria->tolerance, coarser(criteria->compute, coarser(criteria->want, got)),
-                       !is_inexact(got) && !is_inexact(criteria->want));
+    return rule_limits(criteria->tolerance, got, criteria->want,
+                       coarser(criteria->compute, coarser(criteria->want, got)));
 }
 
 Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *criteria) {
@@ -44,10 +50,10 @@ Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *crit
     DType want = criteria->want;
     *self = (Comparator){
         .arena = arena, .got = *got, .criteria = *criteria, .limits = criteria_limits(criteria, got->dtype)};
-    self->both_integers = !is_inexact(got->dtype) && !is_inexact(want);
+    DTypeSet widest = DTYPES(INT64) | DTYPES(UINT64);
+    self->needs_long_double = dtype_in(got->dtype, widest) || dtype_in(want, widest);
     self->step = (double)dtype_smallest_step(got->dtype);
     self->ulp_of_one = is_inexact(got->dtype) ? ldexp(1, 1 - dtype_traits(got->dtype)->digits) : 0;
-    self->magnitude_unit = dtype_traits(criteria->compute)->digits > 24 ? 0x1p-51 : 0x1p-22;
     if (self->limits.scaled && is_inexact(got->dtype))
         self->limits.atol = fmax(self->limits.atol, self->step);
     if (self->limits.rounds_want && is_inexact(got->dtype) &&
@@ -55,8 +61,8 @@ Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *crit
         self->round_want = conversion_new(arena, want, got->dtype, criteria->isa);
         want = got->dtype;
     }
-    self->widen_got = conversion_new(arena, got->dtype, DTYPE_COMPLEX128, criteria->isa);
-    self->widen_want = conversion_new(arena, want, DTYPE_COMPLEX128, criteria->isa);
+    self->widen_got = conversion_new(arena, stored_as(got->dtype), DTYPE_COMPLEX128, criteria->isa);
+    self->widen_want = conversion_new(arena, stored_as(want), DTYPE_COMPLEX128, criteria->isa);
     return self;
 }
 
@@ -68,17 +74,20 @@ static double size_of(double real, double imaginary) {
 typedef struct {
     double error, size;
     bool special, nan; /* a part disagrees about being finite, or about being NaN */
+    bool zero_sign;    /* a part is a zero of the other sign */
 } Gap;
 
 static Gap measure(double complex got, double complex want) {
     double a[2] = {creal(got), cimag(got)}, g[2] = {creal(want), cimag(want)};
     Gap gap = {0};
-    for (int part = 0; part < 2; part++)
+    for (int part = 0; part < 2; part++) {
+        gap.zero_sign |= a[part] == 0 && g[part] == 0 && !signbit(a[part]) != !signbit(g[part]);
         if (!isfinite(a[part]) || !isfinite(g[part])) {
             gap.nan |= !isnan(a[part]) != !isnan(g[part]);
             gap.special |= a[part] != g[part] && !(isnan(a[part]) && isnan(g[part]));
             a[part] = g[part] = 0;
         }
+    }
     gap.error = size_of(a[0] - g[0], a[1] - g[1]);
     gap.size = size_of(g[0], g[1]);
     return gap;
@@ -107,49 +116,83 @@ static void note_error(Comparator *self, Gap gap) {
         self->relative_sum += gap.error / (gap.size + self->limits.floor);
 }
 
-/* Whether the element misses, or is only excused. */
-static bool is_suspect(Comparator *self, Gap gap, int64_t index, double *excess) {
-    const Limits *limits = &self->limits;
-    const double *magnitudes = self->criteria.magnitudes;
-    double allowed = limits->rtol * (gap.size + limits->floor) + limits->atol, leeway = 0;
-    if (limits->scaled)
-        leeway = magnitudes ? self->magnitude_unit * magnitudes[index] : limits->rtol * self->criteria.typical_size;
-    /* The reference could not settle this element. */
-    if ((gap.error == 0 && !gap.special) || isinf(leeway))
-        return false;
-    note_error(self, gap);
-    if (gap.special || limits->exact || gap.error > allowed + leeway) {
-        *excess =
-            gap.special ? INFINITY : 1 + gap.error / (limits->exact || allowed + leeway == 0 ? 1 : allowed + leeway);
-        return true;
-    }
-    *excess = 0;
-    return !magnitudes && gap.error > allowed && gap.error >= gap.size / 2;
+typedef struct {
+    int64_t index;
+    double complex got, want;
+    Gap gap;
+} Element;
+
+static double rule_allows(const Comparator *self, double size) {
+    return self->limits.rtol * (size + self->limits.floor) + self->limits.atol;
 }
 
-/* A bool that is neither 0 nor 1 is wrong, so its byte is compared. */
-static Scalar exact_value(DType dtype, const void *data, int64_t index) {
-    return dtype_load(dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype, data, index);
+static double leeway_at(const Comparator *self, int64_t index) {
+    const Criteria *criteria = &self->criteria;
+    if (!self->limits.scaled)
+        return 0;
+    return criteria->leeway ? criteria->leeway->errors[index] : self->limits.rtol * criteria->typical_size;
+}
+
+/* Whether the result is what an overflow on the way to the wanted value leaves. Its finite parts are still judged. */
+static bool follows_overflow(const Comparator *self, const Element *element, double tolerance) {
+    Specials specials =
+        self->limits.scaled && self->criteria.leeway ? self->criteria.leeway->specials[element->index] : 0;
+    double got = creal(element->got);
+    if (!specials || !element->gap.special)
+        return false;
+    if (isfinite(got) && isfinite(cimag(element->got))) {
+        double largest = (double)dtype_traits(self->got.dtype)->highest;
+        double complex nearest = __builtin_complex(CLAMP(creal(element->want), -largest, largest),
+                                                   CLAMP(cimag(element->want), -largest, largest));
+        return specials & SPECIAL_LARGEST && cabs(element->got - nearest) <= tolerance + rule_allows(self, largest);
+    }
+    if (dtype_in(self->got.dtype, DTYPES_COMPLEX))
+        return specials & SPECIALS_NOT_FINITE && element->gap.error <= tolerance;
+    return specials & (isnan(got) ? SPECIAL_NAN : got > 0 ? SPECIAL_PLUS_INFINITY : SPECIAL_MINUS_INFINITY);
+}
+
+/* For an element that the rule alone does not pass. */
+static void judge_element(Comparator *self, const Element *element, Miss *miss) {
+    const Gap gap = element->gap;
+    const Plan *reference = self->criteria.reference;
+    double allowed = rule_allows(self, gap.size), leeway = leeway_at(self, element->index);
+    if (follows_overflow(self, element, allowed + leeway) ||
+        (reference && reference->problem->op->is_chips_answer(reference, element->index, miss->got))) {
+        self->result.excused++;
+    } else if (isinf(leeway)) {
+        self->result.unjudged++;
+    } else if (gap.special || self->limits.exact || gap.error > allowed + leeway) {
+        note_error(self, gap);
+        double unit = self->limits.exact || allowed + leeway == 0 ? 1 : allowed + leeway;
+        miss->excess = gap.special ? INFINITY : 1 + gap.error / unit;
+        misses_add(&self->misses, &self->got, miss);
+        misses_add(&self->with_lost, &self->got, miss);
+    } else {
+        note_error(self, gap);
+        if (!self->criteria.leeway && gap.error >= gap.size / 2)
+            misses_add(&self->with_lost, &self->got, miss);
+    }
 }
 
 static void judge_block(Comparator *self, const void *got, const void *want, int count) {
     double complex a[BLOCK], g[BLOCK], rounded[BLOCK];
-    DType got_dtype = self->got.dtype, want_dtype = self->criteria.want;
+    DType got_dtype = stored_as(self->got.dtype), want_dtype = stored_as(self->criteria.want);
+    bool signed_zeros = self->limits.signed_zeros && is_inexact(got_dtype) && is_inexact(want_dtype);
     if (self->round_want)
         convert(self->round_want, rounded, want, count);
     convert(self->widen_got, a, got, count);
     convert(self->widen_want, g, self->round_want ? rounded : want, count);
     for (int i = 0; i < count; i++) {
-        Gap gap = measure(a[i], g[i]);
-        if (self->both_integers)
-            gap.error = (double)fabsl(creall(exact_value(got_dtype, got, i) - exact_value(want_dtype, want, i)));
-        double excess;
-        if (!is_suspect(self, gap, self->done + i, &excess))
+        Element element = {self->done + i, a[i], g[i], measure(a[i], g[i])};
+        if (self->needs_long_double && !self->round_want && !element.gap.special)
+            element.gap.error = (double)cabsl(dtype_load(got_dtype, got, i) - dtype_load(want_dtype, want, i));
+        if (element.gap.error == 0 && !element.gap.special && !(signed_zeros && element.gap.zero_sign))
             continue;
-        Miss miss = {self->done + i, excess, exact_value(got_dtype, got, i), exact_value(want_dtype, want, i)};
-        if (excess > 0)
-            misses_add(&self->misses, &self->got, &miss);
-        misses_add(&self->with_excused, &self->got, &miss);
+        if (!element.gap.special && !self->limits.exact && element.gap.error <= rule_allows(self, element.gap.size))
+            note_error(self, element.gap);
+        else
+            judge_element(self, &element,
+                          &(Miss){element.index, 0, dtype_load(got_dtype, got, i), dtype_load(want_dtype, want, i)});
     }
 }
 
@@ -165,7 +208,9 @@ void comparator_feed(Comparator *comparator, const void *got, const void *want, 
 }
 
 static Mismatch describe_miss(const Comparator *self, const Miss *miss) {
-    Mismatch mismatch = {.got = dtype_value_text(self->arena, self->got.dtype, miss->got),
+    Mismatch mismatch = {.got = dtype_value_text(self->arena,
+                                                 creall(miss->got) > 1 ? stored_as(self->got.dtype) : self->got.dtype,
+                                                 miss->got),
                          .want = dtype_value_text(self->arena, self->criteria.want, miss->want)};
     tensor_position(&self->got, miss->index, mismatch.index);
     return mismatch;
@@ -186,14 +231,24 @@ static const char *find_verdict(const Comparator *self) {
     if (limits->floor > 0 && mean > 0 && mean >= limits->largest_mean_relative_error)
         return arena_printf(self->arena, "the mean relative error, %.3g, is not below %.3g", mean,
                             limits->largest_mean_relative_error);
-    return NULL;
+    return comparison_unsettled(self->arena, result);
+}
+
+const char *comparison_unsettled(Arena *arena, const Comparison *comparison) {
+    if (comparison->unjudged <= comparison->count / 2)
+        return NULL;
+    return arena_printf(arena,
+                        "%" PRId64 " of %" PRId64 " elements differ where the data leaves no digit to judge them by; "
+                        "finite inputs of moderate size, such as range: [0.5, 2], would settle it",
+                        comparison->unjudged, comparison->count);
 }
 
 const Comparison *comparator_finish(Comparator *comparator) {
     Comparison *result = &comparator->result;
-    bool too_many_excused =
-        comparator->with_excused.count - comparator->misses.count > comparator->done / ELEMENTS_PER_EXCUSE;
-    const Misses *misses = too_many_excused ? &comparator->with_excused : &comparator->misses;
+    int64_t lost = comparator->with_lost.count - comparator->misses.count;
+    bool too_many_lost = lost > comparator->done / ELEMENTS_PER_LOST_ONE;
+    const Misses *misses = too_many_lost ? &comparator->with_lost : &comparator->misses;
+    result->unjudged += too_many_lost ? 0 : lost;
     result->rule = comparator->limits.name;
     result->rank = comparator->got.rank;
     result->count = comparator->done;

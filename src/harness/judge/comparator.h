@@ -3,18 +3,20 @@
 
 #include "core/comparison.h"
 #include "harness/judge/rules.h"
-#include "platform/isa.h"
+#include "ops/plan.h"
 
 typedef struct {
     Tolerance tolerance;
     DType want;
     Isa isa;
 
-    /* What scales the strict rule's atol. An operator's reference gives magnitudes and the dtype computed in;
+    /* What widens the strict rule. An operator's reference gives each element's leeway and the dtype computed in;
      * without one there is only the typical size of the wanted values. */
-    const double *magnitudes;
+    const Leeway *leeway;
     DType compute;
     double typical_size;
+
+    const Plan *reference; /* or NULL; set if its operator's is_chips_answer applies */
 } Criteria;
 
 typedef struct Comparator Comparator;
@@ -29,6 +31,9 @@ Limits criteria_limits(const Criteria *criteria, DType got);
 void comparator_feed(Comparator *comparator, const void *got, const void *want, int64_t count);
 
 const Comparison *comparator_finish(Comparator *comparator);
+
+/* The verdict on a comparison that left over half of its elements unjudged; else NULL. */
+const char *comparison_unsettled(Arena *arena, const Comparison *comparison);
 
 /* One line for a failed comparison: the verdict, the place of the errors, and the first and the worst. */
 const char *comparison_text(Arena *arena, const Comparison *comparison);

@@ -1,9 +1,9 @@
 #include "harness/judge/compare_files.h"
 
+#include "harness/judge/typical_size.h"
 #include "ops/engines/convert.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { CHUNK = 1 << 18 }; /* elements */
 
@@ -35,33 +35,21 @@ static bool describe_both(Stream streams[2], const char *const paths[2], const T
            describe(&streams[!first].file, paths[!first], *claim, &streams[first].file.header.tensor, error);
 }
 
-/* The median of the finite, non-zero sizes, to 7 bits: sizes are counted by their leading bits. */
 static bool find_typical_size(Arena *arena, const Stream *want, Isa isa, double *typical, GError **error) {
-    enum { DROPPED_BITS = 45, BUCKETS = 1 << (63 - DROPPED_BITS) };
     const Tensor *tensor = &want->file.header.tensor;
     bool is_complex = dtype_in(tensor->dtype, DTYPES_COMPLEX);
     const Conversion *widen = conversion_new(arena, tensor->dtype, is_complex ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, isa);
-    g_autofree int64_t *buckets = g_new0(int64_t, BUCKETS);
+    SizeCounts *counts = size_counts_new(arena);
     g_autofree double *values = g_new(double, 2 * CHUNK);
-    int64_t counted = 0;
-    uint64_t bits;
     for (int64_t first = 0, count; first < tensor_count(tensor); first += count) {
         if (!read_chunk(want, first, &count, error))
             return false;
         convert(widen, values, want->chunk, count);
-        for (int64_t i = 0; i < count; i++) {
-            double size = is_complex ? hypot(values[2 * i], values[2 * i + 1]) : fabs(values[i]);
-            memcpy(&bits, &size, sizeof bits);
-            bool counts = size > 0 && size < INFINITY;
-            buckets[counts ? bits >> DROPPED_BITS : 0] += counts;
-            counted += counts;
-        }
+        for (int64_t i = 0; is_complex && i < count; i++)
+            values[i] = fmax(fabs(values[2 * i]), fabs(values[2 * i + 1]));
+        size_counts_add(counts, values, count);
     }
-    bits = 0;
-    for (int64_t below = buckets[0]; 2 * below < counted; below += buckets[bits])
-        bits++;
-    bits <<= DROPPED_BITS;
-    memcpy(typical, &bits, sizeof bits);
+    *typical = typical_size(counts);
     return true;
 }
 

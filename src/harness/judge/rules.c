@@ -2,9 +2,12 @@
 
 #include <math.h>
 
-const char *const rule_names[] = {"strict", "exact", "mixed", "mere-mare", "close", NULL};
+/* From RULE_STRICT on; then the names that TTK has for the same rules. */
+static const char *const rule_names[] = {"strict", "exact",         "binary_equal", "mixed",  "mere-mare",
+                                         "close",  "mix_tolerance", "stat_rel_err", "binary", NULL};
+static const Rule other_names_rules[] = {RULE_MIXED, RULE_MERE_MARE, RULE_BINARY_EQUAL};
 
-/* The last three rules are the Ascend standards. They have no row for float64, so float32's serves. */
+/* `mixed`, `mere-mare` and `close` are the Ascend standards. They have no row for float64, so float32's serves. */
 typedef struct {
     double strict_rtol, mixed_rtol, mixed_atol, mixed_cap, mere, close;
 } Constants;
@@ -21,61 +24,94 @@ static Constants constants_for(DType dtype) {
     return constants;
 }
 
-static bool read_bound(const Node *node, const char *what, bool *given, double *bound, GError **error) {
+static bool read_bound(const Node *node, const char *what, Bound *bound, GError **error) {
     long double value;
     if (!node)
         return true;
     if (!node_to_real(node, what, &value, NULL) || !(value >= 0) || isinf(value))
         return node_refuse(node, what, "a finite number from 0 up, such as 1e-3", error);
-    *given = true;
-    *bound = (double)value;
+    *bound = (Bound){true, (double)value};
     return true;
 }
 
 bool tolerance_read(const Node *rule, const Node *rtol, const Node *atol, Tolerance *tolerance, GError **error) {
-    int index;
+    int index = 0;
     if (rule && !node_to_choice(rule, "rule", rule_names, &index, error))
         return false;
-    tolerance->rule = rule ? (Rule)(RULE_STRICT + index) : tolerance->rule;
-    return read_bound(rtol, "rtol", &tolerance->has_rtol, &tolerance->rtol, error) &&
-           read_bound(atol, "atol", &tolerance->has_atol, &tolerance->atol, error);
+    index += RULE_STRICT;
+    if (rule)
+        tolerance->rule = index < RULE_COUNT ? (Rule)index : other_names_rules[index - RULE_COUNT];
+    return read_bound(rtol, "rtol", &tolerance->rtol, error) && read_bound(atol, "atol", &tolerance->atol, error);
+}
+
+bool tolerance_read_close(const Node *node, Tolerance *tolerance, GError **error) {
+    static const char *const keys[] = {"rtol", "ptol", "atol", NULL};
+    const Node *values[G_N_ELEMENTS(keys)];
+    return !node || (node_fields(node, "key of close", keys, values, error) &&
+                     read_bound(values[0], "rtol", &tolerance->close_rtol, error) &&
+                     read_bound(values[1], "ptol", &tolerance->close_share, error) &&
+                     read_bound(values[2], "atol", &tolerance->close_atol, error));
+}
+
+static Bound either(Bound preferred, Bound fallback) {
+    return preferred.given ? preferred : fallback;
+}
+
+static double bound_or(Bound bound, double fallback) {
+    return bound.given ? bound.value : fallback;
 }
 
 Tolerance tolerance_merge(Tolerance preferred, Tolerance fallback) {
     return (Tolerance){
         .rule = preferred.rule ? preferred.rule : fallback.rule,
-        .has_rtol = preferred.has_rtol || fallback.has_rtol,
-        .has_atol = preferred.has_atol || fallback.has_atol,
-        .rtol = preferred.has_rtol ? preferred.rtol : fallback.rtol,
-        .atol = preferred.has_atol ? preferred.atol : fallback.atol,
+        .rtol = either(preferred.rtol, fallback.rtol),
+        .atol = either(preferred.atol, fallback.atol),
+        .close_rtol = either(preferred.close_rtol, fallback.close_rtol),
+        .close_share = either(preferred.close_share, fallback.close_share),
+        .close_atol = either(preferred.close_atol, fallback.close_atol),
     };
 }
 
-Limits rule_limits(Tolerance tolerance, DType coarse, bool both_integers) {
+static Limits default_limits(Rule rule, Tolerance tolerance, DType coarse) {
     Constants of = constants_for(coarse);
-    double mere = tolerance.has_rtol ? tolerance.rtol : of.mere;
+    double mere = bound_or(tolerance.rtol, of.mere);
     const Limits defaults[RULE_COUNT] = {
         [RULE_STRICT] = {.rounds_want = true,
                          .rtol = of.strict_rtol,
                          .scaled = true,
                          .atol = (double)dtype_smallest_step(coarse)},
         [RULE_EXACT] = {.exact = true},
+        [RULE_BINARY_EQUAL] = {.exact = true, .signed_zeros = true},
         [RULE_MIXED] = {.rtol = of.mixed_rtol,
                         .atol = of.mixed_atol,
                         .allowed_share = 0.01,
                         .largest_error = of.mixed_cap,
                         .needs_same_specials = true},
         [RULE_MERE_MARE] = {.rtol = 10 * mere, .floor = 1e-7, .largest_mean_relative_error = mere},
-        [RULE_CLOSE] = {.rtol = of.close, .atol = 1e-8, .allowed_share = of.close},
+        [RULE_CLOSE] = {.rtol = bound_or(tolerance.close_rtol, of.close),
+                        .atol = bound_or(tolerance.close_atol, 1e-8),
+                        .allowed_share = bound_or(tolerance.close_share, of.close)},
     };
+    return defaults[rule];
+}
+
+Limits rule_limits(Tolerance tolerance, DType got, DType want, DType coarse) {
     Rule rule = tolerance.rule ? tolerance.rule : RULE_STRICT;
-    bool loosened = tolerance.has_rtol || tolerance.has_atol;
-    Limits limits = both_integers ? (Limits){.exact = !loosened || rule == RULE_EXACT} : defaults[rule];
+    /* As in the toolchain. */
+    if ((rule == RULE_MIXED || rule == RULE_MERE_MARE) &&
+        (dtype_in(got, DTYPES_COMPLEX) || dtype_in(want, DTYPES_COMPLEX)))
+        rule = RULE_CLOSE;
+    Limits limits = default_limits(rule, tolerance, coarse);
+    bool whole_got = !dtype_in(got, DTYPES_INEXACT), whole_want = !dtype_in(want, DTYPES_INEXACT);
+    if (whole_got && whole_want && rule != RULE_CLOSE && !limits.exact)
+        limits = (Limits){.exact = !tolerance.rtol.given && !tolerance.atol.given};
+    else if (whole_got && rule == RULE_STRICT) /* Only the wanted value can have been rounded. */
+        limits = (Limits){.rtol = ldexp(1, -dtype_traits(want)->digits)};
     limits.name = rule_names[rule - RULE_STRICT];
-    if (tolerance.has_rtol && !limits.floor)
-        limits.rtol = tolerance.rtol;
-    if (tolerance.has_atol) {
-        limits.atol = tolerance.atol;
+    if (tolerance.rtol.given && !limits.floor)
+        limits.rtol = tolerance.rtol.value;
+    if (tolerance.atol.given) {
+        limits.atol = tolerance.atol.value;
         limits.scaled = false;
     }
     return limits;

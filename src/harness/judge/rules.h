@@ -3,20 +3,34 @@
 
 #include "core/typed.h"
 
-typedef enum { RULE_DEFAULT, RULE_STRICT, RULE_EXACT, RULE_MIXED, RULE_MERE_MARE, RULE_CLOSE, RULE_COUNT } Rule;
+typedef enum {
+    RULE_DEFAULT,
+    RULE_STRICT,
+    RULE_EXACT,
+    RULE_BINARY_EQUAL,
+    RULE_MIXED,
+    RULE_MERE_MARE,
+    RULE_CLOSE,
+    RULE_COUNT
+} Rule;
 
-/* From RULE_STRICT on, NULL-terminated. */
-extern const char *const rule_names[];
+typedef struct {
+    bool given;
+    double value;
+} Bound;
 
 /* What a user asked for. Zero leaves everything to the defaults. */
 typedef struct {
     Rule rule;
-    bool has_rtol, has_atol;
-    double rtol, atol;
+    Bound rtol, atol;
+    Bound close_rtol, close_share, close_atol; /* an output's constants for the rule `close`, wherever it applies */
 } Tolerance;
 
 /* Sets the parts whose node is not NULL. */
 bool tolerance_read(const Node *rule, const Node *rtol, const Node *atol, Tolerance *tolerance, GError **error);
+
+/* Reads {rtol, ptol, atol}, as a table gives them. `node` may be NULL. */
+bool tolerance_read_close(const Node *node, Tolerance *tolerance, GError **error);
 
 /* `preferred`, with whatever it leaves open taken from `fallback`. */
 Tolerance tolerance_merge(Tolerance preferred, Tolerance fallback);
@@ -24,8 +38,9 @@ Tolerance tolerance_merge(Tolerance preferred, Tolerance fallback);
 /* An element matches if abs(got - want) <= rtol * (abs(want) + floor) + atol. */
 typedef struct {
     const char *name;
-    bool exact;       /* only equal values match */
-    bool rounds_want; /* to the dtype of got, first */
+    bool exact;        /* only equal values match */
+    bool signed_zeros; /* and -0 is not 0 */
+    bool rounds_want;  /* to the dtype of got, first */
     double rtol, floor, atol;
     bool scaled; /* atol is one subnormal step, to which the caller adds what suits the data */
 
@@ -36,4 +51,4 @@ typedef struct {
 } Limits;
 
 /* `coarse` is the least precise dtype that the result has been through. */
-Limits rule_limits(Tolerance tolerance, DType coarse, bool both_integers);
+Limits rule_limits(Tolerance tolerance, DType got, DType want, DType coarse);

@@ -73,11 +73,15 @@ static const AttrDef trinary_attrs[] = {
     ALGEBRA_OUTPUT_ATTRS,
 };
 
-/* A plain permutation is a copy, and is judged as one. */
+/* A permutation in which no step rounds is judged as a copy is. */
 static bool permutation_resolve_dtypes(Problem *problem, GError **error) {
-    const AlgebraAttrs *attrs = problem->attrs;
-    problem->exact = attrs->a.scale == 1 && primitive_named(algebra_unary_names[attrs->a.unary]) == PRIMITIVE_IDENTITY;
-    return algebra_resolve_dtypes(problem, error);
+    if (!algebra_resolve_dtypes(problem, error))
+        return false;
+    Formula *formula = formula_new(problem->arena, problem->compute);
+    formula->result = algebra_input_term(formula, problem, 0);
+    problem->exact = formula_is_exact(formula);
+    problem->either_zero = formula_has_either_zero(formula) || formula->result->kind == TERM_CONSTANT;
+    return true;
 }
 
 static const OpDef operators[] = {

@@ -1,7 +1,7 @@
 /* Bincount: how often each value from 0 to size - 1 occurs, or the sum of its weights. */
 #include "ops/histogram/bincount.h"
 
-#include "ops/engines/formula/primitive.h"
+#include "ops/engines/formula/estimate.h"
 #include "ops/histogram/writer.h"
 #include "ops/kernels.h"
 
@@ -120,8 +120,8 @@ static void reference_sum(const Plan *plan, Scalar *sums) {
             sums[bin] = wrap_integer(weights->dtype, (Whole)creall(sums[bin]) + (Whole)creall(weight));
         else
             sums[bin] += weight;
-        if (plan->magnitudes)
-            plan->magnitudes[0][bin] += (double)cabsl(weight);
+        if (plan->leeways && !plan->problem->exact)
+            leeway_add_term(plan->leeways, bin, weight, plan->problem->compute);
     }
 }
 

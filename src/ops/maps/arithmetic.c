@@ -22,9 +22,10 @@ static const char *choose_floor_mod(const Problem *problem) {
 static const MapDetails add = {.on_bools = "x1 | x2", .mixes = is_float32_with_half};
 static const MapDetails sub = {.on_bools = "x1 ^ x2"};
 static const MapDetails mul = {.mixes = is_float32_with_half};
-static const MapDetails real_div = {.retype = retype_real_div};
-static const MapDetails legacy_div = {.on_integers = "floor_div(x1, x2)"};
-static const MapDetails floor_mod = {.choose_formula = choose_floor_mod};
+static const MapDetails real_div = {.retype = retype_real_div, .divides = true};
+static const MapDetails legacy_div = {.on_integers = "floor_div(x1, x2)", .divides = true};
+static const MapDetails division = {.divides = true};
+static const MapDetails floor_mod = {.choose_formula = choose_floor_mod, .divides = true};
 static const MapDetails power = {.on_integers = "whole_pow(x1, x2)"};
 
 static const OpDef operators[] = {
@@ -37,12 +38,15 @@ static const OpDef operators[] = {
      .details = &real_div},
     {.name = "Div", .summary = "x1 / x2; integers round down", MAP_OF_X1_X2(DTYPES_NUMBER), .details = &legacy_div},
     {.name = "DivNoNan", .summary = "select(x2 == 0, 0, x1 / x2); integers truncate", MAP_OF_X1_X2(DTYPES_NUMBER)},
-    {.name = "FloorDiv", .summary = "floor_div(x1, x2); the floor of the rounded quotient", MAP_OF_X1_X2(DTYPES_REAL)},
+    {.name = "FloorDiv",
+     .summary = "floor_div(x1, x2); the floor of the rounded quotient",
+     MAP_OF_X1_X2(DTYPES_REAL),
+     .details = &division},
     {.name = "FloorMod",
      .summary = "floor_mod(x1, x2); has the sign of x2, and is -1 for an int32 or int64 x2 of 0",
      MAP_OF_X1_X2(DTYPES_REAL),
      .details = &floor_mod},
-    {.name = "Mod", .summary = "mod(x1, x2); has the sign of x1", MAP_OF_X1_X2(DTYPES_REAL)},
+    {.name = "Mod", .summary = "mod(x1, x2); has the sign of x1", MAP_OF_X1_X2(DTYPES_REAL), .details = &division},
     {.name = "Pow", .summary = "pow(x1, x2); integers truncate", MAP_OF_X1_X2(DTYPES_NUMBER), .details = &power},
     {.name = "Maximum", .summary = "max(x1, x2); NaN if either is", MAP_OF_X1_X2(DTYPES_ORDERED)},
     {.name = "Minimum", .summary = "min(x1, x2); NaN if either is", MAP_OF_X1_X2(DTYPES_ORDERED)},

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const MapDetails *details_of(const Problem *problem) {
+const MapDetails *maps_details(const Problem *problem) {
     static const MapDetails usual = {0};
     return problem->op->details ? problem->op->details : &usual;
 }
@@ -26,7 +26,7 @@ static const Operand *leading_input(const Problem *problem) {
 }
 
 static const char *formula_text(const Problem *problem) {
-    const MapDetails *details = details_of(problem);
+    const MapDetails *details = maps_details(problem);
     const char *chosen = details->choose_formula ? details->choose_formula(problem) : NULL;
     DType dtype = leading_input(problem)->dtype;
     if (!chosen && !dtype_in(dtype, DTYPES_INEXACT))
@@ -52,7 +52,7 @@ static const Formula *formula_of(const Problem *problem, Arena *arena) {
 }
 
 static bool find_common_dtype(const Problem *problem, DType *common, GError **error) {
-    const MapDetails *details = details_of(problem);
+    const MapDetails *details = maps_details(problem);
     const Operand *first = leading_input(problem);
     *common = first->dtype;
     for (const Operand *input = first; input < problem->inputs + problem->input_count; input++) {
@@ -68,7 +68,7 @@ static bool find_common_dtype(const Problem *problem, DType *common, GError **er
 }
 
 bool maps_resolve_dtypes(Problem *problem, GError **error) {
-    const MapDetails *details = details_of(problem);
+    const MapDetails *details = maps_details(problem);
     Operand *y = &problem->outputs[0];
     if (!find_common_dtype(problem, &y->kernel_dtype, error))
         return false;
@@ -79,6 +79,7 @@ bool maps_resolve_dtypes(Problem *problem, GError **error) {
     if (term_is_bool(formula->result))
         y->kernel_dtype = DTYPE_BOOL;
     problem->exact |= formula_is_exact(formula);
+    problem->either_zero = formula_has_either_zero(formula);
     if (!problem->exact && dtype_in(y->requested, DTYPES_INTEGER | DTYPES(BOOL)))
         return fail_at(error, STATUS_UNSUPPORTED, y->place,
                        "%s rounds its result, so it cannot write y as %s; ask for %s", problem->op->name,
@@ -88,7 +89,7 @@ bool maps_resolve_dtypes(Problem *problem, GError **error) {
 
 static MapProblem map_problem(const Plan *plan) {
     const Problem *problem = plan->problem;
-    const MapDetails *details = details_of(problem);
+    const MapDetails *details = maps_details(problem);
     Tensor *views = arena_copy(plan->arena, plan->inputs, (size_t)problem->input_count * sizeof(Tensor));
     if (details->line_up)
         details->line_up(plan, views);

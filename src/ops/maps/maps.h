@@ -25,17 +25,26 @@ typedef struct {
 
     /* Reshapes copies of the inputs so that they broadcast to y as in NumPy. */
     void (*line_up)(const Plan *plan, Tensor *inputs);
+
+    /* Where no answer is the right one: see undefined.c. */
+    bool divides;                                  /* by its second input */
+    long double (*factor)(const Problem *problem); /* its result is its first input times this */
 } MapDetails;
+
+const MapDetails *maps_details(const Problem *problem);
 
 bool maps_infer(InferContext *context, GError **error);
 bool maps_resolve_dtypes(Problem *problem, GError **error);
 double maps_flops(const Plan *plan);
+void maps_hazards(const Problem *problem, const Plan *executed, Hazards *hazards);
+bool maps_is_chips_answer(const Plan *reference, int64_t index, Scalar got);
 extern const MapSolution maps_solution, maps_reference;
 
 /* Members of a record: all but the name, the summary, the inputs and `infer`. */
 #define MAP_OPERATOR                                                                                                   \
     .outputs = {{.name = "y", .dtypes = DTYPES_ALL}}, .resolve_dtypes = maps_resolve_dtypes,                           \
-    .solutions = {&maps_solution.base, &maps_reference.base}, .flops = maps_flops
+    .solutions = {&maps_solution.base, &maps_reference.base}, .flops = maps_flops, .hazards = maps_hazards,            \
+    .is_chips_answer = maps_is_chips_answer
 
 /* The same, with the usual inputs, which broadcast. */
 #define MAP_OF_X(set) .inputs = {{.name = "x", .dtypes = (set)}}, .infer = maps_infer, MAP_OPERATOR

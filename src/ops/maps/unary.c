@@ -32,6 +32,14 @@ static bool retype_muls(Problem *problem, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
+static long double cast_factor(G_GNUC_UNUSED const Problem *problem) {
+    return 1;
+}
+
+static long double muls_factor(const Problem *problem) {
+    return ((const MulsAttrs *)problem->attrs)->value;
+}
+
 static const AttrDef cast_attrs[] = {
     {.name = "dst_type",
      .kind = ATTR_DTYPE,
@@ -69,12 +77,12 @@ static const OpDef operators[] = {
      MAP_OF_X(DTYPES_ALL),
      .attrs = cast_attrs,
      .attrs_size = sizeof(CastAttrs),
-     .details = &(const MapDetails){.retype = retype_cast}},
+     .details = &(const MapDetails){.retype = retype_cast, .factor = cast_factor}},
     {.name = "Muls",
      .summary = "value * x; integers are multiplied in float32, then truncated",
      MAP_OF_X(DTYPES_NUMBER),
      .attrs = muls_attrs,
      .attrs_size = sizeof(MulsAttrs),
-     .details = &(const MapDetails){.retype = retype_muls}},
+     .details = &(const MapDetails){.retype = retype_muls, .factor = muls_factor}},
 };
 REGISTER_OPERATORS(operators);

@@ -8,6 +8,7 @@
 typedef enum {
     FAULT_NONE,
     FAULT_LOST_NAN,
+    FAULT_SPOILT,
     FAULT_TRIANGLE,
     FAULT_ORTHOGONALITY,
     FAULT_RESIDUAL,
@@ -29,7 +30,7 @@ typedef struct {
 
 typedef struct {
     QrShape shape;
-    const Tensor *x, *reference_q;
+    const Tensor *x, *reference_q, *reference_r;
     const Tensor *q, *r; /* one of them may be NULL */
     int parts;
     double q_bound, bound;         /* relative errors allowed in Q alone, and in a column of the product */
@@ -38,6 +39,7 @@ typedef struct {
     double *memory; /* `doubles` for each matrix in hand */
     size_t doubles;
     Fault *faults; /* the first that each worker met */
+    Comparison *counts;
 } Judge;
 
 /* One matrix. Columns of a and r are divided by the norm of a's. */
@@ -103,14 +105,48 @@ static Scalar element(const Matrix *matrix, const Tensor *tensor, int64_t row, i
     return dtype_load(tensor->dtype, tensor->data, (matrix->index * extents[0] + row) * extents[1] + column);
 }
 
+static bool is_finite(Scalar value) {
+    return isfinite(creall(value)) && isfinite(cimagl(value));
+}
+
 static bool all_finite(const Matrix *matrix, const Tensor *tensor) {
     const int64_t *extents = &tensor->shape[tensor->rank - 2];
-    for (int64_t i = 0; i < extents[0] * extents[1]; i++) {
-        Scalar value = element(matrix, tensor, 0, i);
-        if (!isfinite(creall(value)) || !isfinite(cimagl(value)))
+    for (int64_t i = 0; i < extents[0] * extents[1]; i++)
+        if (!is_finite(element(matrix, tensor, 0, i)))
             return false;
-    }
     return true;
+}
+
+/* For a column of q or r that has no residual, since an infinity or a NaN is near. How far that spreads depends on the
+ * method. A finite element is right if it has the size of the reference's, and wrong if it exceeds `limit`. */
+static void judge_spoilt_column(const Matrix *matrix, int worker, int output, int64_t j, long double limit) {
+    const Judge *judge = matrix->judge;
+    bool is_r = output == QR_OUTPUT_R;
+    const Tensor *got = is_r ? judge->r : judge->q, *want = is_r ? judge->reference_r : judge->reference_q;
+    int64_t excused = 0, unjudged = 0;
+    for (int64_t i = 0; i < got->shape[got->rank - 2]; i++) {
+        Scalar value = element(matrix, got, i, j), wanted = element(matrix, want, i, j);
+        if (!is_finite(value)) {
+            excused += is_finite(wanted);
+            continue;
+        }
+        require(matrix, worker, FAULT_TRIANGLE, j, is_r && i > j && value != 0, 0);
+        require(matrix, worker, FAULT_SPOILT, j, cabsl(value) > limit * (1 + judge->bound) + judge->r_step, 0);
+        long double scale = isfinite(limit) ? limit : cabsl(wanted);
+        unjudged +=
+            !(fabsl(cabsl(value) - cabsl(wanted)) <= judge->bound * scale + judge->r_step) || !is_finite(wanted);
+    }
+    __atomic_fetch_add(&judge->counts[output].excused, excused, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&judge->counts[output].unjudged, unjudged, __ATOMIC_RELAXED);
+}
+
+static long double squared_norm(const Matrix *matrix, int64_t j) {
+    long double squares = 0;
+    for (int64_t i = 0; i < matrix->judge->shape.m; i++) {
+        Scalar value = element(matrix, matrix->judge->x, i, j);
+        squares += creall(value) * creall(value) + cimagl(value) * cimagl(value);
+    }
+    return squares;
 }
 
 static void read_column(const Matrix *matrix, const Tensor *tensor, Columns columns, int64_t j, long double scale) {
@@ -132,12 +168,7 @@ static void read_q(const void *context, int64_t j, int worker) {
 static void read_a_and_r(const void *context, int64_t j, int worker) {
     const Matrix *matrix = context;
     const Judge *judge = matrix->judge;
-    long double squares = 0;
-    for (int64_t i = 0; i < judge->shape.m; i++) {
-        Scalar value = element(matrix, judge->x, i, j);
-        squares += creall(value) * creall(value) + cimagl(value) * cimagl(value);
-    }
-    long double norm = squares > 0 ? sqrtl(squares) : judge->r_step;
+    long double squares = squared_norm(matrix, j), norm = squares > 0 ? sqrtl(squares) : judge->r_step;
     read_column(matrix, judge->x, matrix->a, j, 1 / norm);
     matrix->bounds[j] = judge->bound;
     if (!judge->r)
@@ -150,6 +181,8 @@ static void read_a_and_r(const void *context, int64_t j, int worker) {
         norm * (1 + judge->bound) > judge->r_highest && isinf(creal(dot(matrix, matrix->r, j, matrix->r, j)));
     long double underflow = sqrtl((long double)matrix->r.rows * judge->parts) * judge->r_step / norm;
     matrix->bounds[j] = overflows ? INFINITY : judge->bound + (double)MIN(underflow, 4);
+    if (overflows)
+        judge_spoilt_column(matrix, worker, QR_OUTPUT_R, j, norm);
 }
 
 static void check_orthogonality(const void *context, int64_t j, int worker) {
@@ -221,6 +254,10 @@ static void judge_matrix(const void *context, int64_t index, int worker) {
     matrix.bounds = column_of(&matrix, matrix.r, shape->n);
     if (!all_finite(&matrix, judge->x)) {
         require(&matrix, 0, FAULT_LOST_NAN, 0, hides_nan(&matrix), 0);
+        for (int64_t j = 0; j < shape->q_columns; j++)
+            judge_spoilt_column(&matrix, 0, QR_OUTPUT_Q, j, 1);
+        for (int64_t j = 0; judge->r && j < shape->n; j++)
+            judge_spoilt_column(&matrix, 0, QR_OUTPUT_R, j, sqrtl(squared_norm(&matrix, j)));
         return;
     }
     int threads = judge->threads_within;
@@ -282,6 +319,10 @@ static bool report(Fault fault, GError **error) {
         return fail(error, STATUS_FAILED,
                     "matrix %lld of x holds a NaN or an infinity but its factors are finite; they should show it",
                     matrix);
+    if (fault.kind == FAULT_SPOILT)
+        return fail(error, STATUS_FAILED,
+                    "an element in column %lld of matrix %lld of a factor is larger than that column can hold", column,
+                    matrix);
     if (fault.kind == FAULT_TRIANGLE)
         return fail(error, STATUS_FAILED,
                     "r is not triangular in column %lld of matrix %lld; it should be exactly 0 under the diagonal",
@@ -298,10 +339,12 @@ static bool is_complex(const Tensor *tensor) {
     return tensor && dtype_in(tensor->dtype, DTYPES_COMPLEX);
 }
 
-bool qr_judge(const Plan *reference, const Tensor *got, GError **error) {
+bool qr_judge(const Plan *reference, const Tensor *got, Comparison *counts, GError **error) {
     Judge judge = {.shape = qr_shape(reference),
                    .x = &reference->inputs[0],
                    .reference_q = &reference->outputs[QR_OUTPUT_Q],
+                   .reference_r = &reference->outputs[QR_OUTPUT_R],
+                   .counts = counts,
                    .q = if_given(&got[QR_OUTPUT_Q]),
                    .r = if_given(&got[QR_OUTPUT_R])};
     const QrShape *shape = &judge.shape;

@@ -47,4 +47,4 @@ const char *qr_declines_empty(const Plan *plan);
 
 extern const Solution qr_lanes, qr_tall, qr_unblocked, qr_blocked, qr_reference;
 
-bool qr_judge(const Plan *reference, const Tensor *got, GError **error);
+bool qr_judge(const Plan *reference, const Tensor *got, Comparison *counts, GError **error);

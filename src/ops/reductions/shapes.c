@@ -89,5 +89,6 @@ bool reduction_resolve_dtypes(Problem *problem, GError **error) {
                        problem->op->name, dtype_name(x), y->name, dtype_name(y->requested));
     problem->compute = compute_dtype(x, y->requested ? y->requested : y->kernel_dtype);
     problem->exact |= !dtype_in(problem->compute, DTYPES_INEXACT);
+    problem->either_zero = true;
     return true;
 }

@@ -67,8 +67,9 @@ static bool prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
 }
 
 static Sum term_at(const State *state, const Formula *formula, const Tensor *views, int64_t index) {
-    Estimate terms[MAX_TERMS];
-    return sum_of_one(&state->arithmetic, formula_estimate(formula, views, index, terms));
+    Outcome terms[MAX_TERMS];
+    return sum_of_one(&state->arithmetic,
+                      formula_estimate(formula, &(Evaluation){.inputs = views, .terms = terms}, index));
 }
 
 static Sum sum_terms(const State *state, const Side *side, int64_t first, int64_t count) {
@@ -108,10 +109,11 @@ static void store(const State *state, int64_t index, Sum product) {
     const Arithmetic *arithmetic = &state->arithmetic;
     DType compute = state->addend->compute, output = state->d.dtype;
     Sum sum = sum_settle(arithmetic, sum_add(arithmetic, product, term_at(state, state->addend, state->views, index)));
-    Estimate result = {arithmetic->integer ? wrap_integer(compute, (Whole)creall(sum.value)) : sum.value, sum.error};
-    tensor_set(&state->d, index, estimate_output(result, compute, output));
-    if (state->plan->magnitudes)
-        state->plan->magnitudes[0][tensor_offset(&state->d, index)] = estimate_magnitude(result, compute, output);
+    Outcome result = {arithmetic->integer ? wrap_integer(compute, (Whole)creall(sum.value)) : sum.value, sum.error,
+                      sum.specials};
+    tensor_set(&state->d, index, estimate_output(result.value, compute, output));
+    if (state->plan->leeways)
+        estimate_leeway(&result, compute, output, state->plan->leeways, tensor_offset(&state->d, index));
 }
 
 static void compute_block(const void *context, int64_t task, G_GNUC_UNUSED int worker) {

@@ -1,5 +1,6 @@
 #include "ops/algebra/contraction/wide.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -30,16 +31,16 @@ static bool sign_in_doubt(Scalar value, long double error) {
     return error > 0 && is_finite(value) && finite_size(value) <= SIGN_SLACK * error;
 }
 
-Sum sum_of_one(const Arithmetic *arithmetic, Estimate term) {
+Sum sum_of_one(const Arithmetic *arithmetic, const Outcome *term) {
     if (arithmetic->integer)
-        return (Sum){.value = bits_of(term.value)};
-    return (Sum){term.value, finite_size(term.value), term.error};
+        return (Sum){.value = bits_of(term->value)};
+    return (Sum){term->value, finite_size(term->value), term->error, term->specials};
 }
 
 Sum sum_add(const Arithmetic *arithmetic, Sum x, Sum y) {
     if (arithmetic->integer)
         return (Sum){.value = bits_of(x.value) + bits_of(y.value)};
-    return (Sum){x.value + y.value, x.size + y.size, x.error + y.error};
+    return (Sum){x.value + y.value, x.size + y.size, x.error + y.error, x.specials | y.specials};
 }
 
 Sum sum_scale(const Arithmetic *arithmetic, Scalar scale, Sum x) {
@@ -48,8 +49,10 @@ Sum sum_scale(const Arithmetic *arithmetic, Scalar scale, Sum x) {
     if (scale == 1)
         return x;
     Scalar value = arithmetic->is_complex ? scale * x.value : creall(scale) * creall(x.value);
-    bool lost = isinf(x.error) || (!is_finite(scale) && sign_in_doubt(x.value, x.error));
-    return (Sum){value, finite_size(value), lost ? INFINITY : finite_size(scale) * x.error + arithmetic->smallest_step};
+    bool any_special = x.specials || (!is_finite(scale) && sign_in_doubt(x.value, x.error));
+    return (Sum){value, finite_size(value),
+                 isinf(x.error) ? INFINITY : finite_size(scale) * x.error + arithmetic->smallest_step,
+                 any_special ? SPECIALS_NOT_FINITE : 0};
 }
 
 static Sum integer_products(const Entry *a, const Entry *b, int64_t count) {
@@ -78,16 +81,19 @@ static bool infinity_in_doubt(const Entry *a, const Entry *b, int64_t count) {
 }
 
 static Sum inexact_products(const Arithmetic *arithmetic, const Entry *a, const Entry *b, int64_t count) {
-    long double real = 0;
-    double size = 0, error = 0;
+    long double real = 0, size = 0;
+    double error = 0;
+    Specials specials = 0;
     for (int64_t k = 0; k < count; k++) {
         real += (long double)a[k].real * b[k].real;
-        size += a[k].size * b[k].size;
+        size += (long double)a[k].size * b[k].size;
         error += a[k].error * (b[k].size + b[k].error) + a[k].size * b[k].error;
+        specials |= a[k].specials | b[k].specials;
     }
-    bool lost = isnan(error) || (!isfinite(real) && infinity_in_doubt(a, b, count));
+    bool any_special = specials || (!isfinite(real) && infinity_in_doubt(a, b, count));
     return (Sum){arithmetic->is_complex ? complex_products(a, b, count) : real, size,
-                 lost ? INFINITY : error + (long double)count * arithmetic->smallest_step / 2};
+                 isnan(error) ? INFINITY : error + (long double)count * arithmetic->smallest_step / 2,
+                 any_special ? SPECIALS_NOT_FINITE : 0};
 }
 
 Sum sum_of_products(const Arithmetic *arithmetic, const Entry *a, const Entry *b, int64_t count) {
@@ -100,13 +106,27 @@ Sum sum_of_products(const Arithmetic *arithmetic, const Entry *a, const Entry *b
                    sum_of_products(arithmetic, a + half, b + half, count - half));
 }
 
+/* What some order of the terms overflows to. That order also decides which parts of a complex infinity are NaN. */
+static Specials overflow_of(const Arithmetic *arithmetic, Sum sum, long double error) {
+    bool overflows = sum.size + error > arithmetic->highest;
+    if (arithmetic->is_complex)
+        return overflows || sum.specials || !is_finite(sum.value) ? SPECIALS_NOT_FINITE : 0;
+    if (!is_finite(sum.value))
+        return overflows || sum.specials ? SPECIAL_NAN : 0;
+    bool rises =
+        (sum.size + creall(sum.value)) / 2 + error > arithmetic->highest || sum.specials & SPECIAL_PLUS_INFINITY;
+    bool falls =
+        (sum.size - creall(sum.value)) / 2 + error > arithmetic->highest || sum.specials & SPECIAL_MINUS_INFINITY;
+    return sum.specials | (rises ? SPECIAL_PLUS_INFINITY : 0) | (falls ? SPECIAL_MINUS_INFINITY : 0) |
+           (rises && falls ? SPECIAL_NAN : 0);
+}
+
 Sum sum_settle(const Arithmetic *arithmetic, Sum sum) {
     if (arithmetic->integer)
         return sum;
     long double error = sum.error + SUM_ROUNDINGS * arithmetic->roundoff * sum.size;
-    /* Some order of the terms may overflow; and that order decides which parts of a complex infinity are NaN. */
-    bool lost = sum.size + error > arithmetic->highest || (arithmetic->is_complex && !is_finite(sum.value));
-    return (Sum){sum.value, finite_size(sum.value), lost ? INFINITY : is_finite(sum.value) ? error : 0};
+    bool has_digits = isfinite(creall(sum.value)) || (arithmetic->is_complex && isfinite(cimagl(sum.value)));
+    return (Sum){sum.value, finite_size(sum.value), has_digits ? error : 0, overflow_of(arithmetic, sum, error)};
 }
 
 Entry entry_of(const Arithmetic *arithmetic, Sum sum) {
@@ -115,5 +135,6 @@ Entry entry_of(const Arithmetic *arithmetic, Sum sum) {
     return (Entry){.real = (double)creall(sum.value),
                    .imaginary = (double)cimagl(sum.value),
                    .size = (double)sum.size,
-                   .error = sum.size > arithmetic->highest ? INFINITY : (double)sum.error};
+                   .error = sum.size > DBL_MAX ? INFINITY : (double)sum.error,
+                   .specials = sum.specials};
 }

@@ -2,7 +2,7 @@
  * them a right kernel may land. */
 #pragma once
 
-#include "ops/engines/formula/primitive.h"
+#include "ops/engines/formula/estimate.h"
 
 typedef struct {
     bool integer, is_complex;
@@ -15,6 +15,7 @@ typedef struct {
     Scalar value;      /* an integer's is its low 64 bits, unsigned */
     long double size;  /* the summed magnitudes of its finite terms */
     long double error; /* that its terms inherit; infinite if the compute dtype cannot settle the value */
+    Specials specials;
 } Sum;
 
 /* One element of a factor, small enough to multiply at speed. */
@@ -25,9 +26,10 @@ typedef struct {
     };
     double imaginary;
     double size, error; /* a value that is not finite has size 0 */
+    Specials specials;
 } Entry;
 
-Sum sum_of_one(const Arithmetic *arithmetic, Estimate term);
+Sum sum_of_one(const Arithmetic *arithmetic, const Outcome *term);
 Sum sum_add(const Arithmetic *arithmetic, Sum x, Sum y);
 Sum sum_scale(const Arithmetic *arithmetic, Scalar scale, Sum x);
 Sum sum_of_products(const Arithmetic *arithmetic, const Entry *a, const Entry *b, int64_t count);

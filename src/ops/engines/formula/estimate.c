@@ -1,13 +1,21 @@
-/* Estimates go by pointer and are copied a member at a time: on x86-64, copying a whole struct just after its long
+/* Outcomes go by pointer and are copied a member at a time: on x86-64, copying a whole struct just after its long
  * doubles were stored stalls for longer than the arithmetic takes. */
 #include "ops/engines/formula/estimate.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
 /* How many times the bound a kernel may be off before the judge objects. */
 static const long double slack = 4;
+
+/* One primitive, applied. */
+typedef struct {
+    Primitive primitive;
+    const PrimitiveDef *def;
+    Estimate arguments[MAX_ARITY];
+    Specials specials[MAX_ARITY];
+    DType compute, rounding;
+} Step;
 
 static long double unit_roundoff(DType dtype) {
     return 0.5 / (double)(UINT64_C(1) << (dtype_traits(dtype)->digits - 1));
@@ -22,6 +30,13 @@ static bool is_finite(Scalar value) {
     return isfinite(creall(value)) && isfinite(cimagl(value));
 }
 
+Specials special_of(long double value) {
+    return isfinite(value) ? 0
+           : isnan(value)  ? SPECIAL_NAN
+           : value > 0     ? SPECIAL_PLUS_INFINITY
+                           : SPECIAL_MINUS_INFINITY;
+}
+
 /* Whether a kernel could hold zero or the other sign here, which decides between infinities and NaN. */
 static bool sign_in_doubt(const Estimate *x) {
     return x->error > 0 && largest_part(x->value) <= slack * x->error;
@@ -32,133 +47,222 @@ static inline bool overflows(long double size, DType dtype) {
     return size > dtype_traits(dtype)->highest && !is_finite(dtype_round(dtype, size));
 }
 
-/* How far the value moves when one argument moves by its error. Across a wide step, the ends tell nothing. */
-static long double probed_error(Primitive primitive, const Estimate *arguments, int index, DType compute) {
-    static const Scalar directions[] = {1, -1, I, -I};
-    const long double widest_step = 0.125L;
-    Estimate x = arguments[index], moved[MAX_ARITY];
-    if (x.error == 0)
+/* The infinities that a finite value within this error becomes in `dtype`. */
+static Specials overflow_of(Scalar value, long double error, DType dtype) {
+    if (isinf(error) || !overflows(largest_part(value) + error, dtype))
         return 0;
-    if (x.error > widest_step || sign_in_doubt(&x))
-        return INFINITY;
-    memcpy(moved, arguments, sizeof moved);
-    Scalar value = primitive_value(primitive, arguments, compute);
+    if (cimagl(value) != 0)
+        return SPECIALS_NOT_FINITE;
+    return (overflows(creall(value) + error, dtype) ? SPECIAL_PLUS_INFINITY : 0) |
+           (overflows(error - creall(value), dtype) ? SPECIAL_MINUS_INFINITY : 0);
+}
+
+/* The step's value with one argument replaced. */
+static Scalar value_with(const Step *step, int index, Scalar argument) {
+    Estimate moved[MAX_ARITY];
+    memcpy(moved, step->arguments, sizeof moved);
+    moved[index].value = argument;
+    return primitive_value(step->primitive, moved, step->compute);
+}
+
+/* How far the value moves when one argument moves by its error. The ends tell, since the functions that ever get an
+ * inexact argument (exp, log, pow and sqrt) are monotonic between their poles. */
+static long double probed_error(const Step *step, int index, Scalar value) {
+    static const Scalar directions[] = {1, -1, I, -I};
+    const Estimate *x = &step->arguments[index];
+    bool is_complex = dtype_in(step->compute, DTYPES_COMPLEX);
     long double error = 0;
-    for (int k = 0; k < (dtype_in(compute, DTYPES_COMPLEX) ? 4 : 2); k++) {
-        moved[index].value = x.value + directions[k] * x.error;
-        Scalar change = primitive_value(primitive, moved, compute) - value;
+    for (int k = 0; x->error > 0 && k < (is_complex ? 4 : 2); k++) {
+        Scalar moved = x->value + directions[k] * x->error;
+        if (step->primitive == PRIMITIVE_SQRT && !is_complex)
+            moved = fmaxl(creall(moved), 0);
+        Scalar change = value_with(step, index, moved) - value;
         error = is_finite(change) ? fmaxl(error, cabsl(change)) : INFINITY;
     }
     return error;
 }
 
-static long double inherited_error(Primitive primitive, const Estimate *arguments, DType compute) {
-    const PrimitiveDef *def = primitive_def(primitive);
-    if (def->inherited_error)
-        return def->inherited_error(arguments);
+static long double inherited_error(const Step *step, Scalar value) {
+    if (step->def->inherited_error)
+        return step->def->inherited_error(step->arguments);
     long double error = 0;
-    for (int i = 0; i < def->arity; i++)
-        error += probed_error(primitive, arguments, i, compute);
+    for (int i = 0; i < step->def->arity; i++)
+        error += probed_error(step, i, value);
     return error;
-}
-
-/* Near or at infinity, which parts of a complex result are NaN depends on the order of a kernel's operations. */
-static inline bool complex_in_doubt(Scalar value, DType compute) {
-    return dtype_in(compute, DTYPES_COMPLEX) && (!is_finite(value) || overflows(2 * largest_part(value), compute));
 }
 
 /* The error that a primitive's own arithmetic adds to a finite value. */
-static long double own_error(const PrimitiveDef *def, const Estimate *arguments, Scalar value, bool inherits,
-                             DType compute) {
+static long double own_error(const Step *step, Scalar value, bool inherits) {
+    const PrimitiveDef *def = step->def;
+    bool is_complex = dtype_in(step->compute, DTYPES_COMPLEX);
+    /* A scaling by 2 must leave a whole exponent whole. */
+    if (step->primitive == PRIMITIVE_MUL && !is_complex && !inherits && dtype_round(step->rounding, value) == value)
+        return 0;
     /* Each part of a complex result takes several real operations. */
-    int roundings = dtype_in(compute, DTYPES_COMPLEX) ? def->roundings + 4 : def->roundings;
+    int roundings = is_complex ? def->roundings + 4 : def->roundings;
     long double size = largest_part(value), error = 0;
     if (roundings > 0 && (size > 0 || inherits)) {
-        long double underflow = size < 0x1p-126L ? dtype_smallest_step(compute) / 2 : 0;
-        error = roundings * (unit_roundoff(compute) * size + underflow);
+        long double underflow = size < 0x1p-126L ? dtype_smallest_step(step->compute) / 2 : 0;
+        error = roundings * (unit_roundoff(step->rounding) * size + underflow);
     }
-    if (def->term_magnitudes && is_finite(arguments[0].value))
-        error += unit_roundoff(compute) * def->term_magnitudes(creall(arguments[0].value));
+    if (def->term_magnitudes && is_finite(step->arguments[0].value))
+        error += unit_roundoff(step->rounding) * def->term_magnitudes(creall(step->arguments[0].value));
     return error;
 }
 
-static long double primitive_error(Primitive primitive, const Estimate *arguments, Scalar value, DType compute) {
-    const PrimitiveDef *def = primitive_def(primitive);
-    if (def->gives_bool)
-        return arguments[0].error + arguments[1].error > 0 ? INFINITY : 0;
-    if (def->takes_bool)
-        return arguments[0].error > 0 ? INFINITY : arguments[arguments[0].value != 0 ? 1 : 2].error;
-    bool finite = is_finite(value), inherits = false;
-    for (int i = 0; i < def->arity; i++) {
-        if (isinf(arguments[i].error) || (!finite && sign_in_doubt(&arguments[i])) ||
-            complex_in_doubt(arguments[i].value, compute))
-            return INFINITY;
-        inherits |= arguments[i].error > 0;
+/* Notes what the step gives a kernel that holds another value for one argument. Only an infinity or a NaN can be
+ * excused, so another finite value leaves the result unsettled. */
+static void allow_for(const Step *step, int index, Scalar argument, Outcome *result) {
+    Scalar other = value_with(step, index, argument);
+    if (!is_finite(other))
+        result->specials |= special_of(creall(other)) | special_of(cimagl(other));
+    else if (!(cabsl(other - result->value) <= slack * result->error + dtype_smallest_step(step->compute)))
+        result->error = INFINITY;
+}
+
+static void carry_specials(const Step *step, Outcome *result) {
+    static const long double values[] = {INFINITY, -INFINITY, NAN};
+    int carriers = 0;
+    for (int i = 0; i < step->def->arity; i++) {
+        carriers += step->specials[i] != 0;
+        for (int k = 0; step->specials[i] && k < (int)G_N_ELEMENTS(values); k++)
+            if (step->specials[i] & special_of(values[k]))
+                allow_for(step, i, values[k], result);
     }
-    if (complex_in_doubt(value, compute))
-        return INFINITY;
-    if (!finite)
-        return inherits && !def->inherited_error ? INFINITY : 0;
-    long double inherited = inherits ? inherited_error(primitive, arguments, compute) : 0;
-    return inherited + own_error(def, arguments, value, inherits, compute);
+    if (carriers > 1)
+        result->specials |= SPECIAL_NAN;
 }
 
-/* The error of a finite term as the next step sees it: infinite, if a kernel may have turned it into infinity. */
-static long double error_as_argument(const Estimate *x, DType compute) {
-    return x->error > 0 && overflows(largest_part(x->value) + x->error, compute) ? INFINITY : x->error;
-}
-
-static Scalar input_value(const Tensor *input, int64_t index, DType compute) {
-    return input->dtype == compute ? tensor_get(input, index) : dtype_round(compute, tensor_get(input, index));
-}
-
-/* Fills `terms`, and returns the result's entry. Every error is left at 0 unless `bounds_error`. */
-static const Estimate *evaluate(const Formula *formula, const Tensor *inputs, int64_t index, Estimate *terms,
-                                bool bounds_error) {
-    DType compute = formula->compute;
-    for (const Term *term = formula->first; term; term = term->next) {
-        Estimate *result = &terms[term->index], arguments[MAX_ARITY];
-        result->error = 0;
-        if (term->kind != TERM_PRIMITIVE) {
-            result->value =
-                term->kind == TERM_INPUT ? input_value(&inputs[term->input], index, compute) : term->constant;
+/* An infinity or a NaN may hang on how an argument was rounded: to 0, across it, or to a whole exponent. */
+static void doubt_special(const Step *step, Outcome *result) {
+    for (int i = 0; i < step->def->arity; i++) {
+        const Estimate *x = &step->arguments[i];
+        if (x->error == 0)
             continue;
-        }
-        for (int i = 0; i < term->arity; i++) {
-            const Estimate *argument = &terms[term->arguments[i]->index];
-            arguments[i].value = argument->value;
-            arguments[i].error = error_as_argument(argument, compute);
-        }
-        result->value = primitive_value(term->primitive, arguments, compute);
-        if (bounds_error && !dtype_in(compute, DTYPES_INTEGER))
-            result->error = primitive_error(term->primitive, arguments, result->value, compute);
+        allow_for(step, i, dtype_round(step->rounding, x->value), result);
+        allow_for(step, i, x->value + x->error, result);
+        allow_for(step, i, x->value - x->error, result);
+        if (sign_in_doubt(x))
+            allow_for(step, i, 0, result);
     }
-    return &terms[formula->result->index];
 }
 
-Estimate formula_estimate(const Formula *formula, const Tensor *inputs, int64_t index, Estimate *terms) {
-    const Estimate *result = evaluate(formula, inputs, index, terms, true);
-    return (Estimate){result->value, result->error};
+/* Near or at infinity, which parts of a complex result are NaN depends on the order of a kernel's operations. */
+static bool complex_in_doubt(const Step *step, Scalar value) {
+    if (!dtype_in(step->compute, DTYPES_COMPLEX) || step->primitive == PRIMITIVE_ADD ||
+        step->primitive == PRIMITIVE_SUB || step->def->roundings == 0)
+        return false;
+    return !is_finite(value) || overflows(2 * largest_part(value), step->compute);
 }
 
-Scalar formula_value(const Formula *formula, const Tensor *inputs, int64_t index, Estimate *terms) {
-    return evaluate(formula, inputs, index, terms, false)->value;
+static void bound_step(const Step *step, Outcome *result) {
+    const Estimate *arguments = step->arguments;
+    if (step->def->gives_bool || step->def->takes_bool) {
+        int chosen = arguments[0].value != 0 ? 1 : 2;
+        bool open = arguments[0].error + (step->def->gives_bool ? arguments[1].error : 0) > 0;
+        result->error = open ? INFINITY : step->def->gives_bool ? 0 : arguments[chosen].error;
+        result->specials = step->def->gives_bool ? 0 : step->specials[chosen];
+        return;
+    }
+    bool inherits = false, unsettled = false, carries = false, doubtful = complex_in_doubt(step, result->value);
+    for (int i = 0; i < step->def->arity; i++) {
+        inherits |= arguments[i].error > 0;
+        unsettled |= isinf(arguments[i].error) != 0;
+        carries |= step->specials[i] != 0;
+        doubtful |= complex_in_doubt(step, arguments[i].value);
+    }
+    if (is_finite(result->value) && !unsettled) {
+        result->error =
+            (inherits ? inherited_error(step, result->value) : 0) + own_error(step, result->value, inherits);
+        result->error = isnan(result->error) ? 0 : result->error; /* as of x / inf */
+        result->specials = overflow_of(result->value, result->error, step->compute);
+    } else if (inherits && !unsettled) {
+        doubt_special(step, result);
+    }
+    if (carries)
+        carry_specials(step, result);
+    if (doubtful || (carries && dtype_in(step->compute, DTYPES_COMPLEX)))
+        result->specials = SPECIALS_NOT_FINITE;
+    if (unsettled)
+        result->error = INFINITY;
 }
 
-Scalar estimate_output(Estimate result, DType compute, DType output) {
+static void read_input(const Evaluation *evaluation, int input, int64_t index, DType compute, Outcome *result) {
+    const Tensor *tensor = &evaluation->inputs[input];
+    const Outcome *carried = evaluation->carried ? &evaluation->carried[input] : NULL;
+    if (carried) {
+        result->error = carried->error;
+        result->specials = carried->specials;
+    }
+    if (carried && !tensor->data)
+        result->value = dtype_in(compute, DTYPES_COMPLEX) ? carried->value : creall(carried->value);
+    else
+        result->value =
+            tensor->dtype == compute ? tensor_get(tensor, index) : dtype_round(compute, tensor_get(tensor, index));
+}
+
+static const Outcome *evaluate(const Formula *formula, const Evaluation *evaluation, int64_t index, bool bounds_error) {
+    Step step;
+    step.compute = formula->compute;
+    step.rounding = evaluation->rounding ? evaluation->rounding : formula->compute;
+    for (const Term *term = formula->first; term; term = term->next) {
+        Outcome *result = &evaluation->terms[term->index];
+        result->error = 0;
+        result->specials = 0;
+        if (term->kind == TERM_INPUT)
+            read_input(evaluation, term->input, index, step.compute, result);
+        else if (term->kind == TERM_CONSTANT)
+            result->value = term->constant;
+        if (term->kind != TERM_PRIMITIVE)
+            continue;
+        for (int i = 0; i < term->arity; i++) {
+            const Outcome *argument = &evaluation->terms[term->arguments[i]->index];
+            step.arguments[i].value = argument->value;
+            step.arguments[i].error = argument->error;
+            step.specials[i] = argument->specials;
+        }
+        step.primitive = term->primitive;
+        step.def = primitive_def(term->primitive);
+        result->value = primitive_value(term->primitive, step.arguments, step.compute);
+        if (bounds_error && !dtype_in(step.compute, DTYPES_INTEGER))
+            bound_step(&step, result);
+    }
+    return &evaluation->terms[formula->result->index];
+}
+
+const Outcome *formula_estimate(const Formula *formula, const Evaluation *evaluation, int64_t index) {
+    return evaluate(formula, evaluation, index, true);
+}
+
+const Outcome *formula_value(const Formula *formula, const Evaluation *evaluation, int64_t index) {
+    return evaluate(formula, evaluation, index, false);
+}
+
+Scalar estimate_output(Scalar value, DType compute, DType output) {
     if (!dtype_in(output, DTYPES_INTEGER))
-        return result.value;
-    return dtype_in(compute, DTYPES_INTEGER) ? wrap_integer(output, (Whole)creall(result.value))
-                                             : dtype_round(compute, result.value);
+        return value;
+    return dtype_in(compute, DTYPES_INTEGER) ? wrap_integer(output, (Whole)creall(value)) : dtype_round(compute, value);
 }
 
-double estimate_magnitude(Estimate result, DType compute, DType output) {
-    if (result.error == 0)
-        return 0;
-    long double least = largest_part(result.value) - result.error, most = largest_part(result.value) + result.error;
-    bool surely_infinite = overflows(least, output) && !dtype_in(compute, DTYPES_COMPLEX);
-    if (!isfinite(result.error) || (!surely_infinite && (overflows(most, output) || overflows(most, compute))))
-        return INFINITY;
-    long double magnitude = result.error / unit_roundoff(compute);
-    return surely_infinite ? 0 : (double)MIN(magnitude, DBL_MAX);
+void estimate_leeway(const Outcome *result, DType compute, DType output, const Leeway *leeway, int64_t index) {
+    long double error = slack * result->error, size = largest_part(result->value);
+    Specials specials = result->specials;
+    if (error > 0 && dtype_in(output, DTYPES_INEXACT) && is_finite(result->value)) {
+        specials |= overflow_of(result->value, error, output);
+        if (overflows(size, output) && !overflows(size - error, output))
+            specials |= SPECIAL_LARGEST;
+        /* No finite value comes near one that surely overflows, but the other part of a complex one may be finite. */
+        if (overflows(size - error, output) && !dtype_in(compute, DTYPES_COMPLEX))
+            error = 0;
+    }
+    leeway->errors[index] = error > dtype_traits(output)->highest ? INFINITY : (double)error;
+    leeway->specials[index] = specials;
+}
+
+void leeway_add_term(const Leeway *leeway, int64_t index, Scalar term, DType compute) {
+    if (!is_finite(term) || !dtype_in(compute, DTYPES_INEXACT))
+        return;
+    leeway->errors[index] += (double)(slack * unit_roundoff(compute) * cabsl(term));
+    if (overflows(leeway->errors[index] / (slack * unit_roundoff(compute)), compute))
+        leeway->specials[index] = SPECIALS_NOT_FINITE;
 }

@@ -90,6 +90,18 @@ bool formula_is_exact(const Formula *formula) {
     return true;
 }
 
+bool formula_has_either_zero(const Formula *formula) {
+    static const bool either_zero[PRIMITIVE_COUNT] = {[PRIMITIVE_MAX] = true,
+                                                      [PRIMITIVE_MIN] = true,
+                                                      [PRIMITIVE_RELU] = true,
+                                                      [PRIMITIVE_MOD] = true,
+                                                      [PRIMITIVE_FLOOR_DIV] = true};
+    for (const Term *term = formula->first; term; term = term->next)
+        if (term->kind == TERM_PRIMITIVE && either_zero[term->primitive])
+            return true;
+    return false;
+}
+
 int formula_operations(const Formula *formula) {
     int count = 0;
     for (const Term *term = formula->first; term; term = term->next)

@@ -62,7 +62,7 @@ bool map_reference_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
     state->formula = problem.formula;
     state->views = arena_copy(plan->arena, problem.views, (size_t)plan->problem->input_count * sizeof(Tensor));
     /* The gap keeps threads off each other's cache lines. */
-    state->terms_bytes = (size_t)problem.formula->count * sizeof(Estimate) + (size_t)2 * WORKSPACE_ALIGNMENT;
+    state->terms_bytes = (size_t)problem.formula->count * sizeof(Outcome) + (size_t)2 * WORKSPACE_ALIGNMENT;
     state->terms_offset = plan_reserve(plan, state->terms_bytes * (size_t)plan->threads);
     plan->state = state;
     return true;
@@ -85,16 +85,16 @@ static void reference_task(const void *context, int64_t task, int worker) {
     const Plan *plan = context;
     const ReferenceState *state = plan->state;
     const Tensor *output = &plan->outputs[0];
-    Estimate *terms = plan_workspace(plan, state->terms_offset + (size_t)worker * state->terms_bytes);
+    Evaluation evaluation = {.inputs = state->views,
+                             .terms = plan_workspace(plan, state->terms_offset + (size_t)worker * state->terms_bytes)};
     int64_t end = MIN(tensor_count(output), (task + 1) * REFERENCE_TASK);
     for (int64_t index = task * REFERENCE_TASK; index < end; index++) {
         if (copy_element(state, output, index))
             continue;
-        Estimate result = plan->magnitudes ? formula_estimate(state->formula, state->views, index, terms)
-                                           : (Estimate){formula_value(state->formula, state->views, index, terms), 0};
-        tensor_set(output, index, estimate_output(result, state->formula->compute, output->dtype));
-        if (plan->magnitudes)
-            plan->magnitudes[0][index] = estimate_magnitude(result, state->formula->compute, output->dtype);
+        const Outcome *result = (plan->leeways ? formula_estimate : formula_value)(state->formula, &evaluation, index);
+        tensor_set(output, index, estimate_output(result->value, state->formula->compute, output->dtype));
+        if (plan->leeways)
+            estimate_leeway(result, state->formula->compute, output->dtype, plan->leeways, index);
     }
 }
 
@@ -104,4 +104,8 @@ bool map_reference_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
         state->views[i].data = plan->inputs[i].data;
     parallel_for(plan->threads, divide_up(tensor_count(&plan->outputs[0]), REFERENCE_TASK), reference_task, plan);
     return true;
+}
+
+Scalar map_reference_input(const Plan *executed, int input, int64_t index) {
+    return tensor_get(&((const ReferenceState *)executed->state)->views[input], index);
 }

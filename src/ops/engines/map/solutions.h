@@ -32,3 +32,6 @@ bool map_solution_prepare(Plan *plan, GError **error);
 bool map_solution_execute(const Plan *plan, GError **error);
 bool map_reference_prepare(Plan *plan, GError **error);
 bool map_reference_execute(const Plan *plan, GError **error);
+
+/* What a reference plan read of one input for the output's element with this row-major index. */
+Scalar map_reference_input(const Plan *executed, int input, int64_t index);

@@ -1,6 +1,7 @@
 /* The reference meaning of a pass: one term at a time, in long double. */
 #pragma once
 
+#include "ops/engines/formula/estimate.h"
 #include "ops/engines/reduce/reduce.h"
 
 typedef struct ReduceReference ReduceReference;
@@ -12,9 +13,9 @@ const ReduceReference *reduce_reference_new(const ReducePass *pass, DType judged
 /* How far a right kernel's numbers may lie from the reference's. Each array is laid out like its tensor, and may be
  * NULL. */
 typedef struct {
-    long double *const *input_errors; /* by input; an earlier pass's `errors` */
-    long double *errors;              /* of the output */
-    double *magnitudes;               /* of the output, as in Plan.magnitudes */
+    Outcome *const *input_outcomes; /* by input; an earlier pass's `outcomes` */
+    Outcome *outcomes;              /* of the output */
+    const Leeway *leeway;           /* of the output */
 } ReduceBounds;
 
 void reduce_reference_run(const ReduceReference *reference, void *output, const void *const *inputs,

@@ -6,9 +6,9 @@ typedef struct {
     ReduceProblem problem;
     const Reducer *reducers[REDUCE_MAX_PASSES][SPLITTING_COUNT];
     const ReduceReference *references[REDUCE_MAX_PASSES];
-    size_t temporary_offsets[REDUCE_MAX_PASSES], error_offsets[REDUCE_MAX_PASSES], scratch_offset;
+    size_t temporary_offsets[REDUCE_MAX_PASSES], outcome_offsets[REDUCE_MAX_PASSES], scratch_offset;
     const void **inputs;
-    long double **input_errors;
+    Outcome **input_outcomes;
 } Chain;
 
 static size_t result_bytes(const ReducePass *pass, size_t element_size) {
@@ -108,11 +108,11 @@ bool reduce_solution_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
 bool reduce_reference_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
     ReduceProblem problem = describe(plan);
     Chain *chain = chain_new(plan, &problem);
-    chain->input_errors = ARENA_NEW(plan->arena, long double *, plan->problem->input_count + problem.count);
+    chain->input_outcomes = ARENA_NEW(plan->arena, Outcome *, plan->problem->input_count + problem.count);
     for (int i = 0; i < problem.count; i++) {
         chain->references[i] = reduce_reference_new(&chain->problem.passes[i], plan->problem->compute, plan->threads);
         if (problem.targets[i] == REDUCE_TEMPORARY)
-            chain->error_offsets[i] = plan_reserve(plan, result_bytes(&problem.passes[i], sizeof(long double)));
+            chain->outcome_offsets[i] = plan_reserve(plan, result_bytes(&problem.passes[i], sizeof(Outcome)));
     }
     return true;
 }
@@ -120,13 +120,13 @@ bool reduce_reference_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
 static ReduceBounds bind_bounds(const Plan *plan, int pass) {
     const Chain *chain = plan->state;
     int target = chain->problem.targets[pass];
-    if (!plan->magnitudes)
+    if (!plan->leeways)
         return (ReduceBounds){0};
     if (target != REDUCE_TEMPORARY)
-        return (ReduceBounds){.input_errors = chain->input_errors, .magnitudes = plan->magnitudes[target]};
-    long double *errors = workspace_at(plan, chain->error_offsets[pass]);
-    chain->input_errors[plan->problem->input_count + pass] = errors;
-    return (ReduceBounds){.input_errors = chain->input_errors, .errors = errors};
+        return (ReduceBounds){.input_outcomes = chain->input_outcomes, .leeway = &plan->leeways[target]};
+    Outcome *outcomes = workspace_at(plan, chain->outcome_offsets[pass]);
+    chain->input_outcomes[plan->problem->input_count + pass] = outcomes;
+    return (ReduceBounds){.input_outcomes = chain->input_outcomes, .outcomes = outcomes};
 }
 
 bool reduce_reference_execute(const Plan *plan, G_GNUC_UNUSED GError **error) {
