@@ -185,3 +185,12 @@ class CloseTest(VerdictTest):
         self.assertEqual([self.judged(case, dump, *options)["status"] for dump, options in (
             (two_wrong, ["--rule", "close"]), (three_wrong, ["--rule", "close"]), (-x * 1.005, []))],
             ["ok", "failed", "failed"])
+
+    def test_a_table_row_brings_its_own(self):
+        table = self.folder / "ttk.csv"
+        table.write_text("testcase_name,op_name,input_shapes,input_dtypes,input_data_ranges,precision_tolerances\n"
+                         'row,neg,"((4,),)","(\'float32\',)","((1,1),)","((0.01,0),)"\n')
+        (self.folder / "dump").mkdir()
+        for factor, status in ((1.005, "ok"), (1.02, "failed")):
+            np.save(self.folder / "dump" / "y.npy", np.full(4, -factor, "f4"))
+            self.assertEqual(self.run_file(table, "--got", "dump", "--rule", "close", command="check")[0].status, status)

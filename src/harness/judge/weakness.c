@@ -53,10 +53,11 @@ const char *weakness_of(Arena *arena, const char *name, const Tensor *golden, co
                             100 * (double)nans / (double)total, name);
     if (total == 0 || !any_left(&constants))
         return NULL;
-    double nearest_zero = CLAMP(0, constants.low[0], constants.high[0]);
+    double constant =
+        constants.low[0] <= 0 && constants.high[0] >= 0 ? 0 : constants.low[0] / 2 + constants.high[0] / 2;
     return arena_printf(arena,
                         "a kernel that writes %s to all of %s would pass; give data on which it varies, such as %s",
-                        dtype_value_text(arena, golden->dtype, dtype_round(golden->dtype, nearest_zero)), name,
+                        dtype_value_text(arena, golden->dtype, dtype_round(golden->dtype, constant)), name,
                         golden->dtype == DTYPE_BOOL ? "range: [0, 1] in an integer dtype, or fill: edges"
                                                     : "range: [0.5, 2], or a smaller shape");
 }

@@ -125,6 +125,8 @@ static void carry_specials(const Step *step, Outcome *result) {
     int carriers = 0;
     for (int i = 0; i < step->def->arity; i++) {
         carriers += step->specials[i] != 0;
+        if (step->primitive == PRIMITIVE_MUL && sign_in_doubt(&step->arguments[i]))
+            result->specials = SPECIALS_NOT_FINITE;
         for (int k = 0; step->specials[i] && k < (int)G_N_ELEMENTS(values); k++)
             if (step->specials[i] & special_of(values[k]))
                 allow_for(step, i, values[k], result);
