@@ -78,7 +78,8 @@ typedef struct {
     /* Optional. */
     size_t (*workspace_bytes)(const OpsrunCall *call);
 
-    /* Writes every element of every output, and returns NULL or why it failed. May be called many times. */
+    /* Writes every element of every output, whatever it held, and returns NULL or why it failed. It is called several
+     * times, and the data at the inputs' addresses may change between calls. */
     const char *(*execute)(const OpsrunCall *call);
 } OpsrunSolution;
 

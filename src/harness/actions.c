@@ -2,7 +2,7 @@
 
 #include "harness/external/delivery.h"
 #include "harness/judge/judge.h"
-#include "harness/judge/trial.h"
+#include "harness/judge/verify.h"
 #include "harness/save.h"
 #include "harness/timing/roofline.h"
 #include "harness/timing/sampler.h"
@@ -13,26 +13,41 @@ bool action_describe(Job *job G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
     return true;
 }
 
-typedef enum { CALL_ONCE, CALL_GUARDED, CALL_TIMED } CallStyle;
-
-static bool call_own_kernel(Job *job, CallStyle style, Delivery *delivery, GError **error) {
+static Plan *own_plan(Job *job, GError **error) {
     PlanOptions options = job->settings->plan;
     if (job->settings->bundle && !options.solution)
         options.solution = "reference";
     Plan *plan = job_plan(job, &options, error);
-    if (!plan || !(style == CALL_GUARDED ? trial_arm(job, plan, error)
-                                         : job_load_inputs(job, plan, error) && job_allocate_outputs(job, plan, error)))
+    job->result.solution = plan ? plan->solution->name : NULL;
+    return plan;
+}
+
+static bool time_own_kernel(Job *job, Plan *plan, CallStyle style, Delivery *delivery, GError **error) {
+    if (!job_load_inputs(job, plan, error) || !job_allocate_outputs(job, plan, error))
         return false;
-    job->result.solution = plan->solution->name;
-    const Plan *rival = job->settings->rival ? job_plan_rival(job, plan, NULL, error) : NULL;
-    if (job->settings->rival && !rival)
+    Plan *rival = job->settings->rival ? job_plan_rival(job, plan, NULL, error) : NULL;
+    if (job->settings->rival && !(rival && job_allocate_workspace(job, rival, error)))
         return false;
     delivery->timing = style == CALL_TIMED ? time_repeatedly(job, plan, rival, error) : time_once(plan, error);
-    if (!delivery->timing)
+    /* The two share their outputs, and the rival wrote last. */
+    if (!delivery->timing || (rival && !plan_execute(plan, error)))
         return false;
     delivery->outputs = plan->outputs;
+    return true;
+}
+
+/* These get no other data: the kernel checker holds them to that. */
+static bool call_own_kernel(Job *job, CallStyle style, const Plan *reference, Delivery *delivery, GError **error) {
+    Plan *plan = own_plan(job, error);
+    if (!plan)
+        return false;
+    if (!(style == CALL_GUARDED ? trial_arm(job, plan, error) && trial_call(job, plan, delivery, error)
+                                : time_own_kernel(job, plan, style, delivery, error))) {
+        verify_for_the_record(job, reference, delivery);
+        return false;
+    }
     job->result.hazards = op_hazards(&job->problem, plan, &job->result.hazard_count);
-    return style != CALL_GUARDED || trial_inspect(job, plan, error);
+    return verify_case(job, reference, delivery, error);
 }
 
 /* A single case's files may also lie in the folder itself. */
@@ -41,22 +56,17 @@ static const char *got_folder(const Job *job) {
     return job->suite->cases->len == 1 && !g_file_test(own, G_FILE_TEST_IS_DIR) ? job->settings->got : own;
 }
 
-/* Gets outputs from wherever the settings say: opsrun's kernels, the user's, or files. */
-static bool obtain(Job *job, CallStyle style, Delivery *delivery, GError **error) {
+/* Gets outputs from wherever the settings say: opsrun's kernels, the user's, or files. With a `reference`, they are
+ * held against it and against the case's expectations. */
+static bool obtain(Job *job, CallStyle style, const Plan *reference, Delivery *delivery, GError **error) {
     *delivery = (Delivery){0};
-    bool obtained;
-    if (job->settings->got) {
-        job->result.solution = "got";
-        delivery->outputs = job_reserve_tensors(job, error) ? delivery_read_outputs(job, got_folder(job), error) : NULL;
-        obtained = delivery->outputs != NULL;
-    } else if (delivery_is_wanted(job->settings)) {
-        obtained = delivery_fetch(job, style == CALL_TIMED, delivery, error);
-    } else {
-        obtained = call_own_kernel(job, style, delivery, error);
-    }
-    for (int i = 0; delivery->outputs && i < job->problem.output_count; i++)
-        job->result.outputs[i].dtype = delivery->outputs[i].dtype;
-    return obtained;
+    if (delivery_is_wanted(job->settings))
+        return delivery_fetch(job, style, reference, delivery, error);
+    if (!job->settings->got)
+        return call_own_kernel(job, style, reference, delivery, error);
+    job->result.solution = "got";
+    delivery->outputs = job_reserve_tensors(job, error) ? delivery_read_outputs(job, got_folder(job), error) : NULL;
+    return delivery->outputs && verify_case(job, reference, delivery, error);
 }
 
 /* For a bundle, or for the reference that an expectation is judged by. */
@@ -69,20 +79,13 @@ static bool needs_inputs_again(const Job *job) {
 
 bool action_run(Job *job, GError **error) {
     Delivery delivery;
-    if (!save_check(job, error) || !obtain(job, CALL_ONCE, &delivery, error))
+    if (!save_check(job, error) || !obtain(job, CALL_ONCE, NULL, &delivery, error))
         return false;
     job->result.timing = delivery.timing;
     /* The system's copy of the output files then takes the inputs' place, and needs no fresh memory. */
     if (!needs_inputs_again(job))
         job_unload_inputs(job);
     return save_results(job, delivery.outputs, error) && judge_expectations(job, delivery.outputs, error);
-}
-
-static bool judge_stage(Job *job, const Plan *reference, const Tensor *got, const char *stage, GError **error) {
-    if (!got || judge_outputs(job, reference, got, error))
-        return true;
-    g_prefix_error(error, "%s", stage);
-    return false;
 }
 
 static bool judge_rivalry(Job *job, const Timing *timing, GError **error) {
@@ -102,12 +105,8 @@ bool action_bench(Job *job, GError **error) {
     bool checked = delivery_is_wanted(job->settings);
     const Plan *reference = checked ? judge_run_reference(job, error) : NULL;
     Delivery delivery;
-    if ((checked && !reference) || !obtain(job, CALL_TIMED, &delivery, error))
-        return false;
-    if (checked && !(judge_stage(job, reference, delivery.rival_outputs, "in the --vs kernel, ", error) &&
-                     judge_stage(job, reference, delivery.before_timing, "", error) &&
-                     judge_stage(job, reference, delivery.outputs,
-                                 delivery.before_timing ? "right at first, but after timing, " : "", error)))
+    if ((checked && !reference) || !obtain(job, CALL_TIMED, reference, &delivery, error) ||
+        (!checked && !judge_expectations(job, delivery.outputs, error)))
         return false;
     Timing *timing = arena_copy(job->arena, delivery.timing, sizeof *timing);
     if (job->settings->limits)
@@ -121,15 +120,14 @@ bool action_check(Job *job, GError **error) {
     if (!reference)
         return false;
     Delivery delivery;
-    if (obtain(job, CALL_GUARDED, &delivery, error) && judge_outputs(job, reference, delivery.outputs, error))
+    if (obtain(job, CALL_GUARDED, reference, &delivery, error))
         return true;
     if (error_status(*error) != STATUS_FAILED)
         return false;
     g_autofree char *id = g_shell_quote(job->spec->id);
     job->result.reproduce = arena_printf(job->arena, "%s --filter=%s", job->settings->command_line, id);
-    /* Files that --got named are the user's, and may be the very ones this would write. */
     g_autoptr(GError) trouble = NULL;
-    if (!save_failure(job, job->settings->got ? NULL : delivery.outputs, reference->outputs, &trouble)) {
+    if (!save_failure(job, delivery.outputs, reference->outputs, &trouble)) {
         g_prefix_error(&trouble, "%s; also, ", (*error)->message);
         g_clear_error(error);
         *error = g_steal_pointer(&trouble);

@@ -32,6 +32,9 @@ typedef struct {
     Expectation *expectations; /* parallel to its outputs */
     Core expected_core;
 
+    int variation;        /* of the data that the inputs hold now; 0 for the case's own */
+    Tensor *kept_outputs; /* what a trial's first call gave */
+
     GArray *buffers; /* of Memory */
     size_t reserved_bytes;
     Result result;
@@ -56,7 +59,7 @@ bool job_reserve_tensors(Job *job, GError **error);
 Plan *job_plan(Job *job, const PlanOptions *options, GError **error);
 
 /* The plan that --vs names, on the same tensors as `plan`, which is ready. Where the two lie in memory would
- * otherwise favour one. `candidates` are a library's solutions, or NULL. */
+ * otherwise favour one. It has no workspace yet. `candidates` are a library's solutions, or NULL. */
 Plan *job_plan_rival(Job *job, const Plan *plan, const Solution *const *candidates, GError **error);
 
 /* Counts bytes that the job will allocate against the limit. */
@@ -65,9 +68,15 @@ bool job_reserve(Job *job, size_t bytes, GError **error);
 /* Memory that the job owns. */
 void *job_allocate(Job *job, size_t bytes, GError **error);
 
+/* Frees such memory early. It still counts against the limit, so that its like may take its place. */
+void job_release(Job *job, const void *data);
+
 /* Counts an input against the limit, and reads or generates it. Each happens once, however often it is asked for. */
 bool job_reserve_input(Job *job, int index, GError **error);
 bool job_load_input(Job *job, int index, Tensor *window, GError **error);
+
+/* Puts a variation of the data in the inputs' memory, copies included: see source_load_variation. Parameters stay. */
+bool job_vary_inputs(Job *job, int variation, GError **error);
 
 /* Frees the inputs' data, so no plan that was given them may run again. */
 void job_unload_inputs(Job *job);
@@ -80,6 +89,7 @@ bool job_load_inputs(Job *job, Plan *plan, GError **error);
 
 /* Gives the plan its outputs and workspace, with their pages touched. */
 bool job_allocate_outputs(Job *job, Plan *plan, GError **error);
+bool job_allocate_workspace(Job *job, Plan *plan, GError **error);
 
 /* The room that an output needs, allowing for Operand.widest. */
 size_t job_output_bytes(const Plan *plan, int index);

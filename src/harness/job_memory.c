@@ -1,9 +1,12 @@
 /* A job's tensors and workspaces: counted against the memory limit first, and only then allocated and filled. */
 #include "harness/job.h"
 
+#include "harness/data/variation.h"
 #include "ops/op.h"
 #include "platform/memory.h"
 #include "platform/parallel.h"
+
+#include <string.h>
 
 static bool check_memory(const Job *job, size_t bytes, GError **error) {
     if (bytes <= job->settings->max_memory)
@@ -85,21 +88,46 @@ bool job_load_input(Job *job, int index, Tensor *window, GError **error) {
     return true;
 }
 
-static void release(Job *job, void **data) {
+static bool vary_input(Job *job, int index, GError **error) {
+    JobInput *input = &job->inputs[index];
+    Tensor window;
+    if (!job_load_input(job, index, &window, error) ||
+        !source_load_variation(&input->source, job->variation, &input->storage, &job->settings->plan, error))
+        return false;
+    if (input->fenced_copy)
+        memcpy(input->fenced_copy, input->storage.data, tensor_bytes(&input->storage));
+    Tensor dense = tensor_row_major(window.dtype, window.rank, window.shape);
+    dense.data = input->dense_copy;
+    if (dense.data)
+        copy_tensor(&dense, &window, &job->settings->plan);
+    return true;
+}
+
+bool job_vary_inputs(Job *job, int variation, GError **error) {
+    const Problem *problem = &job->problem;
+    if (variation == job->variation)
+        return true;
+    job->variation = variation;
+    for (int i = 0; i < problem->input_count; i++)
+        if (problem->op->inputs[problem->inputs[i].slot].role == ROLE_DATA && !vary_input(job, i, error))
+            return false;
+    return true;
+}
+
+void job_release(Job *job, const void *data) {
     for (guint i = 0; i < job->buffers->len; i++) {
-        if (g_array_index(job->buffers, Memory, i).data == *data) {
+        if (g_array_index(job->buffers, Memory, i).data == data) {
             memory_free(&g_array_index(job->buffers, Memory, i));
             g_array_remove_index(job->buffers, i);
             break;
         }
     }
-    *data = NULL;
 }
 
 void job_unload_inputs(Job *job) {
     for (int i = 0; i < job->problem.input_count; i++) {
-        release(job, &job->inputs[i].storage.data);
-        release(job, &job->inputs[i].dense_copy);
+        job_release(job, g_steal_pointer(&job->inputs[i].storage.data));
+        job_release(job, g_steal_pointer(&job->inputs[i].dense_copy));
     }
 }
 
@@ -146,11 +174,14 @@ void job_start_threads(const Job *job) {
 Plan *job_plan_rival(Job *job, const Plan *plan, const Solution *const *candidates, GError **error) {
     PlanOptions options = {plan->isa, plan->threads, candidates ? NULL : job->settings->rival, candidates};
     Plan *rival = plan_create(&job->problem, &options, error);
-    if (!rival || !job_reserve(job, rival->workspace_bytes, error) ||
-        !allocate_touched(job, &rival->workspace, rival->workspace_bytes, error))
+    if (!rival || !job_reserve(job, rival->workspace_bytes, error))
         return NULL;
     plan_share_tensors(rival, plan);
     return rival;
+}
+
+bool job_allocate_workspace(Job *job, Plan *plan, GError **error) {
+    return allocate_touched(job, &plan->workspace, plan->workspace_bytes, error);
 }
 
 bool job_allocate_outputs(Job *job, Plan *plan, GError **error) {
@@ -158,5 +189,5 @@ bool job_allocate_outputs(Job *job, Plan *plan, GError **error) {
     for (int i = 0; i < job->problem.output_count; i++)
         if (!allocate_touched(job, &plan->outputs[i].data, job_output_bytes(plan, i), error))
             return false;
-    return allocate_touched(job, &plan->workspace, plan->workspace_bytes, error);
+    return job_allocate_workspace(job, plan, error);
 }

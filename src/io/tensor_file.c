@@ -71,7 +71,7 @@ static bool describe(const char *path, NpyHeader *header, const TensorClaim *cla
 }
 
 bool tensor_file_describe(TensorFile *file, const char *path, const TensorClaim *claim, GError **error) {
-    file->path = path;
+    *file = (TensorFile){.path = path};
     if (describe(path, &file->header, claim, error))
         return true;
     g_prefix_error(error, "%s ", path);
@@ -79,14 +79,15 @@ bool tensor_file_describe(TensorFile *file, const char *path, const TensorClaim 
 }
 
 typedef struct {
-    const NpyHeader *header;
+    const TensorFile *file;
     int descriptor;
     size_t offset, bytes;
     unsigned char *data;
     atomic_int *failure;
 } Transfer;
 
-static void to_native(const NpyHeader *header, unsigned char *data, size_t bytes) {
+static void to_native(const TensorFile *file, unsigned char *data, size_t bytes) {
+    const NpyHeader *header = &file->header;
     size_t size = (size_t)dtype_size(dtype_traits(header->tensor.dtype)->component);
     for (size_t start = 0; header->big_endian && start < bytes; start += size) {
         uint64_t bits = 0;
@@ -94,8 +95,7 @@ static void to_native(const NpyHeader *header, unsigned char *data, size_t bytes
         bits = GUINT64_SWAP_LE_BE(bits) >> (64 - 8 * size);
         memcpy(data + start, &bits, size);
     }
-    /* Kernels count on a bool being 0 or 1. */
-    if (header->tensor.dtype == DTYPE_BOOL)
+    if (header->tensor.dtype == DTYPE_BOOL && !file->keeps_bool_bytes)
         for (size_t i = 0; i < bytes; i++)
             data[i] = data[i] != 0;
 }
@@ -112,7 +112,7 @@ static void read_chunk(const void *context, int64_t index, int worker G_GNUC_UNU
         }
         done += (size_t)MAX(count, 0);
     }
-    to_native(transfer->header, transfer->data + start, end - start);
+    to_native(transfer->file, transfer->data + start, end - start);
 }
 
 bool tensor_file_read(const TensorFile *file, int64_t first, int64_t count, void *data, int threads, GError **error) {
@@ -120,8 +120,8 @@ bool tensor_file_read(const TensorFile *file, int64_t first, int64_t count, void
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
     atomic_int failure = descriptor < 0 ? errno : 0;
     if (descriptor >= 0) {
-        Transfer transfer = {&file->header,        descriptor, file->header.data_offset + (size_t)first * size,
-                             (size_t)count * size, data,       &failure};
+        Transfer transfer = {file, descriptor, file->header.data_offset + (size_t)first * size, (size_t)count * size,
+                             data, &failure};
         parallel_for(threads, divide_up((int64_t)transfer.bytes, CHUNK_BYTES), read_chunk, &transfer);
         close(descriptor);
     }
@@ -141,7 +141,7 @@ bool tensor_file_read_row_major(const TensorFile *file, int64_t first, int64_t c
     stored = tensor_column_major(stored);
     for (int64_t i = 0; i < count; i++)
         memcpy((char *)data + (size_t)i * size, start + (size_t)tensor_offset(&stored, first + i) * size, size);
-    to_native(&file->header, data, (size_t)count * size);
+    to_native(file, data, (size_t)count * size);
     return true;
 }
 

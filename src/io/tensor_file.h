@@ -7,6 +7,9 @@
 typedef struct {
     const char *path; /* borrowed */
     NpyHeader header; /* a .bin gets the one it would have had */
+
+    /* Set for a result that will be judged. Otherwise any byte but 0 is read as 1, as kernels count on. */
+    bool keeps_bool_bytes;
 } TensorFile;
 
 /* What the caller knows of a file. A .npy must agree with it; a .bin needs all of it. */

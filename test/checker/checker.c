@@ -1,6 +1,6 @@
 /* The kernel checker: `checker CASES` holds every solution that applies to a case, on every instruction set this
  * machine has, against the reference. Outputs and workspace are poisoned and fenced, inputs must stay unchanged, and
- * neither the thread count nor a second call may change a bit. */
+ * neither the thread count nor an earlier call, on the same data or on other data, may change a bit. */
 #include "harness/judge/judge.h"
 #include "harness/judge/trial.h"
 #include "ops/op.h"
@@ -15,12 +15,19 @@ typedef struct {
     const Plan *reference;
 } Checker;
 
-static bool execute_guarded(const Checker *checker, Plan *plan, int calls, GError **error) {
-    bool ran = trial_arm(checker->job, plan, error);
-    for (int call = 0; ran && call < calls; call++)
-        ran = plan_execute(plan, error);
+static bool execute_guarded(const Checker *checker, const Plan *plan, GError **error) {
+    Delivery delivery;
     trials++;
-    return ran && trial_inspect(checker->job, plan, error);
+    return trial_call(checker->job, plan, &delivery, error) &&
+           (!delivery.repeated || fail(error, STATUS_FAILED, "the result changes on a second call"));
+}
+
+/* Gives the plan something to remember. That data need not have a result. */
+static bool execute_on_other_data(const Checker *checker, const Plan *plan, GError **error) {
+    if (!job_vary_inputs(checker->job, 1, error))
+        return false;
+    plan_execute(plan, NULL);
+    return job_vary_inputs(checker->job, 0, error);
 }
 
 static bool same_bits(const Plan *first, const Plan *second, GError **error) {
@@ -28,22 +35,32 @@ static bool same_bits(const Plan *first, const Plan *second, GError **error) {
         const Tensor *output = &first->outputs[i];
         if (output->dtype != second->outputs[i].dtype ||
             memcmp(output->data, second->outputs[i].data, tensor_bytes(output)) != 0)
-            return fail(error, STATUS_FAILED, "%s changes with the thread count or on a second call",
+            return fail(error, STATUS_FAILED, "%s changes with the thread count or after other data",
                         first->problem->outputs[i].name);
     }
     return true;
 }
 
-static bool check_solution(const Checker *checker, PlanOptions options, GError **error) {
-    options.threads = 1;
-    Plan *serial = plan_create(&checker->job->problem, &options, NULL);
-    if (!serial)
-        return true; /* It does not apply to this case. */
+/* With nothing to prepare, planning can fail only by the solution's declining. */
+static bool is_declined(const Problem *problem, const Solution *solution, PlanOptions options) {
+    Solution unprepared = *solution;
+    unprepared.prepare = NULL;
+    options.candidates = (const Solution *const[]){&unprepared, NULL};
+    return !plan_create(problem, &options, NULL);
+}
+
+static bool check_solution(const Checker *checker, const Solution *solution, Isa isa, GError **error) {
+    Job *job = checker->job;
+    PlanOptions options = {.isa = isa, .threads = 1, .solution = solution->name};
+    if (is_declined(&job->problem, solution, options))
+        return true;
+    Plan *serial = plan_create(&job->problem, &options, error);
     options.threads = 3;
-    Plan *threaded = plan_create(&checker->job->problem, &options, error);
-    bool passed = threaded && execute_guarded(checker, serial, 1, error) &&
-                  judge_outputs(checker->job, checker->reference, serial->outputs, error) &&
-                  execute_guarded(checker, threaded, 2, error) && same_bits(serial, threaded, error);
+    Plan *threaded = serial ? plan_create(&job->problem, &options, error) : NULL;
+    bool passed = threaded && trial_arm(job, serial, error) && execute_guarded(checker, serial, error) &&
+                  judge_outputs(job, checker->reference, serial->outputs, error) && trial_arm(job, threaded, error) &&
+                  execute_on_other_data(checker, threaded, error) && execute_guarded(checker, threaded, error) &&
+                  same_bits(serial, threaded, error);
     if (!passed)
         g_prefix_error(error, "solution %s on %s: ", options.solution, isa_names[options.isa]);
     return passed;
@@ -56,8 +73,7 @@ static bool check_case(Job *job, GError **error) {
     const OpDef *op = job->problem.op;
     for (int i = 0; i < op_solution_count(op) - 1; i++)
         for (Isa isa = ISA_BASELINE; isa <= isa_of_host(); isa++)
-            if (!check_solution(&(Checker){job, reference},
-                                (PlanOptions){.isa = isa, .solution = op->solutions[i]->name}, error))
+            if (!check_solution(&(Checker){job, reference}, op->solutions[i], isa, error))
                 return false;
     return true;
 }

@@ -1,17 +1,25 @@
 /* Runs a plan on buffers that show what it did to them: fenced on both sides, with outputs and workspace poisoned
- * and inputs copied. The poison is NaN in every float dtype, and no likely integer. */
+ * and inputs copied. It needs no reference, so what it finds holds under every rule. */
 #pragma once
 
 #include "harness/job.h"
 
+/* What a kernel gave: one row-major tensor per output. */
+typedef struct {
+    const Tensor *outputs;  /* NULL if it gave none */
+    const Tensor *repeated; /* from a second call on the same inputs, if any bit differs; or NULL */
+    const Timing *timing;   /* or NULL */
+} Delivery;
+
 /* In place of job_load_inputs and job_allocate_outputs. */
 bool trial_arm(Job *job, Plan *plan, GError **error);
 
-/* Poisons the outputs and the workspace again, for another call. */
-void trial_poison(const Plan *plan);
+/* In place of job_allocate_workspace, for a plan that shares an armed plan's tensors. */
+bool trial_arm_workspace(Job *job, Plan *plan, GError **error);
 
 /* A broken fence or a changed input is a STATUS_FAILED error. */
-bool trial_inspect(const Job *job, const Plan *plan, GError **error);
+bool trial_inspect(Job *job, const Plan *plan, GError **error);
 
-/* Whether a row-major tensor's element still holds the poison. */
-bool trial_is_unwritten(const Tensor *tensor, int64_t index);
+/* Calls an armed plan twice, on different poison, and inspects it. An element that is unwritten, or read before it is
+ * written, is a STATUS_FAILED error too. Such errors leave the outputs in `delivery`, until the job's next trial. */
+bool trial_call(Job *job, const Plan *plan, Delivery *delivery, GError **error);
