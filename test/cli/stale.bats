@@ -102,7 +102,7 @@ write_neg() {
     write_neg
     exits 0 run a.yaml
     exits 1 check a.yaml --got wrong
-    assert [ -f opsrun-out/a/failed/want/y.npy ]
+    assert_files opsrun-out/a/failed 'got/y.npy inputs/x.npy want/y.npy'
     exits 0 check a.yaml --got right
     assert [ ! -e opsrun-out/a/failed ]
     assert_files opsrun-out/a y.npy
