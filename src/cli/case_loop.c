@@ -7,6 +7,7 @@
 #include "io/report.h"
 #include "platform/interrupt.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { LONG_RUN = 100 }; /* cases */
@@ -43,6 +44,12 @@ static void add_row(const Progress *progress, const Result *result) {
     table_cell(progress->table, status_tone(result->status), status_name(result->status));
     progress->loop->add_row(progress->table, result);
     table_end_row(progress->table);
+    for (int i = 0; i < result->output_count; i++) {
+        const Comparison *one = result->outputs[i].comparison;
+        if (one && one->excused + one->unjudged > 0)
+            table_note(progress->table, "%s: %" PRId64 " excused and %" PRId64 " unjudged of %" PRId64 " elements",
+                       result->outputs[i].name, one->excused, one->unjudged, one->count);
+    }
     for (int i = 0; i < result->hazard_count; i++)
         table_note(progress->table, "hazard %s: %s", result->hazards[i].code, result->hazards[i].text);
     for (const char *const *note = result->notes; note && *note; note++)
@@ -173,6 +180,9 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     g_autoptr(OutFolder) out = suite && loop->report ? take_out_folder(&progress, error) : NULL;
     if (!suite || (loop->report && !out))
         return false;
+    if (suite->passed_over)
+        terminal_message("opsrun: passed over %d YAML file%s with no case; name one to see why", suite->passed_over,
+                         suite->passed_over == 1 ? "" : "s");
 
     interrupt_defer();
     perform_all(&progress);

@@ -98,6 +98,16 @@ bool digest_add(Digest *digest, const Result *result, const char *remark) {
         g_autofree char *reason = reason_of(*note);
         count_reason(digest, result, reason);
     }
+    bool excused = false, unjudged = false;
+    for (int i = 0; i < result->output_count; i++) {
+        const Comparison *comparison = result->outputs[i].comparison;
+        excused |= comparison && comparison->excused;
+        unjudged |= comparison && comparison->unjudged;
+    }
+    if (excused)
+        count_reason(digest, result, "some elements are excused");
+    if (unjudged)
+        count_reason(digest, result, "some elements are unjudged");
     if (result->weak)
         count_reason(digest, result, "weak: passing proves little");
     return false;

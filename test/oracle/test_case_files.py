@@ -117,3 +117,4 @@ class FolderSearchTest(CaseTest):
         mistaken = [f"tree/mistaken{i}" for i in range(len(self.MISTAKEN))]
         self.assertEqual(reported(), mistaken)
         self.assertEqual(reported("tree/foreign0.yaml"), ["tree/foreign0", *mistaken])
+        self.assertIn(f"passed over {len(self.FOREIGN)} YAML files", self.opsrun("explain", "tree").stderr)

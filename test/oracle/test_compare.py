@@ -98,6 +98,7 @@ class CompareTest(CaseTest):
         self.assertFalse(self.passes(np.int64([2**62]), np.int64([2**62 + 1])))
         self.assertTrue(self.passes(np.float16([np.inf]), np.float64([1e9])))
         self.assertFalse(self.passes(np.complex64([complex(np.inf, 1)]), np.complex64([complex(np.inf, 2)])))
+        self.assertFalse(self.passes(np.uint8([2]).view(bool), np.array([True])))
         self.assertIn("[3], not [1, 3]", self.compare(np.ones(3), np.ones((1, 3)))["error"])
 
     def test_the_vendor_rules(self):

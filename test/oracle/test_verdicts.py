@@ -21,7 +21,8 @@ class VerdictTest(support.CaseTest):
         folder = self.folder / "dump"
         folder.mkdir(exist_ok=True)
         for number, (name, right) in enumerate(outputs.items()):
-            np.save(folder / f"{name}.npy", np.broadcast_to(dump, right.shape).astype(right.dtype) if number == 0 else right)
+            result = np.broadcast_to(dump, right.shape).astype(right.dtype) if number == 0 else right
+            np.save(folder / f"{name}.npy", result)
         return self.run_case(case, "--got", "dump", *options, command="check").entry
 
     def assert_dumps(self, case, passing, failing):
@@ -61,6 +62,7 @@ class OverflowTest(VerdictTest):
         self.assert_dumps(sum_of(MAX, MAX, "nan"), [np.nan], [12345, np.inf])
         self.assertEqual([self.counts(sum_of(MAX, MAX, -MAX), dump) for dump in (MAX, np.inf)],
                          [("ok", 0, 0), ("ok", 1, 0)])
+        self.assertIn("y: 1 excused and 0 unjudged", self.opsrun("check", "cases.yaml", "--got", "dump").stdout)
 
     def test_a_mean_is_right_though_its_sum_overflows(self):
         case = {"op": "ReduceMean", "inputs": {"x": values([3e38, 3e38])}, "attrs": {"axes": [0]}}
@@ -69,7 +71,8 @@ class OverflowTest(VerdictTest):
 
     def test_no_wrong_constant_passes_for_any_element_of_sums_of_edge_data(self):
         for width in (3, 16, 100):
-            case = {"op": "ReduceSum", "inputs": {"x": {"shape": [500, width], "fill": "edges"}}, "attrs": {"axes": [1]}}
+            case = {"op": "ReduceSum", "inputs": {"x": {"shape": [500, width], "fill": "edges"}},
+                    "attrs": {"axes": [1]}}
             self.assertEqual(self.judged(case, 12345)["outputs"][0]["comparison"]["mismatches"], 500)
 
     def test_a_power_of_a_negative_base_is_judged(self):
@@ -193,4 +196,5 @@ class CloseTest(VerdictTest):
         (self.folder / "dump").mkdir()
         for factor, status in ((1.005, "ok"), (1.02, "failed")):
             np.save(self.folder / "dump" / "y.npy", np.full(4, -factor, "f4"))
-            self.assertEqual(self.run_file(table, "--got", "dump", "--rule", "close", command="check")[0].status, status)
+            outcome = self.run_file(table, "--got", "dump", "--rule", "close", command="check")[0]
+            self.assertEqual(outcome.status, status)

@@ -66,6 +66,7 @@ const Comparison *compare_files(Arena *arena, const char *got, const char *want,
     Stream streams[2];
     if (!describe_both(streams, (const char *const[]){got, want}, claim, error))
         return NULL;
+    streams[0].file.keeps_bool_bytes = true;
     const Tensor *a = &streams[0].file.header.tensor, *g = &streams[1].file.header.tensor;
     Criteria criteria = {.tolerance = settings->tolerance, .want = g->dtype, .isa = settings->plan.isa};
     Limits limits = criteria_limits(&criteria, a->dtype);
