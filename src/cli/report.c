@@ -11,7 +11,7 @@ static const struct {
     ReportFormat *write;
 } formats[] = {
     {"json", ".json", report_format_json},     {"html", ".html", report_format_html},
-    {"csv", ".csv", report_format_csv_rows},   {"junit", ".xml", report_format_junit},
+    {"csv", ".csv", report_format_csv},        {"junit", ".xml", report_format_junit},
     {"gbench", ".json", report_format_gbench},
 };
 

@@ -233,16 +233,19 @@ has_ended() {
     [[ $(ps -o stat= -p "$1") != [^Z]* ]]
 }
 
-# Starts opsrun, and kills it once the user's code has written the file `pids`. All of those must end.
+# Starts opsrun, and kills it once the user's code has written the file `pids`. All of those must end, and the
+# temporary folder must go.
 kill_when_started() {
     rm -f pids
-    opsrun "$@" >/dev/null 2>&1 3>&- &
+    mkdir tmp
+    TMPDIR=$PWD/tmp opsrun "$@" >/dev/null 2>&1 3>&- &
     await test -s pids
     kill -KILL $!
     wait $! || true
     for pid in $(<pids); do
         await has_ended "$pid"
     done
+    await rmdir tmp
 }
 
 @test "a kill ends all that the command started, and leaves a report that says so" {
@@ -254,11 +257,11 @@ kill_when_started() {
             report=opsrun-out/${pair#*:}${shard:+-1-of-2}.json
             exits 0 "${pair%:*}" a.yaml ${shard:+--shard "$shard"}
             cp "$report" earlier.json
-            TMPDIR=$PWD kill_when_started "${pair%:*}" a.yaml --exec ./zero ${shard:+--shard "$shard"}
+            kill_when_started "${pair%:*}" a.yaml --exec ./zero ${shard:+--shard "$shard"}
             assert_equal "$(jq -c '[.incomplete != null, .cases]' "$report")" '[true,[]]'
         done
     done
-    TMPDIR=$PWD kill_when_started bench a.yaml --exec ./zero --shard 1/2
+    kill_when_started bench a.yaml --exec ./zero --shard 1/2
     cmp earlier.json opsrun-out/bench-1-of-2.prev.json
 }
 
@@ -270,5 +273,5 @@ __attribute__((constructor)) static void start(void) {
     exit(system("setsid sleep 90 & echo $PPID $$ $! >pids; wait"));
 }
 END
-    TMPDIR=$PWD kill_when_started check a.yaml --kernel ./slow.so
+    kill_when_started check a.yaml --kernel ./slow.so
 }

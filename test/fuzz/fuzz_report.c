@@ -8,13 +8,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static ReportFormat *const formats[] = {report_format_json, report_format_csv, report_format_junit,
                                             report_format_gbench, report_format_html};
     g_autoptr(GError) error = NULL;
-    g_autoptr(cJSON) report = report_files_merge((const char *const[]){fuzz_file(data, size), NULL}, false, &error);
+    g_autoptr(Report) report = report_files_merge((const char *const[]){fuzz_file(data, size), NULL}, false, &error);
     if (!report)
         return 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        formats[i](text, report);
-    }
+    FILE *nowhere = fopen("/dev/null", "we");
+    g_assert_nonnull(nowhere);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        formats[i](nowhere, report);
+    fclose(nowhere);
     GArray *changes = diff_reports(report, report, &(Gate){0}, true, NULL);
     g_array_unref(changes);
     return 0;

@@ -80,16 +80,19 @@ static const char *separator_after(size_t column) {
     return column + 1 < G_N_ELEMENTS(columns) ? "," : "\r\n";
 }
 
-void report_format_csv(GString *text, const cJSON *report) {
+void report_format_csv(FILE *stream, const Report *report) {
+    g_autoptr(GString) text = g_string_new(NULL);
     /* Without a byte-order mark, Excel reads the file in the system's code page. */
     g_string_append(text, "\xef\xbb\xbf");
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         g_string_append_printf(text, "%s%s", columns[i].heading, separator_after(i));
-    const cJSON *cases = json_get(report, "cases");
-    for (const cJSON *entry = cases->child; entry; entry = entry->next) {
+    report_emit(stream, text);
+    for (guint row = 0; row < report->cases->len; row++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, row));
         for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
             append_cell(text, column_value(&columns[i], entry));
             g_string_append(text, separator_after(i));
         }
+        report_emit(stream, text);
     }
 }

@@ -3,10 +3,7 @@
 
 #include "io/report_file.h"
 
-/* The heading and the rows of a report that is parsed whole. */
-void report_format_csv(GString *text, const cJSON *report);
-
-ReportFormat report_format_csv_rows;
+ReportFormat report_format_csv;
 ReportFormat report_format_junit;
 ReportFormat report_format_gbench;
 ReportFormat report_format_html;
