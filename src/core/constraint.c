@@ -171,3 +171,22 @@ const char *const *constraints_text(Arena *arena, const Constraints *constraints
         texts[count++] = constraint->text;
     return texts;
 }
+
+bool constraints_unify(Constraints *constraints, DimPool *pool, Dim *kept, Dim other) {
+    if (!constraints_add(constraints, pool, &(Relation){*kept, IS_EQUAL, other}, 1))
+        return false;
+    if (dim_is_constant(other, NULL))
+        *kept = other;
+    return true;
+}
+
+bool constraints_broadcast(Constraints *constraints, DimPool *pool, Dim *kept, Dim other) {
+    Dim one = dim_constant(1);
+    const Relation any[] = {{*kept, IS_EQUAL, one}, {other, IS_EQUAL, one}, {*kept, IS_EQUAL, other}};
+    if (!constraints_add(constraints, pool, any, G_N_ELEMENTS(any)))
+        return false;
+    /* Under that constraint the order does not matter, and a side that is never 1 is the answer. */
+    Dim swapped = dim_broadcast(pool, other, *kept);
+    *kept = dim_identical(swapped, other) && !dim_is_constant(*kept, NULL) ? other : dim_broadcast(pool, *kept, other);
+    return true;
+}

@@ -24,5 +24,11 @@ typedef struct {
  * or, as far as can be seen, together with the constraints before it. */
 bool constraints_add(Constraints *constraints, DimPool *pool, const Relation *any, int count);
 
+/* States that the two are equal, and leaves the plainer one in `kept`: a number, if either is. */
+bool constraints_unify(Constraints *constraints, DimPool *pool, Dim *kept, Dim other);
+
+/* States that the two are equal or one of them 1, and leaves what they broadcast to in `kept`. */
+bool constraints_broadcast(Constraints *constraints, DimPool *pool, Dim *kept, Dim other);
+
 /* "S == 1 or S == 4", in the order stated; NULL-terminated. */
 const char *const *constraints_text(Arena *arena, const Constraints *constraints);

@@ -1,7 +1,7 @@
 #include "harness/settings.h"
 
 #include "core/names.h"
-#include "ops/engines/product/blas.h"
+#include "kernels/product/blas.h"
 #include "ops/op.h"
 #include "platform/host.h"
 #include "platform/parallel.h"

@@ -59,23 +59,11 @@ bool infer_require(InferContext *context, Dim left, Ordering comparison, Dim rig
 }
 
 bool infer_unify(InferContext *context, Dim *kept, Dim other) {
-    if (!infer_require(context, *kept, IS_EQUAL, other))
-        return false;
-    if (dim_is_constant(other, NULL))
-        *kept = other;
-    return true;
+    return constraints_unify(&context->problem->constraints, context->dims, kept, other);
 }
 
 bool infer_broadcast(InferContext *context, Dim *kept, Dim other) {
-    Dim one = dim_constant(1);
-    if (!infer_require_any(context,
-                           (Relation[]){{*kept, IS_EQUAL, one}, {other, IS_EQUAL, one}, {*kept, IS_EQUAL, other}}, 3))
-        return false;
-    /* Under that constraint the order does not matter, and a side that is never 1 is the answer. */
-    Dim swapped = dim_broadcast(context->dims, other, *kept);
-    *kept = dim_identical(swapped, other) && !dim_is_constant(*kept, NULL) ? other
-                                                                           : dim_broadcast(context->dims, *kept, other);
-    return true;
+    return constraints_broadcast(&context->problem->constraints, context->dims, kept, other);
 }
 
 static bool broadcast_with(InferContext *context, Shape *result, const Operand *input, GError **error) {

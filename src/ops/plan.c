@@ -1,7 +1,7 @@
 #include "ops/plan.h"
 
 #include "core/names.h"
-#include "ops/engines/map/map.h"
+#include "kernels/map/map.h"
 #include "ops/op.h"
 
 #include <string.h>

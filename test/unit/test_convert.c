@@ -1,5 +1,5 @@
 /* Every pair of dtypes, on every instruction set, against dtype_store. */
-#include "ops/engines/convert.h"
+#include "kernels/convert.h"
 
 #include <math.h>
 #include <string.h>

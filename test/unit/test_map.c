@@ -1,7 +1,7 @@
 /* The map engine on layouts that no case file can describe yet: strided outputs, negative strides, every size. */
-#include "ops/engines/formula/estimate.h"
-#include "ops/engines/map/map.h"
-#include "ops/engines/map/move.h"
+#include "kernels/map/map.h"
+#include "kernels/map/move.h"
+#include "ops/old/estimate.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "harness/data/draw.h"
 #include "harness/data/fill.h"
-#include "ops/engines/convert.h"
+#include "kernels/convert.h"
 
 /* Whole numbers if Filling.whole, else reals. */
 typedef union {

@@ -1,6 +1,6 @@
 #include "harness/data/source.h"
 
-#include "ops/engines/map/map.h"
+#include "kernels/map/map.h"
 #include "platform/memory.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "harness/judge/comparator.h"
 
 #include "harness/judge/misses.h"
-#include "ops/engines/convert.h"
+#include "kernels/convert.h"
 #include "ops/op.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "harness/judge/compare_files.h"
 
 #include "harness/judge/typical_size.h"
-#include "ops/engines/convert.h"
+#include "kernels/convert.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "harness/judge/weakness.h"
 
-#include "ops/engines/convert.h"
+#include "kernels/convert.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Built for: float32 float64 */
-#include "ops/vector.h"
+#include "kernels/vector.h"
 
 #include "harness/timing/roofline.h"
 

@@ -1,7 +1,7 @@
 #include "harness/timing/roofline.h"
 
-#include "ops/engines/map/move.h"
-#include "ops/kernels.h"
+#include "kernels/kernels.h"
+#include "kernels/map/move.h"
 #include "platform/cache.h"
 #include "platform/host.h"
 #include "platform/memory.h"

@@ -1,8 +1,8 @@
 /* What the tensor algebra operators share: attributes, dtypes, and the term `scale * op(input)`. */
 #pragma once
 
+#include "kernels/formula/formula.h"
 #include "ops/algebra/modes.h"
-#include "ops/engines/formula/formula.h"
 
 enum { ALGEBRA_DTYPES = DTYPES_NUMBER };
 

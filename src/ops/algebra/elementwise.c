@@ -1,6 +1,6 @@
 /* Permutation, ElementwiseBinary and ElementwiseTrinary: one formula over one, two or three inputs. */
 #include "ops/algebra/algebra.h"
-#include "ops/engines/map/solutions.h"
+#include "ops/old/map_solutions.h"
 #include "ops/op.h"
 
 static bool elementwise_infer(InferContext *context, GError **error) {

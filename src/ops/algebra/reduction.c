@@ -1,6 +1,6 @@
 /* Reduction: d = alpha * opReduce(opA(a)) + beta * opC(c). */
 #include "ops/algebra/algebra.h"
-#include "ops/engines/reduce/solutions.h"
+#include "ops/old/reduce_solutions.h"
 #include "ops/op.h"
 
 static const char *const reduce_names[] = {"add", "mul", "max", "min", NULL};

@@ -1,6 +1,6 @@
 /* AddN: the sum of a list of tensors that broadcast. */
-#include "ops/engines/map/solutions.h"
 #include "ops/join/list.h"
+#include "ops/old/map_solutions.h"
 
 static bool infer_sum(InferContext *context, GError **error) {
     return list_check_count(context, error) && infer_broadcast_inputs(context, infer_output(context, 0), error);

@@ -1,6 +1,6 @@
 /* Row-major operands are matrices with the same rows, whose columns start at the joined axis. Tasks cut the whole, so
  * it is passed over once, and shared evenly, whatever the number and sizes of the parts. */
-#include "ops/engines/map/move.h"
+#include "kernels/map/move.h"
 #include "ops/join/parts.h"
 #include "platform/parallel.h"
 

@@ -1,5 +1,5 @@
 /* The solutions that take any strides: each part is copied to or from a window of the whole. */
-#include "ops/engines/map/map.h"
+#include "kernels/map/map.h"
 #include "ops/join/parts.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Reshape, BroadcastTo, Transpose, Tile, Slice and StridedSlice: each is a window on x, copied to y. */
-#include "ops/engines/map/solutions.h"
 #include "ops/layout/shapes.h"
 #include "ops/layout/strided_slice.h"
 #include "ops/layout/window.h"
+#include "ops/old/map_solutions.h"
 #include "ops/op.h"
 
 typedef struct {

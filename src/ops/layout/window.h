@@ -1,7 +1,7 @@
 /* Copies a strided window on a plan's first input to its output. Every layout operator but Shape is such a copy. */
 #pragma once
 
-#include "ops/engines/map/map.h"
+#include "kernels/map/map.h"
 #include "ops/plan.h"
 
 /* Its elements in row-major order are the output's, whatever the output's own shape. */

@@ -1,6 +1,6 @@
 #include "ops/maps/maps.h"
 
-#include "ops/engines/formula/text.h"
+#include "ops/old/text.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
  * The inputs share a dtype, conditions aside. y has that dtype, or bool if the formula is a comparison. */
 #pragma once
 
-#include "ops/engines/map/solutions.h"
+#include "ops/old/map_solutions.h"
 #include "ops/op.h"
 
 enum { DTYPES_BITS = DTYPES_INTEGER | DTYPES(BOOL) };

@@ -1,6 +1,6 @@
 /* Elements that have no right answer: an integer division by 0, and a float that its integer dtype cannot hold. opsrun
  * writes an answer of its own, accepts the chip's beside it, and names the hazard. */
-#include "ops/engines/convert.h"
+#include "kernels/convert.h"
 #include "ops/maps/maps.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* What the catalogue's reductions share. Each reduces its first input, x, over a set of axes. */
 #pragma once
 
-#include "ops/engines/reduce/solutions.h"
+#include "ops/old/reduce_solutions.h"
 #include "ops/op.h"
 
 /* Each operator declares the ones that it has. */

@@ -1,5 +1,5 @@
 /* The reductions that take one pass: sum, mean, product, extremes, truth and the place of the maximum. */
-#include "ops/engines/formula/text.h"
+#include "ops/old/text.h"
 #include "ops/reductions/family.h"
 
 enum { DTYPES_INDEX = DTYPES(INT32) | DTYPES(INT64) };

@@ -1,8 +1,8 @@
 /* The fast solutions. All first sum out the modes that only one factor has. */
+#include "kernels/product/multiplier.h"
 #include "ops/algebra/contraction/grouping.h"
 #include "ops/algebra/contraction/solutions.h"
 #include "ops/algebra/contraction/steps.h"
-#include "ops/engines/product/multiplier.h"
 
 enum {
     SMALLEST_MATRIX_WORK = 200,    /* multiplications that repay one call of OpenBLAS */

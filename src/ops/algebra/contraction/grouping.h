@@ -1,7 +1,7 @@
 /* Sees a contraction as a batch of matrix products, by merging each group of modes into one axis. */
 #pragma once
 
-#include "ops/algebra/contraction/gemm.h"
+#include "kernels/product/gemm.h"
 #include "ops/algebra/contraction/space.h"
 
 /* The modes that make up the rows and the columns of one operand. */

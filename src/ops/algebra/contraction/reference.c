@@ -2,7 +2,7 @@
 #include "ops/algebra/contraction/solutions.h"
 #include "ops/algebra/contraction/space.h"
 #include "ops/algebra/contraction/wide.h"
-#include "ops/engines/formula/estimate.h"
+#include "ops/old/estimate.h"
 #include "platform/parallel.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "ops/algebra/contraction/steps.h"
 
-#include "ops/engines/reduce/reduce.h"
+#include "kernels/reduce/reduce.h"
 
 enum { MAX_STEPS = 6 }; /* two sums, two permutations, the product and its finish */
 

@@ -1,7 +1,7 @@
 /* A fast solution is a short list of engine runs, each from some arrays into another. */
 #pragma once
 
-#include "ops/algebra/contraction/gemm.h"
+#include "kernels/product/gemm.h"
 #include "ops/algebra/contraction/space.h"
 
 typedef struct Steps Steps;

@@ -2,7 +2,7 @@
  * them a right kernel may land. */
 #pragma once
 
-#include "ops/engines/formula/estimate.h"
+#include "ops/old/estimate.h"
 
 typedef struct {
     bool integer, is_complex;

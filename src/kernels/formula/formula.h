@@ -1,0 +1,56 @@
+/* What a map computes for each element: an expression over its inputs, in one compute dtype. */
+#pragma once
+
+#include "kernels/formula/primitive.h"
+
+typedef enum { TERM_INPUT, TERM_CONSTANT, TERM_PRIMITIVE } TermKind;
+
+typedef struct Term Term;
+struct Term {
+    TermKind kind;
+    int index;  /* how many terms were made before it; its arguments are among those */
+    Term *next; /* the one made after it */
+    int input;
+    Scalar constant;
+    Primitive primitive;
+    int arity; /* 0 for an input or a constant */
+    const Term *arguments[MAX_ARITY];
+    bool is_scaling; /* a constant times a real float, which the step that uses it can take over */
+};
+
+typedef struct {
+    Arena *arena;
+    DType compute; /* inputs and constants are rounded to it; never a 16-bit float if there is a primitive */
+    int count;
+    Term *first;
+    const Term *result; /* set it last; it is rounded once, to the output's dtype */
+    Term *last;
+} Formula;
+
+/* The formula and its terms live in `arena`. A term may be used many times. An input with no term is never read. */
+Formula *formula_new(Arena *arena, DType compute);
+
+const Term *formula_input(Formula *formula, int input);
+
+/* For an integer compute dtype the value is whole, and wraps. */
+const Term *formula_constant(Formula *formula, Scalar value);
+
+/* Takes as many arguments as the primitive's arity. */
+const Term *formula_apply(Formula *formula, Primitive primitive, const Term *const *arguments);
+const Term *formula_unary(Formula *formula, Primitive primitive, const Term *x);
+const Term *formula_binary(Formula *formula, Primitive primitive, const Term *x, const Term *y);
+
+/* scale * x. For real floats the step that uses it multiplies, so it costs no pass of its own. */
+const Term *formula_scaled(Formula *formula, Scalar scale, const Term *x);
+
+/* Whether it is a comparison, whose value is 0 or 1. */
+bool term_is_bool(const Term *term);
+
+/* Whether no step rounds, so that every right kernel gives the same result. */
+bool formula_is_exact(const Formula *formula);
+
+/* Whether a step may give a zero of either sign, as a maximum or a remainder may. */
+bool formula_has_either_zero(const Formula *formula);
+
+/* The arithmetic operations for one element. */
+int formula_operations(const Formula *formula);

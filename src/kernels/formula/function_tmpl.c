@@ -1,0 +1,127 @@
+/* Built for: float32 float64 */
+/* The transcendental functions of real numbers, but for those of inline_functions.h. */
+#include "kernels/kernel_tmpl.h"
+
+#include "kernels/formula/function_loop.h"
+#include "kernels/formula/primitive.h"
+
+#include <math.h>
+
+Vector vector_log(Vector) __asm__(SYMBOL("v", "log"));
+static void log_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_log}, to, arguments, count);
+}
+
+Vector vector_log2(Vector) __asm__(SYMBOL("v", "log2"));
+static void log2_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_log2}, to, arguments, count);
+}
+
+Vector vector_log10(Vector) __asm__(SYMBOL("v", "log10"));
+static void log10_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_log10}, to, arguments, count);
+}
+
+Vector vector_sin(Vector) __asm__(SYMBOL("v", "sin"));
+static void sin_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_sin}, to, arguments, count);
+}
+
+Vector vector_cos(Vector) __asm__(SYMBOL("v", "cos"));
+static void cos_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_cos}, to, arguments, count);
+}
+
+Vector vector_tan(Vector) __asm__(SYMBOL("v", "tan"));
+static void tan_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_tan}, to, arguments, count);
+}
+
+Vector vector_sinh(Vector) __asm__(SYMBOL("v", "sinh"));
+static void sinh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_sinh}, to, arguments, count);
+}
+
+Vector vector_cosh(Vector) __asm__(SYMBOL("v", "cosh"));
+static void cosh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_cosh}, to, arguments, count);
+}
+
+Vector vector_tanh(Vector) __asm__(SYMBOL("v", "tanh"));
+static void tanh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_tanh}, to, arguments, count);
+}
+
+Vector vector_asin(Vector) __asm__(SYMBOL("v", "asin"));
+static void asin_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_asin}, to, arguments, count);
+}
+
+Vector vector_acos(Vector) __asm__(SYMBOL("v", "acos"));
+static void acos_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_acos}, to, arguments, count);
+}
+
+Vector vector_atan(Vector) __asm__(SYMBOL("v", "atan"));
+static void atan_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_atan}, to, arguments, count);
+}
+
+Vector vector_pow(Vector, Vector) __asm__(SYMBOL("vv", "pow"));
+static void pow_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.binary = vector_pow}, to, arguments, count);
+}
+
+#ifdef ELEM_float32
+#include "kernels/formula/gelu.h"
+#else
+Vector vector_exp(Vector) __asm__(SYMBOL("v", "exp"));
+static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_exp}, to, arguments, count);
+}
+
+Vector vector_erf(Vector) __asm__(SYMBOL("v", "erf"));
+static void erf_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_erf}, to, arguments, count);
+}
+
+Vector vector_erfc(Vector) __asm__(SYMBOL("v", "erfc"));
+
+/* 1 + erf would cancel in the negative tail, where erfc keeps its digits. */
+static void gelu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    enum { CHUNK = 256 };
+    const double *x = arguments->of[0], scale = arguments->scales ? *(const double *)arguments->scales : 1;
+    for (int64_t done = 0; done < count; done += CHUNK) {
+        double turned[CHUNK], *results = (double *)to + done;
+        const int64_t length = MIN(CHUNK, count - done);
+        for (int64_t i = 0; i < length; i++)
+            turned[i] = -(scale * x[done + i]) * M_SQRT1_2;
+        apply((Function){.unary = vector_erfc}, results, &(Arguments){.of = {turned}}, length);
+        /* The bound keeps -inf from meeting a factor that has underflowed to 0. */
+        for (int64_t i = 0; i < length; i++)
+            results[i] *= (scale * x[done + i] < -1e4 ? -1e4 : scale * x[done + i]) / 2;
+    }
+}
+#endif
+
+static const FunctionKernels kernels = {{
+    [PRIMITIVE_LOG] = log_loop,
+    [PRIMITIVE_LOG2] = log2_loop,
+    [PRIMITIVE_LOG10] = log10_loop,
+    [PRIMITIVE_SIN] = sin_loop,
+    [PRIMITIVE_COS] = cos_loop,
+    [PRIMITIVE_TAN] = tan_loop,
+    [PRIMITIVE_SINH] = sinh_loop,
+    [PRIMITIVE_COSH] = cosh_loop,
+    [PRIMITIVE_TANH] = tanh_loop,
+    [PRIMITIVE_ASIN] = asin_loop,
+    [PRIMITIVE_ACOS] = acos_loop,
+    [PRIMITIVE_ATAN] = atan_loop,
+    [PRIMITIVE_POW] = pow_loop,
+    [PRIMITIVE_GELU] = gelu_loop,
+#ifdef ELEM_float64
+    [PRIMITIVE_EXP] = exp_loop,
+    [PRIMITIVE_ERF] = erf_loop,
+#endif
+}};
+EXPORT_KERNELS(FunctionKernels, kernels);

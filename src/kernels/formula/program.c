@@ -1,0 +1,334 @@
+#include "kernels/formula/program.h"
+
+#include "kernels/convert.h"
+
+typedef enum { IN_INPUT, IN_CONSTANT, IN_REGISTER, IN_OUTPUT } Storage;
+
+/* Where a block of values lies. A register is a block of scratch space. */
+typedef struct {
+    Storage storage;
+    int index;            /* of the input or the register */
+    int size;             /* of one element of the input; 0 if it is a single one */
+    const void *constant; /* a whole block of it */
+} Location;
+
+typedef struct {
+    const Conversion *conversion; /* or else a loop */
+    PrimitiveLoop *loop;
+    Arguments arguments; /* without their addresses */
+    int arity;
+    bool walks_rows;
+    Location from[MAX_ARITY], to;
+} Step;
+
+struct Program {
+    Step *steps;
+    int step_count, register_count;
+    int copied_input;
+    int64_t output_size, register_bytes;
+    int64_t block; /* elements that go through all the steps together */
+};
+
+typedef struct {
+    const Formula *formula;
+    const DType *inputs;
+    Isa isa;
+    DType working; /* of the registers: the compute dtype, or a 16-bit float if one loop does everything */
+    Program *program;
+    int *uses;           /* by term: how many steps have yet to read it */
+    Location *locations; /* by term */
+    bool *placed;        /* by term: whether its location is set */
+    int *free_registers, free_count;
+} Compiler;
+
+/* What a step reads for this argument, once it has taken over any scaling. */
+static const Term *unscaled(const Term *term) {
+    return term->is_scaling ? term->arguments[1] : term;
+}
+
+/* The loop that computes a term. A scaling that no other step takes over is a scaled identity. */
+typedef struct {
+    Primitive primitive;
+    int arity;
+    const Term *const *arguments;
+} Call;
+
+static Call call_for(const Term *const *term) {
+    return (*term)->is_scaling ? (Call){PRIMITIVE_IDENTITY, 1, term}
+                               : (Call){(*term)->primitive, (*term)->arity, (*term)->arguments};
+}
+
+/* Counts the uses of each term that the result needs, and returns the terms in order. */
+static const Term **count_uses(Compiler *compiler) {
+    const Formula *formula = compiler->formula;
+    const Term **terms = ARENA_NEW(formula->arena, const Term *, formula->count);
+    for (const Term *term = formula->first; term; term = term->next)
+        terms[term->index] = term;
+    compiler->uses[formula->result->index] = 1;
+    for (int index = formula->result->index; index >= 0; index--) {
+        Call call = call_for(&terms[index]);
+        for (int i = 0; compiler->uses[index] > 0 && i < call.arity; i++)
+            compiler->uses[unscaled(call.arguments[i])->index]++;
+    }
+    return terms;
+}
+
+static Location new_register(Compiler *compiler) {
+    int index = compiler->free_count > 0 ? compiler->free_registers[--compiler->free_count]
+                                         : compiler->program->register_count++;
+    return (Location){.storage = IN_REGISTER, .index = index};
+}
+
+static void emit(Compiler *compiler, Step step) {
+    compiler->program->steps[compiler->program->step_count++] = step;
+}
+
+static Location emit_conversion(Compiler *compiler, Location from, DType from_dtype, Location to, DType to_dtype) {
+    /* A bool and its value as a uint8 have the same byte, and this direction takes a single pass. */
+    if (from_dtype == DTYPE_BOOL && to_dtype == DTYPE_UINT8)
+        return emit_conversion(compiler, from, DTYPE_UINT8, to, DTYPE_BOOL);
+    const Conversion *conversion = conversion_new(compiler->formula->arena, from_dtype, to_dtype, compiler->isa);
+    emit(compiler, (Step){.conversion = conversion, .arity = 1, .from = {from}, .to = to});
+    return to;
+}
+
+static Location input_location(const Compiler *compiler, int input) {
+    return (Location){.storage = IN_INPUT, .index = input, .size = dtype_size(compiler->inputs[input])};
+}
+
+static Location place_input(Compiler *compiler, int input) {
+    DType dtype = compiler->inputs[input];
+    Location source = input_location(compiler, input);
+    return dtype == compiler->working
+               ? source
+               : emit_conversion(compiler, source, dtype, new_register(compiler), compiler->working);
+}
+
+static Location place_constant(const Compiler *compiler, Scalar value) {
+    void *block = arena_alloc(compiler->formula->arena, (size_t)compiler->program->register_bytes);
+    for (int i = 0; i < PROGRAM_BLOCK; i++)
+        dtype_store(compiler->working, block, i, value);
+    return (Location){.storage = IN_CONSTANT, .constant = block};
+}
+
+/* Inputs are converted when first needed, so that few registers are live at once. */
+static Location locate(Compiler *compiler, const Term *term) {
+    if (!compiler->placed[term->index]) {
+        compiler->placed[term->index] = true;
+        compiler->locations[term->index] =
+            term->kind == TERM_INPUT ? place_input(compiler, term->input) : place_constant(compiler, term->constant);
+    }
+    return compiler->locations[term->index];
+}
+
+static DType located_dtype(const Compiler *compiler, const Term *term) {
+    return term_is_bool(term) ? DTYPE_BOOL : compiler->working;
+}
+
+static DType argument_dtype(Primitive primitive, int argument, DType working) {
+    return argument == 0 && primitive_def(primitive)->takes_bool ? DTYPE_BOOL : working;
+}
+
+/* Where a loop finds the term as `dtype`. Sets `temporary` if that is a register which only this step reads. */
+static Location locate_as(Compiler *compiler, const Term *term, DType dtype, bool *temporary) {
+    if (term->kind == TERM_INPUT && compiler->inputs[term->input] == dtype)
+        return input_location(compiler, term->input);
+    Location location = locate(compiler, term);
+    DType own = located_dtype(compiler, term);
+    *temporary = own != dtype;
+    return *temporary ? emit_conversion(compiler, location, own, new_register(compiler), dtype) : location;
+}
+
+static void free_register(Compiler *compiler, Location location) {
+    compiler->free_registers[compiler->free_count++] = location.index;
+}
+
+static void release(Compiler *compiler, const Term *term) {
+    Location location = compiler->locations[term->index];
+    if (--compiler->uses[term->index] == 0 && location.storage == IN_REGISTER)
+        free_register(compiler, location);
+}
+
+static const void *scales_of(const Formula *formula, Call call) {
+    void *scales = ARENA_NEW(formula->arena, Scalar, MAX_ARITY);
+    bool any = false;
+    for (int i = 0; i < call.arity; i++) {
+        const Term *argument = call.arguments[i];
+        any |= argument->is_scaling;
+        dtype_store(formula->compute, scales, i, argument->is_scaling ? argument->arguments[0]->constant : 1);
+    }
+    return any ? scales : NULL;
+}
+
+static void emit_primitive(Compiler *compiler, const Term *term, bool into_output) {
+    Call call = call_for(&term);
+    Step step = {.loop = primitive_loop(call.primitive, compiler->working, compiler->isa),
+                 .arguments = {.scales = scales_of(compiler->formula, call), .single = NO_SINGLE},
+                 .walks_rows = primitive_walks_rows(call.primitive, compiler->working),
+                 .arity = call.arity};
+    bool temporary[MAX_ARITY] = {0};
+    for (int i = 0; i < call.arity; i++)
+        step.from[i] = locate_as(compiler, unscaled(call.arguments[i]),
+                                 argument_dtype(call.primitive, i, compiler->working), &temporary[i]);
+    step.to = into_output ? (Location){.storage = IN_OUTPUT} : new_register(compiler);
+    for (int i = 0; i < call.arity; i++) {
+        release(compiler, unscaled(call.arguments[i]));
+        if (temporary[i])
+            free_register(compiler, step.from[i]);
+    }
+    compiler->locations[term->index] = step.to;
+    compiler->placed[term->index] = true;
+    emit(compiler, step);
+}
+
+/* Whether the formula is one loop whose numbers, in and out, all have the same 16-bit dtype. */
+static bool fuses(const Formula *formula, const DType *inputs, DType output) {
+    if (formula->result->kind != TERM_PRIMITIVE || formula->compute != DTYPE_FLOAT32 || !dtype_in(output, DTYPES_HALF))
+        return false;
+    Call call = call_for(&formula->result);
+    for (int i = 0; i < call.arity; i++) {
+        const Term *argument = unscaled(call.arguments[i]);
+        if (argument->kind != TERM_INPUT || inputs[argument->input] != argument_dtype(call.primitive, i, output))
+            return false;
+    }
+    return primitive_loop(call.primitive, output, ISA_BASELINE) != NULL;
+}
+
+static void compile(Compiler *compiler, DType output) {
+    const Term *result = compiler->formula->result;
+    const Location out = {.storage = IN_OUTPUT};
+    if (result->kind == TERM_INPUT && dtype_holds(compiler->working, compiler->inputs[result->input])) {
+        DType dtype = compiler->inputs[result->input];
+        emit_conversion(compiler, input_location(compiler, result->input), dtype, out, output);
+        compiler->program->copied_input = dtype == output ? result->input : -1;
+        return;
+    }
+    const Term **terms = count_uses(compiler);
+    DType result_dtype = located_dtype(compiler, result);
+    for (int index = 0; index <= result->index; index++)
+        if (terms[index]->kind == TERM_PRIMITIVE && compiler->uses[index] > 0)
+            emit_primitive(compiler, terms[index], terms[index] == result && result_dtype == output);
+    Location value = locate(compiler, result);
+    if (value.storage != IN_OUTPUT)
+        emit_conversion(compiler, value, result_dtype, out, output);
+}
+
+/* A lone step from inputs to the output has no block to keep in L1. */
+static bool needs_blocks(const Program *program) {
+    for (int i = 0; i < program->steps[0].arity; i++)
+        if (program->steps[0].from[i].storage != IN_INPUT)
+            return true;
+    return program->step_count > 1;
+}
+
+Program *program_new(const Formula *formula, const DType *inputs, DType output, Isa isa) {
+    Arena *arena = formula->arena;
+    DType working = fuses(formula, inputs, output) ? output : formula->compute;
+    int most_steps = formula->count * (1 + MAX_ARITY) + 1; /* each argument may need a conversion */
+    Program *program = ARENA_NEW(arena, Program, 1);
+    *program = (Program){.steps = ARENA_NEW(arena, Step, most_steps),
+                         .copied_input = -1,
+                         .output_size = dtype_size(output),
+                         .register_bytes = (int64_t)PROGRAM_BLOCK * dtype_size(working)};
+    Compiler compiler = {.formula = formula,
+                         .inputs = inputs,
+                         .isa = isa,
+                         .working = working,
+                         .program = program,
+                         .uses = ARENA_NEW(arena, int, formula->count),
+                         .locations = ARENA_NEW(arena, Location, formula->count),
+                         .placed = ARENA_NEW(arena, bool, formula->count),
+                         .free_registers = ARENA_NEW(arena, int, most_steps)};
+    compile(&compiler, output);
+    program->block = needs_blocks(program) ? PROGRAM_BLOCK : INT64_MAX;
+    return program;
+}
+
+static bool reads(const Step *step, int argument, int input) {
+    return step->from[argument].storage == IN_INPUT && step->from[argument].index == input;
+}
+
+/* The other argument must be a whole row. */
+static bool can_take_single(const Step *step, int argument, int input) {
+    return step->walks_rows && !step->arguments.scales && step->arguments.single == NO_SINGLE &&
+           !reads(step, 1 - argument, input);
+}
+
+bool program_take_single(Program *program, int input) {
+    Step *end = program->steps + program->step_count;
+    for (const Step *step = program->steps; step < end; step++)
+        for (int i = 0; i < step->arity; i++)
+            if (reads(step, i, input) && !can_take_single(step, i, input))
+                return false;
+    for (Step *step = program->steps; step < end; step++)
+        for (int i = 0; i < step->arity; i++)
+            if (reads(step, i, input)) {
+                step->arguments.single = i;
+                step->from[i].size = 0;
+            }
+    return true;
+}
+
+size_t program_scratch_bytes(const Program *program) {
+    return (size_t)(program->register_count * program->register_bytes);
+}
+
+int program_copied_input(const Program *program) {
+    return program->copied_input;
+}
+
+static void run_block(const Program *program, void *output, const void *const *inputs, int64_t first, int64_t count,
+                      char *registers) {
+    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
+        Arguments arguments = step->arguments;
+        for (int i = 0; i < step->arity; i++) {
+            const Location *at = &step->from[i];
+            arguments.of[i] = at->storage == IN_INPUT      ? (const char *)inputs[at->index] + first * at->size
+                              : at->storage == IN_REGISTER ? registers + at->index * program->register_bytes
+                                                           : at->constant;
+        }
+        void *to = step->to.storage == IN_OUTPUT ? output : registers + step->to.index * program->register_bytes;
+        if (step->conversion)
+            convert(step->conversion, to, arguments.of[0], count);
+        else
+            step->loop(to, &arguments, count);
+    }
+}
+
+void program_run(const Program *program, void *to, const void *const *inputs, int64_t first, int64_t count,
+                 void *scratch) {
+    for (int64_t done = 0; done < count; done += program->block)
+        run_block(program, (char *)to + done * program->output_size, inputs, first + done,
+                  MIN(program->block, count - done), scratch);
+}
+
+static void walk_rows(const Step *step, const Rows *rows) {
+    Arguments arguments = step->arguments;
+    arguments.more_rows = rows->count - 1;
+    arguments.to_pitch = rows->pitch;
+    for (int i = 0; i < step->arity; i++) {
+        arguments.of[i] = rows->inputs[step->from[i].index];
+        arguments.pitches[i] = rows->input_pitches[step->from[i].index];
+    }
+    step->loop(rows->to, &arguments, rows->length);
+}
+
+static bool walks_rows(const Program *program) {
+    return program->block != PROGRAM_BLOCK && program->steps->walks_rows;
+}
+
+bool program_wants_single(const Program *program) {
+    return walks_rows(program) && !program->steps->arguments.scales;
+}
+
+void program_run_rows(const Program *program, const Rows *rows, void *scratch) {
+    if (walks_rows(program)) {
+        walk_rows(program->steps, rows);
+        return;
+    }
+    for (int64_t row = 0; row < rows->count; row++) {
+        if (row > 0)
+            rows_advance(rows);
+        program_run(program, rows->to + row * rows->pitch, rows->inputs, 0, rows->length, scratch);
+    }
+}

@@ -1,0 +1,46 @@
+/* Batched matrix products, cut into tiles by their shape alone. Operands are converted a panel at a time
+ * and results finished a tile at a time, so neither needs a full copy in the compute dtype. */
+#pragma once
+
+#include "core/error.h"
+#include "core/tensor.h"
+#include "kernels/formula/formula.h"
+#include "platform/isa.h"
+
+enum { GEMM_A, GEMM_B, GEMM_C, GEMM_D, GEMM_OPERANDS };
+enum { GEMM_MAX_PARTS = 8 };
+
+/* None of them is 0. */
+typedef struct {
+    int64_t batches, rows, columns, depth;
+} GemmShape;
+
+typedef struct {
+    Tensor batch; /* its dtype, and where each matrix starts; no data */
+    int64_t row_stride, column_stride;
+} Matrices;
+
+/* d = finish(scale * left(a) x right(b), c) */
+typedef struct {
+    GemmShape shape;
+    Matrices operands[GEMM_OPERANDS];
+    const Formula *left, *right; /* of input 0 */
+    const Formula *finish;       /* input 0 is the product, and input GEMM_C is c */
+    double scale;
+    bool own_kernel;     /* that of product.h, in place of OpenBLAS */
+    int64_t part_stride; /* elements of d between the results of two parts */
+} GemmProblem;
+
+/* A deep product with a small result is cut along its depth into this many parts, each with a d of its own, which the
+ * caller adds. Otherwise 1. */
+int gemm_parts(GemmShape shape, DType compute);
+
+typedef struct Gemm Gemm;
+
+/* It lives in the formulas' arena. NULL, with the error set, if it needs OpenBLAS and that is missing. */
+const Gemm *gemm_new(const GemmProblem *problem, Isa isa, int threads, GError **error);
+
+size_t gemm_scratch_bytes(const Gemm *gemm);
+
+/* `inputs` holds a, b and c. `scratch` is aligned to 64 bytes. */
+void gemm_run(const Gemm *gemm, void *d, const void *const *inputs, void *scratch);

@@ -1,0 +1,206 @@
+#include "kernels/product/tiling.h"
+
+#include "platform/cache.h"
+
+#include <stdlib.h>
+
+enum {
+    TILE_SIDE_BYTES = 2048,
+    SMALLEST_SIDE = 32, /* below it, OpenBLAS spends more on packing a tile than threads win back */
+    VECTOR_TILE_STRETCH = 2,
+    VECTOR_PANEL = 1 << 15, /* elements */
+    SIDE_MULTIPLE = 16,
+    TASKS_WANTED = 4,
+    LARGE_TASKS_WANTED = 16, /* while their sides are long enough to halve at little cost */
+    SMALLEST_TASK = 1 << 18, /* real multiplications */
+};
+
+static Cut cut_by(int64_t extent, int64_t size) {
+    size = MIN(size, extent);
+    int64_t count = divide_up(extent, size);
+    return (Cut){size, count, extent - (count - 1) * size};
+}
+
+static Cut cut_evenly(int64_t extent, int64_t pieces) {
+    return cut_by(extent, divide_up(divide_up(extent, pieces), SIDE_MULTIPLE) * SIDE_MULTIPLE);
+}
+
+static int64_t largest_side(DType compute) {
+    return TILE_SIDE_BYTES / MIN(dtype_size(compute), 8);
+}
+
+/* A matrix that meets a vector is read once, so it is best read in long runs. */
+static bool has_vector(GemmShape shape) {
+    return shape.rows == 1 || shape.columns == 1;
+}
+
+static int64_t smallest_task(DType compute) {
+    return dtype_in(compute, DTYPES_COMPLEX) ? SMALLEST_TASK / 4 : SMALLEST_TASK;
+}
+
+/* Returns how many tiles the batch has. */
+static int64_t cut_result(GemmShape shape, DType compute, Cut *rows, Cut *columns) {
+    int64_t side = largest_side(compute) * (has_vector(shape) ? VECTOR_TILE_STRETCH : 1);
+    *rows = cut_evenly(shape.rows, divide_up(shape.rows, side));
+    *columns = cut_evenly(shape.columns, divide_up(shape.columns, side));
+    for (;;) {
+        int64_t tiles = shape.batches * rows->count * columns->count;
+        bool large = !has_vector(shape) && MAX(rows->size, columns->size) > side * 3 / 4;
+        if (tiles >= (large ? LARGE_TASKS_WANTED : TASKS_WANTED) ||
+            MAX(rows->size, columns->size) < (int64_t)2 * SMALLEST_SIDE ||
+            shape.depth < 2 * smallest_task(compute) / (rows->size * columns->size))
+            return tiles;
+        if (rows->size >= columns->size)
+            *rows = cut_evenly(shape.rows, 2 * rows->count);
+        else
+            *columns = cut_evenly(shape.columns, 2 * columns->count);
+    }
+}
+
+int gemm_parts(GemmShape shape, DType compute) {
+    Cut rows, columns;
+    if (cut_result(shape, compute, &rows, &columns) >= TASKS_WANTED)
+        return 1;
+    int parts = GEMM_MAX_PARTS;
+    while (parts > 1 && shape.depth / parts < RUN_DEPTH)
+        parts /= 2;
+    return parts;
+}
+
+static size_t reserve(Gemm *gemm, size_t bytes) {
+    size_t offset = gemm->worker_bytes;
+    gemm->worker_bytes += (size_t)divide_up((int64_t)bytes, CACHE_LINE) * CACHE_LINE;
+    return offset;
+}
+
+/* In place if the formula changes nothing and OpenBLAS can follow the strides. */
+static Port port_to(const Matrices *operand, const Formula *formula, int64_t rows, int64_t columns) {
+    bool transposed = rows > 1 && (columns == 1 || llabs(operand->row_stride) < llabs(operand->column_stride));
+    int64_t along = transposed ? operand->row_stride : operand->column_stride;
+    int64_t across = transposed ? operand->column_stride : operand->row_stride;
+    int64_t length = transposed ? rows : columns;
+    if ((transposed ? columns : rows) == 1)
+        across = length;
+    bool in_place = operand->batch.dtype == formula->compute && formula->result->kind == TERM_INPUT &&
+                    (along == 1 || length == 1) && across >= length && blas_fits(across);
+    return (Port){.matrix = {.stride = across, .transposed = transposed}, .buffered = !in_place};
+}
+
+static MapOperand tile_of(const Matrices *operand) {
+    return (MapOperand){operand->batch.dtype, {operand->row_stride, operand->column_stride}};
+}
+
+/* Gives the port a buffer, and describes it. */
+static MapOperand add_buffer(Gemm *gemm, Port *port, Cut rows, Cut columns) {
+    DType compute = gemm->problem.finish->compute;
+    port->buffer_offset = reserve(gemm, (size_t)(rows.size * columns.size * dtype_size(compute)));
+    port->matrix.stride = port->matrix.transposed ? rows.size : columns.size;
+    return port->matrix.transposed ? (MapOperand){compute, {1, rows.size}} : (MapOperand){compute, {columns.size, 1}};
+}
+
+/* Returns the scratch bytes that the maps need. */
+static size_t add_maps(Port *port, const Formula *formula, MapLayout layout, Cut rows, Cut columns, Isa isa) {
+    size_t bytes = 0;
+    layout.rank = 2;
+    for (int last_row = rows.count == 1; last_row < 2; last_row++) {
+        for (int last_column = columns.count == 1; last_column < 2; last_column++) {
+            layout.extents[0] = last_row ? rows.last : rows.size;
+            layout.extents[1] = last_column ? columns.last : columns.size;
+            const Map *map = port->maps[last_row][last_column] = map_new(formula, &layout, isa, 1);
+            bytes = MAX(bytes, map_scratch_bytes(map));
+        }
+    }
+    return bytes;
+}
+
+static size_t buffer_factor(Gemm *gemm, int index, Cut rows, Cut columns, Isa isa) {
+    Port *port = index == GEMM_A ? &gemm->a : &gemm->b;
+    if (!port->buffered)
+        return 0;
+    MapOperand input = tile_of(&gemm->problem.operands[index]);
+    MapLayout layout = {.output = add_buffer(gemm, port, rows, columns), .inputs = &input, .input_count = 1};
+    return add_maps(port, index == GEMM_A ? gemm->problem.left : gemm->problem.right, layout, rows, columns, isa);
+}
+
+static size_t buffer_result(Gemm *gemm, Isa isa) {
+    if (!gemm->d.buffered)
+        return 0;
+    const Matrices *operands = gemm->problem.operands;
+    MapOperand product = add_buffer(gemm, &gemm->d, gemm->rows, gemm->columns);
+    MapOperand inputs[] = {product, product, [GEMM_C] = tile_of(&operands[GEMM_C])};
+    MapLayout layout = {.output = tile_of(&operands[GEMM_D]), .inputs = inputs, .input_count = G_N_ELEMENTS(inputs)};
+    return add_maps(&gemm->d, gemm->problem.finish, layout, gemm->rows, gemm->columns, isa);
+}
+
+/* Returns the scratch bytes that adding needs. */
+static size_t plan_pairwise_sums(Gemm *gemm, Isa isa) {
+    int levels = 0;
+    for (int64_t panels = divide_up(gemm->depth.count, gemm->parts); panels * gemm->depth.size > RUN_DEPTH; levels++)
+        panels = divide_up(panels, 2);
+    if (levels == 0)
+        return 0;
+    DType compute = gemm->problem.finish->compute;
+    Formula *sum = formula_new(gemm->problem.finish->arena, compute);
+    const Term *first = formula_input(sum, 0);
+    sum->result = formula_binary(sum, PRIMITIVE_ADD, first, formula_input(sum, 1));
+    gemm->add = program_new(sum, (DType[]){compute, compute}, compute, isa);
+    gemm->tile_bytes = (size_t)(gemm->rows.size * gemm->columns.size * dtype_size(compute));
+    gemm->levels_offset = reserve(gemm, 2 * (size_t)levels * gemm->tile_bytes);
+    return program_scratch_bytes(gemm->add);
+}
+
+static void plan_scratch(Gemm *gemm, Isa isa) {
+    size_t a = buffer_factor(gemm, GEMM_A, gemm->rows, gemm->depth, isa);
+    size_t b = buffer_factor(gemm, GEMM_B, gemm->depth, gemm->columns, isa);
+    size_t d = buffer_result(gemm, isa), sums = plan_pairwise_sums(gemm, isa);
+    size_t factors = MAX(a, b), results = MAX(d, sums);
+    gemm->scratch_offset = reserve(gemm, MAX(factors, results));
+}
+
+/* Keeps the converted panels of a matrix that meets a vector in the cache, by cutting across its lines. */
+static void shrink_panels(int64_t side, Cut *sides, int64_t depth, Cut *depths, bool lines_run_deep) {
+    if (lines_run_deep) {
+        *depths = cut_by(depth, RUN_DEPTH);
+        *sides = cut_by(side, MIN(sides->size, VECTOR_PANEL / depths->size));
+    } else {
+        *depths = cut_by(depth, MIN(depths->size, VECTOR_PANEL / sides->size));
+    }
+}
+
+/* In multiplications. A narrow side takes as long as one that fills the registers. */
+static int64_t tile_work(const Gemm *gemm) {
+    return MAX(gemm->rows.size, SIDE_MULTIPLE) * MAX(gemm->columns.size, SIDE_MULTIPLE) * gemm->depth.size;
+}
+
+const Gemm *gemm_new(const GemmProblem *problem, Isa isa, int threads, GError **error) {
+    DType compute = problem->finish->compute;
+    GemmShape shape = problem->shape;
+    Gemm *gemm = ARENA_NEW(problem->finish->arena, Gemm, 1);
+    *gemm = (Gemm){
+        .problem = *problem,
+        .multiplier = multiplier_new(problem->finish->arena, compute, isa, problem->own_kernel, RUN_DEPTH, error),
+        .parts = gemm_parts(shape, compute),
+        .a = port_to(&problem->operands[GEMM_A], problem->left, shape.rows, shape.depth),
+        .b = port_to(&problem->operands[GEMM_B], problem->right, shape.depth, shape.columns),
+        .d = port_to(&problem->operands[GEMM_D], problem->finish, shape.rows, shape.columns),
+    };
+    if (!gemm->multiplier)
+        return NULL;
+    cut_result(shape, compute, &gemm->rows, &gemm->columns);
+    gemm->depth = cut_by(shape.depth, gemm->a.buffered || gemm->b.buffered ? largest_side(compute) : RUN_DEPTH);
+    if (shape.columns == 1 && gemm->a.buffered)
+        shrink_panels(shape.rows, &gemm->rows, shape.depth, &gemm->depth, !gemm->a.matrix.transposed);
+    else if (shape.rows == 1 && gemm->b.buffered)
+        shrink_panels(shape.columns, &gemm->columns, shape.depth, &gemm->depth, gemm->b.matrix.transposed);
+    int64_t tiles = shape.batches * gemm->rows.count * gemm->columns.count * gemm->parts;
+    gemm->tasks = cut_by(tiles, divide_up(smallest_task(compute), tile_work(gemm)));
+    if (gemm->parts > 1)
+        gemm->tasks = cut_by(tiles, 1);
+    gemm->threads = (int)MIN(gemm->tasks.count, MIN(threads, BLAS_MAX_CALLERS));
+    plan_scratch(gemm, isa);
+    return gemm;
+}
+
+size_t gemm_scratch_bytes(const Gemm *gemm) {
+    return gemm->worker_bytes * (size_t)gemm->threads;
+}

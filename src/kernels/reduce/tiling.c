@@ -1,0 +1,202 @@
+#include "kernels/reduce/tiling.h"
+
+#include "kernels/map/nest.h"
+#include "kernels/reduce/widen.h"
+
+#include <stdlib.h>
+
+enum {
+    STAGED_TILE_BYTES = 32 << 10, /* stays near L1, and bounds the terms that are folded in sequence along a row */
+    IN_PLACE_TILE_BYTES = 128 << 10,
+    SHORTEST_SEARCHED_ROW = 32, /* also of a split product, which takes the steps of a search */
+};
+
+static void take_read_inputs(MapOperand *operands, const ReducePass *pass, const Formula *formula) {
+    for (const Term *term = formula->first; term; term = term->next)
+        if (term->kind == TERM_INPUT && term->input < pass->input_count)
+            operands[term->input] = pass->inputs[term->input];
+}
+
+/* The operand that orders the loops: the prologue's largest input, or else the output. */
+static int choose_leader(const ReducePass *pass) {
+    int leader = pass->input_count;
+    size_t most = 0;
+    for (const Term *term = pass->prologue->first; term; term = term->next) {
+        if (term->kind != TERM_INPUT)
+            continue;
+        size_t count = 1;
+        for (int axis = 0; axis < pass->rank; axis++)
+            count = size_multiply(count, pass->inputs[term->input].strides[axis] ? (size_t)pass->extents[axis] : 1);
+        if (count > most) {
+            most = count;
+            leader = term->input;
+        }
+    }
+    return leader;
+}
+
+/* Orders strides by size, with 0 last. */
+static uint64_t pace(int64_t stride) {
+    return (uint64_t)llabs(stride) - 1;
+}
+
+static void append_axis(Side *side, const ReducePass *pass, const MapOperand *sources, int axis) {
+    int last = side->rank - 1;
+    bool continues = last >= 0;
+    for (int i = 0; continues && i <= pass->input_count; i++)
+        continues = sources[i].strides[axis] == side->operands[i].strides[last] * side->extents[last];
+    if (continues) {
+        side->extents[last] *= pass->extents[axis];
+        return;
+    }
+    for (int i = 0; i <= pass->input_count; i++)
+        side->operands[i].strides[side->rank] = sources[i].strides[axis];
+    side->extents[side->rank++] = pass->extents[axis];
+}
+
+static Side side_new(const ReducePass *pass, const MapOperand *sources, int leader, bool reduced) {
+    Side side = {.operands = ARENA_NEW(pass->prologue->arena, MapOperand, pass->input_count + 1)};
+    for (int i = 0; i <= pass->input_count; i++)
+        side.operands[i].dtype = sources[i].dtype;
+    const int64_t *strides = sources[leader].strides;
+    int axes[MAP_MAX_RANK], count = 0;
+    for (int axis = 0; axis < pass->rank; axis++) {
+        if (pass->reduced[axis] != reduced || pass->extents[axis] == 1)
+            continue;
+        int place = count++;
+        for (; place > 0 && pace(strides[axes[place - 1]]) >= pace(strides[axis]); place--)
+            axes[place] = axes[place - 1];
+        axes[place] = axis;
+    }
+    for (int k = 0; k < count; k++)
+        append_axis(&side, pass, sources, axes[k]);
+    return side;
+}
+
+/* The leader's pace along the axis that a side's tile would take in next. */
+static uint64_t next_pace(const Side *side, int leader, int axis) {
+    return axis < side->rank ? pace(side->operands[leader].strides[axis]) : UINT64_MAX;
+}
+
+/* Takes in as much of an axis as `limit` elements allow, and returns the axis to go on with. */
+static int grow(Side *side, int axis, int64_t limit) {
+    enum { MULTIPLE = 16 };
+    int64_t room = MAX(1, limit / side->volume), extent = MAX(1, side->extents[axis]);
+    int64_t multiple = room >= MULTIPLE ? MULTIPLE : room >= FOLD_STREAMS ? FOLD_STREAMS : 1;
+    side->tile[axis] = extent <= room ? extent : room / multiple * multiple;
+    side->volume *= side->tile[axis];
+    side->cut = axis;
+    return extent <= room ? axis + 1 : side->rank;
+}
+
+static void start_tile(Side *side) {
+    for (int axis = 0; axis < MAP_MAX_RANK; axis++)
+        side->tile[axis] = 1;
+    side->volume = 1;
+}
+
+static void count_tiles(Side *side) {
+    for (int axis = 0; axis < side->rank; axis++)
+        side->tiles[axis] = divide_up(side->extents[axis], side->tile[axis]);
+    side->tile_count = box_volume(side->rank, side->tiles);
+}
+
+/* Follows the leader through memory, but leaves room for enough terms of each result to fill a fold. */
+static void choose_tile(Tiling *tiling, int leader, int64_t budget, int64_t most_terms) {
+    Side *kept = &tiling->kept, *reduced = &tiling->reduced;
+    int64_t least_terms = CLAMP(box_volume(reduced->rank, reduced->extents), 1, FOLD_WAYS);
+    start_tile(kept);
+    start_tile(reduced);
+    for (int k = 0, r = 0; k < kept->rank || r < reduced->rank;) {
+        if (r == reduced->rank || (k < kept->rank && next_pace(kept, leader, k) < next_pace(reduced, leader, r)))
+            k = grow(kept, k, budget / MAX(reduced->volume, least_terms));
+        else
+            r = grow(reduced, r, MIN(most_terms, budget / kept->volume));
+    }
+    count_tiles(kept);
+    count_tiles(reduced);
+}
+
+static bool suits_rows(const Tiling *tiling, const ReducePass *pass, int leader) {
+    const Side *kept = &tiling->kept, *reduced = &tiling->reduced;
+    bool along_memory = kept->volume == 1 || next_pace(reduced, leader, 0) <= next_pace(kept, leader, 0);
+    bool searches = pass->finds_index || pass->splitting;
+    return along_memory && reduced->volume >= (searches ? SHORTEST_SEARCHED_ROW : FOLD_SHORTEST_ROW);
+}
+
+/* Whether an operand's elements in a tile of this side lie `step` apart. */
+static bool is_regular(const Side *side, int operand, int64_t step) {
+    for (int axis = 0; axis < side->rank; axis++)
+        if (side->tile[axis] > 1 && side->operands[operand].strides[axis] != step * box_volume(axis, side->tile))
+            return false;
+    return true;
+}
+
+/* For a reduced axis between two kept ones. */
+static bool try_layers(Tiling *tiling, int input) {
+    enum { NARROWEST = 8, TALL = 32 };
+    const Side *kept = &tiling->kept;
+    const int64_t *strides = kept->operands[input].strides;
+    tiling->layer_width = kept->tile[0];
+    tiling->layer_pitch = strides[1];
+    return !tiling->by_rows && kept->cut == 1 && strides[0] == 1 &&
+           (kept->tile[0] >= NARROWEST || tiling->reduced.volume >= TALL);
+}
+
+/* The dtype of the input that the prologue only passes on, if there is one. */
+static DType plain_dtype(const ReducePass *pass) {
+    const Term *term = pass->prologue->result;
+    return term->kind == TERM_INPUT ? pass->inputs[term->input].dtype : DTYPE_NONE;
+}
+
+static bool sums_halves(const ReducePass *pass) {
+    return dtype_in(plain_dtype(pass), DTYPES_HALF) && pass->prologue->compute == DTYPE_FLOAT32 &&
+           pass->combine == PRIMITIVE_ADD;
+}
+
+static bool try_in_place(Tiling *tiling, const ReducePass *pass) {
+    const Term *term = pass->prologue->result;
+    bool wide_enough = tiling->by_rows ? tiling->reduced.volume >= WIDENED_RUN : tiling->kept.tile[0] >= WIDENED_CHUNK;
+    tiling->widens = sums_halves(pass) && wide_enough;
+    if (!tiling->widens && plain_dtype(pass) != pass->prologue->compute)
+        return false;
+    const Side *along = tiling->by_rows ? &tiling->reduced : &tiling->kept;
+    const Side *across = tiling->by_rows ? &tiling->kept : &tiling->reduced;
+    tiling->in_place = term->input;
+    tiling->pitch = across->operands[term->input].strides[0];
+    tiling->layer_width = tiling->kept.volume;
+    return is_regular(across, term->input, tiling->pitch) &&
+           (is_regular(along, term->input, 1) || try_layers(tiling, term->input));
+}
+
+Tiling tiling_new(const ReducePass *pass) {
+    MapOperand *sources = ARENA_NEW(pass->prologue->arena, MapOperand, pass->input_count + 1);
+    take_read_inputs(sources, pass, pass->prologue);
+    take_read_inputs(sources, pass, pass->epilogue);
+    sources[pass->input_count] = pass->output;
+    int leader = choose_leader(pass);
+    Tiling tiling = {.kept = side_new(pass, sources, leader, false), .reduced = side_new(pass, sources, leader, true)};
+
+    int64_t size = dtype_size(pass->prologue->compute), staged = STAGED_TILE_BYTES / size;
+    choose_tile(&tiling, leader, IN_PLACE_TILE_BYTES / (sums_halves(pass) ? size / 2 : size), staged);
+    tiling.by_rows = suits_rows(&tiling, pass, leader);
+    if (try_in_place(&tiling, pass))
+        return tiling;
+    choose_tile(&tiling, leader, staged, staged);
+    tiling.by_rows = suits_rows(&tiling, pass, leader);
+    tiling.in_place = -1;
+    tiling.widens = false;
+    tiling.layer_width = tiling.kept.volume;
+    tiling.pitch = tiling.by_rows ? tiling.reduced.volume : tiling.kept.volume;
+    return tiling;
+}
+
+int64_t side_locate(const Side *side, int64_t index, int64_t *position) {
+    int64_t volume = 1;
+    for (int axis = 0; axis < side->rank; axis++) {
+        position[axis] = index % side->tiles[axis] * side->tile[axis];
+        index /= side->tiles[axis];
+        volume *= MIN(side->tile[axis], side->extents[axis] - position[axis]);
+    }
+    return volume;
+}

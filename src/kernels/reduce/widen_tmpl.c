@@ -1,0 +1,44 @@
+/* Built for: float16 bfloat16 */
+#include "kernels/kernel_tmpl.h"
+
+#include "kernels/half_chunk.h"
+#include "kernels/reduce/widen.h"
+
+G_STATIC_ASSERT((int)WIDENED_CHUNK == HALF_CHUNK && FOLD_WAYS == 8);
+
+static ALWAYS_INLINE float column_sum(float x[FOLD_WAYS][HALF_CHUNK], int i) {
+    return ((x[0][i] + x[1][i]) + (x[2][i] + x[3][i])) + ((x[4][i] + x[5][i]) + (x[6][i] + x[7][i]));
+}
+
+static ALWAYS_INLINE void add_chunks(float *restrict to, const elem *restrict from, int64_t pitch) {
+    float x[FOLD_WAYS][HALF_CHUNK];
+#ifdef ELEM_float16
+#pragma GCC unroll 8
+    for (int row = 0; row < FOLD_WAYS; row++)
+        float16_widen_chunk(x[row], from + row * pitch);
+#pragma omp simd
+    for (int i = 0; i < HALF_CHUNK; i++)
+        to[i] = column_sum(x, i);
+#else
+#pragma GCC unroll 8
+    for (int row = 0; row < FOLD_WAYS; row++)
+        bfloat16_widen_pairs(x[row], from + row * pitch, HALF_CHUNK);
+#pragma omp simd
+    for (int i = 0; i < HALF_CHUNK / 2; i++) {
+        to[2L * i] = column_sum(x, i);
+        to[2L * i + 1] = column_sum(x, i + HALF_CHUNK / 2);
+    }
+#endif
+}
+
+/* The last chunk of a row overlaps the one before it. */
+static void add_rows(float *to, Block block) {
+    for (int64_t row = 0; row < block.rows; row += FOLD_WAYS, to += block.width)
+        for (int64_t next = 0; next < block.width; next += HALF_CHUNK) {
+            int64_t at = MIN(next, block.width - HALF_CHUNK);
+            add_chunks(to + at, (const elem *)block.data + row * block.pitch + at, block.pitch);
+        }
+}
+
+static const WidenKernels kernels = {add_rows};
+EXPORT_KERNELS(WidenKernels, kernels);
