@@ -52,6 +52,10 @@ struct OpDef {
      * starts as the first data input's dtype. An output's dtype is then `requested`, or else kernel_dtype. */
     bool (*resolve_dtypes)(Problem *problem, GError **error);
 
+    /* For an operator that is a graph (graph_op.h) which `infer` has not made: sets each output's node. It runs once
+     * the dtypes are known, and only if the shapes are concrete. A fault of the graph's is reported for it. */
+    bool (*build)(Problem *problem, GError **error);
+
     /* In order of preference. The last is named "reference" and takes every problem. */
     const Solution *solutions[MAX_SOLUTIONS + 1];
 

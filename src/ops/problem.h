@@ -4,6 +4,7 @@
 #include "core/constraint.h"
 #include "core/error.h"
 #include "core/result.h"
+#include "graph/graph.h"
 #include "platform/profile.h"
 
 typedef struct OpDef OpDef;
@@ -39,9 +40,12 @@ typedef struct {
     const Values *values;   /* of a ROLE_VALUES input; else NULL */
 
     /* Outputs only. */
-    DType requested;    /* what the case asked for, or DTYPE_NONE */
-    DType kernel_dtype; /* what the chip's kernel would write */
-    DType widest;       /* if set, executing may change the tensor's dtype to this one, and room is kept for it */
+    DType requested;       /* what the case asked for, or DTYPE_NONE */
+    DType kernel_dtype;    /* what the chip's kernel would write */
+    DType widest;          /* if set, executing may change the tensor's dtype to this one, and room is kept for it */
+    const GraphNode *node; /* if the operator is a graph: of the output's shape, and rounded once to its dtype */
+    bool exact;            /* every right kernel gives the same value */
+    bool either_zero;      /* but for the sign of a zero, as of a maximum */
 } Operand;
 
 typedef struct {
@@ -50,6 +54,7 @@ typedef struct {
     Constraints constraints;
     const OpDef *op;
     Place place;
+    Graph *graph; /* or NULL: see graph_op.h */
 
     void *attrs;        /* the operator's own struct, with defaults filled in */
     Place *attr_places; /* one per AttrDef; no place where the default stands */

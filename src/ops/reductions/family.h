@@ -32,9 +32,6 @@ static inline const ReductionDef *reduction_def(const Problem *problem) {
     return problem->op->details;
 }
 
-/* Bit k stands for axis k. */
-typedef unsigned AxisSet;
-
 /* From the second input, or else the attribute `dim`; for a problem that reduction_infer has accepted. */
 AxisSet reduction_known_axes(const Problem *problem);
 
