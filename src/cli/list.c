@@ -41,13 +41,13 @@ static void list_operands(const Request *request) {
         [ROLE_DATA] = "", [ROLE_SCALAR] = ", one element", [ROLE_VALUES] = ", value-dependent"};
     const OpDef *op = request->op;
     Listing *listing = listing_begin(request->json, "inputs", TEXTS("input", "kind", "dtypes"));
-    for (const InputDef *input = op->inputs; input < op->inputs + op_input_slots(op); input++)
+    for (const InputDef *input = op_inputs(op); input < op_inputs(op) + op_input_slots(op); input++)
         listing_row(listing,
                     TEXTS(input->name, arena_printf(request->arena, "%s%s", kinds[input->kind], roles[input->role]),
                           dtype_set_text(request->arena, input->dtypes)));
     listing_end(listing);
     listing = listing_begin(request->json, "outputs", TEXTS("output", "dtypes"));
-    for (const OutputDef *output = op->outputs; output < op->outputs + op_output_slots(op); output++)
+    for (const OutputDef *output = op_outputs(op); output < op_outputs(op) + op_output_slots(op); output++)
         listing_row(listing, TEXTS(output->name, dtype_set_text(request->arena, output->dtypes)));
     listing_end(listing);
 }

@@ -48,9 +48,9 @@ static void print_signature(Arena *arena, const OpDef *op) {
     static const char *const roles[] = {
         [ROLE_DATA] = "input", [ROLE_SCALAR] = "one-element input", [ROLE_VALUES] = "value-dependent input"};
     puts("| Name | Kind | Takes |\n|---|---|---|");
-    for (const InputDef *input = op->inputs; input < op->inputs + op_input_slots(op); input++)
+    for (const InputDef *input = op_inputs(op); input < op_inputs(op) + op_input_slots(op); input++)
         print_operand(arena, input->name, input->kind, roles[input->role], input->dtypes);
-    for (const OutputDef *output = op->outputs; output < op->outputs + op_output_slots(op); output++)
+    for (const OutputDef *output = op_outputs(op); output < op_outputs(op) + op_output_slots(op); output++)
         print_operand(arena, output->name, output->kind, "output", output->dtypes);
     for (int i = 0; i < op_attr_count(op); i++) {
         const AttrDef *attr = &op->attrs[i];
@@ -78,7 +78,7 @@ static void print_aicore(Arena *arena, const RouteRow *row, DTypeSet allowed) {
 
 static void print_route(Arena *arena, const OpDef *op) {
     const RouteRow *row = route_row(op->name);
-    DTypeSet allowed = op->inputs[route_tested_slot(op)].dtypes;
+    DTypeSet allowed = op_inputs(op)[route_tested_slot(op)].dtypes;
     printf("\nRoute (%s): %s.\n", row->source ? escaped(arena, row->source) : "unknown",
            escaped(arena, route_conditions(arena, op)));
     if (!row->source || (row->idle & IDLE_ALWAYS))

@@ -32,7 +32,7 @@ static void add_route_rows(Arena *arena, const OpDef *op, Listing *listing, DTyp
 
 void list_routes(Arena *arena, cJSON *json, const OpDef *op) {
     const RouteRow *row = route_row(op->name);
-    const InputDef *tested = &op->inputs[route_tested_slot(op)];
+    const InputDef *tested = &op_inputs(op)[route_tested_slot(op)];
     Listing *listing = listing_begin(json, "routing", TEXTS("dtype_of", "source", "conditions"));
     listing_row(listing, TEXTS(tested->name, row->source, route_conditions(arena, op)));
     listing_end(listing);

@@ -109,7 +109,7 @@ bool job_vary_inputs(Job *job, int variation, GError **error) {
         return true;
     job->variation = variation;
     for (int i = 0; i < problem->input_count; i++)
-        if (problem->op->inputs[problem->inputs[i].slot].role == ROLE_DATA && !vary_input(job, i, error))
+        if (op_inputs(problem->op)[problem->inputs[i].slot].role == ROLE_DATA && !vary_input(job, i, error))
             return false;
     return true;
 }

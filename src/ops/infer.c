@@ -8,7 +8,7 @@ const Operand *infer_input(const InferContext *context, int index) {
 
 static const Operand *slot_input(const InferContext *context, SlotKind kind, int slot, int index) {
     const Operand *input = problem_input(context->problem, slot, index);
-    return input && context->problem->op->inputs[slot].kind == kind ? input : NULL;
+    return input && op_inputs(context->problem->op)[slot].kind == kind ? input : NULL;
 }
 
 const Operand *infer_required_input(const InferContext *context, int slot) {
@@ -36,7 +36,7 @@ void infer_output_count(InferContext *context, int count) {
     problem->outputs = ARENA_NEW(problem->arena, Operand, slots + count);
     problem->output_count = 0;
     for (int slot = 0; slot < slots; slot++) {
-        const OutputDef *def = &problem->op->outputs[slot];
+        const OutputDef *def = &op_outputs(problem->op)[slot];
         for (int i = 0; i < (def->kind == SLOT_REQUIRED ? 1 : count); i++) {
             const char *name =
                 def->kind == SLOT_DYNAMIC ? arena_printf(problem->arena, "%s%d", def->name, i) : def->name;
@@ -89,7 +89,7 @@ bool infer_broadcast_inputs(InferContext *context, Shape *result, GError **error
     const Problem *problem = context->problem;
     *result = (Shape){0};
     for (const Operand *input = problem->inputs; input < problem->inputs + problem->input_count; input++)
-        if (problem->op->inputs[input->slot].role == ROLE_DATA && !broadcast_with(context, result, input, error))
+        if (op_inputs(problem->op)[input->slot].role == ROLE_DATA && !broadcast_with(context, result, input, error))
             return false;
     return true;
 }

@@ -42,14 +42,14 @@ const OpDef *op_find(const char *name, Place place, GError **error) {
 
 int op_input_slots(const OpDef *op) {
     int count = 0;
-    while (count < MAX_INPUT_SLOTS && op->inputs[count].name)
+    while (op_inputs(op)[count].name)
         count++;
     return count;
 }
 
 int op_output_slots(const OpDef *op) {
     int count = 0;
-    while (count < MAX_OUTPUT_SLOTS && op->outputs[count].name)
+    while (op_outputs(op)[count].name)
         count++;
     return count;
 }

@@ -6,7 +6,7 @@
 #include "ops/infer.h"
 #include "ops/plan.h"
 
-enum { MAX_INPUT_SLOTS = 4, MAX_OUTPUT_SLOTS = 2, MAX_SOLUTIONS = 6 };
+enum { INLINE_INPUTS = 4, INLINE_OUTPUTS = 2, MAX_SOLUTIONS = 6 };
 
 enum { DTYPES_ORDERED = DTYPES_REAL | DTYPES(BOOL) };
 
@@ -39,8 +39,14 @@ void hazard_add(Hazards *hazards, const char *code, const char *format, ...) G_G
 struct OpDef {
     const char *name;
     const char *summary;
-    InputDef inputs[MAX_INPUT_SLOTS];
-    OutputDef outputs[MAX_OUTPUT_SLOTS];
+
+    /* A record writes a few slots in place, or points to any number, which end at an entry with no name. Code that
+     * serves every operator reads them with op_inputs and op_outputs. */
+    InputDef inputs[INLINE_INPUTS + 1];
+    OutputDef outputs[INLINE_OUTPUTS + 1];
+    const InputDef *input_list;
+    const OutputDef *output_list;
+
     const AttrDef *attrs; /* ends at an entry with no name; may be NULL */
     size_t attrs_size;
     const void *details; /* whatever else the hooks that a family shares need to know of this operator */
@@ -96,6 +102,14 @@ const OpDef *const *op_all(void);
 
 /* NULL, with the error set, for an unknown name. */
 const OpDef *op_find(const char *name, Place place, GError **error);
+
+static inline const InputDef *op_inputs(const OpDef *op) {
+    return op->input_list ? op->input_list : op->inputs;
+}
+
+static inline const OutputDef *op_outputs(const OpDef *op) {
+    return op->output_list ? op->output_list : op->outputs;
+}
 
 int op_input_slots(const OpDef *op);
 int op_output_slots(const OpDef *op);

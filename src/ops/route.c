@@ -21,7 +21,7 @@ const char *route_archs_text(Arena *arena, ArchSet archs) {
 
 static const char *tested_text(Arena *arena, const OpDef *op, const RouteRow *row) {
     int slot = route_tested_slot(op), second = g_bit_nth_lsf(row->tested, slot);
-    const InputDef *input = &op->inputs[slot];
+    const InputDef *input = &op_inputs(op)[slot];
     if (!row->source || (row->unfinished && !row->aicore[0].archs))
         return "no public rule routes it";
     if (row->plain_sum)
@@ -31,7 +31,7 @@ static const char *tested_text(Arena *arena, const OpDef *op, const RouteRow *ro
     if (!row->aicore[0].archs || row->aicore[0].dtypes == DTYPES_ALL)
         return "no dtype is tested";
     if (second >= 0)
-        return arena_printf(arena, "%s and %s are tested", input->name, op->inputs[second].name);
+        return arena_printf(arena, "%s and %s are tested", input->name, op_inputs(op)[second].name);
     const char *which = input->kind != SLOT_DYNAMIC ? "" : row->tested ? "every " : "the first ";
     return arena_printf(arena, "%s%s is tested", which, input->name);
 }
@@ -67,7 +67,7 @@ static const char *dtype_rule(const Problem *problem, const RouteDecision *decis
         return arena_printf(arena, "%s has no AI Core kernel", op);
     if (!tested)
         return arena_printf(arena, "%s is not given, and on %s %s's AI Core kernel needs it as %s",
-                            problem->op->inputs[route_tested_slot(problem->op)].name, chip, op,
+                            op_inputs(problem->op)[route_tested_slot(problem->op)].name, chip, op,
                             dtype_set_text(arena, decision->aicore));
     if (decision->core == CORE_AICORE)
         return arena_printf(arena, "%s is %s, which %s's AI Core kernel takes on %s", tested->name,

@@ -7,7 +7,7 @@
 
 int route_tested_slot(const OpDef *op) {
     int slot = MAX(g_bit_nth_lsf(route_row(op->name)->tested, -1), 0);
-    while (op->inputs[slot].role != ROLE_DATA)
+    while (op_inputs(op)[slot].role != ROLE_DATA)
         slot++;
     return slot;
 }

@@ -12,7 +12,7 @@ static int dtype_distance(DType from, DType to) {
 
 /* Among the dtypes that the tensor's slot takes; DTYPE_NONE if none is of its kind, real or complex. */
 static DType nearest_dtype(const Problem *problem, const Operand *tested, DTypeSet candidates) {
-    candidates &= problem->op->inputs[tested->slot].dtypes;
+    candidates &= op_inputs(problem->op)[tested->slot].dtypes;
     candidates &= dtype_in(tested->dtype, DTYPES_COMPLEX) ? DTYPES_COMPLEX : DTYPES_REAL;
     DType nearest = DTYPE_NONE;
     for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
@@ -24,8 +24,8 @@ static DType nearest_dtype(const Problem *problem, const Operand *tested, DTypeS
 
 /* The tested input and those that share its dtype and must change with it: "x1 and x2". */
 static const char *inputs_to_cast(const Problem *problem, const Operand *tested) {
-    const InputDef *slots = problem->op->inputs;
-    const char *names[MAX_INPUT_SLOTS + 1] = {0};
+    const InputDef *slots = op_inputs(problem->op);
+    const char **names = ARENA_NEW(problem->arena, const char *, op_input_slots(problem->op) + 1);
     int count = 0;
     for (int slot = 0; slot < op_input_slots(problem->op); slot++) {
         const Operand *input = problem_input(problem, slot, 0);
@@ -60,7 +60,7 @@ static const char *change_both(const Problem *problem, const RouteDecision *deci
 
 static const char *give_missing_input(const Problem *problem, const RouteDecision *decision, DTypeSet anywhere) {
     const char *change =
-        arena_printf(problem->arena, "supply %s as %s", problem->op->inputs[route_tested_slot(problem->op)].name,
+        arena_printf(problem->arena, "supply %s as %s", op_inputs(problem->op)[route_tested_slot(problem->op)].name,
                      dtype_set_text(problem->arena, decision->aicore ? decision->aicore : anywhere));
     return decision->aicore ? change : with_chips(problem, change, " and ", route_archs_taking(decision, anywhere));
 }

@@ -59,21 +59,21 @@ static bool bind_heading(Job *job, GError **error) {
 }
 
 /* A key in attrs may also supply a parameter input: those nodes go to `parameters`, by slot. */
-static bool bind_attrs(Job *job, const Node *parameters[MAX_INPUT_SLOTS], GError **error) {
+static bool bind_attrs(Job *job, const Node **parameters, GError **error) {
     Problem *problem = &job->problem;
     const OpDef *op = problem->op;
     int count = op_attr_count(op), name_count = 0;
-    const char **names = ARENA_NEW(job->arena, const char *, count + MAX_INPUT_SLOTS + 1);
-    const Node **nodes = ARENA_NEW(job->arena, const Node *, count + MAX_INPUT_SLOTS);
+    const char **names = ARENA_NEW(job->arena, const char *, count + op_input_slots(op) + 1);
+    const Node **nodes = ARENA_NEW(job->arena, const Node *, count + op_input_slots(op));
     for (int i = 0; i < count; i++)
         names[name_count++] = op->attrs[i].name;
     for (int slot = 0; slot < op_input_slots(op); slot++)
-        if (op->inputs[slot].role != ROLE_DATA)
-            names[name_count++] = op->inputs[slot].name;
+        if (op_inputs(op)[slot].role != ROLE_DATA)
+            names[name_count++] = op_inputs(op)[slot].name;
     if (!node_fields(job->fields[CASE_ATTRS], "attribute", names, nodes, error))
         return false;
     for (int slot = 0, next = count; slot < op_input_slots(op); slot++)
-        parameters[slot] = op->inputs[slot].role != ROLE_DATA ? nodes[next++] : NULL;
+        parameters[slot] = op_inputs(op)[slot].role != ROLE_DATA ? nodes[next++] : NULL;
 
     problem->attrs = arena_alloc(job->arena, op->attrs_size);
     problem->attr_places = ARENA_NEW(job->arena, Place, count);
@@ -102,8 +102,9 @@ static bool substitute_fields(Job *job, GError **error) {
 }
 
 bool bind_case(Job *job, GError **error) {
-    const Node *parameters[MAX_INPUT_SLOTS] = {0};
-    return substitute_fields(job, error) && bind_heading(job, error) && bind_profile(job, error) &&
-           bind_operator(job, error) && bind_cores(job, error) && bind_attrs(job, parameters, error) &&
-           bind_inputs(job, parameters, error);
+    if (!substitute_fields(job, error) || !bind_heading(job, error) || !bind_profile(job, error) ||
+        !bind_operator(job, error) || !bind_cores(job, error))
+        return false;
+    const Node **parameters = ARENA_NEW(job->arena, const Node *, op_input_slots(job->problem.op));
+    return bind_attrs(job, parameters, error) && bind_inputs(job, parameters, error);
 }

@@ -27,7 +27,7 @@ static TensorContext context_for(const Job *job, const InputDef *def, const Node
 
 static bool bind_input(Job *job, int slot, int index, const Node *node, GError **error) {
     Problem *problem = &job->problem;
-    const InputDef *def = &problem->op->inputs[slot];
+    const InputDef *def = &op_inputs(problem->op)[slot];
     TensorContext context = context_for(job, def, node);
     if (def->kind == SLOT_DYNAMIC)
         context.name = arena_printf(job->arena, "%s%d", def->name, index);
@@ -73,12 +73,12 @@ static bool find_dynamic(const Job *job, const char *name, const Node *list, Giv
 static bool find_slots(const Job *job, const Node *const *parameters, const Node **nodes, Given *given,
                        GError **error) {
     const OpDef *op = job->problem.op;
-    const char *names[MAX_INPUT_SLOTS + 1] = {0};
+    const char **names = ARENA_NEW(job->arena, const char *, op_input_slots(op) + 1);
     for (int slot = 0; slot < op_input_slots(op); slot++)
-        names[slot] = op->inputs[slot].name;
+        names[slot] = op_inputs(op)[slot].name;
     const Node *inputs = job->fields[CASE_INPUTS];
     /* Where the first slot is a list, a flat list of tensors can only be that one. */
-    if (op->inputs[0].kind == SLOT_DYNAMIC && inputs && inputs->kind == NODE_LIST && inputs->count &&
+    if (op_inputs(op)[0].kind == SLOT_DYNAMIC && inputs && inputs->kind == NODE_LIST && inputs->count &&
         inputs->items[0]->kind != NODE_LIST)
         nodes[0] = inputs;
     else if (!node_fields_or_list(inputs, "input", names, nodes, error))
@@ -88,8 +88,9 @@ static bool find_slots(const Job *job, const Node *const *parameters, const Node
             return invalid_at(error, parameters[slot]->place, "%s is given under both inputs and attrs; keep one",
                               names[slot]);
         nodes[slot] = nodes[slot] ? nodes[slot] : parameters[slot];
-        given[slot] = (Given){&nodes[slot], nodes[slot] || op->inputs[slot].kind != SLOT_OPTIONAL};
-        if (op->inputs[slot].kind == SLOT_DYNAMIC && !find_dynamic(job, names[slot], nodes[slot], &given[slot], error))
+        given[slot] = (Given){&nodes[slot], nodes[slot] || op_inputs(op)[slot].kind != SLOT_OPTIONAL};
+        if (op_inputs(op)[slot].kind == SLOT_DYNAMIC &&
+            !find_dynamic(job, names[slot], nodes[slot], &given[slot], error))
             return false;
     }
     return true;
@@ -101,7 +102,7 @@ static bool bind_slots(Job *job, const Given *given, GError **error) {
     job->problem.input_count = 0;
     /* Goes on after an error, since a later file may fix the symbol that was lacking. */
     bool bound = true;
-    for (int slot = 0; slot < MAX_INPUT_SLOTS; slot++)
+    for (int slot = 0, slots = op_input_slots(job->problem.op); slot < slots; slot++)
         for (int i = 0; i < given[slot].count; i++) {
             const Node *node = given[slot].nodes ? given[slot].nodes[i] : NULL;
             bound &= bind_input(job, slot, i, node_present(node) ? node : NULL, bound ? error : NULL);
@@ -110,12 +111,13 @@ static bool bind_slots(Job *job, const Given *given, GError **error) {
 }
 
 bool bind_inputs(Job *job, const Node *const *parameters, GError **error) {
-    const Node *nodes[MAX_INPUT_SLOTS] = {0};
-    Given given[MAX_INPUT_SLOTS] = {0};
+    int slots = op_input_slots(job->problem.op);
+    const Node **nodes = ARENA_NEW(job->arena, const Node *, slots);
+    Given *given = ARENA_NEW(job->arena, Given, slots);
     if (!find_slots(job, parameters, nodes, given, error))
         return false;
     int count = 0;
-    for (int slot = 0; slot < MAX_INPUT_SLOTS; slot++)
+    for (int slot = 0; slot < slots; slot++)
         count += given[slot].count;
     job->problem.inputs = ARENA_NEW(job->arena, Operand, count);
     job->inputs = ARENA_NEW(job->arena, JobInput, count);

@@ -79,14 +79,14 @@ static bool adapt_inputs(Arena *arena, const OpDef *op, const KeyValues *values,
     const Node *given = spec->fields[CASE_INPUTS];
     int slots = op_input_slots(op);
     /* Too many is one list, or else for binding to refuse. */
-    if (given->count > slots && (slots > 1 || op->inputs[0].kind != SLOT_DYNAMIC || node_is_list(given->items[0])))
+    if (given->count > slots && (slots > 1 || op_inputs(op)[0].kind != SLOT_DYNAMIC || node_is_list(given->items[0])))
         return true;
     if (given->count > slots)
         given = node_new_list(arena, given->place, &given, 1);
-    NodePair inputs[MAX_INPUT_SLOTS];
+    NodePair *inputs = ARENA_NEW(arena, NodePair, slots);
     for (int slot = 0; slot < slots; slot++) {
-        inputs[slot] = (NodePair){op->inputs[slot].name, slot < given->count ? given->items[slot] : NULL};
-        if (!adapt_input(arena, &op->inputs[slot], values->inputs[slot], &inputs[slot].value, error))
+        inputs[slot] = (NodePair){op_inputs(op)[slot].name, slot < given->count ? given->items[slot] : NULL};
+        if (!adapt_input(arena, &op_inputs(op)[slot], values->inputs[slot], &inputs[slot].value, error))
             return false;
     }
     spec->fields[CASE_INPUTS] = node_new_map(arena, given->place, inputs, slots);
@@ -95,7 +95,7 @@ static bool adapt_inputs(Arena *arena, const OpDef *op, const KeyValues *values,
 
 /* A list's own length counts, and N is often left at its default of 1. */
 static void note_list_length(Arena *arena, const OpDef *op, const Node *stated, Case *spec) {
-    const Node *list = node_find(spec->fields[CASE_INPUTS], op->inputs[0].name);
+    const Node *list = node_find(spec->fields[CASE_INPUTS], op_inputs(op)[0].name);
     int64_t count;
     if (list && stated && node_to_integer(stated, "", &count, NULL) && count != 1 && count != list->count)
         case_note(spec, arena, "N is %s, but the row's %d tensors count", stated->text, list->count);
@@ -116,7 +116,7 @@ static void adapt_outputs(Arena *arena, const OpDef *op, Case *spec) {
     const Node *given = spec->fields[CASE_OUTPUTS];
     const Node **outputs = arena_copy(arena, given->items, (size_t)given->count * sizeof *outputs);
     int required = 0;
-    while (required < op_output_slots(op) && op->outputs[required].kind == SLOT_REQUIRED)
+    while (required < op_output_slots(op) && op_outputs(op)[required].kind == SLOT_REQUIRED)
         required++;
     for (int i = required; i < given->count; i++) {
         const NodePair kept[] = {{"expect", node_find(outputs[i], "expect")},

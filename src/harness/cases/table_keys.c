@@ -83,7 +83,7 @@ bool table_keys_sort(Arena *arena, const OpDef *op, Case *spec, KeyValues *value
     int attr_count = op_attr_count(op), count = attr_count + op_input_slots(op);
     Parameters parameters = {ARENA_NEW(arena, const char *, count + 1), ARENA_NEW(arena, const Node *, count)};
     for (int i = 0; i < count; i++)
-        parameters.names[i] = i < attr_count ? op->attrs[i].name : op->inputs[i - attr_count].name;
+        parameters.names[i] = i < attr_count ? op->attrs[i].name : op_inputs(op)[i - attr_count].name;
     const Node *attrs = spec->fields[CASE_ATTRS];
     for (int pair = 0; pair < attrs->count; pair++) {
         const Node *value = node_value(attrs, pair);
@@ -95,8 +95,6 @@ bool table_keys_sort(Arena *arena, const OpDef *op, Case *spec, KeyValues *value
                               parameters.names[index]);
         parameters.values[index] = parameters.values[index] ? parameters.values[index] : value;
     }
-    *values = (KeyValues){.attrs = parameters.values};
-    for (int i = attr_count; i < count; i++)
-        values->inputs[i - attr_count] = parameters.values[i];
+    *values = (KeyValues){.attrs = parameters.values, .inputs = parameters.values + attr_count};
     return check_stray_keys(arena, op, &parameters, spec, error);
 }

@@ -6,8 +6,7 @@
 
 /* The values that a row gives, NULL where it gives none. */
 typedef struct {
-    const Node *inputs[MAX_INPUT_SLOTS];
-    const Node **attrs; /* parallel to the operator's */
+    const Node **inputs, **attrs; /* parallel to the operator's */
 } KeyValues;
 
 /* Refuses a key that looks meant for a parameter, and keys that disagree. Other stray keys become a note. */
