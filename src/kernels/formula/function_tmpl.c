@@ -1,5 +1,5 @@
 /* Built for: float32 float64 */
-/* The transcendental functions of real numbers, but for those of inline_functions.h. */
+/* The transcendental functions of real numbers, but for those of inline_functions.h and float_tmpl.c. */
 #include "kernels/kernel_tmpl.h"
 
 #include "kernels/formula/function_loop.h"
@@ -67,6 +67,41 @@ static void atan_loop(void *restrict to, const Arguments *arguments, int64_t cou
     apply((Function){.unary = vector_atan}, to, arguments, count);
 }
 
+Vector vector_expm1(Vector) __asm__(SYMBOL("v", "expm1"));
+static void expm1_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_expm1}, to, arguments, count);
+}
+
+Vector vector_log1p(Vector) __asm__(SYMBOL("v", "log1p"));
+static void log1p_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_log1p}, to, arguments, count);
+}
+
+Vector vector_erfc(Vector) __asm__(SYMBOL("v", "erfc"));
+static void erfc_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_erfc}, to, arguments, count);
+}
+
+Vector vector_asinh(Vector) __asm__(SYMBOL("v", "asinh"));
+static void asinh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_asinh}, to, arguments, count);
+}
+
+Vector vector_acosh(Vector) __asm__(SYMBOL("v", "acosh"));
+static void acosh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_acosh}, to, arguments, count);
+}
+
+Vector vector_atanh(Vector) __asm__(SYMBOL("v", "atanh"));
+static void atanh_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.unary = vector_atanh}, to, arguments, count);
+}
+
+Vector vector_atan2(Vector, Vector) __asm__(SYMBOL("vv", "atan2"));
+static void atan2_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+    apply((Function){.binary = vector_atan2}, to, arguments, count);
+}
+
 Vector vector_pow(Vector, Vector) __asm__(SYMBOL("vv", "pow"));
 static void pow_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){.binary = vector_pow}, to, arguments, count);
@@ -75,17 +110,10 @@ static void pow_loop(void *restrict to, const Arguments *arguments, int64_t coun
 #ifdef ELEM_float32
 #include "kernels/formula/gelu.h"
 #else
-Vector vector_exp(Vector) __asm__(SYMBOL("v", "exp"));
-static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
-    apply((Function){.unary = vector_exp}, to, arguments, count);
-}
-
 Vector vector_erf(Vector) __asm__(SYMBOL("v", "erf"));
 static void erf_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){.unary = vector_erf}, to, arguments, count);
 }
-
-Vector vector_erfc(Vector) __asm__(SYMBOL("v", "erfc"));
 
 /* 1 + erf would cancel in the negative tail, where erfc keeps its digits. */
 static void gelu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
@@ -105,22 +133,14 @@ static void gelu_loop(void *restrict to, const Arguments *arguments, int64_t cou
 #endif
 
 static const FunctionKernels kernels = {{
-    [PRIMITIVE_LOG] = log_loop,
-    [PRIMITIVE_LOG2] = log2_loop,
-    [PRIMITIVE_LOG10] = log10_loop,
-    [PRIMITIVE_SIN] = sin_loop,
-    [PRIMITIVE_COS] = cos_loop,
-    [PRIMITIVE_TAN] = tan_loop,
-    [PRIMITIVE_SINH] = sinh_loop,
-    [PRIMITIVE_COSH] = cosh_loop,
-    [PRIMITIVE_TANH] = tanh_loop,
-    [PRIMITIVE_ASIN] = asin_loop,
-    [PRIMITIVE_ACOS] = acos_loop,
-    [PRIMITIVE_ATAN] = atan_loop,
-    [PRIMITIVE_POW] = pow_loop,
-    [PRIMITIVE_GELU] = gelu_loop,
+    [PRIMITIVE_LOG] = log_loop,     [PRIMITIVE_LOG2] = log2_loop,   [PRIMITIVE_LOG10] = log10_loop,
+    [PRIMITIVE_SIN] = sin_loop,     [PRIMITIVE_COS] = cos_loop,     [PRIMITIVE_TAN] = tan_loop,
+    [PRIMITIVE_SINH] = sinh_loop,   [PRIMITIVE_COSH] = cosh_loop,   [PRIMITIVE_TANH] = tanh_loop,
+    [PRIMITIVE_ASIN] = asin_loop,   [PRIMITIVE_ACOS] = acos_loop,   [PRIMITIVE_ATAN] = atan_loop,
+    [PRIMITIVE_EXPM1] = expm1_loop, [PRIMITIVE_LOG1P] = log1p_loop, [PRIMITIVE_ERFC] = erfc_loop,
+    [PRIMITIVE_ASINH] = asinh_loop, [PRIMITIVE_ACOSH] = acosh_loop, [PRIMITIVE_ATANH] = atanh_loop,
+    [PRIMITIVE_ATAN2] = atan2_loop, [PRIMITIVE_POW] = pow_loop,     [PRIMITIVE_GELU] = gelu_loop,
 #ifdef ELEM_float64
-    [PRIMITIVE_EXP] = exp_loop,
     [PRIMITIVE_ERF] = erf_loop,
 #endif
 }};

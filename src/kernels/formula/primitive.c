@@ -1,7 +1,6 @@
 #include "kernels/formula/primitive.h"
 
 #include "kernels/formula/complex_power.h"
-#include "kernels/kernels.h"
 
 #include <math.h>
 #include <string.h>
@@ -373,18 +372,4 @@ Scalar primitive_value(Primitive primitive, const Estimate *arguments, DType com
         return def->float_meaning(arguments, compute);
     long double value = def->of_real ? def->of_real(real(arguments[0])) : creall(def->meaning(arguments));
     return dtype_in(compute, DTYPES_INTEGER) ? wrap_integer(compute, (Whole)value) : value;
-}
-
-static PrimitiveLoop *function_loop(Primitive primitive, DType dtype, Isa isa) {
-    const FunctionKernels *functions = FIND_KERNELS(FunctionKernels, dtype, isa);
-    return functions ? functions->loops[primitive] : NULL;
-}
-
-PrimitiveLoop *primitive_loop(Primitive primitive, DType dtype, Isa isa) {
-    PrimitiveLoop *loop = function_loop(primitive, dtype, isa);
-    return loop ? loop : FIND_KERNELS(PrimitiveKernels, dtype, isa)->loops[primitive];
-}
-
-bool primitive_walks_rows(Primitive primitive, DType dtype) {
-    return primitives[primitive].arity == 2 && !function_loop(primitive, dtype, ISA_BASELINE);
 }

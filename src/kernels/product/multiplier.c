@@ -1,9 +1,6 @@
 #include "kernels/product/multiplier.h"
 
-static DType without_sign(DType dtype) {
-    static const DType by_size[] = {[1] = DTYPE_UINT8, [2] = DTYPE_UINT16, [4] = DTYPE_UINT32, [8] = DTYPE_UINT64};
-    return dtype_in(dtype, DTYPES_INTEGER) ? by_size[dtype_size(dtype)] : dtype;
-}
+#include "kernels/unsigned.h"
 
 const Multiplier *multiplier_new(Arena *arena, DType dtype, Isa isa, bool own_kernel, int64_t largest, GError **error) {
     Multiplier *multiplier = ARENA_NEW(arena, Multiplier, 1);
