@@ -1,6 +1,7 @@
 #include "harness/actions.h"
 
 #include "harness/external/delivery.h"
+#include "harness/external/dump.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/verify.h"
 #include "harness/save.h"
@@ -50,12 +51,6 @@ static bool call_own_kernel(Job *job, CallStyle style, const Plan *reference, De
     return verify_case(job, reference, delivery, error);
 }
 
-/* A single case's files may also lie in the folder itself. */
-static const char *got_folder(const Job *job) {
-    const char *own = arena_adopt(job->arena, g_build_filename(job->settings->got, job->spec->folder, NULL));
-    return job->suite->cases->len == 1 && !g_file_test(own, G_FILE_TEST_IS_DIR) ? job->settings->got : own;
-}
-
 /* Gets outputs from wherever the settings say: opsrun's kernels, the user's, or files. With a `reference`, they are
  * held against it and against the case's expectations. */
 static bool obtain(Job *job, CallStyle style, const Plan *reference, Delivery *delivery, GError **error) {
@@ -65,7 +60,7 @@ static bool obtain(Job *job, CallStyle style, const Plan *reference, Delivery *d
     if (!job->settings->got)
         return call_own_kernel(job, style, reference, delivery, error);
     job->result.solution = "got";
-    delivery->outputs = job_reserve_tensors(job, error) ? delivery_read_outputs(job, got_folder(job), error) : NULL;
+    delivery->outputs = job_reserve_tensors(job, error) ? dump_read(job, error) : NULL;
     return delivery->outputs && verify_case(job, reference, delivery, error);
 }
 
@@ -85,7 +80,7 @@ bool action_run(Job *job, GError **error) {
     /* The system's copy of the output files then takes the inputs' place, and needs no fresh memory. */
     if (!needs_inputs_again(job))
         job_unload_inputs(job);
-    return save_results(job, delivery.outputs, error) && judge_expectations(job, delivery.outputs, error);
+    return save_results(job, delivery.outputs, error) && verify_expectations(job, &delivery, error);
 }
 
 static bool judge_rivalry(Job *job, const Timing *timing, GError **error) {
@@ -106,7 +101,7 @@ bool action_bench(Job *job, GError **error) {
     const Plan *reference = checked ? judge_run_reference(job, error) : NULL;
     Delivery delivery;
     if ((checked && !reference) || !obtain(job, CALL_TIMED, reference, &delivery, error) ||
-        (!checked && !judge_expectations(job, delivery.outputs, error)))
+        (!checked && !verify_expectations(job, &delivery, error)))
         return false;
     Timing *timing = arena_copy(job->arena, delivery.timing, sizeof *timing);
     if (job->settings->limits)

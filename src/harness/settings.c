@@ -35,6 +35,25 @@ bool settings_rival_is_library(const Settings *settings) {
     return settings->rival && strpbrk(settings->rival, "./");
 }
 
+static bool check_library(const char *option, const char *path, GError **error) {
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           fail(error, STATUS_INVALID, "%s %s is not a file; name a shared library built with -shared -fPIC", option,
+                path);
+}
+
+static bool check_program(const char *name, GError **error) {
+    g_autofree char *found = g_find_program_in_path(name);
+    return found ||
+           fail(error, STATUS_INVALID, "--exec finds no program %s; check its path, and that it is executable", name);
+}
+
+/* Left to each case, a slip in a path would cost every output of the run before. */
+static bool check_user_code(const Settings *settings, GError **error) {
+    return (!settings->kernel || check_library("--kernel", settings->kernel, error)) &&
+           (!settings_rival_is_library(settings) || check_library("--vs", settings->rival, error)) &&
+           (!settings->command || check_program(settings->command[0], error));
+}
+
 bool settings_check(const Settings *settings, GError **error) {
     if (settings->command && (settings->rival || settings->cold))
         return fail(error, STATUS_INVALID,
@@ -48,7 +67,8 @@ bool settings_check(const Settings *settings, GError **error) {
     if (settings->got && !g_file_test(settings->got, G_FILE_TEST_IS_DIR))
         return fail(error, STATUS_INVALID, "--got %s is not a folder; name the one that holds the outputs",
                     settings->got);
-    return !settings->plan.solution || settings->kernel || check_solution_name(settings->plan.solution, error);
+    return check_user_code(settings, error) &&
+           (!settings->plan.solution || settings->kernel || check_solution_name(settings->plan.solution, error));
 }
 
 void settings_describe_host(const Settings *settings, HostResult *host) {

@@ -43,7 +43,7 @@ Settings settings_default(void);
 
 bool settings_rival_is_library(const Settings *settings);
 
-/* Refuses options that cannot go together, and a solution that no operator has. */
+/* Refuses options that cannot go together, a solution that no operator has, and a missing library or program. */
 bool settings_check(const Settings *settings, GError **error);
 
 /* The machine, as these settings have used it so far. */

@@ -158,13 +158,13 @@ fails_alone() {
 
 @test "a missing library, symbol or program, or a wrong version, is invalid" {
     exits 2 check three.yaml --kernel absent.so
-    assert_regex "$output${stderr?}" 'absent.so.*No such file'
+    assert_regex "$output${stderr?}" 'absent.so is not a file'
     exits 2 check three.yaml --kernel nameless.so
     assert_regex "$output${stderr?}" 'nameless.so.*opsrun_library'
     exits 2 check three.yaml --kernel future.so
     assert_regex "$output${stderr?}" 'version 99'
     exits 2 check three.yaml --exec ./absent
-    assert_regex "$output${stderr?}" 'absent.*No such file'
+    assert_regex "$output${stderr?}" 'no program ./absent'
     assert_nothing_left
 }
 
@@ -229,4 +229,29 @@ CASES
     head -c 64 /dev/zero >bundle/a/r.bin
     exits 1 check a.yaml --got bundle
     assert_stderr 'r.bin differ'
+}
+
+@test "a dump above a golden's folder is not passed over" {
+    echo '{op: Neg, shape: [8]}' | tee a.yaml >b.yaml
+    exits 0 run a.yaml b.yaml --bundle --out bundle
+    head -c 32 /dev/zero >bundle/y.bin
+    exits 2 check a.yaml --got bundle
+    assert_stderr 'both bundle/y.bin and bundle/a/y.npy'
+    exits 2 check a.yaml b.yaml --got bundle
+    rm bundle/a/y.*
+    exits 1 check a.yaml --got bundle --json
+    assert_json '.cases[0].outputs[0].comparison.mismatches' 8
+}
+
+@test "--got says when it reads what opsrun wrote" {
+    echo '{op: Neg, shape: [8]}' >a.yaml
+    exits 0 run a.yaml --bundle --out bundle
+    for folder in bundle bundle/a; do
+        exits 0 check a.yaml --got $folder
+        assert_output --partial 'y from a file that opsrun wrote'
+    done
+    cp bundle/a/y.bin dump.bin
+    cp dump.bin bundle/a/y.bin
+    exits 0 check a.yaml --got bundle
+    refute_output --partial 'opsrun wrote'
 }

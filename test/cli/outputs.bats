@@ -98,3 +98,25 @@ load common
         iconv -f utf-8 -t utf-8 <<<"$output$stderr" >/dev/null
     done
 }
+
+@test "a missing library or program is refused before --out is touched" {
+    small_case >a.yaml
+    exits 0 run a.yaml --bundle
+    exits 0 bench a.yaml --time 0.001
+    cp -r opsrun-out before
+    for option in --kernel=typo.so --kernel=before --exec=./typo --exec=opsrun-typo --exec=./a.yaml; do
+        exits 2 run a.yaml "$option"
+        assert_stderr "${option#*=}"
+    done
+    exits 2 bench a.yaml --vs typo.so
+    diff -r before opsrun-out
+}
+
+@test "a case file that no longer parses keeps its outputs, and the report names none" {
+    small_case >a.yaml
+    exits 0 run a.yaml
+    echo '{op: [' >a.yaml
+    exits 2 run a.yaml
+    assert [ -s opsrun-out/a/q.npy ]
+    run -1 grep q.npy opsrun-out/report.json
+}

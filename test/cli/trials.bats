@@ -9,6 +9,7 @@ library() {
 
 setup_file() {
     library sums.so sums.c
+    library careless.so careless.c -lm
     library rival.so sums.c -DFAULT_VARIABLE='"RIVAL_FAULT"'
     library constant.so constant.c "-DOPERATORS=$(opsrun list ops --json | jq -j '.ops[] | "SOLUTION(\"\(.op)\")"')"
 }
@@ -80,6 +81,42 @@ CASES
     exits 0 check sums.yaml "${SUMS[@]}"
     FAULT=accumulate exits 1 check sums.yaml "${SUMS[@]}"
     assert_all_fail 'before reading it'
+}
+
+@test "a write outside an output fails, even of what lies outside an input" {
+    echo '{op: Add, shape: [126]}' >add.yaml
+    exits 0 check add.yaml --kernel careless.so
+    for fault in after in-place; do
+        FAULT=$fault exits 1 run add.yaml --kernel careless.so --json
+        assert_all_fail 'past the end of y'
+    done
+    for type in uint8:1 float16:2 float32:4 int64:8; do
+        echo "{op: Reshape, inputs: [{shape: [3], dtype: ${type%:*}}], attrs: {shape: [1, 3]}}" >copy.yaml
+        SIZE=${type#*:} exits 0 check copy.yaml --kernel careless.so
+        for fault in 'before:before the start' 'after:past the end'; do
+            SIZE=${type#*:} FAULT=${fault%:*} exits 1 check copy.yaml --kernel careless.so --json
+            assert_all_fail "${fault#*:} of y"
+        done
+    done
+}
+
+@test "a running maximum or minimum that reads its workspace first, or past its input, fails" {
+    for range in '-9, -5' '1e6, 2e6' '-2e6, -1e6'; do
+        printf -- "- {op: %s, inputs: {x: {shape: [126], range: [$range]}}, attrs: {axes: [0]}}\n" ReduceMax ReduceMin
+    done >extremes.yaml
+    exits 0 check extremes.yaml --kernel careless.so
+    for fault in workspace overread; do
+        FAULT=$fault exits 1 check extremes.yaml --kernel careless.so --json
+        assert_all_fail 'second call'
+    done
+}
+
+@test "the second call is held against expect too" {
+    echo '{op: ReduceSum, inputs: {x: {value: [[1, 2]], dtype: float32}}, attrs: {axes: [1]},
+           outputs: {y: {expect: [3]}}}' >a.yaml
+    FAULT=race exits 0 run a.yaml "${SUMS[@]}"
+    FAULT=second exits 1 run a.yaml "${SUMS[@]}"
+    assert_all_fail 'on a second call.*not as expected'
 }
 
 @test "a kernel that does nothing after its first call fails" {

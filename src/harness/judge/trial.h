@@ -20,6 +20,7 @@ bool trial_arm_workspace(Job *job, Plan *plan, GError **error);
 /* A broken fence or a changed input is a STATUS_FAILED error. */
 bool trial_inspect(Job *job, const Plan *plan, GError **error);
 
-/* Calls an armed plan twice, on different poison, and inspects it. An element that is unwritten, or read before it is
- * written, is a STATUS_FAILED error too. Such errors leave the outputs in `delivery`, until the job's next trial. */
+/* Calls an armed plan twice, with other poison and other fences, and inspects it. An element that is unwritten, or read
+ * before it is written, is a STATUS_FAILED error too. Such errors leave the outputs in `delivery`, until the job's next
+ * trial. */
 bool trial_call(Job *job, const Plan *plan, Delivery *delivery, GError **error);

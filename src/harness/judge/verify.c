@@ -31,14 +31,22 @@ static bool verify_outputs(Job *job, const Plan *reference, const Tensor *output
     return (!reference || judge_outputs(job, reference, outputs, sound ? error : &lesser)) && sound;
 }
 
-bool verify_delivery(Job *job, const Plan *reference, Delivery *delivery, GError **error) {
-    if (!verify_outputs(job, reference, delivery->outputs, error))
-        return false;
-    if (!delivery->repeated || verify_outputs(job, reference, delivery->repeated, error))
-        return true;
+static bool blame_second_call(Delivery *delivery, GError **error) {
     delivery->outputs = delivery->repeated;
     g_prefix_error(error, "on a second call, ");
     return false;
+}
+
+bool verify_delivery(Job *job, const Plan *reference, Delivery *delivery, GError **error) {
+    return verify_outputs(job, reference, delivery->outputs, error) &&
+           (!delivery->repeated || verify_outputs(job, reference, delivery->repeated, error) ||
+            blame_second_call(delivery, error));
+}
+
+bool verify_expectations(Job *job, Delivery *delivery, GError **error) {
+    return judge_expectations(job, delivery->outputs, error) &&
+           (!delivery->repeated || judge_expectations(job, delivery->repeated, error) ||
+            blame_second_call(delivery, error));
 }
 
 void verify_for_the_record(Job *job, const Plan *reference, Delivery *delivery) {
@@ -57,7 +65,7 @@ bool verify_case(Job *job, const Plan *reference, Delivery *delivery, GError **e
     if (!verify_delivery(job, reference, delivery, error))
         return false;
     Result kept = verify_keep_result(job);
-    if (reference && !judge_expectations(job, delivery->outputs, error))
+    if (reference && !verify_expectations(job, delivery, error))
         return false;
     job->result = kept;
     return true;
