@@ -101,20 +101,26 @@ class CaseFileTest(CaseTest):
 
 class FolderSearchTest(CaseTest):
     FOREIGN = ["spack:\n  specs: [cmake]\n  view: true\n", "name: tool\nversion: 2\narch: x86\nos: linux\n",
-               "- repo: a\n- repo: b\n", "kind: {{ .Values.kind }}\n\t- x\n", "home: !ENV HOME\n", "- a\n- b\n"]
+               "- repo: a\n- repo: b\n", "kind: {{ .Values.kind }}\n\t- x\n", "home: !ENV HOME\n", "- a\n- b\n",
+               "name: Add\non: push\njobs:\n  test:\n    matrix: {op: [add, mul], dtype: [float16]}\n",
+               "name: build\ninputs: {target: {default: all}}\noutputs: {}\nruns: {using: node20}\n",
+               "type: pod\ntolerations:\n  - {key: npu, operator: Equal}\n"]
     MISTAKEN = ["{opp: Neg, shape: [2]}", "operator: Neg\nshap: [2]\n", "op: Neg\nshape: [2\n", "op:Neg", "op：Neg",
-                "tests:\n  - {op: Neg, shape: [2]}\n", "- {op: Neg, a: 1, b: 2}", "cases: 3", "shape: [2]", "name: a"]
+                "tests:\n  - {op: Neg, shape: [2]}\n", "- {op: Neg, a: 1, b: 2}", "cases: 3", "shape: [2]", "name: a",
+                "operator: Add\ndtype: float16\nsize: [4]\n", "operator: Addd\nsize: [4]\n",
+                "operator: Add\nsize: [4\n",
+                "kernel: Add\nsize: [4]\n", "kind: plus\nsize: [4]\ndtype: int8\n", "kind: plus\nx: {shape: [4]}\n"]
 
     def test_only_what_is_plainly_no_case_is_passed_over(self):
         (self.folder / "tree").mkdir()
         for kind, texts in {"foreign": self.FOREIGN, "mistaken": self.MISTAKEN}.items():
             for i, text in enumerate(texts):
-                (self.folder / "tree" / f"{kind}{i}.yaml").write_text(text, encoding="utf-8")
+                (self.folder / "tree" / f"{kind}{i:02}.yaml").write_text(text, encoding="utf-8")
 
         def reported(*named):
             return [outcome.error.split(".")[0] for outcome in self.run_file("tree", *named, command="explain")]
 
-        mistaken = [f"tree/mistaken{i}" for i in range(len(self.MISTAKEN))]
+        mistaken = [f"tree/mistaken{i:02}" for i in range(len(self.MISTAKEN))]
         self.assertEqual(reported(), mistaken)
-        self.assertEqual(reported("tree/foreign0.yaml"), ["tree/foreign0", *mistaken])
+        self.assertEqual(reported("tree/foreign00.yaml"), ["tree/foreign00", *mistaken])
         self.assertIn(f"passed over {len(self.FOREIGN)} YAML files", self.opsrun("explain", "tree").stderr)

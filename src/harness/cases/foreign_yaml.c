@@ -8,10 +8,12 @@
 
 #include <string.h>
 
-/* For text that did not parse, or in which a slip made a key and its value one word. */
-static bool text_resembles_case(const char *text) {
-    return g_regex_match_simple("(^|[^\\w-])(op|cases|shape)[\"']?\\s*(:|=|\xef\xbc\x9a)", text,
-                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+/* The keys that other tools seldom have, unlike `name` or `inputs`. It takes text, which may not have parsed, or in
+ * which a slip may have made a key and its value one word. */
+static bool has_telling_key(const char *text) {
+    return g_regex_match_simple(
+        "((?<![\\w-])(op|cases|shape|dtype|attrs|sweep)|^(- )?[{]?operator)[\"']?\\s*(:|=|\xef\xbc\x9a)", text,
+        G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
 static bool text_has_other_key(const char *text) {
@@ -19,38 +21,36 @@ static bool text_has_other_key(const char *text) {
                                 G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
-/* Any file may have a name and a description, so those count for neither side. */
-static bool keys_resemble_case(const Node *map) {
-    static const char *const neutral[] = {"name", "description", NULL};
-    int own = 0, others = 0;
-    for (int pair = 0; pair < map->count; pair++) {
-        const char *key = node_key(map, pair)->text;
-        if (name_equal(key, "op") || name_equal(key, "cases") || text_resembles_case(key))
-            return true;
-        if (name_index(key, neutral) >= 0 || g_ascii_strncasecmp(key, "x-", 2) == 0)
-            continue;
-        /* Too many short words, such as os, are a slip away from op. */
-        if (strlen(key) > 2 && name_mistyped(key, yaml_case_keys))
-            own++;
-        else
-            others++;
-    }
-    return own >= others;
+static bool is_operator(const Node *node) {
+    return node && node->text && op_find(node->text, node->place, NULL);
 }
 
-static bool resembles_case(const Node *node) {
-    bool found = node->text ? text_resembles_case(node->text) : node->kind == NODE_MAP && keys_resemble_case(node);
+/* One sign is enough, however many keys are strange. */
+static bool keys_resemble_case(const Node *map) {
+    bool any_strange = false;
+    for (int pair = 0; pair < map->count; pair++) {
+        const char *key = node_key(map, pair)->text;
+        g_autofree char *written = g_strconcat(key, ":", NULL);
+        bool strange = name_index(key, yaml_case_keys) < 0 && g_ascii_strncasecmp(key, "x-", 2) != 0;
+        if (has_telling_key(written) || (strange && is_operator(node_value(map, pair))))
+            return true;
+        any_strange |= strange;
+    }
+    return !any_strange;
+}
+
+static bool top_resembles_case(const Node *node) {
+    bool found = node->text ? has_telling_key(node->text) : node->kind == NODE_MAP && keys_resemble_case(node);
     for (int i = 0; !found && node_is_list(node) && i < node->count; i++)
-        found = resembles_case(node->items[i]);
+        found = top_resembles_case(node->items[i]);
     return found;
 }
 
-/* At any depth, as under a key that should have been `cases`. */
-static bool names_an_operator(const Node *node) {
-    const Node *op = node_find(node, "op");
-    bool found = op && op->text && op_find(op->text, op->place, NULL);
+/* At any depth, as under a key that should have been `cases` or `inputs`. */
+static bool holds_operator_or_shape(const Node *node) {
+    bool found = is_operator(node_find(node, "op")) || node_is_list(node_find(node, "shape"));
     for (int i = 0; !found && i < node->count; i++)
-        found = names_an_operator(node_is_list(node) ? node->items[i] : node_value(node, i));
+        found = holds_operator_or_shape(node_is_list(node) ? node->items[i] : node_value(node, i));
     return found;
 }
 
@@ -60,8 +60,8 @@ bool yaml_is_foreign(GBytes *text) {
     g_autoptr(Arena) arena = arena_new();
     const Node *documents = yaml_tree_parse(arena, NULL, bytes, length, NULL);
     if (!documents)
-        return strlen(bytes) == length && text_has_other_key(bytes) && !text_resembles_case(bytes);
+        return strlen(bytes) == length && text_has_other_key(bytes) && !has_telling_key(bytes);
     /* A word, or nothing at all, may be what is left of a case that was cut short. */
-    return documents->count > 0 && documents->items[0]->count > 0 && !resembles_case(documents) &&
-           !names_an_operator(documents);
+    return documents->count > 0 && documents->items[0]->count > 0 && !top_resembles_case(documents) &&
+           !holds_operator_or_shape(documents);
 }
