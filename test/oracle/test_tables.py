@@ -63,6 +63,17 @@ class TableTest(CaseTest):
         self.assert_refused(self.run_table(text.encode("gb18030"), "--encoding", "ascii")[0], "invalid", "not ascii")
         self.assertIn("--encoding is 'gb1830'", self.opsrun("run", "ttk_t.csv", "--encoding", "gb1830").stderr)
 
+    def test_a_cell_with_no_readable_heading_is_never_dropped_in_silence(self):
+        cells = ["{'scale': 2}", "((1, 1),)", "(待定, 张三)", "7", "()", ""]
+        for heading, advice in [("", "name the column"), ("属性", "--encoding")]:
+            text = table_text([["op_name", "input_shapes", "input_dtypes", heading],
+                               *(["exp", "((4,),)", "float32", cell] for cell in cells)])
+            outcomes = self.run_table(text.encode("gb18030"))
+            self.assertEqual([outcome.status for outcome in outcomes], ["invalid"] * 2 + ["ok"] * 4)
+            self.assert_refused(outcomes[0], "invalid", ":2:4:", advice)
+            self.assertEqual(["column 4" in str(outcome.entry.get("notes")) for outcome in outcomes[2:]],
+                             [True, True, True, False])
+
     def test_a_workbook_is_named_as_such(self):
         for name in ["cases.xlsx", "renamed.csv"]:
             with zipfile.ZipFile(self.folder / name, "w") as workbook:

@@ -1,6 +1,7 @@
 #include "io/ttk/table.h"
 
 #include "io/file.h"
+#include "io/python_literal.h"
 #include "io/ttk/header.h"
 
 #include <string.h>
@@ -31,6 +32,22 @@ static bool keep_cell(Row *row, Column column, const char *heading, const Node *
     return true;
 }
 
+/* Adds the cell's column to the list of those not read. With no heading to say otherwise, a tuple or a dictionary is
+ * taken for part of the case. */
+static bool pass_over_cell(Arena *arena, const char *heading, const Node *cell, GString *unread, GError **error) {
+    g_string_append(unread, unread->len ? ", " : "");
+    if (heading[0] && g_utf8_validate(heading, -1, NULL)) {
+        g_string_append(unread, heading);
+        return true;
+    }
+    g_string_append_printf(unread, "column %d", cell->place.column);
+    const Node *value = g_str_is_ascii(cell->text) ? python_literal_parse(arena, cell->text, (Place){0}, NULL) : NULL;
+    return !value || value->count == 0 ||
+           invalid_at(error, cell->place, "this cell could change the answer, but its heading is %s; %s",
+                      heading[0] ? "not UTF-8" : "blank",
+                      heading[0] ? encoding_advice : "name the column, or move the cell to its own");
+}
+
 /* Goes on after an error, so that the row keeps its name. */
 static bool sort_cells(const Header *header, const Record *record, Row *row, Case *spec, GError **error) {
     int remark = header_position(header, COLUMN_REMARK), surplus = remark < 0 ? 0 : surplus_cells(header, record);
@@ -41,15 +58,15 @@ static bool sort_cells(const Header *header, const Record *record, Row *row, Cas
         const char *heading = header->record->cells[position];
         if (cell >= record->count || !record->cells[cell][0])
             continue;
-        if (meaning == HEADING_UNKNOWN && heading[0] && g_utf8_validate(heading, -1, NULL))
-            g_string_append_printf(unknown, "%s%s", unknown->len ? ", " : "", heading);
-        if (meaning < 0)
+        if (meaning == HEADING_HARMLESS)
             continue;
         g_autoptr(GString) text = g_string_new(record->cells[cell]);
         for (int more = 1; position == remark && more <= surplus; more++)
             g_string_append_printf(text, ", %s", record->cells[cell + more]);
         const Node *node = node_new_scalar(row->arena, (Place){row->place.file, record->line, cell + 1}, text->str);
-        sound &= keep_cell(row, (Column)meaning, heading, node, spec, sound ? error : NULL);
+        GError **first_error = sound ? error : NULL;
+        sound &= meaning == HEADING_UNKNOWN ? pass_over_cell(row->arena, heading, node, unknown, first_error)
+                                            : keep_cell(row, (Column)meaning, heading, node, spec, first_error);
     }
     if (unknown->len)
         case_note(spec, row->arena, "unknown columns are not read: %s", unknown->str);
