@@ -44,8 +44,7 @@ static void add_row(Table *table, const Result *result) {
 static bool execute(const Invocation *invocation, Status *status, GError **error) {
     static const CaseLoop loop = {
         .action = action_bench,
-        .report = "bench",
-        .keeps_previous_report = true,
+        .layout = {.report = "bench", .keeps_previous_report = true},
         .has_builtin_cases = true,
         .timed = true,
         .lists_every_result = true,

@@ -2,8 +2,6 @@
 
 #include "cli/cells.h"
 #include "cli/digest.h"
-#include "harness/actions.h"
-#include "harness/out_folder.h"
 #include "io/report.h"
 #include "platform/interrupt.h"
 
@@ -16,7 +14,6 @@ typedef struct {
     const CaseLoop *loop;
     const Invocation *invocation;
     const Suite *suite;
-    OutLayout layout;
     Arena *arena;
     GString *report;
     Table *table;
@@ -72,14 +69,14 @@ static void perform(Progress *progress, const Case *spec, const Settings *settin
     const Result *result = &job->result;
     if (interrupt_requested())
         return; /* It may have been cut short. */
-    stale_settle(job, progress->layout.tensors);
+    stale_settle(job, progress->loop->layout.tensors);
     progress->counts[result->status]++;
     progress->external_times |= result->timing && g_str_equal(result->timing->measured_on, "external");
     const CaseLoop *loop = progress->loop;
     if (!progress->digest ||
         digest_add(progress->digest, result, loop->remark ? loop->remark(job->arena, result) : NULL))
         print_trouble(result);
-    if (progress->invocation->json || loop->report)
+    if (progress->invocation->json || loop->layout.report)
         report_add(progress->report, result);
     if (!progress->invocation->json &&
         (!progress->digest || (loop->lists_every_result && (result->timing || result->status == STATUS_OK)))) {
@@ -119,7 +116,7 @@ static const GString *enclose_report(const Progress *progress, GString *entries,
 
 static OutFolder *take_out_folder(const Progress *progress, GError **error) {
     const Settings *settings = &progress->invocation->settings;
-    g_autoptr(OutFolder) out = out_folder_open(&progress->layout, progress->suite, settings, error);
+    g_autoptr(OutFolder) out = out_folder_open(&progress->loop->layout, progress->suite, settings, error);
     if (!out)
         return NULL;
     if (!out_folder_lock(out, false)) {
@@ -130,10 +127,6 @@ static OutFolder *take_out_folder(const Progress *progress, GError **error) {
     g_autoptr(GString) unfinished = g_string_new(NULL);
     enclose_report(progress, unfinished, "the run was killed, or is still going");
     return out_folder_begin(out, unfinished, error) ? g_steal_pointer(&out) : NULL;
-}
-
-static Area area_written_by(JobAction *action) {
-    return action == action_run ? AREA_RESULTS : action == action_check ? AREA_FAILURE : AREA_NONE;
 }
 
 static void print_summary(const Progress *progress, const HostResult *host, const char *saved) {
@@ -172,13 +165,12 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     Progress progress = {.loop = loop,
                          .invocation = invocation,
                          .suite = suite,
-                         .layout = {loop->report, loop->keeps_previous_report, area_written_by(loop->action)},
                          .arena = arena,
                          .report = report,
                          .table = table,
                          .digest = digest};
-    g_autoptr(OutFolder) out = suite && loop->report ? take_out_folder(&progress, error) : NULL;
-    if (!suite || (loop->report && !out))
+    g_autoptr(OutFolder) out = suite && loop->layout.report ? take_out_folder(&progress, error) : NULL;
+    if (!suite || (loop->layout.report && !out))
         return false;
     if (suite->passed_over)
         terminal_message("opsrun: passed over %d YAML file%s with no case; name one to see why", suite->passed_over,
@@ -198,5 +190,5 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     } else {
         print_summary(&progress, &host, saved ? out_folder_report_path(out) : NULL);
     }
-    return saved || !loop->report;
+    return saved || !loop->layout.report;
 }

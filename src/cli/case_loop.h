@@ -3,12 +3,11 @@
 
 #include "cli/options.h"
 #include "cli/table.h"
-#include "harness/job.h"
+#include "harness/out_folder.h"
 
 typedef struct {
     JobAction *action;
-    const char *report; /* the stem of its file under --out; NULL if it writes none */
-    bool keeps_previous_report;
+    OutLayout layout;
     bool has_builtin_cases;
     bool timed;
 

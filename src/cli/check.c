@@ -24,7 +24,10 @@ static void add_row(Table *table, const Result *result) {
 }
 
 static bool execute(const Invocation *invocation, Status *status, GError **error) {
-    static const CaseLoop loop = {.action = action_check, .report = "check", .headings = headings, .add_row = add_row};
+    static const CaseLoop loop = {.action = action_check,
+                                  .layout = {.report = "check", .tensors = AREA_FAILURE},
+                                  .headings = headings,
+                                  .add_row = add_row};
     return case_loop_execute(&loop, invocation, status, error);
 }
 

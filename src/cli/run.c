@@ -16,8 +16,11 @@ static void add_row(Table *table, const Result *result) {
 }
 
 static bool execute(const Invocation *invocation, Status *status, GError **error) {
-    static const CaseLoop loop = {
-        .action = action_run, .report = "report", .timed = true, .headings = headings, .add_row = add_row};
+    static const CaseLoop loop = {.action = action_run,
+                                  .layout = {.report = "report", .tensors = AREA_RESULTS},
+                                  .timed = true,
+                                  .headings = headings,
+                                  .add_row = add_row};
     return case_loop_execute(&loop, invocation, status, error);
 }
 

@@ -3,8 +3,6 @@
 #include "io/atomic_file.h"
 #include "io/folder_lock.h"
 
-#include <string.h>
-
 struct OutFolder {
     const OutLayout *layout;
     const Suite *suite;
@@ -51,20 +49,15 @@ bool out_folder_lock(OutFolder *folder, bool wait) {
     return wait || folder_lock_try(folder->lock, shared);
 }
 
-static bool mentions(GMappedFile *file, const char *key) {
-    size_t length = file ? g_mapped_file_get_length(file) : 0;
-    return length && memmem(g_mapped_file_get_contents(file), length, key, strlen(key));
-}
-
 /* A report of another split covers this run's cases too. One of the same split does only if it is this shard's. */
 static bool retire_report(const OutFolder *folder, const char *path, bool same_split, GError **error) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    bool bundled = (!same_split || g_str_equal(path, folder->report_path)) && mentions(file, "\"sha256\"");
-    bool outdated = !same_split && !mentions(file, "\"incomplete\":") && suite_may_write(folder->suite, path, NULL);
-    g_autoptr(Report) report = bundled || outdated ? report_file_read(path, NULL) : NULL;
-    if (report && bundled)
+    g_autoptr(Report) report =
+        !same_split || g_str_equal(path, folder->report_path) ? report_file_read(path, NULL) : NULL;
+    if (!report)
+        return true;
+    if (report->has_checksums)
         stale_recognise(folder->settings->out, report);
-    if (!report || !outdated)
+    if (same_split || json_get(report->head, "incomplete") || !suite_may_write(folder->suite, path, NULL))
         return true;
     json_add(report->head, "incomplete", json_text("a later run in its folder may have replaced its tensors"));
     return report_file_write(path, report_format_json, report, error);
@@ -87,11 +80,14 @@ static bool retire_reports(const OutFolder *folder, GError **error) {
     return true;
 }
 
-/* A report with no time in it, as a mistyped path or a kill leaves, must not push out one that has. */
+/* A report with no time in it, as a mistyped path or a kill leaves, must not push out one that has. One that cannot be
+ * read, such as a newer opsrun's, may have times. */
 static bool keep_previous(const OutFolder *folder, GError **error) {
     g_autoptr(GMappedFile) old = g_mapped_file_new(folder->report_path, FALSE, NULL);
-    return !mentions(old, "\"median_ns\"") || atomic_file_save(folder->previous_path, g_mapped_file_get_contents(old),
-                                                               g_mapped_file_get_length(old), error);
+    size_t length = old ? g_mapped_file_get_length(old) : 0;
+    g_autoptr(Report) report = length ? report_file_read(folder->report_path, NULL) : NULL;
+    return !length || (report && !report->clock) ||
+           atomic_file_save(folder->previous_path, g_mapped_file_get_contents(old), length, error);
 }
 
 bool out_folder_begin(const OutFolder *folder, const GString *unfinished, GError **error) {

@@ -1,6 +1,6 @@
+/* Reads a report. */
 #include "io/report_file.h"
 
-#include "io/atomic_file.h"
 #include "io/file.h"
 #include "io/report.h"
 
@@ -31,13 +31,6 @@ static const char *keep_number_texts(cJSON *item, const char *text) {
     for (cJSON *child = item->child; child; child = child->next)
         text = keep_number_texts(child, text);
     return text;
-}
-
-static void use_number_texts(cJSON *item) {
-    if (cJSON_IsNumber(item) && item->valuestring)
-        item->type = cJSON_Raw;
-    for (cJSON *child = item->child; child; child = child->next)
-        use_number_texts(child);
 }
 
 static bool is_time(const cJSON *item) {
@@ -111,6 +104,7 @@ static bool read_case(Reader *reader) {
     g_array_append_val(report->cases, found);
     if (!report->clock)
         report->clock = keep_name(report, json_get(entry, "timing"), "measured_on");
+    report->has_checksums |= json_get_text(cJSON_GetArrayItem(json_get(entry, "outputs"), 0), "sha256") != NULL;
     if (!reader->fault) {
         reader->fault = case_fault(entry);
         reader->faulty_number = report->cases->len;
@@ -182,51 +176,6 @@ cJSON *report_case_parse(const ReportCase *entry) {
     return parse_value(entry->text, entry->length, NULL);
 }
 
-bool report_files_alike(const Report *a, const char *a_path, const Report *b, const char *b_path, GError **error) {
-    const Report *reports[] = {a, b};
-    bool timed = a->clock && b->clock;
-    g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 0; i < 2; i++) {
-        const cJSON *host = json_get(reports[i]->head, "host");
-        g_ptr_array_add(hosts, g_strdup_printf("%s with %g threads%s%s", json_get_text(host, "cpu"),
-                                               json_get_number(host, "threads"), timed ? ", measured on " : "",
-                                               timed ? reports[i]->clock : ""));
-    }
-    return strcmp(hosts->pdata[0], hosts->pdata[1]) == 0 ||
-           fail(error, STATUS_INVALID,
-                "%s is from %s, but %s is from %s; their times are not comparable, so measure both alike, or give "
-                "--force",
-                a_path, (char *)hosts->pdata[0], b_path, (char *)hosts->pdata[1]);
-}
-
 char *report_case_key(const ReportCase *entry) {
     return g_strconcat(entry->arch ? entry->arch : "", "\n", entry->id, NULL);
-}
-
-void report_emit(FILE *stream, GString *text) {
-    fwrite(text->str, 1, text->len, stream);
-    g_string_truncate(text, 0);
-}
-
-void report_format_json(FILE *stream, const Report *report) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(cJSON) head = cJSON_Duplicate(report->head, true);
-    use_number_texts(head);
-    json_append(text, head);
-    g_string_append(g_string_truncate(text, text->len - strlen("}")), ",\"cases\":[");
-    for (guint i = 0; i < report->cases->len; i++) {
-        g_autoptr(cJSON) entry = report_case_parse(report_case(report, i));
-        use_number_texts(entry);
-        json_append(g_string_append(text, i ? ",\n" : "\n"), entry);
-        report_emit(stream, text);
-    }
-    report_emit(stream, g_string_append(text, "\n]}\n"));
-}
-
-bool report_file_write(const char *path, ReportFormat *format, const Report *report, GError **error) {
-    g_autoptr(AtomicFile) file = atomic_file_open(path, error);
-    FILE *stream = file ? atomic_file_stream(file, error) : NULL;
-    if (stream)
-        format(stream, report);
-    return stream && atomic_file_commit(file, error);
 }

@@ -18,6 +18,7 @@ typedef struct {
     cJSON *head;         /* every field but `cases` */
     GArray *cases;       /* of ReportCase */
     const char *clock;   /* the first `measured_on`, or NULL */
+    bool has_checksums;  /* of saved outputs, as in a bundle */
     GPtrArray *contents; /* of the files, as GBytes */
     GPtrArray *names;    /* a GStringChunk for each file */
 } Report;

@@ -118,6 +118,7 @@ Report *report_files_merge(const char *const *paths, bool force, GError **error)
     g_array_unref(merged->cases);
     merged->cases = cases;
     for (const Part *part = first + 1; part < first + parts->len; part++) {
+        merged->has_checksums |= part->report->has_checksums;
         move_items(merged->contents, part->report->contents);
         move_items(merged->names, part->report->names);
     }
