@@ -8,18 +8,30 @@ const Multiplier *multiplier_new(Arena *arena, DType dtype, Isa isa, bool own_ke
         *multiplier = (Multiplier){.kernels = FIND_KERNELS(ProductKernels, without_sign(dtype), isa),
                                    .move = move_kernels(dtype, isa)};
     else
-        multiplier->blas = blas_open(dtype, largest, error);
+        *multiplier = (Multiplier){.blas = blas_open(dtype, largest, error), .element_size = dtype_size(dtype)};
     return own_kernel || multiplier->blas ? multiplier : NULL;
 }
 
-static void multiply_by_blas(const Blas *blas, const Product *product) {
+/* OpenBLAS sums a few rows in so few chains that long ones lose digits, so those go a stretch at a time. */
+static void multiply_column(const Multiplier *multiplier, const Product *column) {
+    enum { FEW_ROWS = 3, STRETCH = 1024 };
+    const int64_t stretch = column->rows <= FEW_ROWS ? STRETCH : column->depth;
+    for (int64_t k = 0; k < column->depth; k += stretch) {
+        BlasMatrix a = column->a, x = column->b;
+        a.data = (char *)a.data + k * (a.transposed ? a.stride : 1) * multiplier->element_size;
+        x.data = (char *)x.data + k * (x.transposed ? 1 : x.stride) * multiplier->element_size;
+        blas_gemv(multiplier->blas, column->rows, MIN(stretch, column->depth - k), column->scale, a, x,
+                  column->accumulates || k > 0, column->d);
+    }
+}
+
+static void multiply_by_blas(const Multiplier *multiplier, const Product *product) {
     const Product flipped = product_flipped(product), *column = product->columns == 1 ? product : &flipped;
     if (column->columns == 1 && product->depth > 0 && !product->a.conjugated && !product->b.conjugated)
-        blas_gemv(blas, column->rows, column->depth, column->scale, column->a, column->b, column->accumulates,
-                  column->d);
+        multiply_column(multiplier, column);
     else
-        blas_gemm(blas, product->rows, product->columns, product->depth, product->scale, product->a, product->b,
-                  product->accumulates, product->d);
+        blas_gemm(multiplier->blas, product->rows, product->columns, product->depth, product->scale, product->a,
+                  product->b, product->accumulates, product->d);
 }
 
 void multiplier_run(const Multiplier *multiplier, const Product *product) {
@@ -28,5 +40,5 @@ void multiplier_run(const Multiplier *multiplier, const Product *product) {
     if (multiplier->kernels)
         multiplier->kernels->multiply(product, multiplier->move);
     else
-        multiply_by_blas(multiplier->blas, product);
+        multiply_by_blas(multiplier, product);
 }

@@ -5,7 +5,8 @@
 #include "kernels/product/product.h"
 
 typedef struct {
-    const Blas *blas; /* or else the rest */
+    const Blas *blas; /* these two, or else the rest */
+    int64_t element_size;
     const ProductKernels *kernels;
     const MoveKernels *move;
 } Multiplier;
