@@ -1,0 +1,139 @@
+#include "kernels/scan/scan.h"
+
+#include "kernels/kernels.h"
+#include "kernels/lines.h"
+#include "kernels/passage.h"
+#include "kernels/scan/scan_kernels.h"
+#include "kernels/scratch.h"
+
+#include <string.h>
+
+enum { OUTPUT, INPUT };
+
+enum {
+    RUN = 2048,         /* terms of a line that are summed on their own before they join the total */
+    ROW_BYTES = 4096,   /* of the lines that go abreast */
+    FEWEST_ABREAST = 8, /* fewer do not repay a call for each row */
+    TASK_ELEMENTS = 32 << 10,
+};
+
+struct Scanner {
+    Lines lines;
+    Passage input, output;
+    int64_t size; /* of the compute dtype */
+
+    ScanLoop *along;       /* takes a line at a time; or else */
+    PrimitiveLoop *across; /* takes a row of neighbouring lines */
+    bool sums_runs;
+
+    size_t worker_bytes, row_offsets[3];
+};
+
+static void plan_abreast(Scanner *scanner, Primitive combine, DType dtype, Isa isa, int threads) {
+    Lines *lines = &scanner->lines;
+    scanner->across = primitive_loop(combine, dtype, isa);
+    scanner->sums_runs = combine == PRIMITIVE_ADD && dtype_in(dtype, DTYPES_INEXACT);
+    int64_t pieces = MAX(1, divide_up(lines->across.extent * scanner->size, ROW_BYTES));
+    int64_t width = divide_up(divide_up(lines->across.extent, pieces), CACHE_LINE) * CACHE_LINE;
+    lines_share(lines, width, INT64_MAX, TASK_ELEMENTS, threads);
+    for (size_t i = 0; i < G_N_ELEMENTS(scanner->row_offsets); i++)
+        scanner->row_offsets[i] = scratch_part(&scanner->worker_bytes, lines->most_lines, (size_t)scanner->size);
+}
+
+const Scanner *scanner_new(Arena *arena, const ScanPass *pass, Isa isa, int threads) {
+    Scanner *scanner = ARENA_NEW(arena, Scanner, 1);
+    Lines *lines = &scanner->lines;
+    DType dtype = pass->compute == DTYPE_BOOL ? DTYPE_UINT8 : pass->compute;
+    *lines = lines_new(pass->rank, pass->extents, pass->axis,
+                       (const MapOperand *[LINES_OPERANDS]){[OUTPUT] = &pass->output, [INPUT] = &pass->input});
+    scanner->size = dtype_size(dtype);
+    if (lines_interleave(lines) && lines->across.extent >= FEWEST_ABREAST) {
+        plan_abreast(scanner, pass->combine, dtype, isa, threads);
+    } else {
+        scanner->along = FIND_KERNELS(ScanKernels, dtype, isa)->loops[pass->combine];
+        lines_share(lines, TASK_ELEMENTS / MAX(1, lines->along.extent), INT64_MAX, TASK_ELEMENTS, threads);
+    }
+    const int64_t *strides = scanner->along ? lines->along.strides : lines->across.strides;
+    int64_t longest = scanner->along ? MIN(RUN, lines->most_length) : lines->most_lines;
+    int64_t count = lines->bundle_count * lines->most_lines * lines->most_length;
+    bool is_large = count >= STREAMED_BYTES / (dtype_size(pass->input.dtype) + dtype_size(pass->output.dtype));
+    scanner->input = passage_in(arena, (PassageEnds){pass->input.dtype, pass->compute, strides[INPUT], longest}, isa,
+                                &scanner->worker_bytes);
+    scanner->output = passage_out(arena, (PassageEnds){pass->output.dtype, pass->compute, strides[OUTPUT], longest},
+                                  is_large, isa, &scanner->worker_bytes);
+    return scanner;
+}
+
+size_t scanner_scratch_bytes(const Scanner *scanner) {
+    return scanner->worker_bytes * (size_t)scanner->lines.threads;
+}
+
+typedef struct {
+    const Scanner *scanner;
+    char *output;
+    const char *input;
+    char *scratch;
+} Call;
+
+/* The call, moved by these many steps of an axis. */
+static Call moved(Call call, const int64_t *strides, int64_t steps) {
+    call.output += steps * strides[OUTPUT] * call.scanner->output.size;
+    call.input += steps * strides[INPUT] * call.scanner->input.size;
+    return call;
+}
+
+static void scan_line(Call line, int64_t length) {
+    const Scanner *scanner = line.scanner;
+    _Alignas(double complex) char carry[sizeof(double complex)];
+    for (int64_t done = 0; done < length; done += RUN) {
+        Call run = moved(line, scanner->lines.along.strides, done);
+        int64_t count = MIN(RUN, length - done);
+        scanner->along(passage_target(&scanner->output, run.output, run.scratch),
+                       passage_load(&scanner->input, run.input, count, run.scratch), count, carry, done == 0);
+        passage_store(&scanner->output, run.output, count, run.scratch);
+    }
+}
+
+static void combine_rows(const Scanner *scanner, void *to, const void *x, const void *y, int64_t count) {
+    scanner->across(to, &(Arguments){.of = {x, y}, .single = NO_SINGLE}, count);
+}
+
+static void scan_abreast(Call call, int64_t count, int64_t length) {
+    const Scanner *scanner = call.scanner;
+    const size_t bytes = (size_t)(count * scanner->size);
+    const int64_t run = scanner->sums_runs ? RUN : length;
+    char *earlier_runs = call.scratch + scanner->row_offsets[2];
+    for (int64_t k = 0; k < length; k++) {
+        Call row = moved(call, scanner->lines.along.strides, k);
+        char *running = row.scratch + scanner->row_offsets[k % 2];
+        const void *terms = passage_load(&scanner->input, row.input, count, row.scratch);
+        if (k % run == 0)
+            memcpy(running, terms, bytes);
+        else
+            combine_rows(scanner, running, row.scratch + scanner->row_offsets[1 - k % 2], terms, count);
+        void *results = passage_target(&scanner->output, row.output, row.scratch);
+        if (k < run)
+            memcpy(results, running, bytes);
+        else
+            combine_rows(scanner, results, earlier_runs, running, count);
+        if (k % run == run - 1)
+            memcpy(earlier_runs, results, bytes);
+        passage_store(&scanner->output, row.output, count, row.scratch);
+    }
+}
+
+static void scan_bundle(const void *context, const LineBundle *bundle, int worker) {
+    Call call = moved(*(const Call *)context, bundle->offsets, 1);
+    const Scanner *scanner = call.scanner;
+    call.scratch += (size_t)worker * scanner->worker_bytes;
+    if (scanner->across)
+        scan_abreast(call, bundle->lines, bundle->length);
+    else
+        for (int64_t line = 0; line < bundle->lines; line++)
+            scan_line(moved(call, scanner->lines.across.strides, line), bundle->length);
+    passage_finish(&scanner->output);
+}
+
+void scanner_run(const Scanner *scanner, void *output, const void *input, void *scratch) {
+    lines_walk(&scanner->lines, scan_bundle, &(Call){scanner, output, input, scratch});
+}
