@@ -43,6 +43,9 @@ typedef enum {
 
 const GraphNode *graph_cast(Graph *graph, const GraphNode *x, DType dtype, CastMode mode);
 
+/* x with its value rounded to `dtype`, even if that is its own, which it keeps. */
+const GraphNode *graph_round(Graph *graph, const GraphNode *x, DType dtype);
+
 /* Views. */
 
 typedef struct {

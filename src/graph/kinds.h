@@ -55,7 +55,7 @@ typedef struct {
 bool node_constant(const GraphNode *node, Scalar *value);
 
 /* The arguments keep their own ranks and extents, and broadcast. A cast is PRIMITIVE_IDENTITY to the node's dtype; its
- * mode is CAST_STEP only if that is inexact and a CAST_ROUND may differ, and never CAST_WRAP, which is built as two. */
+ * mode is CAST_STEP if that is inexact and the value is kept, and else CAST_ROUND: a CAST_WRAP is built as two. */
 typedef struct {
     Primitive primitive;
     CastMode mode;

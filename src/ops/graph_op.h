@@ -36,5 +36,12 @@ extern const Solution naive_solution, graph_reference;
 /* For OpDef.flops. */
 double graph_flops(const Plan *plan);
 
-/* Once each output has its dtype and its node, sets what the judge needs to know of them. */
-void graph_op_describe_outputs(Problem *problem);
+/* Runs the operator's `build`, if it has one and the shapes are concrete. */
+bool graph_op_build(Problem *problem, GError **error);
+
+/* Sets each output's `exact` and `either_zero`. */
+bool graph_op_describe_outputs(Problem *problem, GError **error);
+
+/* For a reference plan: computes a Ruling, as uint8, for each element of `got`, which is given as one more input. */
+const Evaluation *graph_op_appeal(const Plan *reference, int output, const Tensor *got, bool not_finite,
+                                  GError **error);

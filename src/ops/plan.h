@@ -37,6 +37,7 @@ typedef struct {
     int threads;
     const char *solution;              /* a name to force, or NULL */
     const Solution *const *candidates; /* NULL-terminated, in place of the operator's own; or NULL */
+    bool judges;                       /* its result will judge another's, so it is to fill in Plan.leeways */
 } PlanOptions;
 
 struct Plan {

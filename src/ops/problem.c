@@ -1,5 +1,6 @@
 #include "ops/problem.h"
 
+#include "ops/graph_op.h"
 #include "ops/op.h"
 #include "ops/route.h"
 
@@ -80,5 +81,5 @@ bool problem_resolve_dtypes(Problem *problem, GError **error) {
         if (!grant_request(problem, &problem->outputs[i], error))
             return false;
     route_limit_output(problem);
-    return true;
+    return graph_op_build(problem, error);
 }

@@ -1,0 +1,186 @@
+#include "graph/golden.h"
+
+#include "graph/variance/choices.h"
+
+#include <math.h>
+
+enum { NODES_PER_NODE = 400 }; /* a sum in all of an appeal's rewrites */
+
+static Graph *new_graph(const Graph *old) {
+    Graph *graph = graph_new(old->dims, old->constraints);
+    graph->limit = NODES_PER_NODE * (old->count + 1);
+    return graph;
+}
+
+/* No finite value comes near one that surely overflows, and a reach past the dtype's range leaves nothing to judge. */
+static const GraphNode *leeway_of(Rewrite *rewrite, const Estimated *x, DType stored, bool above) {
+    const GraphNode *reach = reach_of(rewrite, x, above), *zero = number(rewrite, 0);
+    const GraphNode *bounded =
+        of_two(rewrite, PRIMITIVE_LESS_EQUAL, reach, number(rewrite, (double)dtype_traits(stored)->highest));
+    const GraphNode *unbounded = number(rewrite, INFINITY);
+    if (dtype_in(stored, DTYPES_FLOAT)) {
+        const GraphNode *least = minus(rewrite, size_of(rewrite, x->value), reach);
+        const GraphNode *is_nan = of_two(rewrite, PRIMITIVE_NOT_EQUAL, reach, reach);
+        unbounded = where(rewrite, overflows(rewrite, least, stored), zero, unbounded);
+        unbounded = where(rewrite,
+                          both(rewrite, is_nan,
+                               of_two(rewrite, PRIMITIVE_EQUAL, is_finite(rewrite, x->value),
+                                      graph_constant(rewrite->graph, DTYPE_BOOL, 0))),
+                          zero, unbounded);
+    }
+    const GraphNode *leeway = where(rewrite, bounded, reach, unbounded);
+    return x->value ? graph_broadcast(rewrite->graph, leeway, x->value->rank, x->value->dims) : NULL;
+}
+
+/* An index is never right by being near. */
+static bool has_leeway(const Estimated *x) {
+    return x->variance && !x->settled && !(x->origin && !node_is(x->origin, KIND_SCATTER));
+}
+
+Graph *golden_graph(const Judged *judged, Golden *goldens) {
+    Graph *graph = new_graph(judged->graph);
+    Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, VALUES_TRUE, false);
+    for (int i = 0; i < judged->count && !graph->fault; i++) {
+        const Estimated *x = estimated(rewrite, judged->results[i]);
+        goldens[i] = (Golden){.value = x->value, .either_zero = x->either_zero, .keeps_sign = x->keeps_sign};
+        if (has_leeway(x)) {
+            goldens[i].below = leeway_of(rewrite, x, judged->dtypes[i], false);
+            goldens[i].above = leeway_of(rewrite, x, judged->dtypes[i], true);
+        }
+    }
+    return graph;
+}
+
+typedef struct {
+    const Judged *judged;
+    const GraphNode *result; /* the old node */
+    DType stored;
+    Rewrite *rewrite;
+    const Estimated *golden;
+    const GraphNode *got; /* widened */
+    const GraphNode *rulings;
+} Appeal;
+
+/* A later ruling stands over an earlier one. */
+static void rule(Appeal *appeal, Ruling ruling, const GraphNode *condition) {
+    appeal->rulings =
+        where(appeal->rewrite, condition, graph_constant(appeal->rewrite->graph, DTYPE_UINT8, ruling), appeal->rulings);
+}
+
+static const GraphNode *value_in(const Appeal *appeal, Followed values) {
+    return estimated(rewrite_graph(appeal->rewrite->graph, appeal->judged->graph, &appeal->result, 1, values, false),
+                     appeal->result)
+        ->value;
+}
+
+/* As the output would hold it. */
+static const GraphNode *as_got(const Appeal *appeal, const GraphNode *value) {
+    Graph *graph = appeal->rewrite->graph;
+    return graph_cast(graph, graph_cast(graph, value, appeal->stored, CAST_ROUND), appeal->got->dtype, CAST_STEP);
+}
+
+static const GraphNode *negation(Rewrite *rewrite, const GraphNode *condition) {
+    return of_two(rewrite, PRIMITIVE_XOR, condition, graph_constant(rewrite->graph, DTYPE_BOOL, 1));
+}
+
+static const GraphNode *got_is(const Appeal *appeal, const GraphNode *value) {
+    Rewrite *rewrite = appeal->rewrite;
+    const GraphNode *other = as_got(appeal, value), *got = appeal->got;
+    return of_two(rewrite, PRIMITIVE_OR, of_two(rewrite, PRIMITIVE_EQUAL, got, other),
+                  both(rewrite, of_two(rewrite, PRIMITIVE_NOT_EQUAL, got, got),
+                       of_two(rewrite, PRIMITIVE_NOT_EQUAL, other, other)));
+}
+
+/* The given reach, and the output's own rounding. */
+static const GraphNode *tolerance_around(const Appeal *appeal, const GraphNode *value, const GraphNode *reach) {
+    Rewrite *rewrite = appeal->rewrite;
+    const GraphNode *own = rounding_variance(rewrite, widened_to_real(rewrite, value), appeal->stored, 0);
+    return plus(rewrite, reach, scaled(rewrite, DEVIATIONS, of_one(rewrite, PRIMITIVE_SQRT, own)));
+}
+
+static const GraphNode *got_is_near(const Appeal *appeal, const GraphNode *value, const GraphNode *reach) {
+    Rewrite *rewrite = appeal->rewrite;
+    const GraphNode *error =
+        size_of(rewrite, minus(rewrite, appeal->got, graph_cast(rewrite->graph, value, appeal->got->dtype, CAST_STEP)));
+    return both(rewrite, is_finite(rewrite, error),
+                of_two(rewrite, PRIMITIVE_LESS_EQUAL, error, tolerance_around(appeal, value, reach)));
+}
+
+/* A finite value that follows an overflow, as 0 does from a division by infinity, is wrong, but the data's fault. */
+static void hear_range(Appeal *appeal, bool not_finite) {
+    Rewrite *rewrite = appeal->rewrite;
+    const GraphNode *spoilt = negation(rewrite, is_finite(rewrite, appeal->got)), *truth = appeal->golden->value;
+    for (Followed values = not_finite ? VALUES_RISING : VALUES_FALLING;
+         values <= (not_finite ? VALUES_SPOILT : VALUES_FALLING); values++) {
+        const GraphNode *value = value_in(appeal, values);
+        const GraphNode *differs = of_two(rewrite, PRIMITIVE_NOT_EQUAL, value, truth);
+        if (!dtype_in(appeal->stored, DTYPES_INEXACT)) {
+            rule(appeal, RULING_UNJUDGED, both(rewrite, differs, got_is(appeal, value)));
+            continue;
+        }
+        const GraphNode *reach =
+            scaled(rewrite, 16 * unit_roundoff(appeal->result->dtype), finite_size(rewrite, value));
+        rule(appeal, RULING_UNJUDGED, both(rewrite, differs, got_is_near(appeal, value, reach)));
+        if (!not_finite)
+            continue;
+        const GraphNode *follows = got_is(appeal, value);
+        if (dtype_in(appeal->stored, DTYPES_COMPLEX))
+            follows = both(rewrite, negation(rewrite, is_finite(rewrite, as_got(appeal, value))),
+                           rewrite->mixes_parts ? spoilt : is_finite(rewrite, truth));
+        rule(appeal, RULING_EXCUSED, both(rewrite, spoilt, follows));
+    }
+}
+
+/* The careful tolerance is around the unrounded value, so it also settles one at the very end of the range. */
+static void hear_tolerance(Appeal *appeal) {
+    Rewrite *rewrite = appeal->rewrite;
+    const Estimated *golden = appeal->golden;
+    const GraphNode *reach = leeway_of(rewrite, golden, appeal->stored, true),
+                    *near = got_is_near(appeal, golden->value, reach);
+    if (golden->keeps_sign && appeal->got->dtype == DTYPE_FLOAT64) {
+        const GraphNode *with_sign =
+            of_two(rewrite, PRIMITIVE_COPYSIGN, appeal->got, widened_to_real(rewrite, golden->value));
+        near = both(rewrite, near, of_two(rewrite, PRIMITIVE_EQUAL, with_sign, appeal->got));
+    }
+    rule(appeal, RULING_UNJUDGED,
+         both(rewrite, near, is_above(rewrite, reach, (double)dtype_traits(appeal->stored)->highest)));
+    rule(appeal, RULING_RIGHT, both(rewrite, near, is_finite(rewrite, reach)));
+    if (appeal->got->dtype != DTYPE_FLOAT64 || !dtype_in(appeal->result->dtype, DTYPES_FLOAT))
+        return;
+    const GraphNode *farthest =
+        plus(rewrite, size_of(rewrite, golden->value), tolerance_around(appeal, golden->value, reach));
+    const GraphNode *may_overflow =
+        both(rewrite, is_finite(rewrite, reach), overflows(rewrite, farthest, appeal->stored));
+    rule(appeal, RULING_EXCUSED,
+         both(rewrite, may_overflow,
+              of_two(rewrite, PRIMITIVE_EQUAL, appeal->got, scaled(rewrite, INFINITY, golden->value))));
+}
+
+Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite,
+                    const GraphNode **rulings) {
+    Graph *graph = new_graph(judged->graph);
+    const GraphNode *node = judged->results[result],
+                    *given = graph_input(graph, got_input, got, node->rank, node->dims);
+    Appeal appeal = {.judged = judged,
+                     .result = node,
+                     .stored = got,
+                     .rewrite = rewrite_graph(graph, judged->graph, &node, 1, VALUES_TRUE, true)};
+    if (graph->fault)
+        return graph;
+    appeal.golden = estimated(appeal.rewrite, node);
+    appeal.got = widened(appeal.rewrite, given);
+    appeal.rulings = graph_constant(graph, DTYPE_UINT8, RULING_WRONG);
+    if (has_leeway(appeal.golden))
+        hear_range(&appeal, not_finite);
+    if (has_leeway(appeal.golden) && dtype_in(got, DTYPES_INEXACT) && !appeal.golden->below)
+        hear_tolerance(&appeal);
+    for (Followed values = VALUES_OF_CHIP; values <= VALUES_OF_CHIP_THROUGH_INT32; values++) {
+        const GraphNode *value = value_in(&appeal, values);
+        if (value != appeal.golden->value)
+            rule(&appeal, RULING_EXCUSED, got_is(&appeal, value));
+    }
+    if (appeal.golden->origin)
+        rule(&appeal, RULING_RIGHT, choice_is_right(appeal.rewrite, appeal.golden->origin, given));
+    *rulings = graph_broadcast(graph, appeal.rulings, node->rank, node->dims);
+    return graph;
+}

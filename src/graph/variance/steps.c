@@ -1,0 +1,302 @@
+#include "graph/variance/steps.h"
+
+#include "graph/variance/slopes.h"
+
+#include <math.h>
+
+typedef struct {
+    Rewrite *rewrite;
+    const GraphNode *node;
+    Primitive primitive;
+    const Estimated *of[MAX_ARITY];
+    const Estimated *last;
+    DType working; /* of the arguments */
+} Step;
+
+static bool is_whole_part(Primitive primitive) {
+    return primitive == PRIMITIVE_FLOOR || primitive == PRIMITIVE_CEIL || primitive == PRIMITIVE_ROUND ||
+           primitive == PRIMITIVE_TRUNC;
+}
+
+bool step_can_jump(const GraphNode *node) {
+    if (!node_is(node, KIND_MAP) || !dtype_in(node->arguments[0]->dtype, DTYPES_INEXACT))
+        return false;
+    Primitive primitive = step_details(node)->primitive;
+    return !dtype_in(node->dtype, DTYPES_INEXACT) || is_whole_part(primitive) || primitive == PRIMITIVE_POW ||
+           primitive == PRIMITIVE_MOD || primitive == PRIMITIVE_FLOOR_MOD || primitive == PRIMITIVE_FLOOR_DIV;
+}
+
+static const GraphNode *plain_value(const Step *step) {
+    const GraphNode *values[MAX_ARITY] = {0};
+    for (int i = 0; i < step->node->argument_count; i++)
+        values[i] = step->of[i]->value;
+    return graph_map(step->rewrite->graph, step->primitive, values);
+}
+
+/* What meets a jump is first rounded, so that a quotient which should be whole does not hang on float64's last bit. */
+static const GraphNode *before_jump(const Step *step, const Estimated *x) {
+    bool rounds = x->variance && dtype_in(step->working, DTYPES_INEXACT);
+    return rounds ? graph_round(step->rewrite->graph, x->value, dtype_traits(step->working)->arithmetic) : x->value;
+}
+
+static const GraphNode *moved(const Step *step, const Estimated *x, bool up) {
+    const GraphNode *value = graph_cast(step->rewrite->graph, x->value, DTYPE_FLOAT64, CAST_STEP);
+    return x->variance
+               ? of_two(step->rewrite, up ? PRIMITIVE_ADD : PRIMITIVE_SUB, value, reach_of(step->rewrite, x, up))
+               : value;
+}
+
+/* For a step that never falls as its arguments rise. */
+static Estimated between(const Step *step, const GraphNode *value, const GraphNode *low, const GraphNode *high) {
+    Rewrite *rewrite = step->rewrite;
+    const GraphNode *centre = widened_to_real(rewrite, value);
+    return estimate_jump(rewrite, value, minus(rewrite, centre, widened_to_real(rewrite, low)),
+                         minus(rewrite, widened_to_real(rewrite, high), centre));
+}
+
+static Estimated estimate_whole_part(const Step *step, Primitive primitive, const Estimated *x) {
+    const GraphNode *value = of_one(step->rewrite, primitive, before_jump(step, x));
+    if (!x->variance)
+        return (Estimated){.value = value};
+    return between(step, value, of_one(step->rewrite, primitive, moved(step, x, false)),
+                   of_one(step->rewrite, primitive, moved(step, x, true)));
+}
+
+/* A bool that may be either where `doubt` holds. */
+static Estimated doubted(Rewrite *rewrite, const GraphNode *value, const GraphNode *doubt) {
+    const GraphNode *flips = widened_to_real(rewrite, doubt),
+                    *falls = widened_to_real(rewrite, both(rewrite, doubt, value));
+    return estimate_jump(rewrite, value, falls, minus(rewrite, flips, falls));
+}
+
+static Estimated estimate_comparison(const Step *step, Primitive primitive, const Estimated *x, const Estimated *y) {
+    Rewrite *rewrite = step->rewrite;
+    const GraphNode *value = of_two(rewrite, primitive, before_jump(step, x), before_jump(step, y));
+    const GraphNode *variance = plus(rewrite, x->variance, y->variance);
+    if (!variance || x == y)
+        return (Estimated){.value = value};
+    const GraphNode *difference =
+        minus(rewrite, widened_to_real(rewrite, x->value), widened_to_real(rewrite, y->value));
+    return doubted(rewrite, value, within_reach(rewrite, difference, variance));
+}
+
+static Estimated estimate_select(const Step *step) {
+    Rewrite *rewrite = step->rewrite;
+    const Estimated *condition = step->of[0], *x = step->of[1], *y = step->of[2];
+    Estimated result = {.value = plain_value(step),
+                        .jumps = x->jumps || y->jumps || condition->jumps,
+                        .either_zero = x->either_zero || y->either_zero};
+    if (x->variance || y->variance)
+        result.variance =
+            where(rewrite, condition->value, or_zero(rewrite, x->variance), or_zero(rewrite, y->variance));
+    if (!condition->variance)
+        return result;
+    /* The other side may be taken, with its own error. */
+    const GraphNode *gap =
+        size_of(rewrite, minus(rewrite, widened_to_real(rewrite, x->value), widened_to_real(rewrite, y->value)));
+    const GraphNode *reach = plus(rewrite, gap, plus(rewrite, reach_of(rewrite, x, true), reach_of(rewrite, y, true)));
+    const GraphNode *jump = scaled(rewrite, 1. / (DEVIATIONS * DEVIATIONS), squared(rewrite, reach));
+    result.variance =
+        where(rewrite, is_above(rewrite, condition->variance, 0), jump, or_zero(rewrite, result.variance));
+    return result;
+}
+
+/* A maximum or a minimum has the error of the side that it takes, or of either where that is close. */
+static Estimated estimate_extreme(const Step *step, Primitive primitive, const Estimated *x, const Estimated *y) {
+    Rewrite *rewrite = step->rewrite;
+    Estimated result = {.value = of_two(rewrite, primitive, x->value, y->value)};
+    if (x->jumps || y->jumps) {
+        result = between(step, result.value, of_two(rewrite, primitive, moved(step, x, false), moved(step, y, false)),
+                         of_two(rewrite, primitive, moved(step, x, true), moved(step, y, true)));
+    } else if (x->variance || y->variance) {
+        const GraphNode *first = or_zero(rewrite, x->variance), *second = or_zero(rewrite, y->variance);
+        const GraphNode *a = widened_to_real(rewrite, x->value), *b = widened_to_real(rewrite, y->value);
+        const GraphNode *either = plus(rewrite, x->variance, y->variance);
+        const GraphNode *takes_first = primitive == PRIMITIVE_MAX ? is_below(rewrite, b, a) : is_below(rewrite, a, b);
+        result.variance = where(rewrite, within_reach(rewrite, minus(rewrite, a, b), either), either,
+                                where(rewrite, takes_first, first, second));
+    }
+    result.either_zero = true;
+    return result;
+}
+
+static bool is_on_chip(const Rewrite *rewrite) {
+    return rewrite->values >= VALUES_OF_CHIP;
+}
+
+/* Out of range, one chip or library saturates and another wraps. */
+static const GraphNode *truncated(const Step *step, const GraphNode *x) {
+    Graph *graph = step->rewrite->graph;
+    DType dtype = step->node->dtype, way = step->rewrite->values == VALUES_OF_CHIP ? DTYPE_INT64 : DTYPE_INT32;
+    bool wraps = is_on_chip(step->rewrite) && dtype_size(dtype) < dtype_size(way);
+    return graph_cast(graph, wraps ? graph_cast(graph, x, way, CAST_ROUND) : x, dtype, CAST_ROUND);
+}
+
+static Estimated estimate_cast_to_integer(const Step *step) {
+    const Estimated *x = step->of[0];
+    const GraphNode *argument = step->node->arguments[0];
+    if (dtype_in(step->working, DTYPES_INEXACT)) {
+        const GraphNode *value = truncated(step, before_jump(step, x));
+        if (!x->variance)
+            return (Estimated){.value = value};
+        return between(step, value, truncated(step, moved(step, x, false)), truncated(step, moved(step, x, true)));
+    }
+    Estimated result = *x;
+    bool wraps_a_float = node_is(argument, KIND_MAP) && step_details(argument)->primitive == PRIMITIVE_IDENTITY &&
+                         dtype_in(argument->arguments[0]->dtype, DTYPES_FLOAT);
+    const Estimated *source =
+        is_on_chip(step->rewrite) && wraps_a_float ? estimated(step->rewrite, argument->arguments[0]) : x;
+    result.value = graph_cast(step->rewrite->graph, source->value, step->node->dtype, CAST_ROUND);
+    return result;
+}
+
+/* Drops a step's own rounding where it has exact arguments and a result that its dtype holds. */
+static const GraphNode *unless_exact(const Step *step, const GraphNode *own, const GraphNode *value,
+                                     const GraphNode *inherited) {
+    Rewrite *rewrite = step->rewrite;
+    const GraphNode *rounds =
+        of_two(rewrite, PRIMITIVE_NOT_EQUAL, graph_round(rewrite->graph, value, step->node->dtype), value);
+    return where(rewrite, inherited ? of_two(rewrite, PRIMITIVE_OR, rounds, is_above(rewrite, inherited, 0)) : rounds,
+                 own, number(rewrite, 0));
+}
+
+static Estimated estimate_cast_to_float(const Step *step) {
+    Rewrite *rewrite = step->rewrite;
+    const Estimated *x = step->of[0];
+    DType dtype = step->node->dtype;
+    bool rounds = step_details(step->node)->mode == CAST_ROUND;
+    Estimated result = *x;
+    result.value = graph_cast(rewrite->graph, x->value, wide_dtype(dtype), CAST_STEP);
+    if (!rounds && dtype_holds(dtype, dtype_traits(step->working)->component))
+        return result;
+    const GraphNode *own = rounding_variance(rewrite, result.value, dtype, 0);
+    if (rewrite->knows_exact || !dtype_in(step->working, DTYPES_INEXACT))
+        own = unless_exact(step, own, result.value, x->variance);
+    if (rounds)
+        result.value = dtype == step->working ? graph_round(rewrite->graph, x->value, dtype)
+                       : wide_dtype(dtype) == dtype
+                           ? graph_round(rewrite->graph, result.value, dtype)
+                           : widened(rewrite, graph_cast(rewrite->graph, x->value, dtype, CAST_ROUND));
+    /* The golden and a kernel may each round, and to different sides. Only a rounding to 16 bits may be skipped. */
+    bool settled = rounds && (!x->variance || x->settled);
+    result.variance = settled && !dtype_in(dtype, DTYPES_HALF)
+                          ? x->variance
+                          : plus(rewrite, x->variance, scaled(rewrite, rounds && !settled ? 2 : 1, own));
+    result.settled = settled;
+    result.below = result.above = NULL;
+    return result;
+}
+
+static Estimated estimate_cast(const Step *step) {
+    if (step->node->dtype == DTYPE_BOOL)
+        return estimate_comparison(step, PRIMITIVE_NOT_EQUAL, step->of[0],
+                                   &(Estimated){.value = number_like(step->rewrite, step->of[0]->value, 0)});
+    return dtype_in(step->node->dtype, DTYPES_INTEGER) ? estimate_cast_to_integer(step) : estimate_cast_to_float(step);
+}
+
+/* The golden floors the rounded quotient, as the chip does. Flooring the true one is as right. */
+static Estimated estimate_floor_division(const Step *step) {
+    Rewrite *rewrite = step->rewrite;
+    DType arithmetic = dtype_traits(step->working)->arithmetic;
+    Estimated quotient = {.value = over(rewrite, step->of[0]->value, step->of[1]->value)};
+    quotient.variance = inherited_variance(rewrite, PRIMITIVE_DIV, step->of, quotient.value);
+    if (quotient.variance)
+        quotient.variance =
+            plus(rewrite, quotient.variance, rounding_variance(rewrite, quotient.value, step->working, 0));
+    else if (!is_on_chip(rewrite))
+        quotient.value = graph_round(rewrite->graph, quotient.value, arithmetic);
+    Estimated result = estimate_whole_part(step, PRIMITIVE_FLOOR, &quotient);
+    result.either_zero = true;
+    return result;
+}
+
+static bool is_power_of_two(const GraphNode *node) {
+    Scalar value;
+    int exponent;
+    return node && node_constant(node, &value) && frexpl(cabsl(value), &exponent) == 0.5;
+}
+
+/* Beyond the rounding to its dtype, a function may be a few ulp of its arithmetic dtype off. */
+static const GraphNode *own_variance(const Step *step, const GraphNode *value, const GraphNode *inherited) {
+    Rewrite *rewrite = step->rewrite;
+    bool is_complex = dtype_in(step->working, DTYPES_COMPLEX),
+         adds = step->primitive == PRIMITIVE_ADD || step->primitive == PRIMITIVE_SUB;
+    int roundings = primitive_def(step->primitive)->roundings;
+    if (!dtype_in(step->working, DTYPES_INEXACT) ||
+        (roundings == 0 && !(is_complex && step->primitive == PRIMITIVE_ABS)))
+        return NULL;
+    double roundoff = unit_roundoff(dtype_traits(step->working)->arithmetic);
+    double extra = (roundings + (is_complex && !adds ? 4 : 0)) * roundoff / 4;
+    const GraphNode *own =
+        rounding_variance(rewrite, value, step->node->dtype, extra > roundoff / 4 ? extra * extra : 0);
+    /* PyTorch's gelu is x (1 + erf) / 2, which cancels, and is the field's norm. */
+    if (step->primitive == PRIMITIVE_GELU)
+        return plus(rewrite, own, scaled(rewrite, roundoff * roundoff / 4, squared(rewrite, step->of[0]->value)));
+    bool rounds_rightly = adds || step->primitive == PRIMITIVE_MUL ||
+                          (step->primitive == PRIMITIVE_DIV && is_power_of_two(step->of[1]->value));
+    return rewrite->knows_exact && rounds_rightly && !is_complex ? unless_exact(step, own, value, inherited) : own;
+}
+
+static bool keeps_sign(const Step *step) {
+    static const bool never_negative[PRIMITIVE_COUNT] = {
+        [PRIMITIVE_ABS] = true, [PRIMITIVE_SQRT] = true, [PRIMITIVE_EXP] = true, [PRIMITIVE_SIGMOID] = true};
+    static const bool has_their_sign[PRIMITIVE_COUNT] = {[PRIMITIVE_MUL] = true,
+                                                         [PRIMITIVE_DIV] = true,
+                                                         [PRIMITIVE_NEG] = true,
+                                                         [PRIMITIVE_GELU] = true,
+                                                         [PRIMITIVE_SILU] = true};
+    const Estimated *x = step->of[0], *y = step->last;
+    if (!dtype_in(step->working, DTYPES_FLOAT))
+        return false;
+    return never_negative[step->primitive] || (step->primitive == PRIMITIVE_MUL && x == y) ||
+           (has_their_sign[step->primitive] && (!x->variance || x->keeps_sign) && (!y->variance || y->keeps_sign));
+}
+
+static Estimated estimate_smooth(const Step *step) {
+    Rewrite *rewrite = step->rewrite;
+    Primitive primitive = step->primitive;
+    bool is_remainder = primitive == PRIMITIVE_MOD || primitive == PRIMITIVE_FLOOR_MOD;
+    Estimated result = {.value = plain_value(step),
+                        .jumps = step->of[0]->jumps || step->last->jumps,
+                        .either_zero = is_remainder || step->of[0]->either_zero || step->last->either_zero,
+                        .keeps_sign = keeps_sign(step)};
+    if (is_on_chip(rewrite) && dtype_in(step->working, DTYPES_INTEGER) &&
+        (is_remainder || primitive == PRIMITIVE_DIV || primitive == PRIMITIVE_FLOOR_DIV)) {
+        const GraphNode *by_zero =
+            of_two(rewrite, PRIMITIVE_EQUAL, step->last->value, number_like(rewrite, result.value, 0));
+        result.value = where(rewrite, by_zero, number_like(rewrite, result.value, -1), result.value);
+    }
+    const GraphNode *inherited = inherited_variance(rewrite, primitive, step->of, result.value);
+    /* Whole jumps can all be taken at once. */
+    if (step->of[0]->jumps && step->last->jumps && step->node->argument_count == 2)
+        inherited = scaled(rewrite, 2, inherited);
+    result.variance = plus(rewrite, inherited, own_variance(step, result.value, inherited));
+    return result;
+}
+
+Estimated estimate_step(Rewrite *rewrite, const GraphNode *node) {
+    const GraphNode *last = node->arguments[node->argument_count - 1];
+    Step step = {rewrite, node, step_details(node)->primitive, .last = estimated(rewrite, last),
+                 .working = last->dtype};
+    for (int i = 0; i < MAX_ARITY; i++)
+        step.of[i] = i < node->argument_count ? estimated(rewrite, node->arguments[i]) : step.last;
+    Primitive primitive = step.primitive;
+    bool on_floats = dtype_in(step.working, DTYPES_FLOAT), on_bools = step.working == DTYPE_BOOL;
+    if (primitive == PRIMITIVE_IDENTITY)
+        return estimate_cast(&step);
+    if (primitive == PRIMITIVE_SELECT)
+        return estimate_select(&step);
+    if (primitive_def(primitive)->gives_bool || (on_bools && primitive == PRIMITIVE_XOR))
+        return estimate_comparison(&step, primitive == PRIMITIVE_XOR ? PRIMITIVE_NOT_EQUAL : primitive, step.of[0],
+                                   step.of[1]);
+    if (primitive == PRIMITIVE_RELU)
+        return estimate_extreme(&step, PRIMITIVE_MAX, step.of[0],
+                                &(Estimated){.value = number_like(rewrite, step.last->value, 0)});
+    if (primitive == PRIMITIVE_MAX || primitive == PRIMITIVE_MIN || on_bools)
+        return estimate_extreme(&step,
+                                primitive == PRIMITIVE_MAX || primitive == PRIMITIVE_OR ? PRIMITIVE_MAX : PRIMITIVE_MIN,
+                                step.of[0], step.of[1]);
+    if (is_whole_part(primitive))
+        return on_floats ? estimate_whole_part(&step, primitive, step.of[0]) : *step.of[0];
+    return on_floats && primitive == PRIMITIVE_FLOOR_DIV ? estimate_floor_division(&step) : estimate_smooth(&step);
+}

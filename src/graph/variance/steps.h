@@ -1,0 +1,9 @@
+/* The variance rules of a map's nodes. */
+#pragma once
+
+#include "graph/variance/rewrite.h"
+
+Estimated estimate_step(Rewrite *rewrite, const GraphNode *node);
+
+/* Whether the node may turn the smallest error into a large one. */
+bool step_can_jump(const GraphNode *node);
