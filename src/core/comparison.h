@@ -14,10 +14,10 @@ typedef struct {
     const char *verdict; /* why it failed, as a sentence; NULL if it passed */
     int rank;
     int64_t count, mismatches;
-    int64_t nan_disagreements;
-    int64_t excused;                  /* not the wanted value, but another that is accepted beside it */
-    int64_t unjudged;                 /* rounding leaves it no digit to judge */
-    double max_abs, max_rel, max_ulp; /* over the elements that are finite on both sides */
+    int64_t nan_disagreements, special_disagreements; /* about being NaN; about that, or being infinite */
+    int64_t excused;                                  /* not the wanted value, but another that is accepted beside it */
+    int64_t unjudged;                                 /* rounding leaves it no digit to judge */
+    double max_abs, max_rel, max_ulp;                 /* over the elements that are finite on both sides */
 
     /* Set if there are mismatches. */
     Mismatch first, worst;

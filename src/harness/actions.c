@@ -80,7 +80,7 @@ bool action_run(Job *job, GError **error) {
     /* The system's copy of the output files then takes the inputs' place, and needs no fresh memory. */
     if (!needs_inputs_again(job))
         job_unload_inputs(job);
-    return save_results(job, delivery.outputs, error) && verify_expectations(job, &delivery, error);
+    return save_results(job, delivery.outputs, error) && verify_expectations(job, NULL, &delivery, error);
 }
 
 static bool judge_rivalry(Job *job, const Timing *timing, GError **error) {
@@ -101,7 +101,7 @@ bool action_bench(Job *job, GError **error) {
     const Plan *reference = checked ? judge_run_reference(job, error) : NULL;
     Delivery delivery;
     if ((checked && !reference) || !obtain(job, CALL_TIMED, reference, &delivery, error) ||
-        (!checked && !verify_expectations(job, &delivery, error)))
+        (!checked && !verify_expectations(job, NULL, &delivery, error)))
         return false;
     Timing *timing = arena_copy(job->arena, delivery.timing, sizeof *timing);
     if (job->settings->limits)

@@ -172,7 +172,10 @@ void job_start_threads(const Job *job) {
 }
 
 Plan *job_plan_rival(Job *job, const Plan *plan, const Solution *const *candidates, GError **error) {
-    PlanOptions options = {plan->isa, plan->threads, candidates ? NULL : job->settings->rival, candidates};
+    PlanOptions options = {.isa = plan->isa,
+                           .threads = plan->threads,
+                           .solution = candidates ? NULL : job->settings->rival,
+                           .candidates = candidates};
     Plan *rival = plan_create(&job->problem, &options, error);
     if (!rival || !job_reserve(job, rival->workspace_bytes, error))
         return NULL;

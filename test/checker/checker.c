@@ -3,6 +3,7 @@
  * neither the thread count nor an earlier call, on the same data or on other data, may change a bit. */
 #include "harness/judge/judge.h"
 #include "harness/judge/trial.h"
+#include "ops/graph_op.h"
 #include "ops/op.h"
 
 #include <stdio.h>
@@ -66,16 +67,27 @@ static bool check_solution(const Checker *checker, const Solution *solution, Isa
     return passed;
 }
 
+/* Holds the two evaluators against each other: whichever is not the reference here must pass for a kernel. */
+static bool check_reference(Job *job, const Plan *reference, GError **error) {
+    const char *other = reference->solution == &naive_solution ? "reference" : "naive";
+    Plan *plan = job_plan(job, &(PlanOptions){.isa = isa_of_host(), .threads = 3, .solution = other}, error);
+    bool passed = plan && job_load_inputs(job, plan, error) && job_allocate_outputs(job, plan, error) &&
+                  plan_execute(plan, error) && judge_outputs(job, reference, plan->outputs, error);
+    if (!passed)
+        g_prefix_error(error, "solution %s: ", other);
+    return passed;
+}
+
 static bool check_case(Job *job, GError **error) {
     const Plan *reference = judge_run_reference(job, error);
     if (!reference)
         return false;
     const OpDef *op = job->problem.op;
     for (int i = 0; i < op_solution_count(op) - 1; i++)
-        for (Isa isa = ISA_BASELINE; isa <= isa_of_host(); isa++)
+        for (Isa isa = ISA_BASELINE; op->solutions[i] != &naive_solution && isa <= isa_of_host(); isa++)
             if (!check_solution(&(Checker){job, reference}, op->solutions[i], isa, error))
                 return false;
-    return true;
+    return !job->problem.graph || check_reference(job, reference, error);
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {

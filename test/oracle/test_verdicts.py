@@ -137,6 +137,16 @@ class NoRightAnswerTest(VerdictTest):
             self.assert_either(case, [0, 3], [all_bits, 3], [[7, 3], [0, all_bits]], "zero-divisor")
         self.assertEqual(self.run_case({**case, "inputs": [values([7], "int8"), values([4], "int8")]}).hazards, [])
 
+    def test_the_chips_answer_excuses_no_wrong_expectation(self):
+        cases = [{"op": "Cast", "inputs": [values([511])], "attrs": {"dst_type": "uint8"},
+                  "outputs": {"y": {"expect": [3]}}},
+                 {"op": "Cast", "inputs": [values([300])], "attrs": {"dst_type": "int8"},
+                  "outputs": {"y": {"expect": [44], "rule": "exact"}}},
+                 {"op": "ReduceSum", "inputs": {"x": values([3e38, 3e38, -3e38])}, "attrs": {"axes": [0]},
+                  "outputs": {"y": {"expect": 7}}}]
+        for command in ("run", "check"):
+            self.assertEqual([outcome.status for outcome in self.run_cases(cases, command=command)], ["failed"] * 3)
+
 
 class ZeroSignTest(VerdictTest):
     def test_a_copy_or_a_change_of_sign_must_get_the_sign_of_zero_right(self):

@@ -20,7 +20,7 @@ struct Comparator {
     const Conversion *round_want; /* or NULL */
     const Conversion *widen_got, *widen_want;
 
-    int64_t done, special_disagreements;
+    int64_t done;
     double relative_sum;
     Misses misses;
     Misses with_lost; /* those, and the errors of half an element's own size that a typical size lets through */
@@ -41,8 +41,32 @@ static DType coarser(DType a, DType b) {
 }
 
 Limits criteria_limits(const Criteria *criteria, DType got) {
-    return rule_limits(criteria->tolerance, got, criteria->want,
-                       coarser(criteria->compute, coarser(criteria->want, got)));
+    DType coarse = coarser(criteria->compute, coarser(criteria->want, got));
+    Limits limits = rule_limits(criteria->tolerance, got, criteria->want, coarse);
+    if (limits.scaled && is_inexact(got))
+        limits.atol = fmax(limits.atol, (double)dtype_smallest_step(got));
+    return limits;
+}
+
+static double rule_allows(const Limits *limits, double size) {
+    return limits->exact ? 0 : limits->rtol * (size + limits->floor) + limits->atol;
+}
+
+static double leeway_at(const Criteria *criteria, int64_t index, bool above) {
+    const Leeway *leeway = criteria->leeway;
+    if (!leeway->errors)
+        return 0;
+    double up = leeway->errors[index], down = leeway->below ? leeway->below[index] : up;
+    if (criteria->wants_other)
+        return isinf(up + down) ? 0 : fmax(up, down);
+    return above ? up : down;
+}
+
+double criteria_tolerance(const Criteria *criteria, const Limits *limits, int64_t index, double size, bool above) {
+    double leeway = !limits->scaled    ? 0
+                    : criteria->leeway ? leeway_at(criteria, index, above)
+                                       : limits->rtol * criteria->typical_size;
+    return rule_allows(limits, size) + leeway;
 }
 
 Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *criteria) {
@@ -54,8 +78,6 @@ Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *crit
     self->needs_long_double = dtype_in(got->dtype, widest) || dtype_in(want, widest);
     self->step = (double)dtype_smallest_step(got->dtype);
     self->ulp_of_one = is_inexact(got->dtype) ? ldexp(1, 1 - dtype_traits(got->dtype)->digits) : 0;
-    if (self->limits.scaled && is_inexact(got->dtype))
-        self->limits.atol = fmax(self->limits.atol, self->step);
     if (self->limits.rounds_want && is_inexact(got->dtype) &&
         dtype_in(got->dtype, DTYPES_COMPLEX) >= dtype_in(want, DTYPES_COMPLEX)) {
         self->round_want = conversion_new(arena, want, got->dtype, criteria->isa);
@@ -104,7 +126,7 @@ static double power_of_two_below(double size) {
 static void note_error(Comparator *self, Gap gap) {
     Comparison *result = &self->result;
     result->nan_disagreements += gap.nan;
-    self->special_disagreements += gap.special;
+    result->special_disagreements += gap.special;
     if (gap.special)
         return;
     result->max_abs = MAX(result->max_abs, gap.error);
@@ -122,21 +144,12 @@ typedef struct {
     Gap gap;
 } Element;
 
-static double rule_allows(const Comparator *self, double size) {
-    return self->limits.rtol * (size + self->limits.floor) + self->limits.atol;
-}
-
-static double leeway_at(const Comparator *self, int64_t index) {
-    const Criteria *criteria = &self->criteria;
-    if (!self->limits.scaled)
-        return 0;
-    return criteria->leeway ? criteria->leeway->errors[index] : self->limits.rtol * criteria->typical_size;
-}
-
 /* Whether the result is what an overflow on the way to the wanted value leaves. Its finite parts are still judged. */
 static bool follows_overflow(const Comparator *self, const Element *element, double tolerance) {
     Specials specials =
-        self->limits.scaled && self->criteria.leeway ? self->criteria.leeway->specials[element->index] : 0;
+        self->limits.scaled && self->criteria.leeway && self->criteria.leeway->specials && !self->criteria.wants_other
+            ? self->criteria.leeway->specials[element->index]
+            : 0;
     double got = creal(element->got);
     if (!specials || !element->gap.special)
         return false;
@@ -144,34 +157,54 @@ static bool follows_overflow(const Comparator *self, const Element *element, dou
         double largest = (double)dtype_traits(self->got.dtype)->highest;
         double complex nearest = __builtin_complex(CLAMP(creal(element->want), -largest, largest),
                                                    CLAMP(cimag(element->want), -largest, largest));
-        return specials & SPECIAL_LARGEST && cabs(element->got - nearest) <= tolerance + rule_allows(self, largest);
+        return specials & SPECIAL_LARGEST &&
+               cabs(element->got - nearest) <= tolerance + rule_allows(&self->limits, largest);
     }
     if (dtype_in(self->got.dtype, DTYPES_COMPLEX))
         return specials & SPECIALS_NOT_FINITE && element->gap.error <= tolerance;
     return specials & (isnan(got) ? SPECIAL_NAN : got > 0 ? SPECIAL_PLUS_INFINITY : SPECIAL_MINUS_INFINITY);
 }
 
+static bool has_wrong_sign(const Comparator *self, const Element *element) {
+    const Leeway *leeway = self->criteria.leeway;
+    double got = creal(element->got);
+    return leeway && leeway->keeps_sign && !self->criteria.wants_other && got != 0 &&
+           !signbit(got) != !signbit(creal(element->want));
+}
+
+/* The finite part of a complex value is judged, whatever excuses the other. */
+static Ruling ruling_on(const Comparator *self, const Element *element, const Miss *miss, double tolerance) {
+    const Plan *reference = self->criteria.reference;
+    if (follows_overflow(self, element, tolerance) ||
+        (reference && reference->problem->op->is_chips_answer(reference, element->index, miss->got)))
+        return RULING_EXCUSED;
+    Ruling ruling = self->criteria.rulings ? self->criteria.rulings[element->index] : RULING_WRONG;
+    if (ruling == RULING_EXCUSED && element->gap.special && element->gap.error > tolerance)
+        return RULING_WRONG;
+    return ruling == RULING_WRONG && isinf(tolerance) ? RULING_UNJUDGED : ruling;
+}
+
 /* For an element that the rule alone does not pass. */
 static void judge_element(Comparator *self, const Element *element, Miss *miss) {
     const Gap gap = element->gap;
-    const Plan *reference = self->criteria.reference;
-    double allowed = rule_allows(self, gap.size), leeway = leeway_at(self, element->index);
-    if (follows_overflow(self, element, allowed + leeway) ||
-        (reference && reference->problem->op->is_chips_answer(reference, element->index, miss->got))) {
-        self->result.excused++;
-    } else if (isinf(leeway)) {
-        self->result.unjudged++;
-    } else if (gap.special || self->limits.exact || gap.error > allowed + leeway) {
-        note_error(self, gap);
-        double unit = self->limits.exact || allowed + leeway == 0 ? 1 : allowed + leeway;
-        miss->excess = gap.special ? INFINITY : 1 + gap.error / unit;
-        misses_add(&self->misses, &self->got, miss);
-        misses_add(&self->with_lost, &self->got, miss);
-    } else {
+    double tolerance = criteria_tolerance(&self->criteria, &self->limits, element->index, gap.size,
+                                          creall(miss->got) > creall(miss->want));
+    if (!gap.special && !self->limits.exact && gap.error <= tolerance && isfinite(tolerance) &&
+        !has_wrong_sign(self, element)) {
         note_error(self, gap);
         if (!self->criteria.leeway && gap.error >= gap.size / 2)
             misses_add(&self->with_lost, &self->got, miss);
+        return;
     }
+    Ruling ruling = ruling_on(self, element, miss, tolerance);
+    self->result.excused += ruling == RULING_EXCUSED;
+    self->result.unjudged += ruling == RULING_UNJUDGED;
+    if (ruling != RULING_WRONG)
+        return;
+    note_error(self, gap);
+    miss->excess = gap.special ? INFINITY : 1 + gap.error / (tolerance > 0 ? tolerance : 1);
+    misses_add(&self->misses, &self->got, miss);
+    misses_add(&self->with_lost, &self->got, miss);
 }
 
 static void judge_block(Comparator *self, const void *got, const void *want, int count) {
@@ -188,7 +221,8 @@ static void judge_block(Comparator *self, const void *got, const void *want, int
             element.gap.error = (double)cabsl(dtype_load(got_dtype, got, i) - dtype_load(want_dtype, want, i));
         if (element.gap.error == 0 && !element.gap.special && !(signed_zeros && element.gap.zero_sign))
             continue;
-        if (!element.gap.special && !self->limits.exact && element.gap.error <= rule_allows(self, element.gap.size))
+        if (!element.gap.special && !self->limits.exact &&
+            element.gap.error <= rule_allows(&self->limits, element.gap.size))
             note_error(self, element.gap);
         else
             judge_element(self, &element,
@@ -223,7 +257,7 @@ static const char *find_verdict(const Comparator *self) {
     if ((double)result->mismatches > limits->allowed_share * (double)result->count)
         return arena_printf(self->arena, "%" PRId64 " of %" PRId64 " elements differ", result->mismatches,
                             result->count);
-    if (limits->needs_same_specials && self->special_disagreements)
+    if (limits->needs_same_specials && result->special_disagreements)
         return "NaN or infinities are in different places";
     if (limits->largest_error > 0 && result->max_abs > limits->largest_error)
         return arena_printf(self->arena, "the largest error, %.3g, is over the cap of %g", result->max_abs,

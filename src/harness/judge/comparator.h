@@ -16,7 +16,10 @@ typedef struct {
     DType compute;
     double typical_size;
 
-    const Plan *reference; /* or NULL; set if its operator's is_chips_answer applies */
+    bool wants_other; /* the wanted values are not the reference's: a leeway then counts to both sides, if it is finite
+                       */
+    const uint8_t *rulings; /* or NULL; a Ruling for each element, which counts where it would be a mismatch */
+    const Plan *reference;  /* or NULL; set if its operator's is_chips_answer applies */
 } Criteria;
 
 typedef struct Comparator Comparator;
@@ -26,6 +29,9 @@ Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *crit
 
 /* The limits that those criteria come to. */
 Limits criteria_limits(const Criteria *criteria, DType got);
+
+/* How far the element with this index and this size may lie above what is wanted, or below. */
+double criteria_tolerance(const Criteria *criteria, const Limits *limits, int64_t index, double size, bool above);
 
 /* The next `count` elements of each, in row-major order. */
 void comparator_feed(Comparator *comparator, const void *got, const void *want, int64_t count);

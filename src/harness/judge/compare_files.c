@@ -74,6 +74,7 @@ const Comparison *compare_files(Arena *arena, const char *got, const char *want,
         return different_shapes(arena, a, g, limits.name);
     for (int side = 0; side < 2; side++)
         streams[side].chunk = arena_alloc(arena, CHUNK * sizeof(double complex));
+    limits.scaled &= dtype_in(a->dtype, DTYPES_INEXACT);
     if (limits.scaled && !find_typical_size(arena, &streams[1], criteria.isa, &criteria.typical_size, error))
         return NULL;
     Comparator *comparator = comparator_new(arena, a, &criteria);

@@ -1,4 +1,4 @@
-/* Holds a result against the reference's, or against what the case expects, by the operator's own judge.
+/* Holds a result against the reference's, by the operator's own judge.
  *
  * `got` holds one row-major tensor per output. A wrong result is a STATUS_FAILED error, and each comparison made is
  * noted in the job's result, as is a golden that proves little. */
@@ -13,6 +13,3 @@ const Plan *judge_run_reference(Job *job, GError **error);
 bool judge_rerun_reference(Job *job, const Plan *reference, GError **error);
 
 bool judge_outputs(Job *job, const Plan *reference, const Tensor *got, GError **error);
-
-/* Judges the outputs that have an `expect`. */
-bool judge_expectations(Job *job, const Tensor *got, GError **error);

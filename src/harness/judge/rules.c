@@ -104,7 +104,7 @@ Limits rule_limits(Tolerance tolerance, DType got, DType want, DType coarse) {
     Limits limits = default_limits(rule, tolerance, coarse);
     bool whole_got = !dtype_in(got, DTYPES_INEXACT), whole_want = !dtype_in(want, DTYPES_INEXACT);
     if (whole_got && whole_want && rule != RULE_CLOSE && !limits.exact)
-        limits = (Limits){.exact = !tolerance.rtol.given && !tolerance.atol.given};
+        limits = (Limits){.scaled = rule == RULE_STRICT};
     else if (whole_got && rule == RULE_STRICT) /* Only the wanted value can have been rounded. */
         limits = (Limits){.rtol = ldexp(1, -dtype_traits(want)->digits)};
     limits.name = rule_names[rule - RULE_STRICT];

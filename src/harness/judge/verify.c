@@ -1,5 +1,6 @@
 #include "harness/judge/verify.h"
 
+#include "harness/judge/expectations.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/misses.h"
 
@@ -43,9 +44,9 @@ bool verify_delivery(Job *job, const Plan *reference, Delivery *delivery, GError
             blame_second_call(delivery, error));
 }
 
-bool verify_expectations(Job *job, Delivery *delivery, GError **error) {
-    return judge_expectations(job, delivery->outputs, error) &&
-           (!delivery->repeated || judge_expectations(job, delivery->repeated, error) ||
+bool verify_expectations(Job *job, const Plan *reference, Delivery *delivery, GError **error) {
+    return judge_expectations(job, reference, delivery->outputs, error) &&
+           (!delivery->repeated || judge_expectations(job, reference, delivery->repeated, error) ||
             blame_second_call(delivery, error));
 }
 
@@ -62,11 +63,6 @@ Result verify_keep_result(const Job *job) {
 }
 
 bool verify_case(Job *job, const Plan *reference, Delivery *delivery, GError **error) {
-    if (!verify_delivery(job, reference, delivery, error))
-        return false;
-    Result kept = verify_keep_result(job);
-    if (reference && !verify_expectations(job, delivery, error))
-        return false;
-    job->result = kept;
-    return true;
+    return verify_delivery(job, reference, delivery, error) &&
+           (!reference || verify_expectations(job, reference, delivery, error));
 }

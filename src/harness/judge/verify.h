@@ -8,7 +8,7 @@
 bool verify_delivery(Job *job, const Plan *reference, Delivery *delivery, GError **error);
 
 /* The same for the case's expectations. */
-bool verify_expectations(Job *job, Delivery *delivery, GError **error);
+bool verify_expectations(Job *job, const Plan *reference, Delivery *delivery, GError **error);
 
 /* For a delivery that has failed already: notes in the job's result how it compares, if it has outputs. */
 void verify_for_the_record(Job *job, const Plan *reference, Delivery *delivery);

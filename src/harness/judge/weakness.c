@@ -15,11 +15,12 @@ static bool any_left(const Constants *constants) {
     return constants->low[0] <= constants->high[0] && constants->low[1] <= constants->high[1];
 }
 
-static void narrow(Constants *constants, const double *value, int parts, double tolerance) {
+static void narrow(Constants *constants, const double *value, int parts, double below, double above) {
     for (int part = 0; part < parts; part++) {
-        double reach = isfinite(value[part]) ? tolerance : 0;
-        constants->low[part] = isnan(value[part]) ? INFINITY : fmax(constants->low[part], value[part] - reach);
-        constants->high[part] = isnan(value[part]) ? -INFINITY : fmin(constants->high[part], value[part] + reach);
+        double low = isfinite(value[part]) ? value[part] - below : value[part];
+        double high = isfinite(value[part]) ? value[part] + above : value[part];
+        constants->low[part] = isnan(value[part]) ? INFINITY : fmax(constants->low[part], low);
+        constants->high[part] = isnan(value[part]) ? -INFINITY : fmin(constants->high[part], high);
     }
 }
 
@@ -41,9 +42,8 @@ const char *weakness_of(Arena *arena, const char *name, const Tensor *golden, co
         for (int64_t i = 0; i < count && any_left(&constants); i++) {
             const double *value = &values[i * parts];
             double size = fmax(fabs(value[0]), fabs(value[parts - 1]));
-            double leeway = limits.scaled && criteria->leeway ? criteria->leeway->errors[first + i] : 0;
-            narrow(&constants, value, parts,
-                   limits.exact ? 0 : limits.rtol * (size + limits.floor) + limits.atol + leeway);
+            narrow(&constants, value, parts, criteria_tolerance(criteria, &limits, first + i, size, false),
+                   criteria_tolerance(criteria, &limits, first + i, size, true));
         }
     }
     if (nans > total / 4)

@@ -1,0 +1,93 @@
+#include "harness/judge/expectations.h"
+
+#include "harness/judge/judge.h"
+#include "harness/judge/pairing.h"
+
+static bool load_expected(Job *job, int index, const Tensor *got, Tensor *want, GError **error) {
+    const Source *source = &job->expectations[index].source;
+    if (!job_require_bound(job, error))
+        return false;
+    *want = source_storage(source);
+    if (!tensor_same_shape(got, want))
+        return fail_at(error, STATUS_FAILED, source->place, "%s has shape %s, but %s is expected",
+                       job->problem.outputs[index].name, extents_text(job->arena, got->rank, got->shape),
+                       extents_text(job->arena, want->rank, want->shape));
+    want->data = job_reserve(job, tensor_bytes(want), error) ? job_allocate(job, tensor_bytes(want), error) : NULL;
+    return want->data && source_load(source, want, &job->settings->plan, error);
+}
+
+static bool have_reference(Job *job, const Plan **reference, GError **error) {
+    if (!*reference)
+        *reference = judge_run_reference(job, error);
+    return *reference != NULL;
+}
+
+/* Where right answers differ, the result and the expected tensors agree if both are right. */
+static bool judge_both_as_a_whole(Job *job, const Plan *reference, const Tensor *got, const Tensor *expected,
+                                  GError **error) {
+    if (judge_as_a_whole(job, reference, expected, error))
+        return judge_as_a_whole(job, reference, got, error);
+    g_prefix_error(error, "the result is not as expected, since in what is expected, ");
+    return false;
+}
+
+/* The same for single elements: one side may hold the chip's answer, an overflow or another of equal indices. Replaces
+ * the comparison if both are shown to be right. */
+static bool compare_both(Job *job, const Plan *reference, Pairing pair, const Comparison **comparison, GError **error) {
+    const Tensor *sides[] = {pair.want, pair.got};
+    Comparison both = {0};
+    pair.want = &reference->outputs[pair.index];
+    for (int side = 0; side < 2; side++) {
+        pair.got = sides[side];
+        const Comparison *one = pairing_compare(job, reference, &pair, error);
+        if (!one || !one->passed || one->unjudged)
+            return one != NULL;
+        int64_t excused = MAX(both.excused, one->excused);
+        both = *one;
+        both.excused = excused;
+    }
+    *comparison = arena_copy(job->arena, &both, sizeof both);
+    return true;
+}
+
+/* Runs the reference only where the verdict needs it. */
+static bool judge_expected(Job *job, const Plan **reference, const Pairing *pair, GError **error) {
+    bool own_judge = uses_own_judge(pair->tolerance);
+    if (own_judge && !job->problem.outputs[pair->index].exact && !have_reference(job, reference, error))
+        return false;
+    const Comparison *comparison = pairing_compare(job, *reference, pair, error);
+    if (!comparison->passed && own_judge &&
+        !(have_reference(job, reference, error) && compare_both(job, *reference, *pair, &comparison, error)))
+        return false;
+    /* A pass must not hide what the comparison with the reference counted. */
+    const Comparison *earlier = job->result.outputs[pair->index].comparison;
+    return (earlier && comparison->passed && earlier->excused >= comparison->excused) ||
+           pairing_conclude(job, pair->index, comparison, "as expected", error);
+}
+
+bool judge_expectations(Job *job, const Plan *reference, const Tensor *got, GError **error) {
+    int count = job->problem.output_count;
+    Tensor *as_a_whole = arena_copy(job->arena, got, (size_t)count * sizeof *got);
+    bool any_as_a_whole = false, prepared = reference != NULL;
+    for (int i = 0; i < count; i++) {
+        const Expectation *expectation = &job->expectations[i];
+        as_a_whole[i].data = NULL;
+        if (!expectation->node)
+            continue;
+        Tensor want;
+        /* People type 0 for either zero. */
+        Pairing pair = {i, &got[i], &want, tolerance_merge(job->settings->tolerance, expectation->tolerance),
+                        expectation->source.kind != SOURCE_FILE};
+        if (!load_expected(job, i, &got[i], &want, error) || (!prepared && !pairing_prepare(job, error)))
+            return false;
+        prepared = true;
+        if (is_judged_as_a_whole(job, pair.tolerance) && dtype_in(want.dtype, DTYPES_INEXACT)) {
+            as_a_whole[i] = want;
+            any_as_a_whole = true;
+        } else if (!judge_expected(job, &reference, &pair, error)) {
+            return error_locate(error, expectation->source.place);
+        }
+    }
+    return !any_as_a_whole ||
+           (have_reference(job, &reference, error) && judge_both_as_a_whole(job, reference, got, as_a_whole, error));
+}
