@@ -14,7 +14,7 @@ const Operand *problem_input(const Problem *problem, int slot, int index) {
 
 const Operand *problem_data_input(const Problem *problem) {
     const Operand *input = problem->inputs;
-    while (problem->op->inputs[input->slot].role != ROLE_DATA)
+    while (op_inputs(problem->op)[input->slot].role != ROLE_DATA)
         input++;
     return input;
 }
@@ -47,7 +47,7 @@ const AttrValue *problem_attr_values(const Problem *problem) {
 bool problem_check_dtypes(const Problem *problem, GError **error) {
     for (int i = 0; i < problem->input_count; i++) {
         const Operand *input = &problem->inputs[i];
-        DTypeSet allowed = problem->op->inputs[input->slot].dtypes;
+        DTypeSet allowed = op_inputs(problem->op)[input->slot].dtypes;
         if (!dtype_in(input->dtype, allowed))
             return fail_at(error, STATUS_UNSUPPORTED, input->place, "%s has no kernel for %s in %s; use one of %s",
                            problem->op->name, dtype_name(input->dtype), input->name,
@@ -57,7 +57,7 @@ bool problem_check_dtypes(const Problem *problem, GError **error) {
 }
 
 static bool grant_request(const Problem *problem, Operand *output, GError **error) {
-    DTypeSet allowed = problem->op->outputs[output->slot].dtypes;
+    DTypeSet allowed = op_outputs(problem->op)[output->slot].dtypes;
     output->dtype = output->requested ? output->requested : output->kernel_dtype;
     if (dtype_in(output->kernel_dtype, DTYPES_COMPLEX) && !dtype_in(output->dtype, DTYPES_COMPLEX))
         return invalid_at(error, output->place, "%s is complex, and %s would drop its imaginary part; ask for %s",
