@@ -35,9 +35,10 @@ typedef struct {
 static NaiveArray array_of(DType dtype, bool wide, const GraphNode *shape, const int64_t *strides) {
     NaiveArray array = {.dtype = dtype, .wide = wide, .rank = shape->rank};
     int64_t stride = 1;
-    for (int axis = shape->rank - 1; axis >= 0; stride *= MAX(1, array.extents[axis--])) {
+    for (int axis = shape->rank - 1; axis >= 0; axis--) {
         array.extents[axis] = node_extent(shape, axis);
         array.strides[axis] = array.extents[axis] == 1 ? 0 : strides ? strides[axis] : stride;
+        stride *= MAX(1, array.extents[axis]);
     }
     return array;
 }
