@@ -182,6 +182,49 @@ static void contraction_trial(const Trial *trial) {
     }
 }
 
+/* Large enough to go in slabs, of which the last is short: d[n, o, h, w] = x[n, c, h + i, w + j] k[o, c, i, j] + b[o].
+ */
+static void test_convolution(void) {
+    enum { N = 2, O = 5, H = 23, W = 40, C = 30, K = 3, ROW = W + K - 1, PLANE = (H + K - 1) * ROW };
+    static float x[N][C][H + K - 1][ROW], kernel[O][C][K][K], bias[O], d[N][O][H][W], expected[N][O][H][W];
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    const Trial trial = {.random = random, .arena = arena};
+    filled(&trial, (Tensor){DTYPE_FLOAT32, 1, {sizeof x / sizeof(float)}, {1}, x}, -9, 9);
+    filled(&trial, (Tensor){DTYPE_FLOAT32, 1, {sizeof kernel / sizeof(float)}, {1}, kernel}, -9, 9);
+    filled(&trial, (Tensor){DTYPE_FLOAT32, 1, {O}, {1}, bias}, -9, 9);
+    for (int i = 0; i < N * O * H * W; i++) {
+        int n = i / W / H / O, o = i / W / H % O, h = i / W % H, w = i % W;
+        expected[n][o][h][w] = bias[o];
+        for (int k = 0; k < C * K * K; k++)
+            expected[n][o][h][w] += x[n][k / K / K][h + k / K % K][w + k % K] * kernel[o][k / K / K][k / K % K][k % K];
+    }
+    Formula *epilogue = formula_new(arena, DTYPE_FLOAT32);
+    epilogue->result = formula_binary(epilogue, PRIMITIVE_ADD, formula_input(epilogue, 2), formula_input(epilogue, 3));
+    for (int windows = CONTRACTION_A; windows <= CONTRACTION_B; windows++) {
+        MapOperand operands[3] = {[2] = {DTYPE_FLOAT32, {0, 1}}};
+        operands[windows] = (MapOperand){DTYPE_FLOAT32, {(int64_t)C * PLANE, 0, ROW, 1, PLANE, ROW, 1}};
+        operands[1 - windows] = (MapOperand){DTYPE_FLOAT32, {0, (int64_t)C * K * K, 0, 0, (int64_t)K * K, K, 1}};
+        const void *data[3] = {[2] = bias};
+        data[windows] = x;
+        data[1 - windows] = kernel;
+        ContractionPass pass = {.rank = 7,
+                                .extents = {N, O, H, W, C, K, K},
+                                .summed = {[4] = true, true, true},
+                                .output = {DTYPE_FLOAT32, {(int64_t)O * H * W, (int64_t)H * W, W, 1}},
+                                .inputs = operands,
+                                .input_count = 3,
+                                .left = factor_formula(&trial, DTYPE_FLOAT32, false),
+                                .right = factor_formula(&trial, DTYPE_FLOAT32, false),
+                                .epilogue = epilogue};
+        const Contractor *contractor = contractor_new(&pass, isa_of_host(), windows ? 3 : 1, NULL);
+        size_t bytes = contractor_scratch_bytes(contractor);
+        g_assert_cmpuint(bytes, <, sizeof(float) * N * H * W * C * K * K * 3 / 4);
+        contractor_run(contractor, memset(d, 0, sizeof d), data, scratch_of(&trial, bytes));
+        g_assert_cmpmem(d, sizeof d, expected, sizeof d);
+    }
+}
+
 static Primitive any_combiner(const Trial *trial, DType dtype) {
     static const Primitive all[] = {PRIMITIVE_ADD, PRIMITIVE_MUL, PRIMITIVE_MAX, PRIMITIVE_MIN};
     return dtype == DTYPE_BOOL ? all[2 + below(trial, 2)] : all[below(trial, dtype_in(dtype, DTYPES_COMPLEX) ? 2 : 4)];
@@ -374,6 +417,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(engines); i++)
         g_test_add_data_func(engines[i].path, &engines[i], test_engine);
+    g_test_add_func("/engines/convolution", test_convolution);
     g_test_add_func("/engines/long-sums", test_long_sums);
     return g_test_run();
 }

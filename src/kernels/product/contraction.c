@@ -1,181 +1,139 @@
-/* Turns a contraction into steps. */
-#include "kernels/product/graft.h"
+/* A factor of sliding windows is many times its size once it is laid out as a matrix. So such a contraction is cut into
+ * slabs, each of which one thread copies and multiplies within its cache. Any other is a single slab. */
 #include "kernels/product/grouping.h"
-#include "kernels/product/steps.h"
+#include "kernels/product/planning.h"
+#include "kernels/scratch.h"
+#include "platform/parallel.h"
 
+enum {
+    SLAB_BYTES = 384 << 10, /* of the copy */
+    SHORTEST_SIDE = 192,    /* repays reading the other factor again */
+};
+
+/* The kept modes that are cut, fastest first. The first goes in pieces, and the others a step at a time. */
 typedef struct {
-    const ContractionPass *pass;
-    ProductSpace space;
-    Contractor *steps;
-    ModeArray *inputs; /* the pass's, with room after them for the parts of the sum */
-    int extra_count;   /* how many of them the epilogue reads */
-    ModeArray c;       /* the last of those */
-    bool own_kernel;
-} Builder;
+    ModeOrder cut;
+    int64_t piece, count;
+} Slabs;
 
-static Formula *new_formula(const Builder *builder) {
-    return formula_new(builder->pass->epilogue->arena, builder->space.compute);
-}
+struct Contractor {
+    ContractionPass pass;
+    Slabs slabs;
+    const Steps *steps[2]; /* for a whole piece, and for a shorter last one */
+    int threads;
+    size_t worker_bytes, steps_offset; /* a worker's scratch starts with the pointers to a slab's inputs */
+};
 
-static const Formula *copy_formula(const Builder *builder, DType dtype, int input) {
-    Formula *formula = formula_new(builder->pass->epilogue->arena, dtype);
-    formula->result = formula_input(formula, input);
-    return formula;
-}
-
-static const Formula *finished(const Builder *builder, Formula *formula, const Term *sum) {
-    formula->result = graft(formula, builder->pass->epilogue, &(Substitute){builder->pass->input_count, sum}, 1);
-    return formula;
-}
-
-/* Finishes d from the sum of `count` arrays: none, or a power of two. */
-static void finish_from(const Builder *builder, const ModeArray *parts, int count) {
-    const int first = builder->pass->input_count;
-    Formula *formula = new_formula(builder);
-    const Term *terms[GEMM_MAX_PARTS] = {count ? NULL : formula_constant(formula, 0)};
-    for (int i = 0; i < count; i++) {
-        builder->inputs[first + i] = parts[i];
-        terms[i] = formula_input(formula, first + i);
-    }
-    for (int half = count / 2; half > 0; half /= 2)
-        for (int i = 0; i < half; i++)
-            terms[i] = formula_binary(formula, PRIMITIVE_ADD, terms[i], terms[i + half]);
-    steps_map(builder->steps, finished(builder, formula, terms[0]), &builder->space.d, builder->inputs, first + count);
-}
-
-static void multiply_directly(const Builder *builder) {
-    const ContractionPass *pass = builder->pass;
-    const ProductSpace *space = &builder->space;
-    const int count = pass->input_count;
-    Formula *terms = new_formula(builder);
-    const Term *a = graft(terms, pass->left, NULL, 0);
-    const Term *b = graft(terms, pass->right, &(Substitute){0, formula_input(terms, CONTRACTION_B)}, 1);
-    terms->result = formula_binary(terms, PRIMITIVE_MUL, a, b);
-    if (!space->depth) {
-        steps_map(builder->steps, finished(builder, terms, terms->result), &space->d, builder->inputs, count);
-    } else if (product_modes(space) == space->d.modes) {
-        steps_sum(builder->steps, terms, pass->epilogue, &space->d, builder->inputs, count);
-    } else {
-        ModeArray sums =
-            steps_reserve(builder->steps, space->compute, modes_by_stride(&space->d, product_modes(space)));
-        steps_sum(builder->steps, terms, copy_formula(builder, space->compute, count), &sums, builder->inputs, count);
-        finish_from(builder, &sums, 1);
-    }
-}
-
-/* The array itself, or else a permuted copy in its own dtype. */
-static ModeArray as_matrices(const Builder *builder, const Grouping *grouping, int operand, const ModeArray *array) {
-    if (axes_suit(&builder->space, array, grouping->axes[operand]))
-        return *array;
-    DType dtype = array->operand.dtype;
-    ModeArray copy = steps_reserve(builder->steps, dtype, grouping_dense_order(grouping, operand, array));
-    steps_map(builder->steps, copy_formula(builder, dtype, 0), &copy, array, 1);
-    return copy;
-}
-
-static bool is_sum(const Builder *builder, const Term *term) {
-    return term->kind == TERM_INPUT && term->input == builder->pass->input_count;
-}
-
-/* The scale with which the kernel can do all that the epilogue does, which saves a pass over d; or else 0. The kernels
- * scale partial sums, so a larger one could overflow a sum that cancels. */
-static double kernel_scale(const Builder *builder) {
-    const Term *result = builder->pass->epilogue->result;
-    if (is_sum(builder, result))
-        return 1;
-    if (result->kind != TERM_PRIMITIVE || result->primitive != PRIMITIVE_MUL ||
-        dtype_in(builder->space.compute, DTYPES_INTEGER))
-        return 0;
-    const int sum = is_sum(builder, result->arguments[1]);
-    const Term *scale = result->arguments[1 - sum];
-    if (!is_sum(builder, result->arguments[sum]) || scale->kind != TERM_CONSTANT)
-        return 0;
-    return cimagl(scale->constant) == 0 && cabsl(scale->constant) <= 1 ? (double)creall(scale->constant) : 0;
-}
-
-/* The epilogue, with its inputs numbered as a GemmProblem has them. */
-static const Formula *tile_finish(const Builder *builder) {
-    Formula *formula = new_formula(builder);
-    Substitute inputs[2] = {{builder->pass->input_count, formula_input(formula, 0)}};
-    if (builder->extra_count > 0)
-        inputs[1] = (Substitute){(int)builder->c.place, formula_input(formula, GEMM_C)};
-    formula->result = graft(formula, builder->pass->epilogue, inputs, 1 + builder->extra_count);
-    return formula;
-}
-
-/* Multiplies into `result`, finishing each tile if `finishes`. The next part's result is `part_stride` further on. */
-static bool multiply(const Builder *builder, const Grouping *grouping, const ModeArray *result, bool finishes,
-                     int64_t part_stride, GError **error) {
-    const ProductSpace *space = &builder->space;
-    ModeArray arrays[GEMM_OPERANDS] = {
-        [GEMM_C] = finishes && builder->extra_count ? builder->c : *result, [GEMM_D] = *result};
-    arrays[GEMM_A] = as_matrices(builder, grouping, GEMM_A, &space->a);
-    arrays[GEMM_B] = as_matrices(builder, grouping, GEMM_B, &space->b);
-    double scale = finishes ? kernel_scale(builder) : 1;
-    GemmProblem problem = {.shape = product_shape(space),
-                           .left = builder->pass->left,
-                           .right = builder->pass->right,
-                           .scale = scale != 0 ? scale : 1,
-                           .finish = scale != 0 ? copy_formula(builder, space->compute, 0) : tile_finish(builder),
-                           .own_kernel = builder->own_kernel,
-                           .part_stride = part_stride};
-    for (int operand = 0; operand < GEMM_OPERANDS; operand++)
-        problem.operands[operand] = grouping_matrices(grouping, space, operand, &arrays[operand]);
-    return steps_gemm(builder->steps, &problem, arrays, error);
-}
-
-static bool multiply_then_finish(const Builder *builder, const Grouping *grouping, int count, GError **error) {
-    DType compute = builder->space.compute;
-    ModeOrder order = grouping_dense_order(grouping, GEMM_D, &builder->space.d);
-    ModeArray parts[GEMM_MAX_PARTS] = {0};
-    for (int i = 0; i < count; i++)
-        parts[i] = steps_reserve(builder->steps, compute, order);
-    int64_t part_stride = count > 1 ? (int64_t)(parts[1].place - parts[0].place) / dtype_size(compute) : 0;
-    if (!multiply(builder, grouping, parts, false, part_stride, error))
-        return false;
-    finish_from(builder, parts, count);
-    return true;
-}
-
-static bool multiply_by_tiles(const Builder *builder, GError **error) {
-    const ProductSpace *space = &builder->space;
+/* The factor of windows that has to be copied, or NULL. */
+static const ModeArray *copied_windows(const ProductSpace *space) {
     Grouping grouping = grouping_choose(space);
-    int parts = gemm_parts(product_shape(space), space->compute);
-    if (parts > 1 || product_modes(space) != space->d.modes || builder->extra_count > 1 ||
-        !axes_merge(space, &builder->c, grouping.axes[GEMM_C]))
-        return multiply_then_finish(builder, &grouping, parts, error);
-    if (axes_suit(space, &space->d, grouping.axes[GEMM_D]))
-        return multiply(builder, &grouping, &space->d, true, 0, error);
-    if (builder->extra_count > 0)
-        return multiply_then_finish(builder, &grouping, 1, error);
-    DType dtype = space->d.operand.dtype;
-    ModeArray result = steps_reserve(builder->steps, dtype, grouping_dense_order(&grouping, GEMM_D, &space->d));
-    if (!multiply(builder, &grouping, &result, true, 0, error))
-        return false;
-    steps_map(builder->steps, copy_formula(builder, dtype, 0), &space->d, &result, 1);
+    if (space->a.overlaps && !axes_suit(space, &space->a, grouping.axes[GEMM_A]))
+        return &space->a;
+    return space->b.overlaps && !axes_suit(space, &space->b, grouping.axes[GEMM_B]) ? &space->b : NULL;
+}
+
+static Slabs cut_into_slabs(const ContractionPass *pass) {
+    const ProductSpace space = product_space(pass);
+    const ModeArray *windows = space.multiplies && pass->method != PRODUCT_DIRECT ? copied_windows(&space) : NULL;
+    Slabs slabs = {.count = 1};
+    if (!windows)
+        return slabs;
+    int64_t room = MAX(SHORTEST_SIDE, SLAB_BYTES / dtype_size(space.compute) / modes_volume(&space, space.depth));
+    ModeOrder kept = modes_by_stride(windows, windows->modes & ~space.depth);
+    for (int i = kept.count - 1; i >= 0; i--) {
+        int64_t extent = space.extents[kept.modes[i]];
+        if (slabs.cut.count > 0) {
+            slabs.count *= extent;
+        } else if (extent > room) {
+            slabs.piece = divide_up(extent, divide_up(extent, room));
+            slabs.count = divide_up(extent, slabs.piece);
+        } else {
+            room = divide_up(room, extent);
+            continue;
+        }
+        slabs.cut.modes[slabs.cut.count++] = kept.modes[i];
+    }
+    return slabs;
+}
+
+static bool plan_slabs(Contractor *contractor, Isa isa, GError **error) {
+    const Slabs *slabs = &contractor->slabs;
+    ContractionPass slab = contractor->pass;
+    const int64_t pieces[] = {slabs->piece, slab.extents[slabs->cut.modes[0]] % slabs->piece};
+    size_t bytes = 0;
+    for (int is_short = 0; is_short < 2 && pieces[is_short] > 0; is_short++) {
+        for (int i = 0; i < slabs->cut.count; i++)
+            slab.extents[slabs->cut.modes[i]] = i == 0 ? pieces[is_short] : 1;
+        contractor->steps[is_short] = plan_product(&slab, isa, 1, error);
+        if (!contractor->steps[is_short])
+            return false;
+        bytes = MAX(bytes, steps_scratch_bytes(contractor->steps[is_short]));
+    }
+    scratch_part(&contractor->worker_bytes, slab.input_count, sizeof(void *));
+    contractor->steps_offset = scratch_part(&contractor->worker_bytes, 1, bytes);
     return true;
 }
 
 const Contractor *contractor_new(const ContractionPass *pass, Isa isa, int threads, GError **error) {
     Arena *arena = pass->epilogue->arena;
-    ProductMethod method = pass->method == PRODUCT_BEST ? contraction_best_method(pass, isa) : pass->method;
-    Builder builder = {.pass = pass,
-                       .space = product_space(pass),
-                       .inputs = ARENA_NEW(arena, ModeArray, pass->input_count + GEMM_MAX_PARTS),
-                       .own_kernel = method == PRODUCT_BLOCKS};
-    builder.steps = steps_new(arena, &builder.space, isa, threads);
-    for (int i = 0; i < pass->input_count; i++) {
-        builder.inputs[i] = input_array(pass, i);
-        if (result_reads(pass->epilogue, i)) {
-            builder.c = builder.inputs[i];
-            builder.extra_count++;
-        }
+    Contractor *contractor = ARENA_NEW(arena, Contractor, 1);
+    contractor->pass = *pass;
+    contractor->pass.inputs = arena_copy(arena, pass->inputs, (size_t)pass->input_count * sizeof(MapOperand));
+    if (pass->method == PRODUCT_BEST)
+        contractor->pass.method = contraction_best_method(pass, isa);
+    contractor->slabs = cut_into_slabs(&contractor->pass);
+    contractor->threads = (int)MIN(threads, contractor->slabs.count);
+    if (contractor->slabs.count > 1)
+        return plan_slabs(contractor, isa, error) ? contractor : NULL;
+    contractor->steps[0] = plan_product(&contractor->pass, isa, threads, error);
+    return contractor->steps[0] ? contractor : NULL;
+}
+
+size_t contractor_scratch_bytes(const Contractor *contractor) {
+    if (contractor->slabs.count == 1)
+        return steps_scratch_bytes(contractor->steps[0]);
+    return size_multiply(contractor->worker_bytes, (size_t)contractor->threads);
+}
+
+typedef struct {
+    const Contractor *contractor;
+    char *output;
+    const void *const *inputs;
+    char *scratch;
+} Call;
+
+static int64_t byte_offset(const MapOperand *operand, ModeOrder cut, const int64_t *position) {
+    int64_t offset = 0;
+    for (int i = 0; i < cut.count; i++)
+        offset += position[i] * operand->strides[cut.modes[i]];
+    return offset * dtype_size(operand->dtype);
+}
+
+static void run_slab(const void *context, int64_t index, int worker) {
+    const Call *call = context;
+    const Contractor *contractor = call->contractor;
+    const ContractionPass *pass = &contractor->pass;
+    const ModeOrder cut = contractor->slabs.cut;
+    int64_t position[MAP_MAX_RANK] = {0};
+    for (int i = 0; i < cut.count; i++) {
+        int64_t step = i == 0 ? contractor->slabs.piece : 1, pieces = divide_up(pass->extents[cut.modes[i]], step);
+        position[i] = index % pieces * step;
+        index /= pieces;
     }
-    if (!builder.space.multiplies)
-        finish_from(&builder, NULL, 0);
-    else if (method == PRODUCT_DIRECT || __builtin_popcount(builder.space.batch) > MAX_RANK)
-        multiply_directly(&builder);
-    else if (!multiply_by_tiles(&builder, error))
-        return NULL;
-    return builder.steps;
+    char *scratch = call->scratch + (size_t)worker * contractor->worker_bytes;
+    const void **inputs = (const void **)scratch;
+    for (int i = 0; i < pass->input_count; i++)
+        inputs[i] =
+            call->inputs[i] ? (const char *)call->inputs[i] + byte_offset(&pass->inputs[i], cut, position) : NULL;
+    bool is_short = position[0] + contractor->slabs.piece > pass->extents[cut.modes[0]];
+    steps_run(contractor->steps[is_short], call->output + byte_offset(&pass->output, cut, position), inputs,
+              scratch + contractor->steps_offset);
+}
+
+void contractor_run(const Contractor *contractor, void *output, const void *const *inputs, void *scratch) {
+    if (contractor->slabs.count == 1)
+        steps_run(contractor->steps[0], output, inputs, scratch);
+    else
+        parallel_for(contractor->threads, contractor->slabs.count, run_slab,
+                     &(Call){contractor, output, inputs, scratch});
 }

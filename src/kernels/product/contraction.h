@@ -35,7 +35,8 @@ typedef struct Contractor Contractor;
  * with the error set, if it needs OpenBLAS and that is missing. PRODUCT_GEMM is not for integers. */
 const Contractor *contractor_new(const ContractionPass *pass, Isa isa, int threads, GError **error);
 
-/* For all threads together, and for the permuted copy of an operand that no two strides can walk as matrices. */
+/* For all threads together, and for the permuted copy of an operand that no two strides can walk as matrices. That of
+ * overlapping windows, as in a convolution, is made a slab at a time. */
 size_t contractor_scratch_bytes(const Contractor *contractor);
 
 /* The pointers are as for map_run. Allocates nothing. Threads may run one contractor at once, each with a scratch of

@@ -50,16 +50,23 @@ Grouping grouping_choose(const ProductSpace *space) {
     return best;
 }
 
-static int64_t least_stride(const ModeArray *array, ModeOrder order) {
-    int64_t least = INT64_MAX;
-    for (int i = 0; i < order.count; i++)
-        least = MIN(least, llabs(array->operand.strides[order.modes[i]]));
+/* What copying an element costs if the copy's runs follow the group's nearest mode. Along a small window, runs take
+ * longer to start than to copy. */
+static double run_cost(const ProductSpace *space, const ModeArray *array, ModeOrder order) {
+    enum { START_COST = 16 };
+    double least = INFINITY;
+    for (int i = 0; i < order.count; i++) {
+        int mode = order.modes[i];
+        double stride = (double)llabs(array->operand.strides[mode]);
+        least = MIN(least, stride + (array->overlaps ? START_COST / (double)space->extents[mode] : 0));
+    }
     return least;
 }
 
-ModeOrder grouping_dense_order(const Grouping *grouping, int operand, const ModeArray *array) {
+ModeOrder grouping_dense_order(const Grouping *grouping, const ProductSpace *space, int operand,
+                               const ModeArray *array) {
     Axes axes = grouping->axes[operand];
-    bool transposed = least_stride(array, axes.rows) < least_stride(array, axes.columns);
+    bool transposed = run_cost(space, array, axes.rows) < run_cost(space, array, axes.columns);
     return modes_joined(grouping->batch,
                         transposed ? modes_joined(axes.columns, axes.rows) : modes_joined(axes.rows, axes.columns));
 }

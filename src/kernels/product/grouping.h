@@ -23,7 +23,8 @@ bool axes_merge(const ProductSpace *space, const ModeArray *array, Axes axes);
 bool axes_suit(const ProductSpace *space, const ModeArray *array, Axes axes);
 
 /* The order for a permuted copy of `array`, which keeps its fastest group fastest. */
-ModeOrder grouping_dense_order(const Grouping *grouping, int operand, const ModeArray *array);
+ModeOrder grouping_dense_order(const Grouping *grouping, const ProductSpace *space, int operand,
+                               const ModeArray *array);
 
 /* For an array whose axes merge. */
 Matrices grouping_matrices(const Grouping *grouping, const ProductSpace *space, int operand, const ModeArray *array);

@@ -4,6 +4,19 @@
 
 #include <stdlib.h>
 
+/* Whether a step along one mode can land within the reach of the faster ones. */
+static bool modes_overlap(const ContractionPass *pass, const ModeArray *array) {
+    ModeOrder order = modes_by_stride(array, array->modes);
+    int64_t reach = 0;
+    for (int i = order.count - 1; i >= 0; i--) {
+        int64_t stride = llabs(array->operand.strides[order.modes[i]]);
+        if (stride != 0 && stride <= reach)
+            return true;
+        reach += stride * (pass->extents[order.modes[i]] - 1);
+    }
+    return false;
+}
+
 ModeArray input_array(const ContractionPass *pass, int input) {
     ModeArray array = {.operand = pass->inputs[input], .home = HOME_INPUT, .place = (size_t)input};
     for (int axis = 0; axis < pass->rank; axis++) {
@@ -11,6 +24,7 @@ ModeArray input_array(const ContractionPass *pass, int input) {
         if (pass->extents[axis] != 1 && (is_depth || array.operand.strides[axis] != 0))
             array.modes |= 1U << axis;
     }
+    array.overlaps = modes_overlap(pass, &array);
     return array;
 }
 

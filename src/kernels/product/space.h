@@ -18,6 +18,7 @@ typedef enum { HOME_INPUT, HOME_OUTPUT, HOME_SCRATCH } Home;
 typedef struct {
     MapOperand operand;
     AxisBits modes;
+    bool overlaps; /* as sliding windows do, so that a copy would repeat elements */
     Home home;
     size_t place; /* the number of the input, or the offset in the scratch */
 } ModeArray;

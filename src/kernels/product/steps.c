@@ -16,7 +16,7 @@ typedef struct {
 } Step;
 
 /* The scratch has the arrays, then the pointers to a step's inputs, then what its engine needs. */
-struct Contractor {
+struct Steps {
     Arena *arena;
     ProductSpace space;
     Isa isa;
@@ -26,13 +26,13 @@ struct Contractor {
     size_t array_bytes, pointer_bytes, engine_bytes;
 };
 
-Contractor *steps_new(Arena *arena, const ProductSpace *space, Isa isa, int threads) {
-    Contractor *steps = ARENA_NEW(arena, Contractor, 1);
-    *steps = (Contractor){.arena = arena, .space = *space, .isa = isa, .threads = threads};
+Steps *steps_new(Arena *arena, const ProductSpace *space, Isa isa, int threads) {
+    Steps *steps = ARENA_NEW(arena, Steps, 1);
+    *steps = (Steps){.arena = arena, .space = *space, .isa = isa, .threads = threads};
     return steps;
 }
 
-ModeArray steps_reserve(Contractor *steps, DType dtype, ModeOrder order) {
+ModeArray steps_reserve(Steps *steps, DType dtype, ModeOrder order) {
     ModeArray array = {.operand.dtype = dtype, .home = HOME_SCRATCH};
     size_t count = 1;
     for (int i = order.count - 1; i >= 0; i--) {
@@ -44,7 +44,7 @@ ModeArray steps_reserve(Contractor *steps, DType dtype, ModeOrder order) {
     return array;
 }
 
-static Step *append(Contractor *steps, const ModeArray *output, const ModeArray *inputs, int count, size_t bytes) {
+static Step *append(Steps *steps, const ModeArray *output, const ModeArray *inputs, int count, size_t bytes) {
     g_assert(steps->count < MAX_STEPS);
     Step *step = &steps->list[steps->count++];
     *step = (Step){.output = *output,
@@ -69,7 +69,7 @@ static MapOperand *operands_along(Arena *arena, const ModeArray *arrays, int cou
     return operands;
 }
 
-void steps_map(Contractor *steps, const Formula *formula, const ModeArray *output, const ModeArray *inputs, int count) {
+void steps_map(Steps *steps, const Formula *formula, const ModeArray *output, const ModeArray *inputs, int count) {
     ModeOrder order = modes_by_stride(output, output->modes);
     MapLayout layout = {.rank = order.count,
                         .output = operand_along(output, order),
@@ -81,7 +81,7 @@ void steps_map(Contractor *steps, const Formula *formula, const ModeArray *outpu
     append(steps, output, inputs, count, map_scratch_bytes(map))->map = map;
 }
 
-void steps_sum(Contractor *steps, const Formula *terms, const Formula *finish, const ModeArray *output,
+void steps_sum(Steps *steps, const Formula *terms, const Formula *finish, const ModeArray *output,
                const ModeArray *inputs, int count) {
     ModeOrder kept = modes_by_stride(output, output->modes);
     ModeOrder order = modes_joined(kept, modes_by_stride(inputs, steps->space.depth));
@@ -100,15 +100,15 @@ void steps_sum(Contractor *steps, const Formula *terms, const Formula *finish, c
     append(steps, output, inputs, count, reducer_scratch_bytes(reducer))->reducer = reducer;
 }
 
-bool steps_gemm(Contractor *steps, const GemmProblem *problem, const ModeArray arrays[GEMM_OPERANDS], GError **error) {
+bool steps_gemm(Steps *steps, const GemmProblem *problem, const ModeArray arrays[GEMM_OPERANDS], GError **error) {
     const Gemm *gemm = gemm_new(problem, steps->isa, steps->threads, error);
     if (gemm)
         append(steps, &arrays[GEMM_D], arrays, GEMM_C + 1, gemm_scratch_bytes(gemm))->gemm = gemm;
     return gemm != NULL;
 }
 
-size_t contractor_scratch_bytes(const Contractor *contractor) {
-    return size_add(size_add(contractor->array_bytes, contractor->pointer_bytes), contractor->engine_bytes);
+size_t steps_scratch_bytes(const Steps *steps) {
+    return size_add(size_add(steps->array_bytes, steps->pointer_bytes), steps->engine_bytes);
 }
 
 static void *data_of(const ModeArray *array, void *output, const void *const *inputs, char *scratch) {
@@ -117,12 +117,12 @@ static void *data_of(const ModeArray *array, void *output, const void *const *in
     return array->home == HOME_OUTPUT ? output : scratch + array->place;
 }
 
-void contractor_run(const Contractor *contractor, void *output, const void *const *inputs, void *scratch) {
-    for (const Step *step = contractor->list; step < contractor->list + contractor->count; step++) {
-        const void **from = (const void **)((char *)scratch + contractor->array_bytes);
+void steps_run(const Steps *steps, void *output, const void *const *inputs, void *scratch) {
+    for (const Step *step = steps->list; step < steps->list + steps->count; step++) {
+        const void **from = (const void **)((char *)scratch + steps->array_bytes);
         for (int i = 0; i < step->input_count; i++)
             from[i] = data_of(&step->inputs[i], output, inputs, scratch);
-        void *to = data_of(&step->output, output, inputs, scratch), *rest = (char *)from + contractor->pointer_bytes;
+        void *to = data_of(&step->output, output, inputs, scratch), *rest = (char *)from + steps->pointer_bytes;
         if (step->map)
             map_run(step->map, to, from, rest);
         else if (step->reducer)
