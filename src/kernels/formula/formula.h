@@ -1,4 +1,4 @@
-/* What a map computes for each element: an expression over its inputs, in one compute dtype. */
+/* What a map computes for each element: an expression over its inputs. */
 #pragma once
 
 #include "kernels/formula/primitive.h"
@@ -8,8 +8,9 @@ typedef enum { TERM_INPUT, TERM_CONSTANT, TERM_PRIMITIVE } TermKind;
 typedef struct Term Term;
 struct Term {
     TermKind kind;
-    int index;  /* how many terms were made before it; its arguments are among those */
-    Term *next; /* the one made after it */
+    int index;   /* how many terms were made before it; its arguments are among those */
+    Term *next;  /* the one made after it */
+    DType dtype; /* that it is computed in, or that an input or a constant is rounded to */
     int input;
     Scalar constant;
     Primitive primitive;
@@ -20,7 +21,7 @@ struct Term {
 
 typedef struct {
     Arena *arena;
-    DType compute; /* inputs and constants are rounded to it; never a 16-bit float if there is a primitive */
+    DType compute; /* of each term that is given none; never a 16-bit float if there is a primitive */
     int count;
     Term *first;
     const Term *result; /* set it last; it is rounded once, to the output's dtype */
@@ -42,6 +43,18 @@ const Term *formula_binary(Formula *formula, Primitive primitive, const Term *x,
 
 /* scale * x. For real floats the step that uses it multiplies, so it costs no pass of its own. */
 const Term *formula_scaled(Formula *formula, Scalar scale, const Term *x);
+
+/* The same in a dtype of the term's own. A primitive's arguments have that dtype too, or are comparisons; only a
+ * selection, which moves bits, takes a 16-bit float. */
+const Term *formula_input_in(Formula *formula, DType dtype, int input);
+const Term *formula_constant_in(Formula *formula, DType dtype, Scalar value);
+const Term *formula_apply_in(Formula *formula, DType dtype, Primitive primitive, const Term *const *arguments);
+
+/* x in another dtype, as convert() gives it. */
+const Term *formula_convert(Formula *formula, DType dtype, const Term *x);
+
+/* Whether every term has this dtype. */
+bool formula_is_all_in(const Formula *formula, DType dtype);
 
 /* Whether it is a comparison, whose value is 0 or 1. */
 bool term_is_bool(const Term *term);

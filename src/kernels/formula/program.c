@@ -2,6 +2,8 @@
 
 #include "kernels/convert.h"
 
+#include <string.h>
+
 typedef enum { IN_INPUT, IN_CONSTANT, IN_REGISTER, IN_OUTPUT } Storage;
 
 /* Where a block of values lies. A register is a block of scratch space. */
@@ -33,13 +35,17 @@ typedef struct {
     const Formula *formula;
     const DType *inputs;
     Isa isa;
-    DType working; /* of the registers: the compute dtype, or a 16-bit float if one loop does everything */
+    DType half; /* the 16-bit float in which one loop does everything, or DTYPE_NONE */
     Program *program;
     int *uses;           /* by term: how many steps have yet to read it */
     Location *locations; /* by term */
     bool *placed;        /* by term: whether its location is set */
     int *free_registers, free_count;
 } Compiler;
+
+static DType working_dtype(const Compiler *compiler, const Term *term) {
+    return compiler->half ? compiler->half : term->dtype;
+}
 
 /* What a step reads for this argument, once it has taken over any scaling. */
 static const Term *unscaled(const Term *term) {
@@ -96,18 +102,18 @@ static Location input_location(const Compiler *compiler, int input) {
     return (Location){.storage = IN_INPUT, .index = input, .size = dtype_size(compiler->inputs[input])};
 }
 
-static Location place_input(Compiler *compiler, int input) {
-    DType dtype = compiler->inputs[input];
-    Location source = input_location(compiler, input);
-    return dtype == compiler->working
-               ? source
-               : emit_conversion(compiler, source, dtype, new_register(compiler), compiler->working);
+static Location place_input(Compiler *compiler, const Term *term) {
+    DType dtype = compiler->inputs[term->input], working = working_dtype(compiler, term);
+    Location source = input_location(compiler, term->input);
+    return dtype == working ? source : emit_conversion(compiler, source, dtype, new_register(compiler), working);
 }
 
-static Location place_constant(const Compiler *compiler, Scalar value) {
-    void *block = arena_alloc(compiler->formula->arena, (size_t)compiler->program->register_bytes);
-    for (int i = 0; i < PROGRAM_BLOCK; i++)
-        dtype_store(compiler->working, block, i, value);
+static Location place_constant(const Compiler *compiler, const Term *term) {
+    size_t size = (size_t)dtype_size(term->dtype);
+    char *block = arena_alloc(compiler->formula->arena, PROGRAM_BLOCK * size);
+    dtype_store(term->dtype, block, 0, term->constant);
+    for (size_t filled = size; filled < PROGRAM_BLOCK * size; filled *= 2)
+        memcpy(block + filled, block, filled);
     return (Location){.storage = IN_CONSTANT, .constant = block};
 }
 
@@ -116,13 +122,13 @@ static Location locate(Compiler *compiler, const Term *term) {
     if (!compiler->placed[term->index]) {
         compiler->placed[term->index] = true;
         compiler->locations[term->index] =
-            term->kind == TERM_INPUT ? place_input(compiler, term->input) : place_constant(compiler, term->constant);
+            term->kind == TERM_INPUT ? place_input(compiler, term) : place_constant(compiler, term);
     }
     return compiler->locations[term->index];
 }
 
 static DType located_dtype(const Compiler *compiler, const Term *term) {
-    return term_is_bool(term) ? DTYPE_BOOL : compiler->working;
+    return term_is_bool(term) ? DTYPE_BOOL : working_dtype(compiler, term);
 }
 
 static DType argument_dtype(Primitive primitive, int argument, DType working) {
@@ -131,7 +137,7 @@ static DType argument_dtype(Primitive primitive, int argument, DType working) {
 
 /* Where a loop finds the term as `dtype`. Sets `temporary` if that is a register which only this step reads. */
 static Location locate_as(Compiler *compiler, const Term *term, DType dtype, bool *temporary) {
-    if (term->kind == TERM_INPUT && compiler->inputs[term->input] == dtype)
+    if (term->kind == TERM_INPUT && compiler->inputs[term->input] == dtype && dtype_holds(term->dtype, dtype))
         return input_location(compiler, term->input);
     Location location = locate(compiler, term);
     DType own = located_dtype(compiler, term);
@@ -149,27 +155,40 @@ static void release(Compiler *compiler, const Term *term) {
         free_register(compiler, location);
 }
 
-static const void *scales_of(const Formula *formula, Call call) {
+static const void *scales_of(const Formula *formula, DType dtype, Call call) {
     void *scales = ARENA_NEW(formula->arena, Scalar, MAX_ARITY);
     bool any = false;
     for (int i = 0; i < call.arity; i++) {
         const Term *argument = call.arguments[i];
         any |= argument->is_scaling;
-        dtype_store(formula->compute, scales, i, argument->is_scaling ? argument->arguments[0]->constant : 1);
+        dtype_store(dtype, scales, i, argument->is_scaling ? argument->arguments[0]->constant : 1);
     }
     return any ? scales : NULL;
 }
 
+static bool is_conversion(const Term *term) {
+    return term->primitive == PRIMITIVE_IDENTITY && term->arguments[0]->dtype != term->dtype;
+}
+
+static void emit_cast(Compiler *compiler, const Term *term, bool into_output) {
+    const Term *x = term->arguments[0];
+    Location from = locate(compiler, x), to = into_output ? (Location){.storage = IN_OUTPUT} : new_register(compiler);
+    compiler->locations[term->index] = emit_conversion(compiler, from, located_dtype(compiler, x), to, term->dtype);
+    compiler->placed[term->index] = true;
+    release(compiler, x);
+}
+
 static void emit_primitive(Compiler *compiler, const Term *term, bool into_output) {
     Call call = call_for(&term);
-    Step step = {.loop = primitive_loop(call.primitive, compiler->working, compiler->isa),
-                 .arguments = {.scales = scales_of(compiler->formula, call), .single = NO_SINGLE},
-                 .walks_rows = primitive_walks_rows(call.primitive, compiler->working),
+    DType working = working_dtype(compiler, term);
+    Step step = {.loop = primitive_loop(call.primitive, working, compiler->isa),
+                 .arguments = {.scales = scales_of(compiler->formula, term->dtype, call), .single = NO_SINGLE},
+                 .walks_rows = primitive_walks_rows(call.primitive, working),
                  .arity = call.arity};
     bool temporary[MAX_ARITY] = {0};
     for (int i = 0; i < call.arity; i++)
-        step.from[i] = locate_as(compiler, unscaled(call.arguments[i]),
-                                 argument_dtype(call.primitive, i, compiler->working), &temporary[i]);
+        step.from[i] =
+            locate_as(compiler, unscaled(call.arguments[i]), argument_dtype(call.primitive, i, working), &temporary[i]);
     step.to = into_output ? (Location){.storage = IN_OUTPUT} : new_register(compiler);
     for (int i = 0; i < call.arity; i++) {
         release(compiler, unscaled(call.arguments[i]));
@@ -183,7 +202,8 @@ static void emit_primitive(Compiler *compiler, const Term *term, bool into_outpu
 
 /* Whether the formula is one loop whose numbers, in and out, all have the same 16-bit dtype. */
 static bool fuses(const Formula *formula, const DType *inputs, DType output) {
-    if (formula->result->kind != TERM_PRIMITIVE || formula->compute != DTYPE_FLOAT32 || !dtype_in(output, DTYPES_HALF))
+    if (formula->result->kind != TERM_PRIMITIVE || !dtype_in(output, DTYPES_HALF) ||
+        !formula_is_all_in(formula, DTYPE_FLOAT32))
         return false;
     Call call = call_for(&formula->result);
     for (int i = 0; i < call.arity; i++) {
@@ -197,7 +217,7 @@ static bool fuses(const Formula *formula, const DType *inputs, DType output) {
 static void compile(Compiler *compiler, DType output) {
     const Term *result = compiler->formula->result;
     const Location out = {.storage = IN_OUTPUT};
-    if (result->kind == TERM_INPUT && dtype_holds(compiler->working, compiler->inputs[result->input])) {
+    if (result->kind == TERM_INPUT && dtype_holds(result->dtype, compiler->inputs[result->input])) {
         DType dtype = compiler->inputs[result->input];
         emit_conversion(compiler, input_location(compiler, result->input), dtype, out, output);
         compiler->program->copied_input = dtype == output ? result->input : -1;
@@ -207,7 +227,8 @@ static void compile(Compiler *compiler, DType output) {
     DType result_dtype = located_dtype(compiler, result);
     for (int index = 0; index <= result->index; index++)
         if (terms[index]->kind == TERM_PRIMITIVE && compiler->uses[index] > 0)
-            emit_primitive(compiler, terms[index], terms[index] == result && result_dtype == output);
+            (is_conversion(terms[index]) ? emit_cast : emit_primitive)(
+                compiler, terms[index], terms[index] == result && result_dtype == output);
     Location value = locate(compiler, result);
     if (value.storage != IN_OUTPUT)
         emit_conversion(compiler, value, result_dtype, out, output);
@@ -221,19 +242,25 @@ static bool needs_blocks(const Program *program) {
     return program->step_count > 1;
 }
 
+static int widest_term(const Formula *formula) {
+    int size = 0;
+    for (const Term *term = formula->first; term; term = term->next)
+        size = MAX(size, dtype_size(term->dtype));
+    return size;
+}
+
 Program *program_new(const Formula *formula, const DType *inputs, DType output, Isa isa) {
     Arena *arena = formula->arena;
-    DType working = fuses(formula, inputs, output) ? output : formula->compute;
     int most_steps = formula->count * (1 + MAX_ARITY) + 1; /* each argument may need a conversion */
     Program *program = ARENA_NEW(arena, Program, 1);
     *program = (Program){.steps = ARENA_NEW(arena, Step, most_steps),
                          .copied_input = -1,
                          .output_size = dtype_size(output),
-                         .register_bytes = (int64_t)PROGRAM_BLOCK * dtype_size(working)};
+                         .register_bytes = (int64_t)PROGRAM_BLOCK * widest_term(formula)};
     Compiler compiler = {.formula = formula,
                          .inputs = inputs,
                          .isa = isa,
-                         .working = working,
+                         .half = fuses(formula, inputs, output) ? output : DTYPE_NONE,
                          .program = program,
                          .uses = ARENA_NEW(arena, int, formula->count),
                          .locations = ARENA_NEW(arena, Location, formula->count),

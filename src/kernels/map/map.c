@@ -108,8 +108,8 @@ static size_t touched_bytes(const Nest *nest) {
     return total;
 }
 
-static bool should_stream(const Map *map) {
-    return !map->output.stage && touched_bytes(&map->nest) >= STREAMED_BYTES &&
+static bool should_stream(const Map *map, const MapLayout *layout) {
+    return !map->output.stage && (layout->streams || touched_bytes(&map->nest) >= STREAMED_BYTES) &&
            box_volume(map->nest.run_rank, map->nest.tile) * map->output.element_size >= STREAMED_RUN_BYTES;
 }
 
@@ -172,7 +172,7 @@ const Map *map_new(const Formula *formula, const MapLayout *layout, Isa isa, int
     if (prefers_single_rows(map))
         map->nest.run_rank = 1;
     plan_accesses(map, arena, isa);
-    if (should_stream(map)) {
+    if (should_stream(map, layout)) {
         map->streaming = move_kernels(layout->output.dtype, isa);
         plan_prefetches(map);
     }

@@ -18,6 +18,7 @@ typedef struct {
     MapOperand output; /* no two of its elements share an address, and it overlaps no input */
     MapOperand *inputs;
     int input_count;
+    bool streams; /* it is a piece of a job so large that the output should bypass the cache */
 } MapLayout;
 
 /* For inputs that have the output's rank and extents. Their data is not needed. */

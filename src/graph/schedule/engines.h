@@ -1,0 +1,25 @@
+/* One way to prepare and to run an operation, whichever engine it takes. */
+#pragma once
+
+#include "graph/evaluation.h"
+#include "graph/schedule/operation.h"
+
+typedef struct {
+    const void *engine;
+    size_t scratch_bytes;
+} Prepared;
+
+/* What a running engine is given. */
+typedef struct {
+    const Operation *operation;
+    void **operands;
+    void *scratch;
+    int64_t bad_index; /* set if it fails */
+} EngineCall;
+
+/* False, with the error set, as for fused_evaluation. The operation need not outlive the call. */
+bool engine_prepare(Arena *arena, const Operation *operation, const FusedOptions *options, Prepared *prepared,
+                    GError **error);
+
+/* False for a bad index. */
+bool engine_run(const Prepared *prepared, EngineCall *call);

@@ -1,0 +1,104 @@
+#include "graph/schedule/fusion.h"
+
+#include "graph/kinds.h"
+
+enum {
+    NO_OWNER = 0,
+    MANY_OWNERS = -1,
+    TINY = 2048,             /* elements; computing a few of them again costs less than a call of an engine */
+    LARGE_PATTERN = 4 << 20, /* elements */
+    PATTERN_GROWTH = 64,
+    PATTERN_STEPS = 16,
+    LARGE_FOLD = 256 << 10, /* terms */
+    FEW_RESULTS = 16,
+    REPEATED_STEPS = 64,
+};
+
+typedef struct {
+    /* Of the maps and views that lead to it. */
+    int steps; /* a shared one counts each time; it saturates */
+    bool calls_function;
+    int64_t largest_leaf;
+
+    /* Of its users. */
+    int owner; /* numbers the formula that they are all in */
+    bool is_spread;
+    bool is_folded_whole;
+} Facts;
+
+static bool is_lazy(const GraphNode *node) {
+    return node_is(node, KIND_MAP) || node_is(node, KIND_VIEW);
+}
+
+static void learn_from_arguments(Facts *all, const GraphNode *node) {
+    Facts *facts = &all[node->index];
+    if (!is_lazy(node)) {
+        facts->largest_leaf = node_elements(node);
+        return;
+    }
+    if (node_is(node, KIND_MAP)) {
+        Primitive primitive = step_details(node)->primitive;
+        facts->steps = primitive != PRIMITIVE_IDENTITY;
+        facts->calls_function = primitive_def(primitive)->roundings > 1;
+    }
+    for (int i = 0; i < node->argument_count; i++) {
+        const Facts *argument = &all[node->arguments[i]->index];
+        facts->steps = MIN(facts->steps + argument->steps, REPEATED_STEPS + 1);
+        facts->calls_function |= argument->calls_function;
+        facts->largest_leaf = MAX(facts->largest_leaf, argument->largest_leaf);
+    }
+}
+
+/* A pattern that a few quick steps make from much smaller tensors, such as a causal mask, is never worth its memory.
+ * Nor is what a fold with too few results for a stage reads. */
+static bool is_better_repeated(const Facts *facts, const GraphNode *node) {
+    int64_t elements = node_elements(node);
+    bool is_pattern = elements >= LARGE_PATTERN && facts->largest_leaf <= elements / PATTERN_GROWTH &&
+                      facts->steps <= PATTERN_STEPS && !facts->calls_function;
+    return is_pattern || (facts->is_folded_whole && !facts->is_spread && facts->steps <= REPEATED_STEPS);
+}
+
+static void claim(Facts *facts, int owner) {
+    facts->owner = facts->owner == NO_OWNER || facts->owner == owner ? owner : MANY_OWNERS;
+}
+
+static bool folds_whole(const GraphNode *node, const GraphNode *argument) {
+    return (node_is(node, KIND_REDUCE) || node_is(node, KIND_CONTRACT)) && node_elements(node) < FEW_RESULTS &&
+           node_elements(argument) >= LARGE_FOLD;
+}
+
+/* A view copies the expression under it, so that is a formula of its own. */
+static void tell_arguments(Facts *all, const GraphNode *node, bool is_stored, int *owners) {
+    const Facts *facts = &all[node->index];
+    int64_t elements = node_elements(node);
+    int owner = is_stored ? ++*owners : facts->owner;
+    for (int i = 0; i < node->argument_count; i++) {
+        const GraphNode *argument = node->arguments[i];
+        Facts *told = &all[argument->index];
+        claim(told, node_is(node, KIND_MAP) ? owner : ++*owners);
+        told->is_spread |= is_lazy(node) && elements > MAX(TINY, node_elements(argument));
+        told->is_folded_whole |= is_lazy(node) ? facts->is_folded_whole && !is_stored : folds_whole(node, argument);
+    }
+}
+
+bool *fusion_choose_stored(const Computation *computation, const bool *needed) {
+    const Graph *graph = computation->graph;
+    bool *stored = ARENA_NEW(graph->arena, bool, graph->count);
+    g_autofree Facts *all = g_new0(Facts, graph->count);
+    int owners = 0;
+    for (int index = 0; index < graph->count; index++)
+        if (needed[index])
+            learn_from_arguments(all, graph->nodes[index]);
+    for (int i = 0; i < computation->output_count; i++)
+        claim(&all[computation->results[i]->index], ++owners);
+    for (int index = graph->count - 1; index >= 0; index--) {
+        const GraphNode *node = graph->nodes[index];
+        if (!needed[index])
+            continue;
+        const Facts *facts = &all[index];
+        stored[index] =
+            is_lazy(node) && (facts->owner == MANY_OWNERS || facts->is_spread) && !is_better_repeated(facts, node);
+        tell_arguments(all, node, stored[index], &owners);
+    }
+    return stored;
+}

@@ -1,0 +1,239 @@
+/* One pass over the list. An operation merges with each open group that it reads from, or else closes that group. No
+ * one reads from an open group, so merging them never makes a cycle. */
+#include "graph/schedule/groups.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_OPERATIONS = 1024, /* of a group */
+    MOST_WRITERS = 32,      /* of a buffer that is followed */
+    MOST_INPUTS = 64,       /* of a reader that follows any */
+    SMALL_GROUP = 4096,     /* elements, here and below; it stays in the cache anyway */
+    LARGE_POINT = 256 << 10,
+    FEW_POINTS = 8,
+    COMPARABLE = 4, /* a ratio of sizes */
+};
+
+Turns digit_turns(int64_t distance, int64_t stride, int64_t extent) {
+    int64_t turn = stride * extent, rest = (distance % turn + turn) % turn;
+    rest -= rest >= stride ? turn : 0;
+    return (Turns){(distance - rest) / turn, rest};
+}
+
+/* The part of an access's addresses that lies below a digit. */
+typedef struct {
+    int64_t stride, extent; /* the digit's */
+    double least, most;
+} Below;
+
+static void add_loop(Below *below, int64_t stride, int64_t extent) {
+    if (extent <= 1)
+        return;
+    double reach = (double)digit_turns(stride, below->stride, below->extent).rest * (double)(extent - 1);
+    *(reach < 0 ? &below->least : &below->most) += reach;
+}
+
+/* Whether no other loop of the operation carries into the digit. */
+static bool sets_digit(const Operation *operation, const Access *access, Digit digit, int64_t extent) {
+    int64_t stride = digit_stride(access, digit);
+    double start = (double)digit_turns(access->offset, stride, extent).rest;
+    Below below = {stride, extent, start, start};
+    for (int axis = 0; axis < operation->rank; axis++)
+        add_loop(&below, access->strides[axis], axis == digit.axis ? digit.unit : operation->extents[axis]);
+    add_loop(&below, access->own_stride, access->own_extent);
+    return below.least >= 0 && below.most < (double)stride;
+}
+
+/* An axis of a merged group: a part of one axis of each of the two, the reader's and the writer's. */
+typedef struct {
+    int64_t extent;
+    Digit within[2];
+} Shared;
+
+enum { READER, WRITER };
+
+typedef struct {
+    Group *groups[2];
+    Shared axes[STAGE_MAX_AXES];
+    int count;
+    bool has_started;
+} Merger;
+
+static Digit narrowed(const Operation *operation, Digit within) {
+    Digit digit = operation->digits[within.axis];
+    return (Digit){digit.axis, digit.unit * within.unit};
+}
+
+/* The digits of the buffer that an axis of each group covers. */
+static void propose_axes(Merger *merger, const Operation *reader, const Access *read, const Operation *writer) {
+    const Group *reading = merger->groups[READER], *writing = merger->groups[WRITER];
+    for (int r = 0; r < reading->axis_count; r++) {
+        for (int w = 0; w < writing->axis_count && merger->count < STAGE_MAX_AXES; w++) {
+            int64_t read_low = digit_stride(read, reader->digits[r]), read_high = read_low * reading->extents[r];
+            int64_t write_low = digit_stride(operation_output(writer), writer->digits[w]);
+            int64_t write_high = write_low * writing->extents[w];
+            int64_t low = MAX(read_low, write_low), high = MIN(read_high, write_high);
+            if (read_low > 0 && write_low > 0 && high > low && high % low == 0 && low % read_low == 0 &&
+                low % write_low == 0 && read_high % high == 0 && write_high % high == 0)
+                merger->axes[merger->count++] = (Shared){high / low, {{r, low / read_low}, {w, low / write_low}}};
+        }
+    }
+    merger->has_started = true;
+}
+
+static void keep_shared_axes(Merger *merger, const Operation *reader, const Access *read, const Operation *writer) {
+    const Access *written = operation_output(writer);
+    int kept = 0;
+    for (int i = 0; i < merger->count; i++) {
+        Shared axis = merger->axes[i];
+        Digit reads = narrowed(reader, axis.within[READER]), writes = narrowed(writer, axis.within[WRITER]);
+        if (digit_stride(read, reads) > 0 && digit_stride(read, reads) == digit_stride(written, writes) &&
+            sets_digit(reader, read, reads, axis.extent) && sets_digit(writer, written, writes, axis.extent))
+            merger->axes[kept++] = axis;
+    }
+    merger->count = kept;
+}
+
+static const Writer *unsettled_writers(const Access *read) {
+    return read->buffer->is_settled ? NULL : read->buffer->writers;
+}
+
+static void find_shared_axes(Merger *merger, const Operation *reader) {
+    for (const Access *read = reader->operands; read < operation_output(reader); read++) {
+        for (const Writer *writer = unsettled_writers(read); writer; writer = writer->next) {
+            if (writer->operation->group != merger->groups[WRITER])
+                continue;
+            if (!merger->has_started)
+                propose_axes(merger, reader, read, writer->operation);
+            keep_shared_axes(merger, reader, read, writer->operation);
+        }
+    }
+}
+
+static double points_of(const Group *group) {
+    double points = 1;
+    for (int axis = 0; axis < group->axis_count; axis++)
+        points *= (double)group->extents[axis];
+    return points;
+}
+
+/* A group gives up axes only for another of comparable size, and only while its smallest tile stays small. */
+static bool repays(const Merger *merger) {
+    double points = 1, elements = 0, point_before = 0;
+    for (int i = 0; i < merger->count; i++)
+        points *= (double)merger->axes[i].extent;
+    for (int side = READER; side <= WRITER; side++) {
+        const Group *group = merger->groups[side], *other = merger->groups[!side];
+        if (points < points_of(group) && group->elements > COMPARABLE * other->elements)
+            return false;
+        elements = MAX(elements, group->elements);
+        point_before = MAX(point_before, group->elements / points_of(group));
+    }
+    return merger->count > 0 &&
+           (elements / points <= LARGE_POINT || (points >= FEW_POINTS && elements / points <= 2 * point_before));
+}
+
+static void merge(const Merger *merger) {
+    Group *kept = merger->groups[WRITER], *ended = merger->groups[READER];
+    for (int side = READER; side <= WRITER; side++) {
+        for (Operation *member = merger->groups[side]->first; member; member = member->next_in_group) {
+            Digit digits[STAGE_MAX_AXES];
+            for (int i = 0; i < merger->count; i++)
+                digits[i] = narrowed(member, merger->axes[i].within[side]);
+            for (int i = 0; i < merger->count; i++)
+                member->digits[i] = digits[i];
+            member->group = kept;
+        }
+    }
+    kept->axis_count = merger->count;
+    for (int i = 0; i < merger->count; i++)
+        kept->extents[i] = merger->axes[i].extent;
+    kept->last->next_in_group = ended->first;
+    kept->last = ended->last;
+    kept->size += ended->size;
+    kept->elements = MAX(kept->elements, ended->elements);
+}
+
+static void merge_or_close(const Operation *reader, Group *writing) {
+    Merger merger = {.groups = {reader->group, writing}};
+    if (reader->group->size + writing->size <= MOST_OPERATIONS &&
+        MAX(reader->group->elements, writing->elements) > SMALL_GROUP)
+        find_shared_axes(&merger, reader);
+    if (repays(&merger))
+        merge(&merger);
+    else
+        writing->is_closed = true;
+}
+
+static Group *largest_open_source(const Operation *reader) {
+    Group *largest = NULL;
+    for (const Access *read = reader->operands; read < operation_output(reader); read++) {
+        for (const Writer *writer = unsettled_writers(read); writer; writer = writer->next) {
+            Group *group = writer->operation->group;
+            if (!group->is_closed && group != reader->group && (!largest || group->elements > largest->elements))
+                largest = group;
+        }
+    }
+    return largest;
+}
+
+/* The limits keep the pass linear. */
+static void settle_crowded_inputs(const Operation *reader) {
+    for (const Access *read = reader->operands; read < operation_output(reader); read++) {
+        if (read->buffer->writer_count <= MOST_WRITERS && reader->input_count <= MOST_INPUTS)
+            continue;
+        for (const Writer *writer = unsettled_writers(read); writer; writer = writer->next)
+            writer->operation->group->is_closed = true;
+        read->buffer->is_settled = read->buffer->writers != NULL;
+    }
+}
+
+static void start_group(Arena *arena, Operation *operation) {
+    Group *group = operation->group = ARENA_NEW(arena, Group, 1);
+    *group = (Group){.first = operation, .last = operation, .size = 1};
+    for (int axis = 0; axis < operation->rank && group->axis_count < STAGE_MAX_AXES; axis++) {
+        if (operation->extents[axis] <= 1 || operation->whole >> axis & 1U)
+            continue;
+        operation->digits[group->axis_count] = (Digit){axis, 1};
+        group->extents[group->axis_count++] = operation->extents[axis];
+    }
+    for (int i = 0; i < operation->operand_count; i++)
+        group->elements = MAX(group->elements, access_elements(operation, &operation->operands[i]));
+}
+
+static void link_in_order(const Operations *operations) {
+    for (guint index = 0; index < operations->list->len; index++)
+        operation_at(operations, index)->group->first = NULL;
+    for (guint index = 0; index < operations->list->len; index++) {
+        Operation *operation = operation_at(operations, index);
+        Group *group = operation->group;
+        *(group->first ? &group->last->next_in_group : &group->first) = operation;
+        group->last = operation;
+        operation->next_in_group = NULL;
+    }
+}
+
+/* Forwarding has changed the writers, and each reader must see only those before it. */
+static void forget_writers(const Operation *operation) {
+    for (int i = 0; i < operation->operand_count; i++) {
+        operation->operands[i].buffer->writers = NULL;
+        operation->operands[i].buffer->writer_count = 0;
+    }
+}
+
+void form_groups(const Operations *operations) {
+    for (guint index = 0; index < operations->list->len; index++)
+        forget_writers(operation_at(operations, index));
+    for (guint index = 0; index < operations->list->len; index++) {
+        Operation *operation = operation_at(operations, index);
+        start_group(operations->arena, operation);
+        settle_crowded_inputs(operation);
+        for (Group *source; (source = largest_open_source(operation));)
+            merge_or_close(operation, source);
+        for (int i = operation->input_count; i < operation->operand_count; i++) {
+            buffer_add_writer(operations->arena, operation->operands[i].buffer, operation);
+            operation->operands[i].buffer->is_settled = false;
+        }
+    }
+    link_in_order(operations);
+}

@@ -1,0 +1,347 @@
+#include "graph/schedule/lower.h"
+
+#include "graph/schedule/fusion.h"
+#include "graph/schedule/value.h"
+
+enum { LARGEST_VIEWED_VALUE = 48 }; /* parts; a view copies them all */
+
+typedef struct {
+    const Computation *computation;
+    Operations *operations;
+    Arena *arena;
+    Values values;
+    Value **of_node;
+} Lowering;
+
+static Value *argument_value(const Lowering *lowering, const GraphNode *node, int argument) {
+    return lowering->of_node[node->arguments[argument]->index];
+}
+
+static DType arithmetic_dtype(const GraphNode *node) {
+    return dtype_traits(node->dtype)->arithmetic;
+}
+
+/* An operation that loops over the axes of `shape`. */
+static Operation operation_over(EngineId engine, const GraphNode *node, const GraphNode *shape) {
+    Operation operation = {.engine = engine, .node = node, .rank = shape->rank};
+    for (int axis = 0; axis < shape->rank; axis++)
+        operation.extents[axis] = node_extent(shape, axis);
+    return operation;
+}
+
+static Access row_major(Buffer *buffer, const GraphNode *shape) {
+    Access access = {.buffer = buffer};
+    int64_t stride = 1;
+    for (int axis = shape->rank - 1; axis >= 0; stride *= node_extent(shape, axis--))
+        access.strides[axis] = node_extent(shape, axis) > 1 ? stride : 0;
+    return access;
+}
+
+static Access temporary_for(const Lowering *lowering, const GraphNode *node, DType dtype) {
+    return row_major(buffer_new(lowering->arena, dtype, node_elements(node)), node);
+}
+
+static Buffer *literal_buffer(const Lowering *lowering, DType dtype, int64_t elements, const void *data) {
+    Buffer *buffer = buffer_new(lowering->arena, dtype, elements);
+    buffer->home = HOME_LITERAL;
+    buffer->data = data;
+    return buffer;
+}
+
+/* Drops a map's axes of extent 1, and joins those that continue one another in every operand. */
+static void simplify_axes(Operation *map) {
+    int rank = 0;
+    for (int axis = 0; axis < map->rank; axis++) {
+        int64_t extent = map->extents[axis];
+        if (extent == 1)
+            continue;
+        bool continues = rank > 0;
+        for (int i = 0; continues && i < map->operand_count; i++)
+            continues = map->operands[i].strides[rank - 1] == map->operands[i].strides[axis] * extent;
+        rank += !continues;
+        map->extents[rank - 1] = continues ? map->extents[rank - 1] * extent : extent;
+        for (int i = 0; i < map->operand_count; i++)
+            map->operands[i].strides[rank - 1] = map->operands[i].strides[axis];
+    }
+    for (; map->rank > rank; map->rank--)
+        for (int i = 0; i < map->operand_count; i++)
+            map->operands[i].strides[map->rank - 1] = 0;
+}
+
+static void write_value(Lowering *lowering, Value *value, const GraphNode *shape, Access to) {
+    if (node_elements(shape) == 0)
+        return;
+    if (value->kind == VALUE_CONVERSION && value->dtype == to.buffer->dtype)
+        value = value->arguments[0];
+    Compiled compiled = value_compile(&lowering->values, value, value->dtype, shape->rank);
+    Operation map = operation_over(ENGINE_MAP, NULL, shape);
+    map.formula = compiled.formula;
+    map.input_count = compiled.input_count;
+    map.value_dtype = value->dtype;
+    map.copies = value->kind == VALUE_LOAD;
+    simplify_axes(operations_add(lowering->operations, map, compiled.inputs, to));
+}
+
+static Value *store_as(Lowering *lowering, Value *value, const GraphNode *node, DType dtype) {
+    Access buffer = temporary_for(lowering, node, dtype);
+    write_value(lowering, value, node, buffer);
+    return value_load(&lowering->values, &buffer, node->rank);
+}
+
+/* For an engine that takes no formula. DTYPE_NONE accepts the dtype that it has. */
+static Access argument_access(Lowering *lowering, const GraphNode *node, int argument, DType dtype) {
+    Value *value = argument_value(lowering, node, argument);
+    dtype = dtype ? dtype : value->dtype;
+    if (value->kind == VALUE_CONSTANT) {
+        Scalar *element = ARENA_NEW(lowering->arena, Scalar, 1);
+        dtype_store(dtype, element, 0, value->constant);
+        return (Access){.buffer = literal_buffer(lowering, dtype, 1, element)};
+    }
+    if (value->kind != VALUE_LOAD || value->dtype != dtype)
+        value = store_as(lowering, value, node->arguments[argument], dtype);
+    return value_access(value, node->rank);
+}
+
+/* Takes an axis out of the operation's loops. */
+static Access owning_axis(Access access, const GraphNode *shape, int axis) {
+    access.own_extent = node_extent(shape, axis);
+    access.own_stride = access.strides[axis];
+    access.strides[axis] = 0;
+    return access;
+}
+
+/* Adds an operation that fills a new buffer with the node's value. */
+static Value *produce(Lowering *lowering, Operation operation, const Access *inputs) {
+    Access output = temporary_for(lowering, operation.node, operation.value_dtype);
+    operations_add(lowering->operations, operation, inputs, output);
+    return value_load(&lowering->values, &output, operation.node->rank);
+}
+
+static Value *lower_input(Lowering *lowering, const GraphNode *node) {
+    int number = source_details(node)->input;
+    Access access = {.buffer = buffer_new(lowering->arena, node->dtype, node_elements(node))};
+    access.buffer->home = HOME_INPUT;
+    access.buffer->number = number;
+    for (int axis = 0; axis < node->rank; axis++)
+        access.strides[axis] = node_extent(node, axis) > 1 ? lowering->computation->inputs[number].strides[axis] : 0;
+    return value_load(&lowering->values, &access, node->rank);
+}
+
+static Value *lower_source(Lowering *lowering, const GraphNode *node) {
+    const SourceDetails *details = source_details(node);
+    Scalar constant;
+    if (node_constant(node, &constant))
+        return value_constant(&lowering->values, node->dtype, constant);
+    if (details->of == SOURCE_OF_INPUT)
+        return lower_input(lowering, node);
+    if (details->of == SOURCE_OF_LITERAL) {
+        Access access = row_major(literal_buffer(lowering, node->dtype, node_elements(node), details->data), node);
+        return value_load(&lowering->values, &access, node->rank);
+    }
+    g_assert(details->of == SOURCE_OF_IOTA);
+    Operation iota = operation_over(ENGINE_IOTA, node, node);
+    iota.whole = 1;
+    iota.value_dtype = DTYPE_INT64;
+    return produce(lowering, iota, NULL);
+}
+
+static Value *lower_map(Lowering *lowering, const GraphNode *node) {
+    const StepDetails *details = step_details(node);
+    Value *arguments[MAX_ARITY] = {0};
+    for (int i = 0; i < node->argument_count; i++)
+        arguments[i] = argument_value(lowering, node, i);
+    DType of = node->arguments[node->argument_count - 1]->dtype;
+    return details->primitive == PRIMITIVE_IDENTITY
+               ? value_cast(&lowering->values, argument_value(lowering, node, 0), of, node->dtype, details->mode)
+               : value_step(&lowering->values, details->primitive, of, arguments);
+}
+
+static Value *lower_view(Lowering *lowering, const GraphNode *node) {
+    Value *x = argument_value(lowering, node, 0);
+    Value *viewed = x->size <= LARGEST_VIEWED_VALUE ? value_view(&lowering->values, x, node) : NULL;
+    return viewed ? viewed : value_view(&lowering->values, store_as(lowering, x, node->arguments[0], x->dtype), node);
+}
+
+/* The node's own dtype where that loses nothing of its arguments, so that moving them keeps every bit. */
+static DType dtype_for_moving(const Lowering *lowering, const GraphNode *node) {
+    for (int i = 0; i < node->argument_count; i++)
+        if (node->arguments[i]->dtype == node->dtype &&
+            !dtype_holds(node->dtype, argument_value(lowering, node, i)->dtype))
+            return arithmetic_dtype(node);
+    return node->dtype;
+}
+
+static Value *lower_concat(Lowering *lowering, const GraphNode *node) {
+    int axis = axis_details(node)->axis;
+    Access whole = temporary_for(lowering, node, dtype_for_moving(lowering, node)), window = whole;
+    for (int i = 0; i < node->argument_count; i++) {
+        write_value(lowering, argument_value(lowering, node, i), node->arguments[i], window);
+        window.offset += node_extent(node->arguments[i], axis) * whole.strides[axis];
+    }
+    return value_load(&lowering->values, &whole, node->rank);
+}
+
+static Formula *plain_epilogue(const Lowering *lowering, const Operation *fold) {
+    Formula *epilogue = formula_new(lowering->arena, fold->value_dtype);
+    epilogue->result = formula_input(epilogue, fold->input_count);
+    return epilogue;
+}
+
+static Value *fold_terms(Lowering *lowering, const GraphNode *node, Value *terms, Primitive combine) {
+    const AxisDetails *details = axis_details(node);
+    DType compute = arithmetic_dtype(node->arguments[0]);
+    Compiled prologue = value_compile(&lowering->values, terms, compute, node->rank);
+    Operation fold = operation_over(ENGINE_REDUCE, node, node->arguments[0]);
+    fold.whole = details->axes;
+    fold.formula = prologue.formula;
+    fold.input_count = prologue.input_count;
+    fold.combine = combine;
+    fold.value_dtype = details->finds_index ? DTYPE_INT64 : compute;
+    fold.epilogue = plain_epilogue(lowering, &fold);
+    return produce(lowering, fold, prologue.inputs);
+}
+
+/* Values in the opposite order, with no overflow. */
+static Value *reversed_order(Lowering *lowering, Value *x, DType dtype) {
+    if (dtype_in(dtype, DTYPES_FLOAT))
+        return value_step(&lowering->values, PRIMITIVE_NEG, dtype, &x);
+    Value *ones = value_constant(&lowering->values, dtype, dtype == DTYPE_BOOL ? 1 : wrap_integer(dtype, -1));
+    return value_step(&lowering->values, PRIMITIVE_XOR, dtype, (Value *[]){x, ones});
+}
+
+static Value *lower_reduce(Lowering *lowering, const GraphNode *node) {
+    const AxisDetails *details = axis_details(node);
+    Value *x = argument_value(lowering, node, 0);
+    if (details->finds_index && details->combine == PRIMITIVE_MIN)
+        return fold_terms(lowering, node, reversed_order(lowering, x, node->arguments[0]->dtype), PRIMITIVE_MAX);
+    return fold_terms(lowering, node, x, details->combine);
+}
+
+/* The engine computes a factor as it packs it, if that is a formula of one input in one dtype. */
+static bool suits_packing(Compiled factor) {
+    return factor.input_count == 1 && formula_is_all_in(factor.formula, factor.formula->compute);
+}
+
+static Value *lower_contract(Lowering *lowering, const GraphNode *node) {
+    DType compute = arithmetic_dtype(node);
+    Operation product = operation_over(ENGINE_CONTRACT, node, node->arguments[0]);
+    Value *values[] = {argument_value(lowering, node, 0), argument_value(lowering, node, 1)};
+    Compiled factors[2];
+    bool is_dot = true;
+    for (int axis = 0; axis < node->rank; axis++) {
+        int64_t extent = node_extent(node->arguments[1], axis);
+        if (extent == 0)
+            return value_constant(&lowering->values, node->dtype, 0);
+        is_dot &= extent == product.extents[axis];
+        product.extents[axis] = MAX(product.extents[axis], extent);
+    }
+    for (int i = 0; i < 2; i++)
+        factors[i] = value_compile(&lowering->values, values[i], compute, node->rank);
+    if (is_dot && !(suits_packing(factors[0]) && suits_packing(factors[1])))
+        return fold_terms(lowering, node, value_step(&lowering->values, PRIMITIVE_MUL, compute, values), PRIMITIVE_ADD);
+    for (int i = 0; i < 2; i++) {
+        if (suits_packing(factors[i]))
+            continue;
+        Access stored = argument_access(lowering, node, i, DTYPE_NONE);
+        factors[i] =
+            value_compile(&lowering->values, value_load(&lowering->values, &stored, node->rank), compute, node->rank);
+    }
+    product.whole = axis_details(node)->axes;
+    product.formula = factors[0].formula;
+    product.right = factors[1].formula;
+    product.input_count = 2;
+    product.value_dtype = compute;
+    product.epilogue = plain_epilogue(lowering, &product);
+    return produce(lowering, product, (Access[]){factors[0].inputs[0], factors[1].inputs[0]});
+}
+
+static Value *lower_scan(Lowering *lowering, const GraphNode *node) {
+    Access x = argument_access(lowering, node, 0, DTYPE_NONE);
+    Operation scan = operation_over(ENGINE_SCAN, node, node);
+    scan.whole = 1U << axis_details(node)->axis;
+    scan.input_count = 1;
+    scan.value_dtype = arithmetic_dtype(node);
+    return produce(lowering, scan, &x);
+}
+
+static Value *lower_sort(Lowering *lowering, const GraphNode *node) {
+    int axis = axis_details(node)->axis;
+    Access x = owning_axis(argument_access(lowering, node, 0, DTYPE_NONE), node->arguments[0], axis);
+    Operation sort = operation_over(ENGINE_SORT, node, node);
+    sort.whole = 1U << axis;
+    sort.input_count = 1;
+    sort.value_dtype = DTYPE_INT64;
+    return produce(lowering, sort, &x);
+}
+
+static Value *lower_gather(Lowering *lowering, const GraphNode *node) {
+    Access table = argument_access(lowering, node, 0, DTYPE_NONE);
+    Access indices = argument_access(lowering, node, 1, DTYPE_INT64);
+    Operation gather = operation_over(ENGINE_GATHER, node, node);
+    gather.input_count = 2;
+    gather.value_dtype = table.buffer->dtype;
+    return produce(lowering, gather,
+                   (Access[]){owning_axis(table, node->arguments[0], axis_details(node)->axis), indices});
+}
+
+/* It updates a copy of the base, which is its third input as well as its output. */
+static Value *lower_scatter(Lowering *lowering, const GraphNode *node) {
+    const AxisDetails *details = axis_details(node);
+    int axis = details->axis;
+    int64_t index_count = node_extent(node->arguments[1], axis);
+    Operation scatter = operation_over(ENGINE_SCATTER, node, node);
+    scatter.extents[axis] = index_count == 1 ? node_extent(node->arguments[2], axis) : index_count;
+    if (scatter.extents[axis] == 0)
+        return argument_value(lowering, node, 0);
+    scatter.whole = 1U << axis;
+    scatter.input_count = 3;
+    scatter.value_dtype =
+        details->combine == PRIMITIVE_IDENTITY ? dtype_for_moving(lowering, node) : arithmetic_dtype(node);
+    Access updates = argument_access(lowering, node, 2, scatter.value_dtype);
+    Access indices = argument_access(lowering, node, 1, DTYPE_INT64);
+    Value *copy = store_as(lowering, argument_value(lowering, node, 0), node, scatter.value_dtype);
+    Access table = owning_axis(value_access(copy, node->rank), node, axis);
+    operations_add(lowering->operations, scatter, (Access[]){updates, indices, table}, table);
+    return copy;
+}
+
+/* Each is for a node with at least one element. */
+static Value *(*const lowerings[KIND_COUNT])(Lowering *, const GraphNode *) = {
+    [KIND_SOURCE] = lower_source,   [KIND_MAP] = lower_map,       [KIND_VIEW] = lower_view,
+    [KIND_CONCAT] = lower_concat,   [KIND_REDUCE] = lower_reduce, [KIND_CONTRACT] = lower_contract,
+    [KIND_SCAN] = lower_scan,       [KIND_SORT] = lower_sort,     [KIND_GATHER] = lower_gather,
+    [KIND_SCATTER] = lower_scatter,
+};
+
+static void write_output(Lowering *lowering, int number) {
+    const GraphNode *result = lowering->computation->results[number];
+    DType dtype = lowering->computation->outputs[number].dtype;
+    Access output = temporary_for(lowering, result, dtype);
+    output.buffer->home = HOME_OUTPUT;
+    output.buffer->number = number;
+    Value *value = value_cast(&lowering->values, lowering->of_node[result->index], result->dtype, dtype, CAST_ROUND);
+    write_value(lowering, value, result, output);
+}
+
+static void lower_node(Lowering *lowering, const GraphNode *node, bool is_stored) {
+    Value *value = node_elements(node) == 0 ? value_constant(&lowering->values, node->dtype, 0)
+                                            : lowerings[node->kind->id](lowering, node);
+    lowering->of_node[node->index] =
+        is_stored && value->arity > 0 ? store_as(lowering, value, node, value->dtype) : value;
+}
+
+void lower_graph(const Computation *computation, Operations *operations) {
+    const Graph *graph = computation->graph;
+    const bool *needed = graph_needed(graph, computation->results, computation->output_count);
+    const bool *stored = fusion_choose_stored(computation, needed);
+    Lowering lowering = {.computation = computation,
+                         .operations = operations,
+                         .arena = graph->arena,
+                         .values.arena = graph->arena,
+                         .of_node = ARENA_NEW(graph->arena, Value *, graph->count)};
+    for (int index = 0; index < graph->count; index++)
+        if (needed[index])
+            lower_node(&lowering, graph->nodes[index], stored[index]);
+    for (int number = 0; number < computation->output_count; number++)
+        write_output(&lowering, number);
+}

@@ -1,0 +1,8 @@
+/* Turns a graph into operations, with its maps fused into the formulas of whatever uses them. */
+#pragma once
+
+#include "graph/evaluation.h"
+#include "graph/schedule/operation.h"
+
+/* Every output is written by a map, and no fold has an epilogue yet: see forward.h. */
+void lower_graph(const Computation *computation, Operations *operations);

@@ -1,0 +1,272 @@
+#include "graph/schedule/stages.h"
+
+#include "graph/schedule/groups.h"
+#include "kernels/map/move.h"
+#include "kernels/map/nest.h"
+
+#include <stdlib.h>
+
+enum {
+    TILE_BYTES = 96 << 10, /* of the operands of one operation; a tile's other buffers then fit in L2 with them */
+    SHORTEST_RUN = 128,    /* neighbouring elements of a large operand */
+    LARGE_SHARE = 8,       /* an operand is large with this share of the largest's elements */
+    PRODUCT_ROWS = 128,    /* repay packing the other factor */
+    FEW_TILES = 8,
+    TILE_MULTIPLE = 16,
+};
+
+/* Along each axis of the group. */
+typedef struct {
+    const Group *group;
+    int order[STAGE_MAX_AXES]; /* fastest first */
+    int64_t tile[STAGE_MAX_AXES];
+} Cut;
+
+static int64_t stride_along(const Operation *operation, const Access *access, int axis) {
+    return digit_stride(access, operation->digits[axis]);
+}
+
+static void order_by_stride(const Operation *operation, const Access *access, int *order) {
+    for (int axis = 0; axis < operation->group->axis_count; axis++) {
+        int place = axis;
+        int64_t stride = llabs(stride_along(operation, access, axis));
+        for (; place > 0 && llabs(stride_along(operation, access, order[place - 1])) > stride; place--)
+            order[place] = order[place - 1];
+        order[place] = axis;
+    }
+}
+
+/* Makes the tile about this long, or a little less if that cuts the axis more evenly. */
+static void widen(Cut *cut, int axis, int64_t wanted) {
+    int64_t extent = cut->group->extents[axis], even = divide_up(extent, divide_up(extent, MAX(wanted, 1)));
+    int64_t rounded = even < TILE_MULTIPLE ? even : divide_up(even, TILE_MULTIPLE) * TILE_MULTIPLE;
+    cut->tile[axis] = MAX(cut->tile[axis], MIN(extent, rounded));
+}
+
+static void keep_runs_long(Cut *cut, const Operation *operation, const Access *access) {
+    if (access_elements(operation, access) * LARGE_SHARE < cut->group->elements)
+        return;
+    for (int axis = 0; axis < cut->group->axis_count; axis++) {
+        int64_t stride = llabs(stride_along(operation, access, axis));
+        if (stride != 0)
+            widen(cut, axis, SHORTEST_RUN / stride);
+    }
+}
+
+static void keep_factor_reused(Cut *cut, const Operation *product, const Access *factor) {
+    int64_t wanted = PRODUCT_ROWS;
+    for (int k = 0; k < cut->group->axis_count; k++) {
+        int axis = cut->order[k];
+        if (stride_along(product, factor, axis) == 0) {
+            widen(cut, axis, wanted);
+            wanted = divide_up(wanted, cut->tile[axis]);
+        }
+    }
+}
+
+/* Of the operands of which each tile has a part of its own. */
+static double divided_bytes(const Operation *operation) {
+    double bytes = 0;
+    for (const Access *access = operation->operands; access <= operation_output(operation); access++) {
+        bool is_divided = true;
+        for (int axis = 0; axis < operation->group->axis_count; axis++)
+            is_divided &= stride_along(operation, access, axis) != 0;
+        bytes += is_divided ? access_elements(operation, access) * dtype_size(access->buffer->dtype) : 0;
+    }
+    return bytes;
+}
+
+static double tile_share(const Cut *cut) {
+    double share = 1;
+    for (int axis = 0; axis < cut->group->axis_count; axis++)
+        share *= (double)cut->tile[axis] / (double)cut->group->extents[axis];
+    return share;
+}
+
+/* False if the group is better run whole. The shapes alone decide, so that results do not depend on the threads. */
+static bool choose_tile(Cut *cut) {
+    const Group *group = cut->group;
+    const Operation *heaviest = group->first;
+    for (const Operation *member = group->first; member; member = member->next_in_group)
+        heaviest = divided_bytes(member) > divided_bytes(heaviest) ? member : heaviest;
+    order_by_stride(heaviest, operation_output(heaviest), cut->order);
+    for (int axis = 0; axis < group->axis_count; axis++)
+        cut->tile[axis] = 1;
+    for (const Operation *member = group->first; member; member = member->next_in_group) {
+        for (int i = 0; i < member->operand_count; i++)
+            keep_runs_long(cut, member, &member->operands[i]);
+        for (int i = 0; member->engine == ENGINE_CONTRACT && i < 2; i++)
+            keep_factor_reused(cut, member, &member->operands[i]);
+    }
+    double bytes = divided_bytes(heaviest);
+    for (int k = 0; k < group->axis_count; k++) {
+        int axis = cut->order[k];
+        double wanted = (double)cut->tile[axis] * TILE_BYTES / (bytes * tile_share(cut));
+        widen(cut, axis, (int64_t)MIN(wanted, (double)group->extents[axis]));
+    }
+    double share = tile_share(cut);
+    return share < 1 && (share * FEW_TILES <= 1 || share * bytes <= 2 * TILE_BYTES);
+}
+
+static void append_axis(Operation *operation, int axis, int64_t unit, int64_t extent) {
+    for (int i = 0; i < operation->operand_count; i++)
+        operation->operands[i].strides[operation->rank] = operation->operands[i].strides[axis] * unit;
+    operation->extents[operation->rank++] = extent;
+}
+
+/* Gives each digit an axis of its own, from the largest unit down. What lies below it stays where it was. */
+static void isolate_digits(Operation *operation, const TiledStage *stage) {
+    bool done[STAGE_MAX_AXES] = {0};
+    for (int left = stage->axis_count; left > 0; left--) {
+        int next = -1;
+        for (int k = 0; k < stage->axis_count; k++)
+            if (!done[k] && (next < 0 || operation->digits[k].unit > operation->digits[next].unit))
+                next = k;
+        done[next] = true;
+        Digit digit = operation->digits[next];
+        int64_t span = digit.unit * stage->extents[next];
+        if (operation->extents[digit.axis] > span)
+            append_axis(operation, digit.axis, span, operation->extents[digit.axis] / span);
+        if (digit.unit > 1) {
+            operation->extents[digit.axis] = digit.unit;
+            operation->digits[next] = (Digit){operation->rank, 1};
+            append_axis(operation, digit.axis, digit.unit, 0);
+        }
+        operation->extents[operation->digits[next].axis] = stage->tile[next];
+    }
+}
+
+static int64_t shrunk(int64_t distance, int64_t stride, int64_t extent, int64_t tile) {
+    Turns turns = digit_turns(distance, stride, extent);
+    return turns.turns * stride * tile + turns.rest;
+}
+
+/* Leaves each digit the extent of a tile, from the slowest down. Returns the elements that the buffer then has. */
+static int64_t shrink_access(const Operation *operation, Access *access, const TiledStage *stage) {
+    int64_t elements = access->buffer->elements, previous = INT64_MAX;
+    for (int left = stage->axis_count; left > 0; left--) {
+        int next = 0;
+        int64_t stride = 0;
+        for (int k = 0; k < stage->axis_count; k++) {
+            int64_t candidate = stride_along(operation, access, k);
+            if (candidate > stride && candidate < previous) {
+                stride = candidate;
+                next = k;
+            }
+        }
+        g_assert(stride > 0);
+        int64_t extent = stage->extents[next], tile = stage->tile[next];
+        for (int axis = 0; axis < operation->rank; axis++)
+            if (axis != operation->digits[next].axis)
+                access->strides[axis] = shrunk(access->strides[axis], stride, extent, tile);
+        access->offset = shrunk(access->offset, stride, extent, tile);
+        access->own_stride = shrunk(access->own_stride, stride, extent, tile);
+        elements = divide_up(elements, stride * extent) * stride * tile;
+        previous = stride;
+    }
+    return elements;
+}
+
+static bool stays_in_tile(const Buffer *buffer) {
+    return buffer->home == HOME_WORKSPACE && !buffer->is_shared && buffer->reader_count > 0;
+}
+
+static void shrink_temporaries(const TiledStage *stage) {
+    for (int index = 0; index < stage->count; index++) {
+        const Operation *operation = stage->operations[index];
+        for (Access *access = operation->operands; access <= operation_output(operation); access++) {
+            if (access->buffer->home != HOME_TILE && !stays_in_tile(access->buffer))
+                continue;
+            int64_t elements = shrink_access(operation, access, stage);
+            if (access->buffer->home != HOME_TILE)
+                access->buffer->elements = elements;
+            access->buffer->home = HOME_TILE;
+        }
+    }
+}
+
+static void choose_streaming(const TiledStage *stage) {
+    double bytes = 0;
+    for (int index = 0; index < stage->count; index++) {
+        const Operation *operation = stage->operations[index];
+        for (const Access *access = operation->operands; access <= operation_output(operation); access++)
+            if (!stays_in_tile(access->buffer))
+                bytes += access_elements(operation, access) * dtype_size(access->buffer->dtype);
+    }
+    for (int index = 0; index < stage->count; index++) {
+        Operation *operation = stage->operations[index];
+        operation->streams = bytes >= STREAMED_BYTES && operation_output(operation)->buffer->reader_count == 0;
+    }
+}
+
+static TiledStage tiled_stage(Arena *arena, const Cut *cut) {
+    const Group *group = cut->group;
+    TiledStage stage = {.operations = ARENA_NEW(arena, Operation *, group->size)};
+    int cut_axes[STAGE_MAX_AXES];
+    for (int k = 0; k < group->axis_count; k++) {
+        int axis = cut->order[k];
+        if (cut->tile[axis] == group->extents[axis])
+            continue;
+        stage.extents[stage.axis_count] = group->extents[axis];
+        stage.tile[stage.axis_count] = cut->tile[axis];
+        stage.tiles[stage.axis_count] = divide_up(group->extents[axis], cut->tile[axis]);
+        cut_axes[stage.axis_count++] = axis;
+    }
+    stage.tile_count = box_volume(stage.axis_count, stage.tiles);
+    for (Operation *member = group->first; member; member = member->next_in_group)
+        stage.operations[stage.count++] = member;
+    choose_streaming(&stage);
+    for (Operation *member = group->first; member; member = member->next_in_group) {
+        const Operation before = *member;
+        for (int k = 0; k < stage.axis_count; k++)
+            member->digits[k] = before.digits[cut_axes[k]];
+        isolate_digits(member, &stage);
+    }
+    shrink_temporaries(&stage);
+    return stage;
+}
+
+static bool has_room_for_digits(const Group *group) {
+    for (const Operation *member = group->first; member; member = member->next_in_group) {
+        int rank = member->rank;
+        for (int axis = 0; axis < group->axis_count; axis++) {
+            Digit digit = member->digits[axis];
+            rank += (digit.unit > 1) + (member->extents[digit.axis] > digit.unit * group->extents[axis]);
+        }
+        if (rank > MAP_MAX_RANK)
+            return false;
+    }
+    return true;
+}
+
+static void add_stages(GArray *stages, Arena *arena, const Group *group) {
+    Cut cut = {.group = group};
+    if (group->size > 1 && has_room_for_digits(group) && choose_tile(&cut)) {
+        TiledStage stage = tiled_stage(arena, &cut);
+        g_array_append_val(stages, stage);
+        return;
+    }
+    for (Operation *member = group->first; member; member = member->next_in_group) {
+        TiledStage stage = {.operations = arena_copy(arena, &member, sizeof(Operation *)), .count = 1, .tile_count = 1};
+        g_array_append_val(stages, stage);
+    }
+}
+
+GArray *cut_stages(const Operations *operations) {
+    form_groups(operations);
+    for (guint index = 0; index < operations->list->len; index++) {
+        const Operation *operation = operation_at(operations, index);
+        for (int i = 0; i < operation->operand_count; i++) {
+            Buffer *buffer = operation->operands[i].buffer;
+            buffer->is_shared |= buffer->user && buffer->user != operation->group;
+            buffer->user = operation->group;
+        }
+    }
+    GArray *stages = g_array_new(FALSE, FALSE, sizeof(TiledStage));
+    for (guint index = 0; index < operations->list->len; index++) {
+        const Operation *operation = operation_at(operations, index);
+        if (operation == operation->group->last)
+            add_stages(stages, operations->arena, operation->group);
+    }
+    return stages;
+}
