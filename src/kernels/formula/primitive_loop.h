@@ -148,7 +148,7 @@ static ALWAYS_INLINE void compute_rows(Function function, const Scales *scales, 
     }
 }
 
-/* The body of a PrimitiveLoop. */
+/* The body of a PrimitiveLoop. Integers leave the scales unread. NOLINTBEGIN(clang-analyzer-deadcode.DeadStores) */
 static ALWAYS_INLINE void apply(Function function, void *restrict to, const Arguments *arguments, int64_t count) {
     const number *scale = arguments->scales;
     const int second = MIN(1, function.arity - 1), third = function.arity - 1;
@@ -163,3 +163,4 @@ static ALWAYS_INLINE void apply(Function function, void *restrict to, const Argu
     else
         compute_rows(function, &none, to, *arguments, NO_SINGLE, count);
 }
+/* NOLINTEND(clang-analyzer-deadcode.DeadStores) */

@@ -19,7 +19,7 @@ typedef struct {
     const MapOperand *inputs; /* a, b, and then whatever the epilogue reads */
     int input_count;
 
-    /* All three have one compute dtype, in which the products are summed: an integer, float32 or wider. */
+    /* All their terms have one compute dtype, in which the products are summed: an integer, float32 or wider. */
     const Formula *left, *right; /* each of its input 0, which is its factor */
     const Formula *epilogue;     /* its input number `input_count` is the sum; it reads neither factor */
 
