@@ -87,7 +87,7 @@ class Maps(NumPyTest):
             a = i; a //= j; a %= 5; a <<= 2; a |= 1; i
             a = x.sum(); b = a; a += 1; a, b
             a = x[0, 0]; a += 1; a, x
-            a = s; a += 1; s
+            a = <s|x.sum()[...]|np.pad(s, 1)|np.array(2.0)|s + 1>; b = a; a += 1; b
             np.add(x, y, out=p); np.exp(x, y); np.sum(x, 0, out=v); np.clip(x, 0, 1, out=x); p, y, v, x
             np.divide(x, y, out=np.zeros_like(x), where=y > 0), np.add(h, h, dtype=np.float64)
             x.fill(2); y.sort(); np.fill_diagonal(sq, 0); np.copyto(p, v, where=m); x, y, sq, p
@@ -165,6 +165,7 @@ class Shapes(NumPyTest):
             x[x > 0] = 0; y[y < 0] *= 2; p[y > 1] = np.exp(y[y > 1]); t[:, x < -1] = 5; x, y, p, t
             x[m] = np.arange(m.sum()); t[0, :, rows[:2]] = p[:, :2].T; x, t
             np.add.at(x, rows, sq); np.maximum.at(y, (rows, rows), v); np.put_along_axis(p, cols, 7, 1); x, y, p
+            s[s > 0] = 2; sd[sd < 0] += 1; x[si > 0] = v; s, sd, x, y[True], y[:, False]
             ! x[0] = y; x
             ! u8[0] = 300; u8
             ! a = x.sum(); a[...] = 1; a

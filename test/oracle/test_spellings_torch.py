@@ -190,7 +190,7 @@ class Shapes(TorchTest):
             x.repeat(2, 3), v.repeat(2, 1, 2), x.tile(2), torch.tile(v, (2, 0))
             x.repeat_interleave(2), x.repeat_interleave(3, dim=0), x.repeat_interleave(rows, 1)
             torch.repeat_interleave(rows)
-            t.flip(0, 2), torch.flip(t, [-1]), x.fliplr(), x.flipud(), none.flip(0)
+            t.flip(0, 2), torch.flip(t, [-1]), x.fliplr(), x.flipud(), none.flip(0), s.flip(-1)
             t.roll(1), t.roll(-5, 2), torch.roll(t, (1, 2), (0, 1)), none.roll(1, 0)
             F.pad(t, <(1, 2)|(0, 1, 2, 0)|(3, 3)|(4, 0)|(1,)>, <'constant'|'reflect'|'replicate'|'circular'>)
             F.pad(x, (-1, 2, 1, -1), value=0.1), F.pad(i, (1, 0), value=7), F.pad(m, (1, 1), value=True)
@@ -225,6 +225,7 @@ class Shapes(TorchTest):
             x[m] = torch.arange(m.sum()).float(); y[keep] = p[:2]; t[0, :, rows[:2]] = p[:, :2]; x, y, t
             x[c[:, 0] > 0] += v; x[x > 1] = -x[x > 1].exp(); x
             x[:] = y[None]; x
+            s[s > 0] = 2; sd[sd < 0] += 1; x[si > 0] = v; s, sd, x, y[True], y[:, False]
             ! x[0] = y; x
             ! x[order] = i; x
             ! x[m] = v[:2]; x
@@ -317,6 +318,7 @@ class Folds(TorchTest):
             torch.einsum(<'ii'|'ii->i'|'ij->ji'|'ij->j'|'ba'|'...'|'i'>, sq)
             torch.einsum('bhqd,bgkd->bhgqk', q, kv), torch.einsum('bij,jk,i->bk', [t, w, c[:, 0]])
             torch.einsum('ij,ij->i', x, c), torch.einsum('...i,...i->...', t, x), torch.einsum('i,j', v, v)
+            torch.einsum(<'ij,kl->ik'|'ij,ij->ij'|'ij,ij->i'>, <m|i8|h>, <n|j|c>), torch.einsum('ij->i', i8)
             ! torch.mm(t, w)
             ! torch.bmm(t, t.mT[:1])
             ! m @ m.T
