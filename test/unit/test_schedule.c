@@ -546,7 +546,8 @@ static void test_long_chains(void) {
             x = views ? graph_permute(bench.graph, x, (int[]){1, 0}) : x;
         }
         output(&bench, x, DTYPE_INT32);
-        expect_naive_results(&bench, 0);
+        size_t bytes = tensor_bytes(bench.outputs);
+        g_assert_true(memcmp(evaluate(&bench, 1, NULL)->data, evaluate(&bench, 0, NULL)->data, bytes) == 0);
     }
 }
 
@@ -583,6 +584,14 @@ static void test_moves_keep_bits(void) {
     g_assert_cmpmem(evaluate(&bench, 1, NULL)->data, sizeof expected, expected, sizeof expected);
 }
 
+static void test_casts_that_are_left_out(void) {
+    g_auto(Bench) bench = bench_new(1);
+    const GraphNode *x = input(&bench, DTYPE_INT8, 1, (int64_t[]){50});
+    output(&bench, graph_cast(bench.graph, x, DTYPE_FLOAT16, CAST_STEP), DTYPE_UINT8);
+    output(&bench, graph_cast(bench.graph, x, DTYPE_INT32, CAST_STEP), DTYPE_UINT8);
+    expect_naive_results(&bench, 0);
+}
+
 static void test_bad_index_in_a_tile(void) {
     g_auto(Bench) bench = bench_new(1);
     const int64_t shape[] = {300, 400};
@@ -613,6 +622,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/schedule/long-chains", test_long_chains);
     g_test_add_func("/schedule/many-parts", test_many_parts);
     g_test_add_func("/schedule/moves-keep-bits", test_moves_keep_bits);
+    g_test_add_func("/schedule/casts-left-out", test_casts_that_are_left_out);
     g_test_add_func("/schedule/bad-index", test_bad_index_in_a_tile);
     g_test_add_func("/schedule/product-out-of-range", test_product_that_leaves_the_range);
     for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)

@@ -214,10 +214,18 @@ static bool fuses(const Formula *formula, const DType *inputs, DType output) {
     return primitive_loop(call.primitive, output, ISA_BASELINE) != NULL;
 }
 
+/* Whether one conversion gives what two would. An integer wraps into another, but saturates if it was a float between.
+ */
+static bool can_pass_over(DType from, DType between, DType to) {
+    bool saturates =
+        dtype_in(from, DTYPES_INTEGER) && dtype_in(between, DTYPES_INEXACT) && dtype_in(to, DTYPES_INTEGER);
+    return dtype_holds(between, from) && !saturates;
+}
+
 static void compile(Compiler *compiler, DType output) {
     const Term *result = compiler->formula->result;
     const Location out = {.storage = IN_OUTPUT};
-    if (result->kind == TERM_INPUT && dtype_holds(result->dtype, compiler->inputs[result->input])) {
+    if (result->kind == TERM_INPUT && can_pass_over(compiler->inputs[result->input], result->dtype, output)) {
         DType dtype = compiler->inputs[result->input];
         emit_conversion(compiler, input_location(compiler, result->input), dtype, out, output);
         compiler->program->copied_input = dtype == output ? result->input : -1;
