@@ -1,4 +1,4 @@
-#include "ops/layout/shapes.h"
+#include "ops/library/layout/shapes.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,5 @@
 /* Shape: the dimensions of x as a tensor. */
+#include "ops/graph_op.h"
 #include "ops/op.h"
 
 #include <inttypes.h>
@@ -30,14 +31,16 @@ static bool shape_resolve_dtypes(Problem *problem, GError **error) {
     return true;
 }
 
-static bool shape_execute(const Plan *plan, GError **error) {
-    const Tensor *x = &plan->inputs[0], *y = &plan->outputs[0];
-    for (int axis = 0; axis < x->rank; axis++) {
-        if (x->shape[axis] > dtype_traits(y->dtype)->highest)
+static bool build_shape(Problem *problem, GError **error) {
+    const Shape *x = &problem->inputs[0].shape;
+    Operand *y = problem->outputs;
+    int64_t *extents = ARENA_NEW(problem->arena, int64_t, MAX_RANK);
+    shape_to_extents(x, extents);
+    for (int axis = 0; axis < x->rank; axis++)
+        if (extents[axis] > dtype_traits(y->dtype)->highest)
             return fail(error, STATUS_FAILED, "axis %d of x is %" PRId64 ", which overflows %s; ask for y as int64",
-                        axis, x->shape[axis], dtype_name(y->dtype));
-        tensor_set(y, axis, x->shape[axis]);
-    }
+                        axis, extents[axis], dtype_name(y->dtype));
+    y->node = graph_literal(problem_graph(problem), DTYPE_INT64, y->shape.rank, y->shape.dims, extents);
     return true;
 }
 
@@ -45,8 +48,7 @@ static int64_t no_elements(G_GNUC_UNUSED const Plan *plan) {
     return 0;
 }
 
-static const Solution reference = {
-    .name = "reference", .summary = "reads no element of x", .reads_views = true, .execute = shape_execute};
+static const FusedSolution copy = FUSED_SOLUTION("copy", "reads no element of x", PRODUCT_BEST, .rank = 0);
 
 static const AttrDef shape_attrs[] = {
     {.name = "dtype",
@@ -66,7 +68,8 @@ static const OpDef operators[] = {{
     .attrs_size = sizeof(ShapeAttrs),
     .infer = shape_infer,
     .resolve_dtypes = shape_resolve_dtypes,
-    .solutions = {&reference},
+    .build = build_shape,
+    .solutions = {&copy.base, GRAPH_REFERENCES},
     .elements_read = no_elements,
     .exact = true,
 }};

@@ -1,8 +1,8 @@
 /* StridedSlice: TensorFlow's encoding of an index such as x[1, ..., None, ::-2]. */
 #pragma once
 
+#include "graph/build.h"
 #include "ops/infer.h"
-#include "ops/layout/window.h"
 
 /* Bit i of each describes item i of begin, end and strides. */
 typedef struct {
@@ -12,4 +12,4 @@ typedef struct {
 bool strided_slice_infer(InferContext *context, GError **error);
 
 /* For an output that has elements. */
-Window strided_slice_window(const Plan *plan);
+ViewMap strided_slice_view(const Problem *problem);

@@ -1,6 +1,6 @@
-#include "ops/layout/strided_slice.h"
+#include "ops/library/layout/strided_slice.h"
 
-#include "ops/layout/shapes.h"
+#include "ops/library/layout/shapes.h"
 
 enum { X, BEGIN, END, STRIDES };
 
@@ -178,18 +178,19 @@ bool strided_slice_infer(InferContext *context, GError **error) {
     return true;
 }
 
-Window strided_slice_window(const Plan *plan) {
-    DimPool pool = {.arena = plan->arena};
-    Parts parts = expand_index(plan->problem);
-    Window window = {0};
+ViewMap strided_slice_view(const Problem *problem) {
+    DimPool pool = {.arena = problem->arena};
+    Parts parts = expand_index(problem);
+    ViewMap view = {0};
     for (const Part *part = parts.items; part < parts.items + parts.count; part++) {
-        if (part->kind == ITEM_NEW_AXIS)
+        Range range = part_range(&pool, problem, *part);
+        if (part->kind != ITEM_NEW_AXIS)
+            view.starts[part->axis] = range.first;
+        if (part->kind == ITEM_INDEX)
             continue;
-        Range range = part_range(&pool, plan->problem, *part);
-        int64_t stride = plan->inputs[0].strides[part->axis], count = range.count.constant;
-        window.offset += range.first.constant * stride;
         /* A step that is never taken may be large enough to overflow. */
-        window_add_axis(&window, count, count > 1 ? range.step.constant * stride : 0);
+        view.axes[view.rank++] = dim_is(range.count, 1) ? (ViewAxis){range.count, 0, range.count}
+                                                        : (ViewAxis){range.count, 1U << part->axis, range.step};
     }
-    return window;
+    return view;
 }

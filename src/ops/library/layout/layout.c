@@ -1,59 +1,78 @@
-/* Reshape, BroadcastTo, Transpose, Tile, Slice and StridedSlice: each is a window on x, copied to y. */
-#include "ops/layout/shapes.h"
-#include "ops/layout/strided_slice.h"
-#include "ops/layout/window.h"
-#include "ops/old/map_solutions.h"
+/* Reshape, BroadcastTo, Transpose, Tile, Slice and StridedSlice: each is a view of x, whose elements in row-major order
+ * are y's. */
+#include "ops/library/layout/shapes.h"
+#include "ops/library/layout/strided_slice.h"
+#include "ops/library/nodes.h"
 #include "ops/op.h"
 
 typedef struct {
-    Window (*window)(const Plan *plan); /* called only for an output that has elements */
+    ViewMap (*view)(const Problem *problem); /* called only for an output that has elements */
 } Layout;
 
-/* Item `index` of the list in the first value-dependent input. */
-static int64_t list_item(const Plan *plan, int index) {
-    return plan->problem->inputs[1].values->items[index].constant;
+/* The items of the first value-dependent input. */
+static const Dim *list_items(const Problem *problem) {
+    return problem->inputs[1].values->items;
 }
 
-static Window reshape_window(const Plan *plan) {
-    return window_of(&plan->inputs[0]);
+static void add_walk(ViewMap *view, Dim extent, int axis) {
+    view->axes[view->rank++] = (ViewAxis){extent, 1U << axis, dim_constant(1)};
 }
 
-static Window broadcast_to_window(const Plan *plan) {
-    Tensor view = broadcast_view(&plan->inputs[0], &plan->outputs[0]);
-    return window_of(&view);
+static void add_repeat(ViewMap *view, Dim extent) {
+    view->axes[view->rank++] = (ViewAxis){extent, 0, dim_constant(1)};
 }
 
-static Window transpose_window(const Plan *plan) {
-    const Tensor *x = &plan->inputs[0];
-    Window window = {0};
-    for (int i = 0; i < x->rank; i++) {
-        int64_t axis = (list_item(plan, i) + x->rank) % x->rank;
-        window_add_axis(&window, x->shape[axis], x->strides[axis]);
+static ViewMap reshape_view(const Problem *problem) {
+    const Shape *x = &problem->inputs[0].shape;
+    ViewMap view = {0};
+    for (int axis = 0; axis < x->rank; axis++)
+        add_walk(&view, x->dims[axis], axis);
+    return view;
+}
+
+static ViewMap broadcast_to_view(const Problem *problem) {
+    const Shape *x = &problem->inputs[0].shape, *y = &problem->outputs[0].shape;
+    ViewMap view = {0};
+    for (int axis = 0; axis < y->rank; axis++) {
+        int own = axis - (y->rank - x->rank);
+        if (own >= 0 && dim_identical(x->dims[own], y->dims[axis]))
+            add_walk(&view, y->dims[axis], own);
+        else
+            add_repeat(&view, y->dims[axis]);
     }
-    return window;
+    return view;
+}
+
+static ViewMap transpose_view(const Problem *problem) {
+    const Shape *y = &problem->outputs[0].shape;
+    ViewMap view = {0};
+    for (int axis = 0; axis < y->rank; axis++)
+        add_walk(&view, y->dims[axis], (int)(list_items(problem)[axis].constant + y->rank) % y->rank);
+    return view;
 }
 
 /* Each axis of y is two: the repeats, and x's own axis within them. */
-static Window tile_window(const Plan *plan) {
-    const Tensor *x = &plan->inputs[0], *y = &plan->outputs[0];
-    Window window = {0};
+static ViewMap tile_view(const Problem *problem) {
+    const Shape *x = &problem->inputs[0].shape, *y = &problem->outputs[0].shape;
+    ViewMap view = {0};
     for (int axis = 0; axis < y->rank; axis++) {
-        int own = axis - (y->rank - x->rank);
-        window_add_axis(&window, y->shape[axis] / (own >= 0 ? x->shape[own] : 1), 0);
+        int own = axis - (y->rank - x->rank), item = axis - (y->rank - problem->inputs[1].values->count);
+        if (item >= 0)
+            add_repeat(&view, list_items(problem)[item]);
         if (own >= 0)
-            window_add_axis(&window, x->shape[own], x->strides[own]);
+            add_walk(&view, x->dims[own], own);
     }
-    return window;
+    return view;
 }
 
-static Window slice_window(const Plan *plan) {
-    const Tensor *x = &plan->inputs[0];
-    Window window = {0};
-    for (int axis = 0; axis < x->rank; axis++) {
-        window_add_axis(&window, plan->outputs[0].shape[axis], x->strides[axis]);
-        window.offset += list_item(plan, axis) * x->strides[axis];
+static ViewMap slice_view(const Problem *problem) {
+    const Shape *y = &problem->outputs[0].shape;
+    ViewMap view = {0};
+    for (int axis = 0; axis < y->rank; axis++) {
+        add_walk(&view, y->dims[axis], axis);
+        view.starts[axis] = list_items(problem)[axis];
     }
-    return window;
+    return view;
 }
 
 /* A view with symbolic extents counts, since it is contiguous for few bindings or none. */
@@ -86,36 +105,33 @@ static void tile_hazards(const Problem *problem, G_GNUC_UNUSED const Plan *execu
                    count, rank);
 }
 
-static Window plan_window(const Plan *plan) {
-    const Layout *layout = plan->problem->op->details;
-    return tensor_count(&plan->outputs[0]) == 0 ? (Window){.rank = 1} : layout->window(plan);
+static bool build_view(Problem *problem, G_GNUC_UNUSED GError **error) {
+    Graph *graph = problem_graph(problem);
+    Operand *y = problem->outputs;
+    if (dim_is(shape_count(&problem->dims, &y->shape), 0)) {
+        y->node = node_spread_over(graph, graph_constant(graph, problem->inputs[0].dtype, 0), y);
+        return true;
+    }
+    ViewMap view = ((const Layout *)problem->op->details)->view(problem);
+    y->node =
+        graph_reshape(graph, graph_view(graph, problem_input_node(problem, 0), &view), y->shape.rank, y->shape.dims);
+    return true;
 }
 
+/* An element that is repeated, by the operator or by a stride of 0, counts once. */
 static int64_t elements_read(const Plan *plan) {
-    return window_elements_read(plan_window(plan));
+    if (tensor_count(&plan->outputs[0]) == 0)
+        return 0;
+    ViewMap view = ((const Layout *)plan->problem->op->details)->view(plan->problem);
+    int64_t count = 1;
+    for (const ViewAxis *axis = view.axes; axis < view.axes + view.rank; axis++)
+        if (axis->walks && plan->inputs[0].strides[g_bit_nth_lsf(axis->walks, -1)])
+            count *= axis->extent.constant;
+    return count;
 }
 
-static bool prepare_copy(Plan *plan, G_GNUC_UNUSED GError **error) {
-    window_copy_prepare(plan, plan_window(plan));
-    return true;
-}
-
-static bool prepare_reference(Plan *plan, G_GNUC_UNUSED GError **error) {
-    window_reference_prepare(plan, plan_window(plan));
-    return true;
-}
-
-static const Solution copy = {.name = "copy",
-                              .summary = "one strided copy, with tiled transposes",
-                              .reads_views = true,
-                              .prepare = prepare_copy,
-                              .execute = window_copy_execute};
-
-static const Solution reference = {.name = "reference",
-                                   .summary = "one element at a time",
-                                   .reads_views = true,
-                                   .prepare = prepare_reference,
-                                   .execute = window_reference_execute};
+static const FusedSolution copy =
+    FUSED_SOLUTION("copy", "one strided copy, with tiled transposes", PRODUCT_BEST, .rank = 0);
 
 static const AttrDef reshape_attrs[] = {
     {.name = "axis",
@@ -164,7 +180,7 @@ static const AttrDef strided_slice_attrs[] = {
 #define LIST_INPUT(input) {.name = (input), .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}
 #define COPIES_X(...) \
     .inputs = {{.name = "x", .dtypes = DTYPES_ALL}, __VA_ARGS__}, .outputs = {{.name = "y", .dtypes = DTYPES_ALL}}, \
-    .solutions = {&copy, &reference}, .elements_read = elements_read, .exact = true
+    .build = build_view, .solutions = {&copy.base, GRAPH_REFERENCES}, .elements_read = elements_read, .exact = true
 /* clang-format on */
 
 static const OpDef operators[] = {
@@ -173,37 +189,37 @@ static const OpDef operators[] = {
      COPIES_X(LIST_INPUT("shape")),
      .attrs = reshape_attrs,
      .attrs_size = sizeof(ReshapeAttrs),
-     .details = &(const Layout){reshape_window},
+     .details = &(const Layout){reshape_view},
      .infer = reshape_infer,
      .hazards = reshape_hazards},
     {.name = "BroadcastTo",
      .summary = "repeats axes of size 1 to reach a shape",
      COPIES_X(LIST_INPUT("shape")),
-     .details = &(const Layout){broadcast_to_window},
+     .details = &(const Layout){broadcast_to_view},
      .infer = broadcast_to_infer},
     {.name = "Transpose",
      .summary = "axis i of y is axis perm[i] of x",
      COPIES_X(LIST_INPUT("perm")),
-     .details = &(const Layout){transpose_window},
+     .details = &(const Layout){transpose_view},
      .infer = transpose_infer,
      .hazards = transpose_hazards},
     {.name = "Tile",
      .summary = "repeats whole axes",
      COPIES_X(LIST_INPUT("multiples")),
-     .details = &(const Layout){tile_window},
+     .details = &(const Layout){tile_view},
      .infer = tile_infer,
      .hazards = tile_hazards},
     {.name = "Slice",
      .summary = "size elements from an offset, on each axis",
      COPIES_X(LIST_INPUT("offsets"), LIST_INPUT("size")),
-     .details = &(const Layout){slice_window},
+     .details = &(const Layout){slice_view},
      .infer = slice_infer},
     {.name = "StridedSlice",
      .summary = "x[begin:end:strides], with masks for open ends, an ellipsis, new axes and single indices",
      COPIES_X(LIST_INPUT("begin"), LIST_INPUT("end"), LIST_INPUT("strides")),
      .attrs = strided_slice_attrs,
      .attrs_size = sizeof(StridedSliceAttrs),
-     .details = &(const Layout){strided_slice_window},
+     .details = &(const Layout){strided_slice_view},
      .infer = strided_slice_infer},
 };
 REGISTER_OPERATORS(operators);
