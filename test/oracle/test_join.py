@@ -95,6 +95,16 @@ class AddNTest(CaseTest):
         self.assertEqual([outputs["y"][0] for outputs in self.outputs_of(cases)],
                          [2**12 + 4, 2**25 + 4, round_to_bfloat16(2**9 + 4)])
 
+    def test_a_kernel_may_round_after_each_addition(self):
+        random = np.random.default_rng(5)
+        lists = [np.float32([[1], [0.001], [-1]]), np.float16([[1], [0.001], [-1]]),
+                 random.normal(size=(9, 500)).astype(np.float32), random.normal(size=(9, 500)).astype(np.float16)]
+        table = [(x, sum(x[1:], x[0]), "ok") for x in lists]
+        table += [(x, (x[0] + x[1]) + (x[2] + x[3]) + x[4:].sum(0), "ok") for x in lists[2:]]
+        table += [(lists[0], np.float32([0.00101]), "failed"), (lists[3], lists[3][1:].sum(0), "failed")]
+        cases = [{**case_of("AddN", list(x)), "outputs": {"y": {"expect": y}}} for x, y, _ in table]
+        self.assertEqual([outcome.status for outcome in self.run_cases(cases)], [row[-1] for row in table])
+
     def test_a_long_list(self):
         case = {"op": "AddN", "attrs": {"N": 4096}, "shape": [5], "dtype": "int32"}
         self.check_kernels([case, {**case, "dtype": "float16"}])

@@ -1,6 +1,6 @@
 /* ConcatD, ConcatV2 and Pack join a list of tensors along an axis, and Split cuts a tensor into one. */
-#include "ops/join/list.h"
-#include "ops/join/parts.h"
+#include "ops/graph_op.h"
+#include "ops/library/join/list.h"
 
 #include <inttypes.h>
 
@@ -32,17 +32,6 @@ static int known_axis(const Problem *problem, int rank) {
     const Operand *input = axis_input(problem);
     int64_t axis = input ? input->values->items[0].constant : ((const ListAttrs *)problem->attrs)->axis;
     return (int)(axis < 0 ? axis + rank : axis);
-}
-
-Partition partition_of(const Plan *plan) {
-    const Problem *problem = plan->problem;
-    bool joining = problem->op->inputs[0].kind == SLOT_DYNAMIC;
-    const Tensor *whole = joining ? &plan->outputs[0] : &plan->inputs[1];
-    return (Partition){.whole = whole,
-                       .parts = joining ? plan->inputs : plan->outputs,
-                       .count = joining ? problem->input_count - (axis_input(problem) != NULL) : problem->output_count,
-                       .axis = known_axis(problem, whole->rank),
-                       .joining = joining};
 }
 
 static bool require_one_rank(const InferContext *context, GError **error) {
@@ -132,6 +121,42 @@ static bool infer_split(InferContext *context, GError **error) {
     return true;
 }
 
+static const GraphNode *with_new_axis(Graph *graph, const GraphNode *x, int axis) {
+    if (!x)
+        return NULL;
+    ViewMap view = view_of_all(x);
+    for (int later = view.rank++; later > axis; later--)
+        view.axes[later] = view.axes[later - 1];
+    view.axes[axis] = (ViewAxis){dim_constant(1), 0, dim_constant(1)};
+    return graph_view(graph, x, &view);
+}
+
+static bool build_join(Problem *problem, G_GNUC_UNUSED GError **error) {
+    Graph *graph = problem_graph(problem);
+    int rank = problem->outputs[0].shape.rank, axis = known_axis(problem, rank);
+    int count = problem->input_count - (axis_input(problem) != NULL);
+    const GraphNode **parts = ARENA_NEW(problem->arena, const GraphNode *, count);
+    for (int i = 0; i < count; i++) {
+        const GraphNode *x = problem_input_node(problem, i);
+        parts[i] = problem->inputs[i].shape.rank < rank ? with_new_axis(graph, x, axis) : x;
+    }
+    problem->outputs[0].node = graph_concat(graph, parts, count, axis);
+    return true;
+}
+
+static bool build_split(Problem *problem, G_GNUC_UNUSED GError **error) {
+    const GraphNode *x = problem_input_node(problem, 1);
+    int axis = known_axis(problem, problem->inputs[1].shape.rank);
+    Dim length = problem->outputs[0].shape.dims[axis];
+    for (int i = 0; i < problem->output_count; i++)
+        problem->outputs[i].node =
+            graph_slice(problem_graph(problem), x, axis, dim_constant(i * length.constant), length, dim_constant(1));
+    return true;
+}
+
+static const FusedSolution copy =
+    FUSED_SOLUTION("copy", "Copies each part to its place, reading views where they lie", PRODUCT_BEST, .rank = 0);
+
 enum { FEW_INPUTS = 32, MANY_INPUTS = 2048, ALIGNED_ROW_BYTES = 32 };
 
 /* Whether DAV_2201's second kernel, ConcatDV2, is sure to take the list. */
@@ -194,7 +219,8 @@ static const OpDef operators[] = {
         .attrs_size = sizeof(ListAttrs),
         .infer = infer_concat,
         .resolve_dtypes = list_require_one_dtype,
-        .solutions = {&join_rows, &join_strided, &join_reference},
+        .build = build_join,
+        .solutions = {&copy.base, GRAPH_REFERENCES},
         .hazards = concat_hazards,
         .exact = true,
     },
@@ -208,7 +234,8 @@ static const OpDef operators[] = {
         .attrs_size = sizeof(ListAttrs),
         .infer = infer_concat,
         .resolve_dtypes = list_require_one_dtype,
-        .solutions = {&join_rows, &join_strided, &join_reference},
+        .build = build_join,
+        .solutions = {&copy.base, GRAPH_REFERENCES},
         .exact = true,
     },
     {
@@ -220,7 +247,8 @@ static const OpDef operators[] = {
         .attrs_size = sizeof(ListAttrs),
         .infer = infer_pack,
         .resolve_dtypes = list_require_one_dtype,
-        .solutions = {&join_rows, &join_strided, &join_reference},
+        .build = build_join,
+        .solutions = {&copy.base, GRAPH_REFERENCES},
         .exact = true,
     },
     {
@@ -233,7 +261,8 @@ static const OpDef operators[] = {
         .attrs_size = sizeof(ListAttrs),
         .infer = infer_split,
         .resolve_dtypes = list_require_one_dtype,
-        .solutions = {&join_rows, &join_strided, &join_reference},
+        .build = build_split,
+        .solutions = {&copy.base, GRAPH_REFERENCES},
         .exact = true,
     },
 };

@@ -1,4 +1,4 @@
-#include "ops/join/list.h"
+#include "ops/library/join/list.h"
 
 #include <inttypes.h>
 
