@@ -92,6 +92,9 @@ const GraphNode *graph_concat(Graph *graph, const GraphNode *const *parts, int c
  * element. The result has x's dtype; 16-bit floats accumulate in float32. */
 const GraphNode *graph_reduce(Graph *graph, const GraphNode *x, Primitive combine, AxisSet axes);
 
+/* A sum in x's dtype that a kernel may accumulate in a narrower one. */
+const GraphNode *graph_sum_within(Graph *graph, const GraphNode *x, AxisSet axes, DType accumulates);
+
 /* The int64 index of the first NaN along the axis, or else of the first MAX or MIN. The axis stays, with extent 1. */
 const GraphNode *graph_arg_reduce(Graph *graph, const GraphNode *x, Primitive choice, int axis);
 

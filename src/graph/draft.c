@@ -17,6 +17,7 @@ const GraphNode *graph_add_along(Graph *graph, Draft draft, AxisDetails details,
     padded.combine = details.combine;
     padded.finds_index = details.finds_index;
     padded.descending = details.descending;
+    padded.accumulates = details.accumulates;
     padded.stable = details.stable;
     draft.arguments = arguments;
     draft.argument_count = count;

@@ -75,6 +75,7 @@ typedef struct {
     Primitive combine;
     bool finds_index; /* of a reduction, which then has both `axis` and `axes` */
     bool descending, stable;
+    DType accumulates; /* in which a kernel may add, if that is narrower than the node's; else DTYPE_NONE */
 } AxisDetails;
 
 static inline const SourceDetails *source_details(const GraphNode *node) {

@@ -86,6 +86,12 @@ const GraphNode *graph_reduce(Graph *graph, const GraphNode *x, Primitive combin
     return axes ? add(graph, x, (AxisDetails){.axes = axes, .combine = combine}) : x;
 }
 
+const GraphNode *graph_sum_within(Graph *graph, const GraphNode *x, AxisSet axes, DType accumulates) {
+    if (!graph_accepts(graph, &x, 1))
+        return NULL;
+    return axes ? add(graph, x, (AxisDetails){.axes = axes, .combine = PRIMITIVE_ADD, .accumulates = accumulates}) : x;
+}
+
 const GraphNode *graph_arg_reduce(Graph *graph, const GraphNode *x, Primitive choice, int axis) {
     if (!graph_accepts(graph, &x, 1) || !graph_check_axis(graph, x, axis))
         return NULL;

@@ -72,13 +72,15 @@ static const GraphNode *overflowed_sum(Rewrite *rewrite, const Sum *sum, DType a
 
 Estimated estimate_sum(Rewrite *rewrite, const Sum *sum) {
     DType dtype = sum->node->dtype, arithmetic = dtype_traits(dtype)->arithmetic;
+    DType accumulates = axis_details(sum->node)->accumulates;
     Estimated result = {.value = sum->value, .either_zero = true};
     if (sum->most == 0)
         return result;
     result.variance = inherited_together(rewrite, sum);
     if (!dtype_in(dtype, DTYPES_INEXACT))
         return result;
-    result.variance = plus(rewrite, result.variance, adding_variance(rewrite, sum, arithmetic));
+    result.variance =
+        plus(rewrite, result.variance, adding_variance(rewrite, sum, accumulates ? accumulates : arithmetic));
     if (dtype != arithmetic)
         result.variance = plus(rewrite, result.variance, rounding_variance(rewrite, sum->value, dtype, 0));
     if (limits_range(rewrite))

@@ -1,5 +1,6 @@
 #include "graph/variance/slopes.h"
 
+#include <float.h>
 #include <math.h>
 
 /* y = f(x), or f(x, z). */
@@ -171,10 +172,18 @@ static const GraphNode *of_div(const Point *at) {
     return plus(rewrite, plus(rewrite, by_slope(at, inverse), from_divisor), near_pole(at, at->z, at->second));
 }
 
-/* A negative base has a power only for a whole exponent, which rounding may make it or not. */
+/* A negative base has a power only for a whole exponent, which rounding may make it or not. A huge exponent makes a
+ * jump of a base near 1. */
 static const GraphNode *of_pow(const Point *at) {
     Rewrite *rewrite = at->rewrite;
     const GraphNode *variance = with_pole(at, times(rewrite, at->z, over(rewrite, at->y, at->x)), at->x);
+    if (at->first->variance) {
+        const GraphNode *near_one =
+            within_reach(rewrite, one_plus(at, -1, size_of(rewrite, at->x)), at->first->variance);
+        variance =
+            plus(rewrite, variance,
+                 unbounded_where(rewrite, both(rewrite, near_one, is_above(rewrite, size_of(rewrite, at->z), 0x1p24))));
+    }
     if (!at->second->variance || !at->x)
         return variance;
     bool is_real = at->x->dtype == DTYPE_FLOAT64;
@@ -257,6 +266,15 @@ static Rule *const rules[PRIMITIVE_COUNT] = {
     [PRIMITIVE_COPYSIGN] = of_copysign,
 };
 
+/* Whether a complex value that overflowed on the way is an infinity or a NaN depends on the kernel, and a function may
+ * take only one of them to a finite result. */
+static const GraphNode *past_the_range(Rewrite *rewrite, const Estimated *x) {
+    if (!x->variance)
+        return NULL;
+    return where(rewrite, is_below(rewrite, size_of(rewrite, x->value), number(rewrite, FLT_MAX / 2)),
+                 number(rewrite, 0), number(rewrite, INFINITY));
+}
+
 const GraphNode *inherited_variance(Rewrite *rewrite, Primitive primitive, const Estimated *const *arguments,
                                     const GraphNode *result) {
     const Estimated *first = arguments[0], *second = arguments[primitive_def(primitive)->arity - 1];
@@ -265,5 +283,8 @@ const GraphNode *inherited_variance(Rewrite *rewrite, Primitive primitive, const
     bool is_linear = rules[primitive] == of_same || rules[primitive] == of_add || rules[primitive] == of_mul;
     if (!rules[primitive] || (!is_linear && !dtype_in(result->dtype, DTYPES_INEXACT)))
         return unbounded_if_any(rewrite, plus(rewrite, first->variance, second->variance));
-    return rules[primitive](&(Point){rewrite, first, second, first->value, second->value, result});
+    const GraphNode *variance = rules[primitive](&(Point){rewrite, first, second, first->value, second->value, result});
+    if (is_linear || !dtype_in(result->dtype, DTYPES_COMPLEX))
+        return variance;
+    return plus(rewrite, variance, plus(rewrite, past_the_range(rewrite, first), past_the_range(rewrite, second)));
 }
