@@ -20,7 +20,7 @@ import functools
 import importlib.util
 import pathlib
 import re
-import unittest
+import unittest.mock
 import warnings
 
 import numpy as np
@@ -43,8 +43,8 @@ DTYPES = {*STEPS, "bool", *(f"{sign}int{bits}" for sign in ("", "u") for bits in
 ARITHMETIC = 2.0 ** -19
 WIDE_ARITHMETIC = 2.0 ** -42
 
-WIDENINGS = {r"\.(?:float|half|bfloat16)\(\)": ".double()", r"\btorch\.float\b": "torch.float64",
-             r"\b(?:b?float16|float32|half)\b": "float64", r"\bcomplex64\b": "complex128"}
+WIDENINGS = {r"\.(?:float|half|bfloat16)\(\)": ".double()", r"\.(?:float|half)\b": ".float64",
+             r"\b(?:b?float16|float32)\b": "float64", r"\bcomplex64\b": "complex128"}
 
 
 @dataclasses.dataclass
@@ -116,14 +116,28 @@ def describe(value):
     return "None" if value is None else f"{value.dtype}{list(value.shape)}"
 
 
+def weak_where(condition, *choices, where=np.where):
+    return where(condition, *(np.asarray(choice).astype(np.result_type(*choices)) for choice in choices))
+
+
+def keeping_integers(function):
+    return lambda x, **options: np.array(x)[()] if np.asarray(x).dtype.kind in "biu" else function(x, **options)
+
+
+# What NumPy 1.24 does otherwise than NumPy 2, whatever the promotion state.
+NUMPY_2_FUNCTIONS = {"where": weak_where,
+                     **{name: keeping_integers(getattr(np, name)) for name in ("floor", "ceil", "trunc")}}
+
+
 @contextlib.contextmanager
-def numpy_2_promotion():
+def numpy_2_rules():
     if int(np.__version__.split(".")[0]) >= 2:
         yield
         return
     np._set_promotion_state("weak")
     try:
-        yield
+        with unittest.mock.patch.multiple(np, **NUMPY_2_FUNCTIONS):
+            yield
     finally:
         np._set_promotion_state("legacy")
 
@@ -193,7 +207,7 @@ def run_in_python(call, wide):
     uses_torch = call.uses_torch
     arguments = {name: library_input(value, uses_torch, wide) for name, value in call.inputs.items()}
     arguments |= {name: library_attr(value, uses_torch, wide) for name, value in call.attrs.items()}
-    rules = torch_default_dtype("float64" if wide else "float32") if uses_torch else numpy_2_promotion()
+    rules = torch_default_dtype("float64" if wide else "float32") if uses_torch else numpy_2_rules()
     with rules, warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         names = {"__name__": "definition"}
