@@ -287,6 +287,12 @@ class CatalogueReductions(CaseTest):
                  for op, data, result, _ in table]
         self.assertEqual([outcome.status for outcome in self.run_cases(cases)], [row[-1] for row in table])
 
+    def test_a_kernel_may_sum_the_mean_of_a_variance_in_float32(self):
+        x = np.random.default_rng(0).normal(size=(256, 500)).astype(np.float32)
+        means = [x.mean(1), np.cumsum(x, 1)[:, -1] / np.float32(500), x[:, 1:].mean(1)]
+        cases = [{**case("ReduceVar", x, [1]), "outputs": {"mean": {"expect": mean}}} for mean in means]
+        self.assertEqual([outcome.status for outcome in self.run_cases(cases)], ["ok", "ok", "failed"])
+
     def test_refusals(self):
         x = np.ones((2, 3), np.float32)
         table = [(case("ReduceSum", x, [2]), "invalid", "from -2 to 1"),

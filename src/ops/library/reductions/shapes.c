@@ -1,5 +1,5 @@
 /* Which axes a reduction takes, and the shapes and dtypes that follow. */
-#include "ops/reductions/family.h"
+#include "ops/library/reductions/family.h"
 
 /* As in NumPy and PyTorch, rank 0 accepts the axes 0 and -1, which reduce nothing. */
 static bool add_axis(const InferContext *context, Dim given, const char *what, Place place, AxisSet *axes,
@@ -88,7 +88,5 @@ bool reduction_resolve_dtypes(Problem *problem, GError **error) {
         return fail_at(error, STATUS_UNSUPPORTED, y->place, "%s of %s cannot write %s as %s; ask for a float dtype",
                        problem->op->name, dtype_name(x), y->name, dtype_name(y->requested));
     problem->compute = compute_dtype(x, y->requested ? y->requested : y->kernel_dtype);
-    problem->exact |= !dtype_in(problem->compute, DTYPES_INEXACT);
-    problem->either_zero = true;
     return true;
 }

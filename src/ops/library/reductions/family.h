@@ -1,7 +1,7 @@
 /* What the catalogue's reductions share. Each reduces its first input, x, over a set of axes. */
 #pragma once
 
-#include "ops/old/reduce_solutions.h"
+#include "ops/library/nodes.h"
 #include "ops/op.h"
 
 /* Each operator declares the ones that it has. */
@@ -12,18 +12,18 @@ typedef struct {
     DType dtype;
 } ReductionAttrs;
 
-/* A chain of passes being written. */
+/* A reduction whose nodes are being made. */
 typedef struct {
-    const Plan *plan;
-    ReducePass loops; /* x's axes, and the inputs so far */
-    ReduceProblem problem;
+    Problem *problem;
+    Graph *graph;
+    const GraphNode *x; /* in its own dtype */
+    AxisSet axes;
     int64_t count; /* of the terms of one result */
-} Passes;
+} Reducing;
 
 /* An OpDef's `details`. */
 typedef struct {
-    void (*write)(Passes *passes);
-    Primitive combine;    /* for a `write` that several operators share */
+    Primitive combine;    /* for a `build` that several operators share */
     bool needs_terms;     /* it has no result over nothing */
     bool empty_axes_keep; /* with no attribute to say so, an empty list of axes reduces none */
 } ReductionDef;
@@ -41,28 +41,33 @@ bool reduction_infer(InferContext *context, GError **error);
 /* Sets the compute dtype from those of x and the first output: a wider output widens the arithmetic. */
 bool reduction_resolve_dtypes(Problem *problem, GError **error);
 
-/* A formula whose result is x, which the caller may build on. */
-Formula *passes_formula(const Passes *passes, DType compute);
+Reducing reducing_start(Problem *problem);
 
-/* A formula whose result is the combined value of the pass that is added next. */
-Formula *passes_epilogue(const Passes *passes, DType compute);
+/* Folds `terms` over the axes, which stay with extent 1. Over nothing, MAX and MIN give the lowest and highest value.
+ */
+const GraphNode *reducing_fold(const Reducing *self, const GraphNode *terms, Primitive combine);
 
-/* Replaces a formula's result by primitive(result, operand); `operand` is NULL for a unary primitive. */
-void passes_then(Formula *formula, Primitive primitive, const Term *operand);
+/* A kernel may accumulate it in the compute dtype, even if the terms are wider. */
+const GraphNode *reducing_sum(const Reducing *self, const GraphNode *terms);
 
-/* Each adds a pass that writes the plan's output `target`, or a REDUCE_TEMPORARY, and returns the input number by
- * which later formulas read that. The second combines nothing: its formula reads only earlier results. */
-int passes_reduce(Passes *passes, const Formula *prologue, Primitive combine, const Formula *epilogue, int target);
-int passes_map(Passes *passes, const Formula *formula, int target);
+/* That sum, divided by the count. */
+const GraphNode *reducing_mean(const Reducing *self, const GraphNode *terms);
 
-double reduction_flops(const Plan *plan);
+/* Sets an output's node, dropping the reduced axes unless the case keeps them. Returns true. */
+bool reducing_finish(const Reducing *self, int output, const GraphNode *result);
 
-extern const ReduceSolution reduction_solution, reduction_reference;
+/* How many terms one result has, once the shapes are concrete. */
+int64_t reduction_count(const Problem *problem);
+
+/* For OpDef.flops, from the operations for each element of x and for each of the first output. */
+double reduction_flops(const Plan *plan, int per_term, int per_result);
+
+extern const FusedSolution reduction_solution;
 
 /* clang-format off */
-#define REDUCTION_HOOKS \
-    .attrs_size = sizeof(ReductionAttrs), .solutions = {&reduction_solution.base, &reduction_reference.base}, \
-    .flops = reduction_flops
+#define REDUCTION_HOOKS(builder, operations) \
+    .attrs_size = sizeof(ReductionAttrs), .build = (builder), .flops = (operations), \
+    .solutions = {&reduction_solution.base, GRAPH_REFERENCES}
 #define REDUCTION_FLAG(attribute, field, default_text, what) \
     {.name = (attribute), .kind = ATTR_BOOL, .offset = offsetof(ReductionAttrs, field), .fallback = (default_text), \
      .summary = (what)}
