@@ -188,6 +188,13 @@ class ContractionTest(CaseTest):
                 np.testing.assert_array_equal(outputs["d"], 1)
         self.check_kernels(cases + unread)
 
+    def test_a_kernel_may_round_16_bit_operands(self):
+        a, b = np.random.default_rng(9).normal(size=(2, 40, 40)).astype(np.float16)
+        rounded = np.tanh(a.astype(np.float32)).astype(np.float16).astype(np.float32) @ b.astype(np.float32)
+        cases = [{**case("mk,kn->mn", x, y, opA="tanh"), "outputs": {"d": {"dtype": "float32", "expect": rounded}}}
+                 for x, y in [(a, b), (a.astype(np.float32), b.astype(np.float32))]]
+        self.assertEqual([outcome.status for outcome in self.run_cases(cases)], ["ok", "failed"])
+
     def test_only_large_inexact_products_go_to_openblas(self):
         matrix, vector = {"shape": [300, 300]}, {"shape": [300]}
         integers, tiny = {**matrix, "dtype": "int32"}, {"shape": [3, 3]}

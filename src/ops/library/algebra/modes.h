@@ -1,6 +1,7 @@
 /* Mode labels: how the tensors of an algebra operator line up. */
 #pragma once
 
+#include "graph/build.h"
 #include "ops/attr.h"
 #include "ops/infer.h"
 
@@ -21,5 +22,16 @@ bool modes_infer(InferContext *context, const Labelled *inputs, int count, Label
 /* For an operator that sums over nothing: checks that the output has every mode of the inputs. */
 bool modes_require_kept(const Problem *problem, const Labelled *inputs, int count, Labelled output, GError **error);
 
-/* The tensor along the target's axes, with a stride of 0 for each mode that it lacks. */
-Tensor modes_view(const Tensor *tensor, const Modes *modes, const Tensor *target, const Modes *target_modes);
+/* The labels of a node's axes, of which there may be more than a tensor has. */
+typedef struct {
+    int count;
+    const char *labels[GRAPH_MAX_RANK];
+} ModeSpace;
+
+ModeSpace mode_space_of(const Modes *modes);
+
+/* Appends the labels of `modes` that the space lacks, or only those that `filter` has too, and returns the new axes. */
+AxisSet mode_space_add(ModeSpace *space, const Modes *modes, const Modes *filter);
+
+/* x along a space that has all its modes, with extent 1 for each mode that x lacks. */
+const GraphNode *modes_align(Graph *graph, const GraphNode *x, const Modes *modes, const ModeSpace *space);

@@ -1,8 +1,8 @@
 /* What the tensor algebra operators share: attributes, dtypes, and the term `scale * op(input)`. */
 #pragma once
 
-#include "kernels/formula/formula.h"
-#include "ops/algebra/modes.h"
+#include "ops/library/algebra/modes.h"
+#include "ops/library/nodes.h"
 
 enum { ALGEBRA_DTYPES = DTYPES_NUMBER };
 
@@ -64,5 +64,20 @@ bool algebra_has_modes(const Problem *problem);
  * choice, each of which must name a primitive. Integer data has an integer compute dtype. */
 bool algebra_resolve_dtypes(Problem *problem, GError **error);
 
-/* scale * op(input), for the problem's input with this index. A scale of 0 gives 0 and leaves the input unread. */
-const Term *algebra_input_term(Formula *formula, const Problem *problem, int input);
+Primitive algebra_unary(const AlgebraInput *attrs);
+
+/* op(input) in the compute dtype, for the problem's input with this index. It lies along `space`, unless that is NULL.
+ */
+const GraphNode *algebra_operand(Problem *problem, int input, const ModeSpace *space);
+
+/* scale * x, with the scale rounded to the compute dtype. */
+const GraphNode *algebra_scaled(Problem *problem, Scalar scale, const GraphNode *x);
+
+/* scale * op(input). A scale of 0 gives 0 and leaves the input unread. */
+const GraphNode *algebra_term(Problem *problem, int input, const ModeSpace *space);
+
+/* The operations of that term, for one element. */
+int algebra_term_operations(const Problem *problem, int input);
+
+/* Sets d's node to x, which lies along d's modes, or has extent 1 on some. Returns true. */
+bool algebra_finish(Problem *problem, const GraphNode *x);

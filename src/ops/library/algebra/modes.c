@@ -1,4 +1,4 @@
-#include "ops/algebra/modes.h"
+#include "ops/library/algebra/modes.h"
 
 #include "ops/op.h"
 
@@ -109,13 +109,34 @@ bool modes_require_kept(const Problem *problem, const Labelled *inputs, int coun
     return true;
 }
 
-Tensor modes_view(const Tensor *tensor, const Modes *modes, const Tensor *target, const Modes *target_modes) {
-    Tensor view = *target;
-    view.dtype = tensor->dtype;
-    view.data = tensor->data;
-    for (int axis = 0; axis < target->rank; axis++) {
-        int own = mode_axis(modes, target_modes->labels[axis]);
-        view.strides[axis] = own < 0 ? 0 : tensor->strides[own];
+ModeSpace mode_space_of(const Modes *modes) {
+    ModeSpace space = {0};
+    mode_space_add(&space, modes, NULL);
+    return space;
+}
+
+AxisSet mode_space_add(ModeSpace *space, const Modes *modes, const Modes *filter) {
+    AxisSet added = 0;
+    for (const char *const *label = modes->labels; label < modes->labels + modes->count; label++) {
+        bool wanted = !filter || mode_axis(filter, *label) >= 0;
+        for (int axis = 0; axis < space->count; axis++)
+            wanted &= space->labels[axis] != *label;
+        if (wanted) {
+            added |= 1U << space->count;
+            space->labels[space->count++] = *label;
+        }
     }
-    return view;
+    return added;
+}
+
+const GraphNode *modes_align(Graph *graph, const GraphNode *x, const Modes *modes, const ModeSpace *space) {
+    if (!x)
+        return NULL;
+    ViewMap view = {.rank = space->count};
+    Dim one = dim_constant(1);
+    for (int axis = 0; axis < space->count; axis++) {
+        int own = mode_axis(modes, space->labels[axis]);
+        view.axes[axis] = own < 0 ? (ViewAxis){one, 0, one} : (ViewAxis){x->dims[own], 1U << own, one};
+    }
+    return graph_view(graph, x, &view);
 }

@@ -1,6 +1,5 @@
 /* Permutation, ElementwiseBinary and ElementwiseTrinary: one formula over one, two or three inputs. */
-#include "ops/algebra/algebra.h"
-#include "ops/old/map_solutions.h"
+#include "ops/library/algebra/algebra.h"
 #include "ops/op.h"
 
 static bool elementwise_infer(InferContext *context, GError **error) {
@@ -13,38 +12,28 @@ static bool elementwise_infer(InferContext *context, GError **error) {
            modes_require_kept(problem, inputs, count, output, error);
 }
 
-static const Tensor *aligned_inputs(const Plan *plan) {
-    const Problem *problem = plan->problem;
-    Labelled inputs[ALGEBRA_MAX_INPUTS], output = algebra_labelled_output(problem);
-    int count = algebra_labelled_inputs(problem, inputs);
-    Tensor *views = ARENA_NEW(plan->arena, Tensor, count);
-    for (int i = 0; i < count; i++)
-        views[i] = algebra_has_modes(problem)
-                       ? modes_view(&plan->inputs[i], inputs[i].modes, &plan->outputs[0], output.modes)
-                       : broadcast_view(&plan->inputs[i], &plan->outputs[0]);
-    return views;
-}
-
-static MapProblem map_problem(const Plan *plan) {
-    const AlgebraAttrs *attrs = plan->attrs;
-    const Problem *problem = plan->problem;
-    Formula *formula = formula_new(plan->arena, problem->compute);
-    const Term *result = algebra_input_term(formula, problem, 0);
+static bool build_elementwise(Problem *problem, G_GNUC_UNUSED GError **error) {
+    const AlgebraAttrs *attrs = problem->attrs;
+    ModeSpace d = mode_space_of(algebra_labelled_output(problem).modes);
+    const ModeSpace *space = algebra_has_modes(problem) ? &d : NULL;
+    const GraphNode *result = algebra_term(problem, 0, space);
     for (int i = 1; i < problem->input_count; i++) {
         int combine = i == problem->input_count - 1 ? attrs->combine : attrs->combine_ab;
-        result = formula_binary(formula, primitive_named(algebra_binary_names[combine]), result,
-                                algebra_input_term(formula, problem, i));
+        result = graph_binary(problem_graph(problem), primitive_named(algebra_binary_names[combine]), result,
+                              algebra_term(problem, i, space));
     }
-    formula->result = result;
-    return (MapProblem){formula, aligned_inputs(plan)};
+    return algebra_finish(problem, result);
 }
 
 static double elementwise_flops(const Plan *plan) {
-    return formula_operations(map_problem(plan).formula) * (double)tensor_count(&plan->outputs[0]);
+    int operations = plan->problem->input_count - 1;
+    for (int i = 0; i < plan->problem->input_count; i++)
+        operations += algebra_term_operations(plan->problem, i);
+    return operations * (double)tensor_count(&plan->outputs[0]);
 }
 
-static const MapSolution map = MAP_SOLUTION(map_problem, "vector loops over blocks in L1, with tiled transposes");
-static const MapSolution reference = MAP_REFERENCE(map_problem, "one element at a time, in long double");
+static const FusedSolution map =
+    FUSED_SOLUTION("map", "vector loops over blocks in L1, with tiled transposes", PRODUCT_BEST, .rank = 0);
 
 /* clang-format off */
 #define COMBINE_ATTR(attribute, field, text) \
@@ -73,17 +62,6 @@ static const AttrDef trinary_attrs[] = {
     ALGEBRA_OUTPUT_ATTRS,
 };
 
-/* A permutation in which no step rounds is judged as a copy is. */
-static bool permutation_resolve_dtypes(Problem *problem, GError **error) {
-    if (!algebra_resolve_dtypes(problem, error))
-        return false;
-    Formula *formula = formula_new(problem->arena, problem->compute);
-    formula->result = algebra_input_term(formula, problem, 0);
-    problem->exact = formula_is_exact(formula);
-    problem->either_zero = formula_has_either_zero(formula) || formula->result->kind == TERM_CONSTANT;
-    return true;
-}
-
 static const OpDef operators[] = {
     {
         .name = "Permutation",
@@ -93,8 +71,9 @@ static const OpDef operators[] = {
         .attrs = permutation_attrs,
         .attrs_size = sizeof(AlgebraAttrs),
         .infer = elementwise_infer,
-        .resolve_dtypes = permutation_resolve_dtypes,
-        .solutions = {&map.base, &reference.base},
+        .resolve_dtypes = algebra_resolve_dtypes,
+        .build = build_elementwise,
+        .solutions = {&map.base, GRAPH_REFERENCES},
         .flops = elementwise_flops,
     },
     {
@@ -106,7 +85,8 @@ static const OpDef operators[] = {
         .attrs_size = sizeof(AlgebraAttrs),
         .infer = elementwise_infer,
         .resolve_dtypes = algebra_resolve_dtypes,
-        .solutions = {&map.base, &reference.base},
+        .build = build_elementwise,
+        .solutions = {&map.base, GRAPH_REFERENCES},
         .flops = elementwise_flops,
     },
     {
@@ -120,7 +100,8 @@ static const OpDef operators[] = {
         .attrs_size = sizeof(AlgebraAttrs),
         .infer = elementwise_infer,
         .resolve_dtypes = algebra_resolve_dtypes,
-        .solutions = {&map.base, &reference.base},
+        .build = build_elementwise,
+        .solutions = {&map.base, GRAPH_REFERENCES},
         .flops = elementwise_flops,
     },
 };

@@ -1,4 +1,4 @@
-#include "ops/algebra/algebra.h"
+#include "ops/library/algebra/algebra.h"
 
 #include "core/names.h"
 #include "ops/op.h"
@@ -195,10 +195,38 @@ bool algebra_resolve_dtypes(Problem *problem, GError **error) {
     return resolve_output(problem, error);
 }
 
-const Term *algebra_input_term(Formula *formula, const Problem *problem, int input) {
+Primitive algebra_unary(const AlgebraInput *attrs) {
+    return primitive_named(algebra_unary_names[attrs->unary]);
+}
+
+const GraphNode *algebra_operand(Problem *problem, int input, const ModeSpace *space) {
+    Graph *graph = problem_graph(problem);
     const AlgebraInput *attrs = attrs_of(problem, &problem->inputs[input]);
-    if (attrs->scale == 0)
-        return formula_constant(formula, 0);
-    Primitive unary = primitive_named(algebra_unary_names[attrs->unary]);
-    return formula_scaled(formula, attrs->scale, formula_unary(formula, unary, formula_input(formula, input)));
+    const GraphNode *x = problem_input_node(problem, input);
+    x = graph_cast(graph, space ? modes_align(graph, x, &attrs->modes, space) : x, problem->compute, CAST_ROUND);
+    if (algebra_unary(attrs) == PRIMITIVE_IDENTITY)
+        return x;
+    /* The abs of a complex number is a real one. */
+    return graph_cast(graph, graph_unary(graph, algebra_unary(attrs), x), problem->compute, CAST_ROUND);
+}
+
+const GraphNode *algebra_scaled(Problem *problem, Scalar scale, const GraphNode *x) {
+    Graph *graph = problem_graph(problem);
+    return scale == 1 ? x : graph_binary(graph, PRIMITIVE_MUL, node_number(graph, problem->compute, scale), x);
+}
+
+const GraphNode *algebra_term(Problem *problem, int input, const ModeSpace *space) {
+    Scalar scale = attrs_of(problem, &problem->inputs[input])->scale;
+    return scale == 0 ? graph_constant(problem_graph(problem), problem->compute, 0)
+                      : algebra_scaled(problem, scale, algebra_operand(problem, input, space));
+}
+
+int algebra_term_operations(const Problem *problem, int input) {
+    const AlgebraInput *attrs = attrs_of(problem, &problem->inputs[input]);
+    return attrs->scale == 0 ? 0 : (attrs->scale != 1) + (algebra_unary(attrs) != PRIMITIVE_IDENTITY);
+}
+
+bool algebra_finish(Problem *problem, const GraphNode *x) {
+    problem->outputs[0].node = node_spread_over(problem_graph(problem), x, problem->outputs);
+    return true;
 }
