@@ -514,7 +514,7 @@ static const Workload workloads[] = {
     {"/schedule/swiglu", write_swiglu, {67, 1030}, {4096, 4096}, 1, 1, 4},
     {"/schedule/add-norm-quantise", write_add_norm_quantise, {67, 1030}, {4096, 4096}, 1, 1, 4},
     {"/schedule/squared-error", write_squared_error, {67, 1030}, {4096, 4096}, 1, 1, 4},
-    {"/schedule/attention", write_attention, {3, 300, 8}, {8, 8192, 128}, 2, 32, 160}, /* an iota, and the rest */
+    {"/schedule/attention", write_attention, {3, 300, 8}, {8, 8192, 128}, 2, 16, 128}, /* an iota, and the rest */
 };
 
 static void test_workload(const void *data) {
@@ -592,6 +592,20 @@ static void test_casts_that_are_left_out(void) {
     expect_naive_results(&bench, 0);
 }
 
+/* The reciprocal of a row's divisor overflows in the first row, and is subnormal in the second. */
+static void test_extreme_divisors(void) {
+    static const float divisors[] = {0x1p-130F, 0x1.8p127F, 0, 3};
+    g_auto(Bench) bench = bench_new(1);
+    Graph *graph = bench.graph;
+    const GraphNode *rows = graph_literal(graph, DTYPE_FLOAT32, 2, dims_of(&bench, 2, (int64_t[]){4, 1}), divisors);
+    const GraphNode *x = input_from(&bench, tensor_row_major(DTYPE_FLOAT32, 2, (int64_t[]){4, 300}), 1, 3);
+    float *data = bench.inputs[0].data;
+    for (int i = 0; i < 600; i++)
+        data[i] *= i < 300 ? 0x1p-130F : 0x1p126F;
+    output(&bench, graph_binary(graph, PRIMITIVE_DIV, x, rows), DTYPE_BFLOAT16);
+    expect_naive_results(&bench, 0);
+}
+
 static void test_bad_index_in_a_tile(void) {
     g_auto(Bench) bench = bench_new(1);
     const int64_t shape[] = {300, 400};
@@ -623,6 +637,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/schedule/many-parts", test_many_parts);
     g_test_add_func("/schedule/moves-keep-bits", test_moves_keep_bits);
     g_test_add_func("/schedule/casts-left-out", test_casts_that_are_left_out);
+    g_test_add_func("/schedule/extreme-divisors", test_extreme_divisors);
     g_test_add_func("/schedule/bad-index", test_bad_index_in_a_tile);
     g_test_add_func("/schedule/product-out-of-range", test_product_that_leaves_the_range);
     for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)

@@ -60,7 +60,7 @@ static Prepared prepare_map(const Request *request) {
 }
 
 static bool run_map(const void *map, EngineCall *call) {
-    map_run(map, output_of(call), inputs_of(call), call->scratch);
+    map_run_ahead(map, output_of(call), inputs_of(call), call->scratch, call->ahead);
     return true;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     const Operation *operation;
     void **operands;
     void *scratch;
+    Lookahead *ahead;  /* or NULL */
     int64_t bad_index; /* set if it fails */
 } EngineCall;
 

@@ -4,7 +4,7 @@
 #include "graph/schedule/joins.h"
 #include "graph/schedule/lower.h"
 #include "graph/schedule/placement.h"
-#include "graph/schedule/stages.h"
+#include "graph/schedule/readahead.h"
 #include "platform/parallel.h"
 
 /* The first bad index that a worker has met. */
@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     TiledStage stage;
+    Readahead readahead;
     int workers;
 
     /* A tile that an edge cuts short has engines of its own. Its shape's number is the sum of those edges' bits. */
@@ -56,36 +57,61 @@ static char *buffer_address(const Run *run, const Buffer *buffer, char *tile_buf
     }
 }
 
-static void point_at_tile(const Run *run, const EngineCall *call, const int64_t *origin, char *tile_buffers) {
-    const Operation *operation = call->operation;
-    for (int i = 0; i < operation->operand_count; i++) {
-        const Access *access = &operation->operands[i];
-        int64_t offset = access->offset;
-        for (int axis = 0; axis < run->ready->stage.axis_count && access->buffer->home != HOME_TILE; axis++)
-            offset += origin[axis] * access->strides[operation->digits[axis].axis];
-        call->operands[i] =
-            buffer_address(run, access->buffer, tile_buffers) + offset * dtype_size(access->buffer->dtype);
+/* Where a tile starts along each axis of its stage, and the number of its shape. */
+typedef struct {
+    int64_t origin[STAGE_MAX_AXES];
+    int shape;
+} Tile;
+
+static Tile locate_tile(const ReadyStage *ready, int64_t number) {
+    const TiledStage *stage = &ready->stage;
+    Tile tile = {0};
+    for (int axis = 0; axis < stage->axis_count; number /= stage->tiles[axis++]) {
+        int64_t position = number % stage->tiles[axis];
+        tile.origin[axis] = position * stage->tile[axis];
+        tile.shape += position == stage->tiles[axis] - 1 ? ready->edge_bits[axis] : 0;
     }
+    return tile;
 }
 
-static void run_tile(const void *context, int64_t tile, int worker) {
+static char *address_in_tile(const Run *run, const Operation *operation, const Access *access, const Tile *tile,
+                             char *tile_buffers) {
+    int64_t offset = access->offset;
+    for (int axis = 0; axis < run->ready->stage.axis_count && access->buffer->home != HOME_TILE; axis++)
+        offset += tile->origin[axis] * access->strides[operation->digits[axis].axis];
+    return buffer_address(run, access->buffer, tile_buffers) + offset * dtype_size(access->buffer->dtype);
+}
+
+static Lookahead look_at_tile(const Run *run, int64_t number) {
+    const Readahead *plan = &run->ready->readahead;
+    Tile tile = locate_tile(run->ready, number);
+    Lookahead ahead = {.count = tile.shape == 0 ? plan->count : 0, .pace = plan->pace};
+    for (int i = 0; i < ahead.count; i++)
+        ahead.ranges[i] =
+            (LookaheadRange){address_in_tile(run, plan->readers[i], plan->accesses[i], &tile, NULL), plan->bytes[i]};
+    return ahead;
+}
+
+static void run_tile(const void *context, int64_t number, int worker) {
     const Run *run = context;
     const ReadyStage *ready = run->ready;
     const TiledStage *stage = &ready->stage;
-    int64_t origin[STAGE_MAX_AXES] = {0}, rest = tile, shape = 0;
-    for (int axis = 0; axis < stage->axis_count; rest /= stage->tiles[axis++]) {
-        int64_t position = rest % stage->tiles[axis];
-        origin[axis] = position * stage->tile[axis];
-        shape += position == stage->tiles[axis] - 1 ? ready->edge_bits[axis] : 0;
-    }
+    Tile tile = locate_tile(ready, number);
     Refusal *refusal = refusal_of(run, worker);
     EngineCall call = {.operands = (void **)(refusal + 1), .scratch = (char *)refusal + ready->engine_offset};
+    Lookahead ahead;
+    if (ready->readahead.count > 0) {
+        ahead = look_at_tile(run, number + 1);
+        call.ahead = &ahead;
+    }
     for (int index = 0; index < stage->count; index++) {
-        call.operation = stage->operations[index];
-        point_at_tile(run, &call, origin, (char *)refusal + ready->buffers_offset);
-        if (!engine_run(&ready->engines[shape * stage->count + index], &call)) {
-            if (tile < refusal->tile)
-                *refusal = (Refusal){call.operation->node, tile, call.bad_index};
+        const Operation *operation = call.operation = stage->operations[index];
+        for (int i = 0; i < operation->operand_count; i++)
+            call.operands[i] = address_in_tile(run, operation, &operation->operands[i], &tile,
+                                               (char *)refusal + ready->buffers_offset);
+        if (!engine_run(&ready->engines[tile.shape * stage->count + index], &call)) {
+            if (number < refusal->tile)
+                *refusal = (Refusal){operation->node, number, call.bad_index};
             return;
         }
     }
@@ -136,6 +162,7 @@ static bool prepare_stage(Arena *arena, ReadyStage *ready, FusedOptions options,
     const TiledStage *stage = &ready->stage;
     int shapes = number_edges(ready), most_operands = 0;
     size_t engine_bytes = 0;
+    ready->readahead = readahead_plan(stage);
     ready->workers = (int)MIN(options.threads, stage->tile_count);
     options.threads = stage->tile_count > 1 ? 1 : options.threads;
     ready->engines = ARENA_NEW(arena, Prepared, shapes * stage->count);

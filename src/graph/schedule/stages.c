@@ -7,10 +7,13 @@
 #include <stdlib.h>
 
 enum {
-    TILE_BYTES = 96 << 10, /* of the operands of one operation; a tile's other buffers then fit in L2 with them */
-    SHORTEST_RUN = 128,    /* neighbouring elements of a large operand */
-    LARGE_SHARE = 8,       /* an operand is large with this share of the largest's elements */
-    PRODUCT_ROWS = 128,    /* repay packing the other factor */
+    TILE_BYTES = 128 << 10,   /* of the operands of one operation; a tile's other buffers then fit in L2 with them */
+    SHORTEST_RUN = 128,       /* neighbouring elements of a large operand */
+    LONG_RUN = 4096,          /* the same, where tiles save no memory and must not cost any time */
+    LARGE_SHARE = 8,          /* an operand is large with this share of the largest's elements */
+    FEWEST_PRODUCT_ROWS = 64, /* repay packing the other factor */
+    CACHED_FACTOR = 2 << 20,  /* elements; a larger one comes from memory for each tile */
+    STREAMED_STEPS = 8,
     FEW_TILES = 8,
     TILE_MULTIPLE = 16,
 };
@@ -43,18 +46,38 @@ static void widen(Cut *cut, int axis, int64_t wanted) {
     cut->tile[axis] = MAX(cut->tile[axis], MIN(extent, rounded));
 }
 
-static void keep_runs_long(Cut *cut, const Operation *operation, const Access *access) {
-    if (access_elements(operation, access) * LARGE_SHARE < cut->group->elements)
+static bool stays_in_tile(const Buffer *buffer) {
+    return buffer->home == HOME_WORKSPACE && !buffer->is_shared && buffer->reader_count > 0;
+}
+
+static bool is_large(const Operation *operation, const Access *access) {
+    return access_elements(operation, access) * LARGE_SHARE >= operation->group->elements;
+}
+
+static int64_t shortest_run(const Group *group) {
+    for (const Operation *member = group->first; member; member = member->next_in_group)
+        if (stays_in_tile(operation_output(member)->buffer) && is_large(member, operation_output(member)))
+            return SHORTEST_RUN;
+    return LONG_RUN;
+}
+
+static void keep_runs_long(Cut *cut, const Operation *operation, const Access *access, int64_t run) {
+    if (!is_large(operation, access))
         return;
     for (int axis = 0; axis < cut->group->axis_count; axis++) {
         int64_t stride = llabs(stride_along(operation, access, axis));
         if (stride != 0)
-            widen(cut, axis, SHORTEST_RUN / stride);
+            widen(cut, axis, run / stride);
     }
 }
 
 static void keep_factor_reused(Cut *cut, const Operation *product, const Access *factor) {
-    int64_t wanted = PRODUCT_ROWS;
+    int64_t wanted = FEWEST_PRODUCT_ROWS;
+    double elements = access_elements(product, factor);
+    for (int axis = 0; axis < cut->group->axis_count; axis++)
+        elements /= stride_along(product, factor, axis) != 0 ? (double)cut->group->extents[axis] : 1;
+    if (elements > CACHED_FACTOR)
+        wanted *= 4;
     for (int k = 0; k < cut->group->axis_count; k++) {
         int axis = cut->order[k];
         if (stride_along(product, factor, axis) == 0) {
@@ -92,9 +115,10 @@ static bool choose_tile(Cut *cut) {
     order_by_stride(heaviest, operation_output(heaviest), cut->order);
     for (int axis = 0; axis < group->axis_count; axis++)
         cut->tile[axis] = 1;
+    int64_t run = shortest_run(group);
     for (const Operation *member = group->first; member; member = member->next_in_group) {
         for (int i = 0; i < member->operand_count; i++)
-            keep_runs_long(cut, member, &member->operands[i]);
+            keep_runs_long(cut, member, &member->operands[i], run);
         for (int i = 0; member->engine == ENGINE_CONTRACT && i < 2; i++)
             keep_factor_reused(cut, member, &member->operands[i]);
     }
@@ -167,10 +191,6 @@ static int64_t shrink_access(const Operation *operation, Access *access, const T
     return elements;
 }
 
-static bool stays_in_tile(const Buffer *buffer) {
-    return buffer->home == HOME_WORKSPACE && !buffer->is_shared && buffer->reader_count > 0;
-}
-
 static void shrink_temporaries(const TiledStage *stage) {
     for (int index = 0; index < stage->count; index++) {
         const Operation *operation = stage->operations[index];
@@ -185,17 +205,21 @@ static void shrink_temporaries(const TiledStage *stage) {
     }
 }
 
+/* A stage that computes for long does not wait for memory, and streamed stores would hold up its others. */
 static void choose_streaming(const TiledStage *stage) {
     double bytes = 0;
+    int steps = 0;
     for (int index = 0; index < stage->count; index++) {
         const Operation *operation = stage->operations[index];
+        steps += operation->formula ? formula_operations(operation->formula) : 0;
         for (const Access *access = operation->operands; access <= operation_output(operation); access++)
             if (!stays_in_tile(access->buffer))
                 bytes += access_elements(operation, access) * dtype_size(access->buffer->dtype);
     }
     for (int index = 0; index < stage->count; index++) {
         Operation *operation = stage->operations[index];
-        operation->streams = bytes >= STREAMED_BYTES && operation_output(operation)->buffer->reader_count == 0;
+        operation->streams = bytes >= STREAMED_BYTES && steps <= STREAMED_STEPS &&
+                             operation_output(operation)->buffer->reader_count == 0;
     }
 }
 

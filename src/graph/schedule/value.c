@@ -40,6 +40,17 @@ static Value *conversion(Values *values, Value *x, DType dtype) {
                           wraps ? wrap_integer(dtype, (Whole)creall(x->constant)) : dtype_round(dtype, x->constant));
 }
 
+static Value *folded(Values *values, const Value *step) {
+    Estimate arguments[MAX_ARITY] = {0};
+    for (int i = 0; i < step->arity; i++) {
+        if (step->arguments[i]->kind != VALUE_CONSTANT)
+            return NULL;
+        arguments[i].value = dtype_round(step->compute, step->arguments[i]->constant);
+    }
+    return value_constant(values, step->dtype,
+                          dtype_round(step->dtype, primitive_value(step->primitive, arguments, step->compute)));
+}
+
 Value *value_step(Values *values, Primitive primitive, DType of, Value *const *arguments) {
     const PrimitiveDef *def = primitive_def(primitive);
     Value step = {.kind = VALUE_STEP, .primitive = primitive, .arity = def->arity};
@@ -52,7 +63,8 @@ Value *value_step(Values *values, Primitive primitive, DType of, Value *const *a
     DType dtype = moves_bits ? of : dtype_traits(of)->arithmetic;
     step.compute = dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype;
     step.dtype = def->gives_bool ? DTYPE_BOOL : dtype;
-    Value *value = value_new(values, step);
+    Value *value = folded(values, &step);
+    value = value ? value : value_new(values, step);
     bool is_modulus = primitive == PRIMITIVE_ABS && dtype_in(of, DTYPES_COMPLEX);
     return is_modulus ? conversion(values, value, dtype_traits(of)->component) : value;
 }

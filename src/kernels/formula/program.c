@@ -1,35 +1,9 @@
-#include "kernels/formula/program.h"
+#include "kernels/formula/steps.h"
 
-#include "kernels/convert.h"
+#include "kernels/kernels.h"
+#include "platform/cache.h"
 
 #include <string.h>
-
-typedef enum { IN_INPUT, IN_CONSTANT, IN_REGISTER, IN_OUTPUT } Storage;
-
-/* Where a block of values lies. A register is a block of scratch space. */
-typedef struct {
-    Storage storage;
-    int index;            /* of the input or the register */
-    int size;             /* of one element of the input; 0 if it is a single one */
-    const void *constant; /* a whole block of it */
-} Location;
-
-typedef struct {
-    const Conversion *conversion; /* or else a loop */
-    PrimitiveLoop *loop;
-    Arguments arguments; /* without their addresses */
-    int arity;
-    bool walks_rows;
-    Location from[MAX_ARITY], to;
-} Step;
-
-struct Program {
-    Step *steps;
-    int step_count, register_count;
-    int copied_input;
-    int64_t output_size, register_bytes;
-    int64_t block; /* elements that go through all the steps together */
-};
 
 typedef struct {
     const Formula *formula;
@@ -110,7 +84,8 @@ static Location place_input(Compiler *compiler, const Term *term) {
 
 static Location place_constant(const Compiler *compiler, const Term *term) {
     size_t size = (size_t)dtype_size(term->dtype);
-    char *block = arena_alloc(compiler->formula->arena, PROGRAM_BLOCK * size);
+    char *block = arena_alloc(compiler->formula->arena, PROGRAM_BLOCK * size + CACHE_LINE);
+    block += -(uintptr_t)block % CACHE_LINE;
     dtype_store(term->dtype, block, 0, term->constant);
     for (size_t filled = size; filled < PROGRAM_BLOCK * size; filled *= 2)
         memcpy(block + filled, block, filled);
@@ -170,9 +145,27 @@ static bool is_conversion(const Term *term) {
     return term->primitive == PRIMITIVE_IDENTITY && term->arguments[0]->dtype != term->dtype;
 }
 
+static Location destination(Compiler *compiler, bool into_output) {
+    return into_output ? (Location){.storage = IN_OUTPUT} : new_register(compiler);
+}
+
+/* Gives the term's step a place to write, and frees what no later step reads. */
+static void finish_step(Compiler *compiler, const Term *term, Step step, const bool *temporary, bool into_output) {
+    Call call = call_for(&term);
+    step.to = destination(compiler, into_output);
+    for (int i = 0; i < step.arity; i++) {
+        release(compiler, unscaled(call.arguments[i]));
+        if (temporary[i])
+            free_register(compiler, step.from[i]);
+    }
+    compiler->locations[term->index] = step.to;
+    compiler->placed[term->index] = true;
+    emit(compiler, step);
+}
+
 static void emit_cast(Compiler *compiler, const Term *term, bool into_output) {
     const Term *x = term->arguments[0];
-    Location from = locate(compiler, x), to = into_output ? (Location){.storage = IN_OUTPUT} : new_register(compiler);
+    Location from = locate(compiler, x), to = destination(compiler, into_output);
     compiler->locations[term->index] = emit_conversion(compiler, from, located_dtype(compiler, x), to, term->dtype);
     compiler->placed[term->index] = true;
     release(compiler, x);
@@ -182,22 +175,65 @@ static void emit_primitive(Compiler *compiler, const Term *term, bool into_outpu
     Call call = call_for(&term);
     DType working = working_dtype(compiler, term);
     Step step = {.loop = primitive_loop(call.primitive, working, compiler->isa),
-                 .arguments = {.scales = scales_of(compiler->formula, term->dtype, call), .single = NO_SINGLE},
+                 .scales = scales_of(compiler->formula, term->dtype, call),
+                 .single = NO_SINGLE,
                  .walks_rows = primitive_walks_rows(call.primitive, working),
                  .arity = call.arity};
     bool temporary[MAX_ARITY] = {0};
     for (int i = 0; i < call.arity; i++)
         step.from[i] =
             locate_as(compiler, unscaled(call.arguments[i]), argument_dtype(call.primitive, i, working), &temporary[i]);
-    step.to = into_output ? (Location){.storage = IN_OUTPUT} : new_register(compiler);
-    for (int i = 0; i < call.arity; i++) {
-        release(compiler, unscaled(call.arguments[i]));
-        if (temporary[i])
-            free_register(compiler, step.from[i]);
+    for (int i = 0; i < call.arity; i++)
+        if (step.from[i].storage == IN_CONSTANT && step.walks_rows && !step.scales &&
+            step.from[1 - i].storage == IN_REGISTER)
+            step.single = i;
+    finish_step(compiler, term, step, temporary, into_output);
+}
+
+static bool is_input_of(const Compiler *compiler, const Term *term, DTypeSet dtypes) {
+    return term->kind == TERM_INPUT && dtype_in(compiler->inputs[term->input], dtypes);
+}
+
+/* The 16-bit float that the term's loop could narrow its result to, or widen an argument from; else DTYPE_NONE. */
+static DType mixed_dtype(const Compiler *compiler, const Term *term, DType result) {
+    if (compiler->half || term->dtype != DTYPE_FLOAT32 || term->arity != 2 || term->is_scaling ||
+        term->arguments[0]->is_scaling || term->arguments[1]->is_scaling ||
+        !FIND_KERNELS(MixedKernels, DTYPE_FLOAT16, ISA_BASELINE)->loops[term->primitive])
+        return DTYPE_NONE;
+    if (dtype_in(result, DTYPES_HALF))
+        return result;
+    for (int i = 0; i < 2; i++)
+        if (is_input_of(compiler, term->arguments[i], DTYPES_HALF))
+            return compiler->inputs[term->arguments[i]->input];
+    return DTYPE_NONE;
+}
+
+/* `output` is DTYPE_NONE unless the term is the result. */
+static void emit_mixed(Compiler *compiler, const Term *term, DType half, DType output) {
+    const MixedKernels *kernels = FIND_KERNELS(MixedKernels, half, compiler->isa);
+    Step step = {
+        .mixed = kernels->loops[term->primitive], .forms.to = output == half ? FORM_HALF : FORM_WIDE, .arity = 2};
+    /* The second rounding is lost in the output's, which is thousands of times larger. */
+    if (term->primitive == PRIMITIVE_DIV && output == half && term->arguments[1]->kind == TERM_INPUT)
+        step.by_reciprocal = kernels->loops[PRIMITIVE_MUL];
+    bool temporary[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        step.forms.of[i] = is_input_of(compiler, term->arguments[i], 1U << half) ? FORM_HALF : FORM_WIDE;
+        step.from[i] = locate_as(compiler, term->arguments[i], step.forms.of[i] == FORM_HALF ? half : DTYPE_FLOAT32,
+                                 &temporary[i]);
     }
-    compiler->locations[term->index] = step.to;
-    compiler->placed[term->index] = true;
-    emit(compiler, step);
+    finish_step(compiler, term, step, temporary, output == half || output == DTYPE_FLOAT32);
+}
+
+/* `output` is DTYPE_NONE unless the term is the result. */
+static void emit_term(Compiler *compiler, const Term *term, DType output) {
+    DType half = mixed_dtype(compiler, term, output);
+    if (half)
+        emit_mixed(compiler, term, half, output);
+    else if (is_conversion(term))
+        emit_cast(compiler, term, term->dtype == output);
+    else
+        emit_primitive(compiler, term, located_dtype(compiler, term) == output);
 }
 
 /* Whether the formula is one loop whose numbers, in and out, all have the same 16-bit dtype. */
@@ -232,14 +268,12 @@ static void compile(Compiler *compiler, DType output) {
         return;
     }
     const Term **terms = count_uses(compiler);
-    DType result_dtype = located_dtype(compiler, result);
     for (int index = 0; index <= result->index; index++)
         if (terms[index]->kind == TERM_PRIMITIVE && compiler->uses[index] > 0)
-            (is_conversion(terms[index]) ? emit_cast : emit_primitive)(
-                compiler, terms[index], terms[index] == result && result_dtype == output);
+            emit_term(compiler, terms[index], terms[index] == result ? output : DTYPE_NONE);
     Location value = locate(compiler, result);
     if (value.storage != IN_OUTPUT)
-        emit_conversion(compiler, value, result_dtype, out, output);
+        emit_conversion(compiler, value, located_dtype(compiler, result), out, output);
 }
 
 /* A lone step from inputs to the output has no block to keep in L1. */
@@ -285,8 +319,10 @@ static bool reads(const Step *step, int argument, int input) {
 
 /* The other argument must be a whole row. */
 static bool can_take_single(const Step *step, int argument, int input) {
-    return step->walks_rows && !step->arguments.scales && step->arguments.single == NO_SINGLE &&
-           !reads(step, 1 - argument, input);
+    if (step->mixed)
+        return step->forms.of[argument] == FORM_WIDE && step->forms.of[1 - argument] != FORM_SINGLE &&
+               !reads(step, 1 - argument, input);
+    return step->walks_rows && !step->scales && step->single == NO_SINGLE && !reads(step, 1 - argument, input);
 }
 
 bool program_take_single(Program *program, int input) {
@@ -298,7 +334,8 @@ bool program_take_single(Program *program, int input) {
     for (Step *step = program->steps; step < end; step++)
         for (int i = 0; i < step->arity; i++)
             if (reads(step, i, input)) {
-                step->arguments.single = i;
+                step->single = i;
+                step->forms.of[i] = FORM_SINGLE;
                 step->from[i].size = 0;
             }
     return true;
@@ -310,60 +347,4 @@ size_t program_scratch_bytes(const Program *program) {
 
 int program_copied_input(const Program *program) {
     return program->copied_input;
-}
-
-static void run_block(const Program *program, void *output, const void *const *inputs, int64_t first, int64_t count,
-                      char *registers) {
-    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
-        Arguments arguments = step->arguments;
-        for (int i = 0; i < step->arity; i++) {
-            const Location *at = &step->from[i];
-            arguments.of[i] = at->storage == IN_INPUT      ? (const char *)inputs[at->index] + first * at->size
-                              : at->storage == IN_REGISTER ? registers + at->index * program->register_bytes
-                                                           : at->constant;
-        }
-        void *to = step->to.storage == IN_OUTPUT ? output : registers + step->to.index * program->register_bytes;
-        if (step->conversion)
-            convert(step->conversion, to, arguments.of[0], count);
-        else
-            step->loop(to, &arguments, count);
-    }
-}
-
-void program_run(const Program *program, void *to, const void *const *inputs, int64_t first, int64_t count,
-                 void *scratch) {
-    for (int64_t done = 0; done < count; done += program->block)
-        run_block(program, (char *)to + done * program->output_size, inputs, first + done,
-                  MIN(program->block, count - done), scratch);
-}
-
-static void walk_rows(const Step *step, const Rows *rows) {
-    Arguments arguments = step->arguments;
-    arguments.more_rows = rows->count - 1;
-    arguments.to_pitch = rows->pitch;
-    for (int i = 0; i < step->arity; i++) {
-        arguments.of[i] = rows->inputs[step->from[i].index];
-        arguments.pitches[i] = rows->input_pitches[step->from[i].index];
-    }
-    step->loop(rows->to, &arguments, rows->length);
-}
-
-static bool walks_rows(const Program *program) {
-    return program->block != PROGRAM_BLOCK && program->steps->walks_rows;
-}
-
-bool program_wants_single(const Program *program) {
-    return walks_rows(program) && !program->steps->arguments.scales;
-}
-
-void program_run_rows(const Program *program, const Rows *rows, void *scratch) {
-    if (walks_rows(program)) {
-        walk_rows(program->steps, rows);
-        return;
-    }
-    for (int64_t row = 0; row < rows->count; row++) {
-        if (row > 0)
-            rows_advance(rows);
-        program_run(program, rows->to + row * rows->pitch, rows->inputs, 0, rows->length, scratch);
-    }
 }

@@ -174,7 +174,8 @@ const Map *map_new(const Formula *formula, const MapLayout *layout, Isa isa, int
     plan_accesses(map, arena, isa);
     if (should_stream(map, layout)) {
         map->streaming = move_kernels(layout->output.dtype, isa);
-        plan_prefetches(map);
+        if (!layout->streams)
+            plan_prefetches(map);
     }
     if (copies_directly(map)) {
         int copied = program_copied_input(map->program);

@@ -3,6 +3,7 @@
 
 #include "core/tensor.h"
 #include "kernels/formula/formula.h"
+#include "kernels/map/lookahead.h"
 #include "platform/isa.h"
 
 enum { MAP_MAX_RANK = 2 * MAX_RANK };
@@ -39,3 +40,6 @@ size_t map_scratch_bytes(const Map *map);
 /* Each pointer is to element [0, 0, ...]; that of an input which the formula does not read may be NULL. `scratch` is
  * aligned to 64 bytes. Allocates nothing. */
 void map_run(const Map *map, void *output, const void *const *inputs, void *scratch);
+
+/* The same for a map of one thread, which advances `ahead` as it goes. */
+void map_run_ahead(const Map *map, void *output, const void *const *inputs, void *scratch, Lookahead *ahead);

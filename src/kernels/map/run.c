@@ -3,6 +3,7 @@
 
 enum {
     STREAM_BLOCK_BYTES = 1024,
+    SHORTEST_RUN_AHEAD = 128,     /* elements */
     PREFETCHED_COPY_BYTES = 2048, /* the hardware follows the rest of a longer run */
 };
 
@@ -11,6 +12,7 @@ typedef struct {
     char *output;
     const void *const *inputs;
     char *scratch;
+    Lookahead *ahead; /* or NULL */
 } Job;
 
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
     char *scratch;
     Cursor *cursors;
     const void **runs;
+    Lookahead *ahead;
 } Worker;
 
 typedef struct {
@@ -81,6 +84,8 @@ static void stream_run(const Worker *worker, char *to, int64_t length) {
     for (int64_t done = 0; done < length; done += count, count = full) {
         count = MIN(count, length - done);
         prefetch_inputs(worker, done, count);
+        if (worker->ahead)
+            lookahead_advance(worker->ahead, count);
         program_run(map->program, block, worker->runs, done, count, worker->scratch);
         map->streaming->stream(to + done * size, block, (size_t)(count * size));
     }
@@ -91,6 +96,19 @@ static void stream_rows(const Worker *worker, const Rows *rows) {
         if (row > 0)
             rows_advance(rows);
         stream_run(worker, rows->to + row * rows->pitch, rows->length);
+    }
+}
+
+static void compute_rows_ahead(const Worker *worker, const Rows *rows) {
+    for (int64_t row = 0; row < rows->count; row++) {
+        if (row > 0)
+            rows_advance(rows);
+        for (int64_t done = 0; done < rows->length; done += PROGRAM_BLOCK) {
+            int64_t count = MIN(PROGRAM_BLOCK, rows->length - done);
+            lookahead_advance(worker->ahead, count);
+            program_run(worker->map->program, rows->to + row * rows->pitch + done * worker->map->output.element_size,
+                        worker->runs, done, count, worker->scratch);
+        }
     }
 }
 
@@ -112,6 +130,8 @@ static void compute_rows(const Worker *worker, char *first_run, const Tile *tile
         rows.to = first_run + run_offset(nest, &map->output, position);
         if (map->streaming)
             stream_rows(worker, &rows);
+        else if (worker->ahead && worker->ahead->count > 0 && rows.length >= SHORTEST_RUN_AHEAD)
+            compute_rows_ahead(worker, &rows);
         else
             program_run_rows(map->program, &rows, worker->scratch);
     } while (box_advance(nest->run_rank + 1, nest->rank, tile->box, position));
@@ -140,7 +160,8 @@ static void run_task(const void *context, int64_t task, int worker_index) {
     const Job *job = context;
     const Map *map = job->map;
     char *scratch = job->scratch + (size_t)worker_index * map->worker_bytes;
-    Worker worker = {map, scratch, (void *)(scratch + map->cursors_offset), (void *)(scratch + map->runs_offset)};
+    Worker worker = {map, scratch, (void *)(scratch + map->cursors_offset), (void *)(scratch + map->runs_offset),
+                     job->ahead};
     for (int i = 0; i < map->input_count; i++)
         worker.cursors[i] = (Cursor){0};
 
@@ -157,8 +178,12 @@ static void run_task(const void *context, int64_t task, int worker_index) {
         map->streaming->fence();
 }
 
-void map_run(const Map *map, void *output, const void *const *inputs, void *scratch) {
+void map_run_ahead(const Map *map, void *output, const void *const *inputs, void *scratch, Lookahead *ahead) {
     if (map->tile_count > 0)
         parallel_for(map->threads, divide_up(map->tile_count, map->tiles_per_task), run_task,
-                     &(Job){map, output, inputs, scratch});
+                     &(Job){map, output, inputs, scratch, ahead});
+}
+
+void map_run(const Map *map, void *output, const void *const *inputs, void *scratch) {
+    map_run_ahead(map, output, inputs, scratch, NULL);
 }

@@ -1,0 +1,17 @@
+/* What a tile's maps prefetch for the next tile. Its first operation would otherwise wait for memory, and the rest
+ * leave the memory idle. */
+#pragma once
+
+#include "graph/schedule/stages.h"
+#include "kernels/map/lookahead.h"
+
+/* The operands of which each tile reads one dense range from memory. */
+typedef struct {
+    const Operation *readers[LOOKAHEAD_RANGES];
+    const Access *accesses[LOOKAHEAD_RANGES];
+    int64_t bytes[LOOKAHEAD_RANGES];
+    int count;
+    int64_t pace;
+} Readahead;
+
+Readahead readahead_plan(const TiledStage *stage);

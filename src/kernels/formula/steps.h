@@ -1,0 +1,39 @@
+/* What program.c compiles and execute.c runs. */
+#pragma once
+
+#include "kernels/convert.h"
+#include "kernels/formula/mixed.h"
+#include "kernels/formula/program.h"
+
+typedef enum { IN_INPUT, IN_CONSTANT, IN_REGISTER, IN_OUTPUT } Storage;
+
+/* Where a block of values lies. A register is a block of scratch space. */
+typedef struct {
+    Storage storage;
+    int index;            /* of the input or the register */
+    int size;             /* of one element of the input; 0 if it is a single one */
+    const void *constant; /* a whole block of it, aligned as the registers are */
+} Location;
+
+typedef struct {
+    /* One of the three is set. */
+    const Conversion *conversion;
+    PrimitiveLoop *loop;
+    MixedLoop *mixed;
+
+    MixedLoop *by_reciprocal; /* a multiplication that can stand in for a division by a single input */
+    Forms forms;
+    const void *scales; /* these two are as in Arguments */
+    int single;
+    int arity;
+    bool walks_rows;
+    Location from[MAX_ARITY], to;
+} Step;
+
+struct Program {
+    Step *steps;
+    int step_count, register_count;
+    int copied_input;
+    int64_t output_size, register_bytes;
+    int64_t block; /* elements that go through all the steps together */
+};
