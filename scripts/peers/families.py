@@ -285,6 +285,27 @@ def concat_methods(job: Job) -> Methods:
     return {"PyTorch": lambda: torch.cat(tensors, axis, out=out), "NumPy": lambda: np.concatenate(arrays, axis, out=y)}
 
 
+def definition(name: str, own_kernel: Optional[Callable[..., Any]] = None) -> Family:
+    """A function of definitions.py. PyTorch runs it eagerly, and also its own kernel for it, if it has another."""
+    module = import_module(".definitions", __package__)
+
+    def methods(job: Job) -> Methods:
+        tensors = [as_torch(array) for array in job.inputs.values()]
+        found: Methods = {"PyTorch": partial(getattr(module, name), *tensors)}
+        if own_kernel is not None:
+            found[f"PyTorch {name}"] = partial(own_kernel, *tensors)
+        return found
+
+    def agrees(job: Job, got: Arrays) -> bool:
+        results = getattr(module, name)(*(as_torch(array).double() for array in job.inputs.values()))
+        wanted = [tensor.double().numpy() for tensor in (results if isinstance(results, tuple) else [results])]
+        # A value that is rounded to an integer may fall on either side of a half.
+        return all(np.abs(y - want).max() <= 1 if y.dtype.kind == "i" else near(y, want)
+                   for y, want in zip(got.values(), wanted))
+
+    return Family(f"{module.__file__}:{name}", methods, agrees)
+
+
 QR = Family("Qr", qr_methods, qr_agrees, extra_copies=1)
 HISTOGRAM = Family("Histogram", histogram_methods, histogram_agrees)
 ADD = Family("ElementwiseBinary", add_methods, add_agrees)
@@ -293,6 +314,12 @@ PERMUTATION = Family("Permutation", permutation_methods, permutation_agrees)
 TRINARY = Family("ElementwiseTrinary", trinary_methods, trinary_agrees)
 SUM = Family("Reduction", sum_methods, einsum_agrees)
 CONTRACTION = Family("Contraction", contraction_methods, einsum_agrees, extra_copies=1)
+FUSED = {
+    "softmax": definition("softmax"),
+    "rms_norm": definition("rms_norm", lambda x, gamma: torch.nn.functional.rms_norm(x, gamma.shape, gamma, 1e-6)),
+    "swiglu": definition("swiglu"),
+    "add_rms_norm_quant": definition("add_rms_norm_quant"),
+}
 CATALOGUE = {family.op: family for family in [
     expression("Add", torch.add, np.add, exact=True),
     expression("Greater", torch.greater, np.greater),

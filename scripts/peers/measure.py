@@ -144,7 +144,8 @@ def time_one_thread(job: Job, settings: Settings) -> float:
 
 def race_solutions(workload: Workload, job: Job, settings: Settings, result: Result) -> None:
     listing = subprocess.check_output([settings.opsrun, "list", "solutions", workload.family.op, "--json"])
-    for name in {entry["solution"] for entry in json.loads(listing)["solutions"]} - {result.solution, "reference"}:
+    names = {entry["solution"] for entry in json.loads(listing)["solutions"]}
+    for name in names - {result.solution, "naive", "reference"}:
         try:
             case = opsrun(settings, job, "bench", "--vs", name, "--fail-on=none", f"--time={settings.turn_seconds}")
         except Declined:

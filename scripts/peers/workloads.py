@@ -5,7 +5,8 @@ from typing import Any, Callable, Optional
 
 import numpy as np
 
-from .families import ADD, ADD_PROCESS, CATALOGUE, CONTRACTION, HISTOGRAM, PERMUTATION, QR, SUM, TRINARY, Array, Family
+from .families import (ADD, ADD_PROCESS, CATALOGUE, CONTRACTION, FUSED, HISTOGRAM, PERMUTATION, QR, SUM, TRINARY, Array,
+                       Family)
 
 Source = Callable[[np.random.Generator], Array]
 TIE = 0.85  # the least ratio that the machine's drift explains
@@ -52,6 +53,7 @@ def factors(*shape: int) -> dict[str, Source]:
 
 
 N = 2**24
+ROWS, WEIGHTS = normal(4096, 4096, dtype="bfloat16"), normal(4096, dtype="bfloat16")
 
 WORKLOADS = [
     Workload("qr-f32-10000x8x8", 15, QR, {"x": normal(10000, 8, 8)}),
@@ -93,6 +95,10 @@ WORKLOADS = [
     Workload("op-transpose", TIE, CATALOGUE["Transpose"], {"x": normal(4096, 4096)}, {"perm": [1, 0]}),
     Workload("op-concat", TIE, CATALOGUE["ConcatD"], {"x0": normal(4096, 2048), "x1": normal(4096, 2048)},
              {"concat_dim": 1}),
+    Workload("fused-softmax", 1.4, FUSED["softmax"], {"x": ROWS}),
+    Workload("fused-rms-norm", 1.4, FUSED["rms_norm"], {"x": ROWS, "gamma": WEIGHTS}),
+    Workload("fused-swiglu", 1.6, FUSED["swiglu"], {"gate": ROWS, "up": ROWS}),
+    Workload("fused-add-norm-quantise", 1.8, FUSED["add_rms_norm_quant"], {"x1": ROWS, "x2": ROWS, "gamma": WEIGHTS}),
     Workload("process-add-8x8", 15, ADD_PROCESS, pair(normal(8, 8))),
     Workload("process-add-1gib", 1.0, ADD_PROCESS, pair(uniform(2**27))),
 ]
