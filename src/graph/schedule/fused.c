@@ -117,7 +117,20 @@ static void run_tile(const void *context, int64_t number, int worker) {
     }
 }
 
-static bool run_stage(const Run *run, GError **error) {
+/* Small cases take so little time that setting up tiles would show. */
+static bool run_whole(const Run *run, GError **error) {
+    const Operation *operation = run->ready->stage.operations[0];
+    EngineCall call = {operation, (void **)run->scratch, run->scratch + run->ready->engine_offset, NULL, 0};
+    for (int i = 0; i < operation->operand_count; i++) {
+        const Access *access = &operation->operands[i];
+        call.operands[i] = buffer_address(run, access->buffer, NULL);
+        if (access->offset != 0)
+            call.operands[i] = (char *)call.operands[i] + access->offset * dtype_size(access->buffer->dtype);
+    }
+    return engine_run(run->ready->engines, &call) || refuse_index(operation->node, call.bad_index, error);
+}
+
+static bool run_tiles(const Run *run, GError **error) {
     const ReadyStage *ready = run->ready;
     for (int worker = 0; worker < ready->workers; worker++)
         *refusal_of(run, worker) = (Refusal){.tile = INT64_MAX};
@@ -133,7 +146,7 @@ static bool run_fused(const Evaluation *self, const Tensor *inputs, const Tensor
     const Fused *fused = (const Fused *)self;
     for (int i = 0; i < self->stages; i++) {
         Run run = {&fused->stages[i], inputs, outputs, workspace, (char *)workspace + fused->scratch_offset};
-        if (!run_stage(&run, error))
+        if (!(run.ready->stage.axis_count > 0 ? run_tiles : run_whole)(&run, error))
             return false;
     }
     return true;

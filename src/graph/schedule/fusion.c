@@ -6,6 +6,7 @@ enum {
     NO_OWNER = 0,
     MANY_OWNERS = -1,
     TINY = 2048,             /* elements; computing a few of them again costs less than a call of an engine */
+    QUICK_REPEATS = 3,       /* of one plain step cost less than storing it */
     LARGE_PATTERN = 4 << 20, /* elements */
     PATTERN_GROWTH = 64,
     PATTERN_STEPS = 16,
@@ -17,7 +18,7 @@ enum {
 typedef struct {
     /* Of the maps and views that lead to it. */
     int steps; /* a shared one counts each time; it saturates */
-    bool calls_function;
+    bool calls_function, is_scaling;
     int64_t largest_leaf;
 
     /* Of its users. */
@@ -38,12 +39,16 @@ static void learn_from_arguments(Facts *all, const GraphNode *node) {
     }
     if (node_is(node, KIND_MAP)) {
         Primitive primitive = step_details(node)->primitive;
+        Scalar scale;
         facts->steps = primitive != PRIMITIVE_IDENTITY;
+        facts->is_scaling = primitive == PRIMITIVE_MUL &&
+                            (node_constant(node->arguments[0], &scale) || node_constant(node->arguments[1], &scale));
         facts->calls_function = primitive_def(primitive)->roundings > 1;
     }
     for (int i = 0; i < node->argument_count; i++) {
         const Facts *argument = &all[node->arguments[i]->index];
         facts->steps = MIN(facts->steps + argument->steps, REPEATED_STEPS + 1);
+        facts->is_scaling |= argument->is_scaling;
         facts->calls_function |= argument->calls_function;
         facts->largest_leaf = MAX(facts->largest_leaf, argument->largest_leaf);
     }
@@ -58,8 +63,18 @@ static bool is_better_repeated(const Facts *facts, const GraphNode *node) {
     return is_pattern || (facts->is_folded_whole && !facts->is_spread && facts->steps <= REPEATED_STEPS);
 }
 
+/* The step that uses it multiplies for nothing. A column is left out, since that step could not then take it singly. */
+static bool is_scaled_row(const Facts *facts, const GraphNode *node) {
+    return facts->is_scaling && facts->steps == 1 && node->rank > 0 && node_extent(node, node->rank - 1) > 1;
+}
+
 static void claim(Facts *facts, int owner) {
     facts->owner = facts->owner == NO_OWNER || facts->owner == owner ? owner : MANY_OWNERS;
+}
+
+static bool spreads(const Facts *facts, int64_t elements, int64_t onto) {
+    bool is_quick = facts->steps <= 1 && !facts->calls_function;
+    return onto > TINY && onto / (is_quick ? QUICK_REPEATS : 1) > elements;
 }
 
 static bool folds_whole(const GraphNode *node, const GraphNode *argument) {
@@ -70,13 +85,12 @@ static bool folds_whole(const GraphNode *node, const GraphNode *argument) {
 /* A view copies the expression under it, so that is a formula of its own. */
 static void tell_arguments(Facts *all, const GraphNode *node, bool is_stored, int *owners) {
     const Facts *facts = &all[node->index];
-    int64_t elements = node_elements(node);
     int owner = is_stored ? ++*owners : facts->owner;
     for (int i = 0; i < node->argument_count; i++) {
         const GraphNode *argument = node->arguments[i];
         Facts *told = &all[argument->index];
         claim(told, node_is(node, KIND_MAP) ? owner : ++*owners);
-        told->is_spread |= is_lazy(node) && elements > MAX(TINY, node_elements(argument));
+        told->is_spread |= is_lazy(node) && spreads(told, node_elements(argument), node_elements(node));
         told->is_folded_whole |= is_lazy(node) ? facts->is_folded_whole && !is_stored : folds_whole(node, argument);
     }
 }
@@ -96,8 +110,8 @@ bool *fusion_choose_stored(const Computation *computation, const bool *needed) {
         if (!needed[index])
             continue;
         const Facts *facts = &all[index];
-        stored[index] =
-            is_lazy(node) && (facts->owner == MANY_OWNERS || facts->is_spread) && !is_better_repeated(facts, node);
+        bool would_repeat = facts->owner == MANY_OWNERS || (facts->is_spread && !is_scaled_row(facts, node));
+        stored[index] = is_lazy(node) && would_repeat && !is_better_repeated(facts, node);
         tell_arguments(all, node, stored[index], &owners);
     }
     return stored;

@@ -15,7 +15,7 @@ static void run_mixed(const Step *step, void *to, const void *x, const void *y, 
 
 static void run_block(const Program *program, void *output, const void *const *inputs, int64_t first, int64_t count,
                       char *registers) {
-    Arguments arguments = {0};
+    Arguments arguments = {.single = NO_SINGLE};
     for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
         for (int i = 0; i < step->arity; i++) {
             const Location *at = &step->from[i];
