@@ -2,23 +2,23 @@
 
 import torch
 import torch.nn.functional as F
+from torch import Tensor
 
 
-def softmax(x):
+def softmax(x: Tensor) -> Tensor:
     return torch.softmax(x, dim=-1)
 
 
-def rms_norm(x, gamma, epsilon=1e-6):
+def rms_norm(x: Tensor, gamma: Tensor, epsilon: float = 1e-6) -> Tensor:
     wide = x.float()
-    y = (wide * torch.rsqrt(wide.pow(2).mean(-1, keepdim=True) + epsilon) * gamma.float()).to(x.dtype)
-    return y
+    return (wide * torch.rsqrt(wide.pow(2).mean(-1, keepdim=True) + epsilon) * gamma.float()).to(x.dtype)
 
 
-def swiglu(gate, up):
+def swiglu(gate: Tensor, up: Tensor) -> Tensor:
     return F.silu(gate) * up
 
 
-def add_rms_norm_quant(x1, x2, gamma, epsilon=1e-6):
+def add_rms_norm_quant(x1: Tensor, x2: Tensor, gamma: Tensor, epsilon: float = 1e-6) -> tuple[Tensor, Tensor]:
     total = x1.float() + x2.float()
     n = total * torch.rsqrt(total.pow(2).mean(-1, keepdim=True) + epsilon) * gamma.float()
     scale = n.abs().amax(-1) / 127

@@ -367,6 +367,7 @@ static void make_random_graph(Bench *bench, int64_t elements) {
     maker.pool[0] = new_input(&maker, random_shape(bench, elements));
     for (int steps = 1 + below(bench, 14); steps > 0; steps--) {
         Made x = maker.pool[below(bench, 3) ? maker.count - 1 : below(bench, maker.count)];
+        g_assert(x.node);
         int rank = x.node->rank;
         Made made =
             makers[below(bench, rank ? G_N_ELEMENTS(makers) : FOR_ANY_RANK)](&maker, x, below(bench, MAX(rank, 1)));
@@ -376,6 +377,7 @@ static void make_random_graph(Bench *bench, int64_t elements) {
     }
     for (int count = 1 + below(bench, 3), i = 0; i < count; i++) {
         const GraphNode *result = maker.pool[i == 0 ? maker.count - 1 : below(bench, maker.count)].node;
+        g_assert(result);
         output(bench, result, below(bench, 4) ? result->dtype : any_dtype(bench));
     }
 }

@@ -47,7 +47,8 @@ static void replace_by_join(const Operations *operations, guint first, int count
     for (int i = count - 1; i >= 0; i--) {
         Operation *copy = operation_at(operations, first + (guint)i);
         Columns columns = {0};
-        columns_of(copy, splits, &columns);
+        bool is_part = columns_of(copy, splits, &columns);
+        g_assert(is_part);
         join.extents[0] = columns.rows;
         join.extents[1] = columns.pitch;
         join.operands[splits ? 0 : count] = (Access){.buffer = columns.whole->buffer, .offset = columns.whole->offset};

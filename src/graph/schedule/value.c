@@ -8,7 +8,7 @@ enum { LARGEST_SIZE = 1 << 20 };
 static Value *value_new(Values *values, Value value) {
     value.serial = ++values->clock;
     value.size = 1;
-    for (int i = 0; i < value.arity; i++)
+    for (int i = 0; i < MAX_ARITY && value.arguments[i]; i++)
         value.size = MIN(value.size + value.arguments[i]->size, LARGEST_SIZE);
     return arena_copy(values->arena, &value, sizeof value);
 }
@@ -42,7 +42,7 @@ static Value *conversion(Values *values, Value *x, DType dtype) {
 
 static Value *folded(Values *values, const Value *step) {
     Estimate arguments[MAX_ARITY] = {0};
-    for (int i = 0; i < step->arity; i++) {
+    for (int i = 0; i < MAX_ARITY && step->arguments[i]; i++) {
         if (step->arguments[i]->kind != VALUE_CONSTANT)
             return NULL;
         arguments[i].value = dtype_round(step->compute, step->arguments[i]->constant);

@@ -4,6 +4,7 @@
 
 static void run_mixed(const Step *step, void *to, const void *x, const void *y, int64_t count) {
     if (step->by_reciprocal && step->forms.of[1] == FORM_SINGLE) {
+        g_assert(y);
         const float divisor = *(const float *)y, reciprocal = 1 / divisor;
         if (isnormal(divisor) && isnormal(reciprocal)) {
             step->by_reciprocal(to, x, &reciprocal, &step->forms, count);
