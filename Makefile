@@ -38,6 +38,14 @@ $(BUILD)/generated/bench_suite.inc: $(sort $(wildcard cases/bench/*.yaml))
 	@mkdir -p $(@D)
 	@awk 'FNR == 1 { print "---" } { print }' $^ </dev/null | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
 
+# The libraries and the built-in definitions: every *.op under src/, as a C string. The folders show a removed file.
+OP_FILES := $(sort $(shell find src -name '*.op'))
+$(BUILD)/obj/src/lang/embedded.o: $(BUILD)/generated/op_files.inc
+$(BUILD)/generated/op_files.inc: $(OP_FILES) $(sort $(dir $(OP_FILES)))
+	@mkdir -p $(@D)
+	@for file in $(OP_FILES); do \
+		echo "EMBEDDED(\"$${file#src/}\", \"\""; sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo ')'; done >$@
+
 include make/checks.mk
 include make/docs.mk
 include make/install.mk

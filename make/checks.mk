@@ -64,7 +64,7 @@ tidy_defines = $(if $(filter $(1),$(TEMPLATES)),\
 	$(call template_defines,$(firstword $(call template_dtypes,$(1))),$(lastword $(ISAS))))
 
 lint-tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
-$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(BUILD)/generated/bench_suite.inc
+$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(BUILD)/generated/bench_suite.inc $(BUILD)/generated/op_files.inc
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(call tidy_defines,$<) >$@.log 2>&1 || \
 		{ cat $@.log; false; }
