@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/list_function.h"
 #include "cli/list_reference.h"
 #include "cli/list_routes.h"
 #include "cli/listing.h"
@@ -95,10 +96,18 @@ static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, 
         return fail(error, STATUS_INVALID, "list reference prints Markdown; for JSON, use list ops OP --json");
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(cJSON) json = invocation->json ? cJSON_CreateObject() : NULL;
-    Request request = {arena, json, count == 2 ? op_find(operands[1], (Place){0}, error) : NULL};
-    if (count == 2 && !request.op)
+    g_autoptr(Scripts) scripts = scripts_new();
+    NamedFunction function = {0};
+    if (count == 2 && listers[topic] == list_ops &&
+        !function_find(scripts, arena, node_new_scalar(arena, (Place){0}, operands[1]), NULL, &function, error))
         return false;
-    listers[topic](&request);
+    Request request = {arena, json, NULL};
+    if (count == 2 && !function.signature && !(request.op = op_find(operands[1], (Place){0}, error)))
+        return false;
+    if (function.signature)
+        list_function(arena, json, &function);
+    else
+        listers[topic](&request);
     if (json)
         print_json(json);
     return true;

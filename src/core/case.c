@@ -1,5 +1,11 @@
 #include "core/case.h"
 
+#include <string.h>
+
+bool case_may_call_function(const Node *op, const Node *define) {
+    return node_present(define) || (op && op->text && strpbrk(op->text, ":."));
+}
+
 void case_reject(Case *self, Arena *arena, GError *error) {
     error_locate(&error, self->place);
     if (self->status == STATUS_OK) {

@@ -7,7 +7,8 @@ typedef enum {
     CASE_NAME,
     CASE_DESCRIPTION,
     CASE_SWEEP,
-    CASE_OP, /* $NAME has a meaning in this field and those after it */
+    CASE_DEFINE, /* its place is that of its text's first character */
+    CASE_OP,     /* $NAME has a meaning in this field and those after it */
     CASE_ARCH,
     CASE_CORE,
     CASE_DIRECT,
@@ -52,6 +53,9 @@ typedef struct {
 
     const char *const *notes; /* on what was read but changes nothing; NULL-terminated, or NULL */
 } Case;
+
+/* Whether these fields may call a Python function, whose names differ by letter case, and not a built-in operator. */
+bool case_may_call_function(const Node *op, const Node *define);
 
 void case_note(Case *self, Arena *arena, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

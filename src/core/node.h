@@ -13,6 +13,7 @@ struct Node {
     Place place;
     const char *text;   /* a scalar's; for a null, how it was spelt */
     const Node **items; /* a map alternates keys and values, and may hold a key twice */
+    bool quoted;        /* a scalar in quotes, or a block of text */
 };
 
 Node *node_new_scalar(Arena *arena, Place place, const char *text);

@@ -1,6 +1,7 @@
 #include "harness/job.h"
 
 #include "harness/bind/bind.h"
+#include "harness/bind/call.h"
 #include "harness/bind/declared.h"
 #include "harness/bind/outputs.h"
 #include "ops/op.h"
@@ -45,8 +46,10 @@ static bool describe(Job *job, GError **error) {
         return false;
     result->inputs = describe_operands(job->arena, problem->inputs, problem->input_count);
     result->input_count = problem->input_count;
-    if (!infer_shapes(problem, error))
+    if (!infer_shapes(problem, error)) {
+        call_explain_trace_error(job, error);
         return false;
+    }
     result->constraints = constraints_text(job->arena, &problem->constraints);
     declared_drop_absent(job);
     if (!bind_outputs(job, error) || !problem_check_dtypes(problem, error) || !route(job, error) ||
@@ -91,5 +94,6 @@ void job_free(Job *job) {
     for (guint i = 0; i < job->buffers->len; i++)
         memory_free(&g_array_index(job->buffers, Memory, i));
     g_array_unref(job->buffers);
+    g_clear_pointer(&job->own_scripts, scripts_free);
     arena_free(job->arena);
 }

@@ -7,6 +7,8 @@
 
 typedef struct {
     Source source;
+    bool implied; /* the case gives it nothing but its own shape */
+    bool steers;  /* a trace has read its values */
     bool reserved;
     Tensor storage;    /* has data once it is loaded; every plan of the job shares it */
     void *dense_copy;  /* of a view, once one was needed */
@@ -26,6 +28,8 @@ typedef struct {
     const Settings *settings;
 
     const Node *fields[CASE_FIELD_COUNT]; /* the case's, with each $NAME replaced */
+    NamedFunction function;               /* if it calls a definition */
+    Scripts *own_scripts;                 /* where there is no suite to keep them */
     Symbols symbols;
     Problem problem;
     JobInput *inputs;          /* parallel to the problem's inputs */
@@ -75,7 +79,8 @@ void job_release(Job *job, const void *data);
 bool job_reserve_input(Job *job, int index, GError **error);
 bool job_load_input(Job *job, int index, Tensor *window, GError **error);
 
-/* Puts a variation of the data in the inputs' memory, copies included: see source_load_variation. Parameters stay. */
+/* Puts a variation of the data in the inputs' memory, copies included: see source_load_variation. Parameters stay,
+ * and so do indices, which other values might put out of range, out of order or in conflict. */
 bool job_vary_inputs(Job *job, int variation, GError **error);
 
 /* Frees the inputs' data, so no plan that was given them may run again. */

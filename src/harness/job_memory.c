@@ -2,7 +2,7 @@
 #include "harness/job.h"
 
 #include "harness/data/variation.h"
-#include "ops/op.h"
+#include "ops/definition/traced.h"
 #include "platform/memory.h"
 #include "platform/parallel.h"
 
@@ -108,9 +108,12 @@ bool job_vary_inputs(Job *job, int variation, GError **error) {
     if (variation == job->variation)
         return true;
     job->variation = variation;
-    for (int i = 0; i < problem->input_count; i++)
-        if (op_inputs(problem->op)[problem->inputs[i].slot].role == ROLE_DATA && !vary_input(job, i, error))
+    const bool *holds_indices = problem_index_inputs(problem);
+    for (int i = 0; i < problem->input_count; i++) {
+        bool is_data = op_inputs(problem->op)[problem->inputs[i].slot].role == ROLE_DATA;
+        if (is_data && !job->inputs[i].steers && !holds_indices[i] && !vary_input(job, i, error))
             return false;
+    }
     return true;
 }
 

@@ -4,12 +4,15 @@
 #include "io/json.h"
 #include "io/yaml_tree.h"
 
+#include <string.h>
+
 enum { KEY_ATTRIBUTES = CASE_FIELD_COUNT, KEY_CASES, KEY_COUNT };
 
 const char *const yaml_case_keys[KEY_COUNT + 1] = {
     [CASE_NAME] = "name",
     [CASE_DESCRIPTION] = "description",
     [CASE_SWEEP] = "sweep",
+    [CASE_DEFINE] = "define",
     [CASE_OP] = "op",
     [CASE_ARCH] = "arch",
     [CASE_CORE] = "core",
@@ -47,10 +50,10 @@ static bool read_fields(Arena *arena, const Node *node, const Node *fields[KEY_C
     return true;
 }
 
-/* Only inputs, attrs, outputs and sweep are mappings, and those merge by key. A sweep's keys keep their case. */
-static const Node *with_default(Arena *arena, int field, const Node *own, const Node *fallback) {
+/* Only inputs, attrs, outputs and sweep are mappings, and those merge by key. */
+static const Node *with_default(Arena *arena, const Node *own, const Node *fallback, bool keys_keep_case) {
     if (own && fallback && own->kind == NODE_MAP && fallback->kind == NODE_MAP)
-        return node_merge(arena, own, fallback, field != CASE_SWEEP);
+        return node_merge(arena, own, fallback, !keys_keep_case);
     return own ? own : fallback;
 }
 
@@ -63,9 +66,11 @@ static void add_case(Arena *arena, const Node *node, const Node *const *defaults
     if (read_fields(arena, node, fields, &error) && fields[KEY_CASES])
         error_set(&error, STATUS_INVALID, fields[KEY_CASES]->place, "cases cannot nest; start a new document with ---");
     /* A rejected case keeps its name, and its inputs stay safe from other cases' writes. */
-    for (int field = 0; field < CASE_FIELD_COUNT; field++)
-        added->fields[field] =
-            with_default(arena, field, error ? node_find(node, yaml_case_keys[field]) : fields[field], defaults[field]);
+    for (int field = 0; field < CASE_FIELD_COUNT; field++) {
+        const Node *own = error ? node_find(node, yaml_case_keys[field]) : fields[field];
+        bool python = case_may_call_function(added->fields[CASE_OP], added->fields[CASE_DEFINE]);
+        added->fields[field] = with_default(arena, own, defaults[field], field == CASE_SWEEP || python);
+    }
     if (error)
         case_reject(added, arena, error);
 }
@@ -91,6 +96,44 @@ static bool add_document(Arena *arena, const Node *document, GPtrArray *cases, G
     return true;
 }
 
+/* Where the text of a `define` begins in the file. Unless its lines are the file's, they count from its own start. */
+static Place start_of_define(Arena *arena, const Node *define, char *const *lines, int line_count) {
+    Place place = define->place;
+    const char *first = define->text + strspn(define->text, "\n");
+    g_autofree char *wanted = g_strndup(first, strcspn(first, "\n"));
+    const char *header = place.line <= line_count ? lines[place.line - 1] : "";
+    int line = place.line + (int)(first - define->text);
+    const char *found = line < line_count && strchr(header, '|') ? strstr(lines[line], wanted) : NULL;
+    if (found && lines[line] + strspn(lines[line], " ") >= found)
+        return (Place){place.file, place.line + 1, (int)(found - lines[line]) + 1};
+    found = strchr(define->text, '\n') ? NULL : strstr(header, wanted);
+    if (found)
+        return (Place){place.file, place.line, (int)g_utf8_pointer_to_offset(header, found) + 1};
+    return (Place){arena_printf(arena, "%s:%d:%d: define", place.file, place.line, place.column), 1, 1};
+}
+
+static void place_defines(Arena *arena, const char *text, GPtrArray *cases, guint first) {
+    g_auto(GStrv) lines = NULL;
+    int line_count = 0;
+    const Node *written = NULL;
+    Node *placed = NULL;
+    for (guint i = first; i < cases->len; i++) {
+        const Node **define = &((Case *)cases->pdata[i])->fields[CASE_DEFINE];
+        if (!*define || (*define)->kind != NODE_SCALAR)
+            continue;
+        if (!lines) {
+            lines = g_strsplit(text, "\n", -1);
+            line_count = (int)g_strv_length(lines);
+        }
+        if (*define != written) {
+            written = *define;
+            placed = arena_copy(arena, written, sizeof *written);
+            placed->place = start_of_define(arena, written, lines, line_count);
+        }
+        *define = placed;
+    }
+}
+
 bool yaml_cases_parse(Arena *arena, const char *file, GBytes *text, GPtrArray *cases, GError **error) {
     gsize length;
     const char *bytes = g_bytes_get_data(text, &length);
@@ -107,11 +150,21 @@ bool yaml_cases_parse(Arena *arena, const char *file, GBytes *text, GPtrArray *c
             g_ptr_array_add(cases, rejected);
         }
     }
+    place_defines(arena, bytes, cases, before);
     return cases->len > before ||
            invalid_at(error, documents->place, "the file holds no case; write one, such as {op: Qr, shape: [64, 32]}");
 }
 
+/* Whether it had no quotes, and needs none in a flow collection. */
+static bool may_go_bare(const Node *node) {
+    const char *text = node->text;
+    return node->kind == NODE_SCALAR && !node->quoted && text[strspn(text, "+-")] &&
+           !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-.")] && g_ascii_strcasecmp(text, "null") != 0;
+}
+
 static cJSON *node_json(const Node *node) {
+    if (may_go_bare(node))
+        return cJSON_CreateRaw(node->text);
     if (node->text)
         return json_text(node->kind == NODE_NULL ? NULL : node->text);
     cJSON *json = node->kind == NODE_MAP ? cJSON_CreateObject() : cJSON_CreateArray();

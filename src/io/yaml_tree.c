@@ -93,6 +93,7 @@ static bool build_scalar(Builder *builder, Place place, Subtree *tree) {
     if (strlen(text) != builder->event.data.scalar.length)
         return invalid_at(builder->error, place, "this text holds a NUL character; remove it");
     Node *node = node_new_scalar(builder->arena, place, text);
+    node->quoted = builder->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
     if (builder->event.data.scalar.plain_implicit && g_strv_contains(nulls, text))
         node->kind = NODE_NULL;
     tree->node = node;

@@ -2,6 +2,7 @@
 
 #include "core/names.h"
 #include "core/typed.h"
+#include "ops/attr_python.h"
 
 #include <math.h>
 #include <string.h>
@@ -154,6 +155,10 @@ static AttrValue show_integers(const Reading *of) {
     return (AttrValue){.items = texts, .is_list = true};
 }
 
+static AttrValue show_python(const Reading *of) {
+    return plain_attr_value(of->arena, of->field);
+}
+
 static const struct {
     const char *name;
     bool (*read)(const Reading *reading, GError **error);
@@ -167,11 +172,12 @@ static const struct {
     [ATTR_DTYPE] = {"dtype", read_dtype, show_dtype},
     [ATTR_MODES] = {"modes", read_modes, show_modes},
     [ATTR_INTEGERS] = {"integers", read_integers, show_integers},
+    [ATTR_PYTHON] = {"any value", NULL, show_python},
 };
 
 AttrValue attr_value(const AttrDef *attr, const void *attrs, bool given, Arena *arena) {
     AttrValue value = {0};
-    if (given || attr->fallback)
+    if (given || attr->fallback || attr->kind == ATTR_PYTHON)
         value = kinds[attr->kind].show(&(Reading){attr, NULL, (char *)attrs + attr->offset, arena});
     value.name = attr->name;
     return value;

@@ -26,6 +26,7 @@ typedef enum {
     ATTR_DTYPE,    /* DType */
     ATTR_MODES,    /* Modes */
     ATTR_INTEGERS, /* Integers: a list, or one number */
+    ATTR_PYTHON,   /* Plain: a parameter of a user's definition, whose default is filled in already */
     ATTR_KIND_COUNT
 } AttrKind;
 

@@ -39,6 +39,7 @@ void hazard_add(Hazards *hazards, const char *code, const char *format, ...) G_G
 struct OpDef {
     const char *name;
     const char *summary;
+    bool is_users; /* a user's or a library's function: it has no route, and its names are Python's */
 
     /* A record writes a few slots in place, or points to any number, which end at an entry with no name. Code that
      * serves every operator reads them with op_inputs and op_outputs. */

@@ -129,6 +129,10 @@ static bool leave_aicore(Problem *problem, const RouteDecision *decision, GError
 }
 
 bool route_problem(Problem *problem, GError **error) {
+    if (problem->op->is_users) {
+        problem->route = (Route){.core = CORE_UNKNOWN, .rule = "no public rule routes a definition"};
+        return true;
+    }
     RouteDecision decision = route_decide(problem, problem->profile->arch);
     problem->route = (Route){.rule = api_rule(problem, &decision), .source = decision.row->source};
     if (problem->direct)
@@ -151,6 +155,7 @@ bool route_problem(Problem *problem, GError **error) {
 }
 
 void route_limit_output(Problem *problem) {
-    if (!problem->direct && profile_in(problem->profile, route_row(problem->op->name)->int32_output))
+    if (!problem->direct && !problem->op->is_users &&
+        profile_in(problem->profile, route_row(problem->op->name)->int32_output))
         problem->outputs[0].kernel_dtype = DTYPE_INT32;
 }

@@ -66,10 +66,11 @@ static const char *give_missing_input(const Problem *problem, const RouteDecisio
 }
 
 const char *route_suggestion(const Problem *problem) {
-    RouteDecision decision = route_decide(problem, problem->profile->arch);
     Core core = problem->route.core;
-    if (core == CORE_AICORE || core == CORE_NONE || core == CORE_UNKNOWN ||
-        (decision.core == CORE_UNKNOWN && !problem->direct))
+    if (core == CORE_AICORE || core == CORE_NONE || core == CORE_UNKNOWN)
+        return NULL;
+    RouteDecision decision = route_decide(problem, problem->profile->arch);
+    if (decision.core == CORE_UNKNOWN && !problem->direct)
         return NULL;
     if (problem->direct || decision.core == CORE_AICORE)
         return "use core auto";

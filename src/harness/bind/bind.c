@@ -1,6 +1,7 @@
 #include "harness/bind/bind.h"
 
 #include "core/typed.h"
+#include "harness/bind/call.h"
 #include "harness/bind/inputs.h"
 #include "harness/cases/sweep.h"
 #include "ops/op.h"
@@ -13,6 +14,13 @@ static bool bind_operator(Job *job, GError **error) {
         return fail(error, STATUS_INVALID, "the case has no op; name an operator, such as op: Qr");
     if (!node_to_text(node, "op", &name, error))
         return false;
+    Scripts *scripts = job->suite ? job->suite->scripts : (job->own_scripts = scripts_new());
+    if (!function_find(scripts, job->arena, node, job->fields[CASE_DEFINE], &job->function, error))
+        return false;
+    if (job->function.signature) {
+        job->result.op = job->function.name;
+        return true;
+    }
     job->problem.op = op_find(name, node->place, error);
     job->result.op = job->problem.op ? job->problem.op->name : NULL;
     return job->problem.op != NULL;
@@ -105,6 +113,8 @@ bool bind_case(Job *job, GError **error) {
     if (!substitute_fields(job, error) || !bind_heading(job, error) || !bind_profile(job, error) ||
         !bind_operator(job, error) || !bind_cores(job, error))
         return false;
+    if (job->function.signature)
+        return bind_call(job, error);
     const Node **parameters = ARENA_NEW(job->arena, const Node *, op_input_slots(job->problem.op));
     return bind_attrs(job, parameters, error) && bind_inputs(job, parameters, error);
 }

@@ -5,17 +5,12 @@
 #include "harness/bind/tensor.h"
 #include "ops/op.h"
 
-/* The tensors that a case gives for one slot. A NULL node leaves a tensor to the case's own shape and dtype. */
-typedef struct {
-    const Node *const *nodes; /* or NULL */
-    int count;
-} Given;
-
 static TensorContext context_for(const Job *job, const InputDef *def, const Node *node) {
     TensorContext context = {.name = def->name,
                              .default_dtype = def->role == ROLE_VALUES ? DTYPE_INT64 : DTYPE_FLOAT32,
                              .bare_values = def->role != ROLE_DATA,
-                             .expressions = def->role == ROLE_VALUES};
+                             .expressions = def->role == ROLE_VALUES,
+                             .integer_expressions = job->problem.op->is_users};
     if (def->role == ROLE_DATA && def->kind != SLOT_OPTIONAL) {
         context.shape = job->fields[CASE_SHAPE];
         context.dtype = job->fields[CASE_DTYPE];
@@ -35,8 +30,8 @@ static bool bind_input(Job *job, int slot, int index, const Node *node, GError *
         return fail(error, STATUS_INVALID, "%s needs the input %s; give it under inputs%s", problem->op->name,
                     def->name, def->role == ROLE_DATA ? ", or give the case a shape" : " or attrs");
     int input = problem->input_count++;
-    job->inputs[input] =
-        (JobInput){.source.fill = {.seed = job->result.seed, .stream = (uint64_t)index << 32 | (unsigned)slot}};
+    job->inputs[input] = (JobInput){
+        .implied = !node, .source.fill = {.seed = job->result.seed, .stream = (uint64_t)index << 32 | (unsigned)slot}};
     Source *source = &job->inputs[input].source;
     if (!bind_tensor(&job->symbols, node, &context, source, error))
         return false;
@@ -51,7 +46,7 @@ static bool bind_input(Job *job, int slot, int index, const Node *node, GError *
 }
 
 /* Without a list, the attribute N says how many tensors have the case's shape. */
-static bool find_dynamic(const Job *job, const char *name, const Node *list, Given *given, GError **error) {
+static bool find_dynamic(const Job *job, const char *name, const Node *list, GivenTensors *given, GError **error) {
     const Node *number = node_find(job->fields[CASE_ATTRS], "N");
     int64_t count = list ? list->count : 0;
     if (list && list->kind != NODE_LIST)
@@ -66,11 +61,11 @@ static bool find_dynamic(const Job *job, const char *name, const Node *list, Giv
         return invalid_at(error, (list ? list : number)->place,
                           "%s has %" G_GINT64_FORMAT " tensors; it takes from 1 to the limit of %d", name, count,
                           MAX_DYNAMIC_OPERANDS);
-    *given = (Given){list ? list->items : NULL, (int)count};
+    *given = (GivenTensors){list ? list->items : NULL, (int)count};
     return true;
 }
 
-static bool find_slots(const Job *job, const Node *const *parameters, const Node **nodes, Given *given,
+static bool find_slots(const Job *job, const Node *const *parameters, const Node **nodes, GivenTensors *given,
                        GError **error) {
     const OpDef *op = job->problem.op;
     const char **names = ARENA_NEW(job->arena, const char *, op_input_slots(op) + 1);
@@ -88,7 +83,7 @@ static bool find_slots(const Job *job, const Node *const *parameters, const Node
             return invalid_at(error, parameters[slot]->place, "%s is given under both inputs and attrs; keep one",
                               names[slot]);
         nodes[slot] = nodes[slot] ? nodes[slot] : parameters[slot];
-        given[slot] = (Given){&nodes[slot], nodes[slot] || op_inputs(op)[slot].kind != SLOT_OPTIONAL};
+        given[slot] = (GivenTensors){&nodes[slot], nodes[slot] || op_inputs(op)[slot].kind != SLOT_OPTIONAL};
         if (op_inputs(op)[slot].kind == SLOT_DYNAMIC &&
             !find_dynamic(job, names[slot], nodes[slot], &given[slot], error))
             return false;
@@ -96,7 +91,7 @@ static bool find_slots(const Job *job, const Node *const *parameters, const Node
     return true;
 }
 
-static bool bind_slots(Job *job, const Given *given, GError **error) {
+static bool bind_slots(Job *job, const GivenTensors *given, GError **error) {
     job->symbols = (Symbols){.problem = &job->problem, .spec = job->spec, .fixed = job->symbols.fixed};
     job->problem.constraints = (Constraints){0};
     job->problem.input_count = 0;
@@ -105,21 +100,18 @@ static bool bind_slots(Job *job, const Given *given, GError **error) {
     for (int slot = 0, slots = op_input_slots(job->problem.op); slot < slots; slot++)
         for (int i = 0; i < given[slot].count; i++) {
             const Node *node = given[slot].nodes ? given[slot].nodes[i] : NULL;
-            bound &= bind_input(job, slot, i, node_present(node) ? node : NULL, bound ? error : NULL);
+            if (!job->problem.op->is_users || !node || node_present(node))
+                bound &= bind_input(job, slot, i, node_present(node) ? node : NULL, bound ? error : NULL);
         }
     return bound;
 }
 
-bool bind_inputs(Job *job, const Node *const *parameters, GError **error) {
-    int slots = op_input_slots(job->problem.op);
-    const Node **nodes = ARENA_NEW(job->arena, const Node *, slots);
-    Given *given = ARENA_NEW(job->arena, Given, slots);
-    if (!find_slots(job, parameters, nodes, given, error))
-        return false;
+bool bind_given_inputs(Job *job, const GivenTensors *given, GError **error) {
     int count = 0;
-    for (int slot = 0; slot < slots; slot++)
+    for (int slot = 0, slots = op_input_slots(job->problem.op); slot < slots; slot++)
         count += given[slot].count;
-    job->problem.inputs = ARENA_NEW(job->arena, Operand, count);
+    /* A definition may have no input, and then a blank one stands for its first. */
+    job->problem.inputs = ARENA_NEW(job->arena, Operand, MAX(count, 1));
     job->inputs = ARENA_NEW(job->arena, JobInput, count);
     /* A file's header may fix a symbol that an earlier input used, so bind again until none is new. */
     for (;; g_clear_error(error)) {
@@ -128,4 +120,11 @@ bool bind_inputs(Job *job, const Node *const *parameters, GError **error) {
         if (job->symbols.fixed == known)
             return bound;
     }
+}
+
+bool bind_inputs(Job *job, const Node *const *parameters, GError **error) {
+    int slots = op_input_slots(job->problem.op);
+    const Node **nodes = ARENA_NEW(job->arena, const Node *, slots);
+    GivenTensors *given = ARENA_NEW(job->arena, GivenTensors, slots);
+    return find_slots(job, parameters, nodes, given, error) && bind_given_inputs(job, given, error);
 }

@@ -71,3 +71,18 @@ bool parameter_read_values(Job *job, int input, GError **error) {
     operand->values = arena_copy(job->arena, &(Values){count, items, literal}, sizeof(Values));
     return true;
 }
+
+bool parameter_read_for_trace(void *context, int input, InputValues *values, GError **error) {
+    Job *job = context;
+    const Source *source = &job->inputs[input].source;
+    job->inputs[input].steers = true;
+    const Values *written = source->view.given ? NULL : source->expressions;
+    for (int i = 0; written && i < written->count; i++)
+        if (written->items[i].sum) {
+            values->dims = written->items;
+            return true;
+        }
+    Tensor *tensor = ARENA_NEW(job->arena, Tensor, 1);
+    values->tensor = tensor;
+    return load(job, input, tensor, error);
+}

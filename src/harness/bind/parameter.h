@@ -10,3 +10,6 @@ DType parameter_scalar_dtype(const Node *node, DType data);
 /* Each takes the index of an input that has been bound. */
 bool parameter_read_scalar(Job *job, int input, GError **error);
 bool parameter_read_values(Job *job, int input, GError **error);
+
+/* For TraceRequest.read_input, with the job as its context. */
+bool parameter_read_for_trace(void *context, int input, InputValues *values, GError **error);

@@ -202,6 +202,7 @@ bool bind_tensor(Symbols *symbols, const Node *node, const TensorContext *contex
     if ((fields[KEY_DTYPE] && !node_to_dtype(fields[KEY_DTYPE], "dtype", &source->dtype, error)) ||
         (fields[KEY_SHAPE] && !bind_shape(symbols, fields[KEY_SHAPE], &source->shape, error)))
         return false;
+    binding.expressions |= context->integer_expressions && dtype_in(source->dtype, DTYPES_SIGNED);
     bool bound = fields[KEY_FILE]    ? bind_file(&binding, error)
                  : fields[KEY_VALUE] ? bind_inline(&binding, error)
                                      : bind_generator(&binding, error);

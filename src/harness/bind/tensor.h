@@ -8,8 +8,9 @@ typedef struct {
     const char *name;          /* for messages */
     const Node *shape, *dtype; /* the case's own, for a tensor that names no file or value; may be NULL */
     DType default_dtype;
-    bool bare_values; /* a number or a list stands for {value: ...} */
-    bool expressions; /* inline values are dimensions */
+    bool bare_values;         /* a number or a list stands for {value: ...} */
+    bool expressions;         /* inline values are dimensions */
+    bool integer_expressions; /* so are those of a signed integer dtype */
 } TensorContext;
 
 /* `node` may be NULL, leaving everything to the context. Reads a file's header, but none of its data. */

@@ -48,7 +48,9 @@ static bool case_has(const Case *spec, const char *name, bool or_fresh) {
     const Node *op = spec->fields[CASE_OP];
     Search search = {op && op->text ? op_find(op->text, op->place, NULL) : NULL, name, or_fresh};
     for (CaseField field = CASE_OP; field < CASE_FIELD_COUNT; field++) {
-        bool expressions = field == CASE_SHAPE || field == CASE_INPUTS || field == CASE_ATTRS || field == CASE_OUTPUTS;
+        bool expressions =
+            field == CASE_SHAPE || field == CASE_INPUTS || field == CASE_OUTPUTS ||
+            (field == CASE_ATTRS && (search.op || !case_may_call_function(op, spec->fields[CASE_DEFINE])));
         if (spec->fields[field] && node_has(&search, spec->fields[field], expressions))
             return true;
     }

@@ -93,12 +93,21 @@ static void note_reads(Suite *suite, const char *file, const Node *node) {
             note_reads(suite, file, node_value(node, i));
 }
 
+static void note_definition_read(Suite *suite, const char *file, const Node *op) {
+    g_autofree char *path = op && op->text ? function_file(file, op->text) : NULL;
+    if (path && g_hash_table_add(suite->reads, g_strdup(path)))
+        g_hash_table_add(suite->reads, path_resolve(path));
+}
+
 static void note_case_reads(Suite *suite, const Case *spec) {
+    note_definition_read(suite, spec->place.file, spec->fields[CASE_OP]);
     for (CaseField field = CASE_INPUTS; field <= CASE_OUTPUTS; field++)
         note_reads(suite, spec->place.file, spec->fields[field]);
     for (const CaseAxis *axis = spec->axes; axis && axis < spec->axes + spec->axis_count; axis++)
-        for (int i = 0; i < axis->count; i++)
+        for (int i = 0; i < axis->count; i++) {
             note_reads(suite, spec->place.file, axis->values[i]);
+            note_definition_read(suite, spec->place.file, axis->values[i]);
+        }
 }
 
 /* A filter that is some case's very id means that case, whatever brackets it holds. */
@@ -149,6 +158,7 @@ Suite *suite_load(const char *const *paths, const Settings *settings, GError **e
     g_autoptr(Suite) suite = g_new(Suite, 1);
     *suite = (Suite){.arena = arena_new(),
                      .cases = g_ptr_array_new(),
+                     .scripts = scripts_new(),
                      .reads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (paths[0]) {
         add_files(suite, paths, settings->encoding);
@@ -172,6 +182,7 @@ Suite *suite_load(const char *const *paths, const Settings *settings, GError **e
 }
 
 void suite_free(Suite *suite) {
+    scripts_free(suite->scripts);
     g_hash_table_unref(suite->reads);
     g_ptr_array_unref(suite->cases);
     arena_free(suite->arena);

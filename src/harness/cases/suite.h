@@ -2,13 +2,15 @@
 #pragma once
 
 #include "core/case.h"
+#include "harness/cases/functions.h"
 #include "harness/settings.h"
 
 typedef struct {
     Arena *arena;
     GPtrArray *cases;  /* the selected Case records, in order */
     GHashTable *reads; /* paths, both as written and resolved */
-    int passed_over;   /* YAML files that a folder held and that are plainly not cases */
+    Scripts *scripts;
+    int passed_over; /* YAML files that a folder held and that are plainly not cases */
 } Suite;
 
 /* `paths` holds files and folders, NULL-terminated; with none, the suite is the built-in benchmark. A file that

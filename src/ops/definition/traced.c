@@ -1,0 +1,89 @@
+#include "ops/definition/traced.h"
+
+#include "graph/kinds.h"
+#include "ops/graph_op.h"
+
+#include <string.h>
+
+enum { LONGEST_NAME_BYTES = 100 };
+
+void output_take_node(Operand *output, const GraphNode *node) {
+    output->node = node;
+    output->shape.rank = node->rank;
+    for (int axis = 0; axis < node->rank; axis++)
+        output->shape.dims[axis] = node->dims[axis];
+}
+
+void operands_name_safely(Arena *arena, Operand *operands, int count) {
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; i < count; i++) {
+        g_autoptr(GString) safe = g_string_new(NULL);
+        for (const char *next = operands[i].name; *next && safe->len < LONGEST_NAME_BYTES;
+             next = g_utf8_next_char(next))
+            g_string_append_unichar(safe, g_unichar_isalnum(g_utf8_get_char(next)) ? g_utf8_get_char(next) : '_');
+        char *name = arena_text(arena, safe->str);
+        for (int copy = 2; g_hash_table_contains(taken, name); copy++)
+            name = arena_printf(arena, "%s_%d", safe->str, copy);
+        g_hash_table_add(taken, name);
+        operands[i].name = name;
+    }
+}
+
+static bool infer_by_tracing(InferContext *context, GError **error) {
+    Problem *problem = context->problem;
+    const TraceRequest *request = problem->op->details;
+    Traced traced;
+    if (!trace_function(request, &traced, error))
+        return false;
+    if (traced.count > MAX_DYNAMIC_OPERANDS)
+        return fail_at(error, STATUS_UNSUPPORTED, request->asked_at, "%s gives %d outputs; the limit is %d",
+                       problem->op->name, traced.count, MAX_DYNAMIC_OPERANDS);
+    infer_output_count(context, traced.count);
+    for (int i = 0; i < traced.count; i++) {
+        problem->outputs[i].name = traced.outputs[i].name;
+        output_take_node(&problem->outputs[i], traced.outputs[i].node);
+    }
+    operands_name_safely(problem->arena, problem->outputs, problem->output_count);
+    return true;
+}
+
+static bool take_traced_dtypes(Problem *problem, G_GNUC_UNUSED GError **error) {
+    for (int i = 0; i < problem->output_count; i++)
+        problem->outputs[i].kernel_dtype = problem->outputs[i].node->dtype;
+    if (!dtype_in(problem->compute, DTYPES_INEXACT))
+        problem->compute = dtype_traits(problem->outputs[0].kernel_dtype)->arithmetic;
+    return true;
+}
+
+const OpDef user_definition = {
+    .is_users = true,
+    .outputs = {{.name = "y", .dtypes = DTYPES_ALL, .kind = SLOT_DYNAMIC}},
+    .infer = infer_by_tracing,
+    .resolve_dtypes = take_traced_dtypes,
+    .solutions = {&fused_solution.base, GRAPH_REFERENCES},
+    .flops = graph_flops,
+};
+
+/* A sort or a search gives valid indices whatever its data. */
+static bool makes_indices(const GraphNode *node) {
+    return node_is(node, KIND_SORT) || (node_is(node, KIND_REDUCE) && axis_details(node)->finds_index);
+}
+
+const bool *problem_index_inputs(const Problem *problem) {
+    const Graph *graph = problem->graph;
+    bool *inputs = ARENA_NEW(problem->arena, bool, problem->input_count);
+    int count = graph ? graph->count : 0;
+    bool *feeds_index = ARENA_NEW(problem->arena, bool, count);
+    while (count-- > 0) {
+        const GraphNode *node = graph->nodes[count];
+        if (node_is(node, KIND_GATHER) || node_is(node, KIND_SCATTER))
+            feeds_index[node->arguments[1]->index] = true;
+        if (!feeds_index[count] || makes_indices(node))
+            continue;
+        for (int i = 0; i < node->argument_count; i++)
+            feeds_index[node->arguments[i]->index] = true;
+        if (node_is(node, KIND_SOURCE) && source_details(node)->of == SOURCE_OF_INPUT)
+            inputs[source_details(node)->input] = dtype_in(node->dtype, DTYPES_INTEGER);
+    }
+    return inputs;
+}
