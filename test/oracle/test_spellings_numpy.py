@@ -166,6 +166,8 @@ class Shapes(NumPyTest):
             x[m] = np.arange(m.sum()); t[0, :, rows[:2]] = p[:, :2].T; x, t
             np.add.at(x, rows, sq); np.maximum.at(y, (rows, rows), v); np.put_along_axis(p, cols, 7, 1); x, y, p
             s[s > 0] = 2; sd[sd < 0] += 1; x[si > 0] = v; s, sd, x, y[True], y[:, False]
+            a = np.zeros((300, 4)); [a[k].fill(k) for k in <range(300)|range(299, 0, -1)|[5, 9, 7, 6, 0, 299]>]; a
+            a = np.zeros(20); a[3:9] = 1; a[12:15] = 2; a[7:13] = 3; a[:2] = 4; a[4:5] = 5; b = a * 1; a[1:] = 6; a, b
             ! x[0] = y; x
             ! u8[0] = 300; u8
             ! a = x.sum(); a[...] = 1; a
