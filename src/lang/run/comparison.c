@@ -1,6 +1,8 @@
 /* Truth, identity, order and membership. */
 #include "lang/run/tracer.h"
 
+#include <math.h>
+
 enum { BYTES_PER_STEP = 32 };
 
 Value open_truth(Tracer *t, Value value) {
@@ -36,7 +38,14 @@ bool identical(Value a, Value b) {
     return a.kind < VALUE_BOOL || a.object == b.object;
 }
 
+/* Whether two NaNs are one object decides the answer, and our numbers have no identity. */
+static void refuse_two_nans(Tracer *t, Value a, Value b) {
+    if (a.kind == VALUE_FLOAT && b.kind == VALUE_FLOAT && isnan(a.real) && isnan(b.real) && in_users_code(t))
+        throw_unsupported(t, "the identity of a NaN is not supported; use math.isnan()");
+}
+
 Value same_or_equal(Tracer *t, Value a, Value b) {
+    refuse_two_nans(t, a, b);
     descend(t);
     unspoiled(t, a);
     unspoiled(t, b);
@@ -119,6 +128,7 @@ Value compare(Tracer *t, Operator op, Value a, Value b) {
         if (kind_in(a, KINDS_TRUTH) && kind_in(b, KINDS_TRUTH))
             return value_bool((truth(t, a) == truth(t, b)) == (op == OP_IS));
         spend(t, a.kind == VALUE_STR ? a.str.bytes / BYTES_PER_STEP : 0);
+        refuse_two_nans(t, a, b);
         return value_bool(identical(a, b) == (op == OP_IS));
     }
     if (op == OP_IN || op == OP_NOT_IN)

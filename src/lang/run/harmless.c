@@ -42,9 +42,20 @@ static const char *written_name(Tracer *t, const Tree *tree) {
     return tree->kind == TREE_NAME ? tree->name : "(...)";
 }
 
+static bool turns_autocast_off(const char *name, const Tree *tree) {
+    bool off = false;
+    for (int i = 1; tree->kind == TREE_CALL && i < tree->count; i++) {
+        const Tree *argument = tree->parts[i];
+        off |= argument->kind == TREE_KEYWORD && g_strcmp0(argument->name, "enabled") == 0 &&
+               argument->parts[0]->kind == TREE_BOOL && !argument->parts[0]->integer;
+    }
+    return off && g_str_has_prefix(name, "torch.") && g_str_has_suffix(name, ".autocast");
+}
+
 static void require_harmless(Tracer *t, Frame *frame, const Tree *tree, const char *what) {
     const Tree *wrapper = tree->kind == TREE_CALL ? tree->parts[0] : tree;
-    if (g_strv_contains(harmless_wrappers, full_name(t, frame, wrapper)))
+    const char *name = full_name(t, frame, wrapper);
+    if (g_strv_contains(harmless_wrappers, name) || turns_autocast_off(name, tree))
         return;
     locate(t, frame, root_name(wrapper) ? root_name(wrapper) : wrapper);
     throw_unsupported(t, "%s%s is not supported, as it may change the result", what, written_name(t, wrapper));

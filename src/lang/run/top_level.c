@@ -193,22 +193,29 @@ static const Failure *spoil(Tracer *t, Module *module, const Failure *failure, i
     return stopped ? stopped : reach.changes_everything || *searched > MOST_SEARCHED ? failure : NULL;
 }
 
+typedef struct {
+    Module *module;
+    const Tree *tree;
+} TopStatement;
+
 static void run_statement(Tracer *t, void *context) {
-    Frame *frame = context;
-    execute(t, frame, frame->returned);
+    const TopStatement *statement = context;
+    execute(t, &(Frame){.module = statement->module}, statement->tree);
 }
 
 void run_top_level(Tracer *t, Module *module) {
     Place place = t->graph->place;
+    const char *dims_fault = t->graph->dims->fault;
     int64_t steps_left = MOST_TOP_LEVEL_STEPS, searched = 0;
     for (int i = 0; i < module->script->count; i++) {
         const Tree *statement = module->script->statements[i]->tree;
         t->steps_left = t->step_limit = MAX(steps_left / 2, LEAST_STEPS);
-        const Failure *failure = attempt(t, run_statement, &(Frame){.module = module, .returned = statement});
+        const Failure *failure = attempt(t, run_statement, &(TopStatement){module, statement});
         steps_left -= t->step_limit - t->steps_left;
         t->steps_left = t->step_limit = MOST_STEPS;
         if (!failure)
             continue;
+        t->graph->dims->fault = dims_fault;
         Failure *spoiler = arena_copy(t->arena, failure, sizeof *failure);
         spoiler->statement = statement;
         failure = spoil(t, module, spoiler, &searched);
