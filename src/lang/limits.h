@@ -12,6 +12,6 @@ enum {
     MOST_MEMORY_BYTES = 1 << 28,
 
     /* A step is about one name, operator or statement; slower work counts as several. */
-    MOST_STEPS = 30000000,
+    MOST_STEPS = 50000000,
     MOST_TOP_LEVEL_STEPS = 8000000, /* each statement may take half of what is left */
 };

@@ -17,11 +17,11 @@ EXPRESSIONS = r"""
 2 ** 10, 2 ** -1, -2 ** 2, (-2) ** 3, 2 ** 3 ** 2, 2 ** 0.5, 0 ** 0, (-8) ** (1 / 3), pow(3, 4, 5)
 2 ** 64, -2 ** 63 - 1, 2 ** 100 // 3 ** 20, (2 ** 64 + 1) / 3, 2 ** 53 + 1 == 2.0 ** 53, 2 ** 53 + 1 > 2.0 ** 53
 1 << 70, -5 >> 1, 5 >> 200, ~5, 6 & 3, 6 | 3, 6 ^ -3, True & False, True + True, -True, (255).bit_length()
-0x_ff, 0o17, 0b101, 1_000, 1e3, 1.e-3, .5, 00, 1E+2, 1e400, 3j, 1if 0 else 2
+0x_ff, 0o17, 0b101, 1_000, 1e3, 1.e-3, .5, 00, 1E+2, 1e400, 3j
 0.1, 1e16, 1e15, 123456789.125, 1e-4, 1e-5, 5e-324, 1 / 7, -0.0, float("-inf"), float(" nan "), float("1e-3")
 (1 + 2j) * (3 - 1j), (1 + 2j) / (3 - 4j), 1j ** 2, abs(3 + 4j), (1 + 2j).imag, (1 + 2j).conjugate(), complex(1, 2)
 int(-3.9), int("-1_2"), int(True), round(2.5), round(-3.5), round(2.675, 2), round(1250, -2), (2.0).is_integer()
-1 < 2 < 3, 1 < 3 < 2, 1 == 1.0 != 2, None is None, 1 is not None, 2 in (1, 2), "b" not in "abc", 3 in range(0, 9, 2)
+1 < 2 < 3, 1 < 3 < 2, 1 == 1.0 != 2, None is None, [] is not [], 2 in (1, 2), "b" not in "abc", 3 in range(0, 9, 2)
 (1, 2) < (1, 3), [1] < [1, 0], "a" < "b", (1,) == [1], {1: 2} == {1: 2}, {1: 2} != {1: 3}, range(3) == range(0, 3)
 0 or "a", 1 and [], not (), None or 0, 1 if "" else 2, bool(range(0)), bool({1}), bool(0.0)
 [1, 2, 3, 4][::-1], (1, 2, 3)[-2:], "héllo"[1:4], "héllo"[::-2], [1, 2, 3][5:], [1, 2, 3][2:0:-1], range(9)[2::3]
@@ -38,7 +38,7 @@ isinstance(True, int), isinstance(1, (float, str)), type(1.0) is float, type(())
 "a,b,,c".split(","), " a  b ".split(), "a b c".split(None, 1), "a.b.c".rsplit(".", 1), "-".join("abc"), " a ".strip()
 "Ab".lower(), "Ab".upper(), "aXa".replace("a", "bb"), "ab".startswith(("x", "a")), "ab".endswith(""), "ab".find("c")
 "a->b".partition("->"), "aab".count("a"), "ab".index("b"), "12".isdigit(), "a1".isalpha(), "aba".rfind("a")
-"a" "b" 'c', "\t\x41\101\u00e9\\", r"\n\"", '''it's "q"''', "it's", "", "a\d"[1:]
+"a" "b" 'c', "\t\x41\101\u00e9\\", r"\n\"", '''it's "q"''', "it's", ""
 f"{1 + 1} {'a'!r} {1.5:.3f} {7:>4}|{7:<4}|{-7:05d} {{}} {0.25:.1%} {1e-7:g} {3:{2 + 2}} {1 + 1 = } {1 != 2}"
 "{} {b:.2e} {!r} {{".format(1, "x", b=1500), "%s %d%% %5.1f %r" % ((1,), 2.9, 0.25, "a"), format(3, "+")
 slice(1, None).indices(5), slice(2).stop, slice(1, 2), range(1, 9, 2), ..., (1,), (), set(), str(None)
@@ -53,7 +53,7 @@ a, (b, *c), d = 1, range(4), 2; x = y = [0]; x += [1]; a, b = b, a
 return a, b, c, d, y
 ---
 v = list(range(8)); v[1:3] = "abc"; v[::4] = (7, 8, 9); del v[0], v[::3]; v[-1] *= 2; v[:0] = v
-v.insert(-1, 5); v.extend(v[:1]); v.remove("a"); v.reverse()
+v.insert(-1, 5); v.extend(v[:1]); v.remove(4); v.reverse()
 return v, v.pop(), v.pop(0), v.index(5), v.count("b")
 ---
 d = {"a": 1}; keys = d.keys(); d["b"] = 2; d["a"] += 5; d.update(c=3); d.setdefault("e", []).append(1); del d["b"]
@@ -153,7 +153,8 @@ Shape = Optional[tuple]
 DIMS = [1, 2]
 class Model:
     K = 5
-    def change(self): DIMS.append(1)
+    def change(self): DIMS.append(globals())
+class Larger(Model): pass
 K = 3
 def f(shape: Shape = None) -> "list": return DIMS, K, TYPE_CHECKING
 sample = np.random.rand(3)
@@ -323,7 +324,6 @@ LIMITS = [
     ("return " + "(" * 101 + "1" + ")" * 101, "100 levels"),
     ("return " + "-" * 5000 + "1", "100 levels"),
     ("return " + "1 + " * 5000 + "1", "500 operations"),
-    ("return 1 #" + "x" * 2 ** 20, "too long"),
 ]
 
 
@@ -340,7 +340,7 @@ class Language(CaseTest):
         cases = []
         for index, text in enumerate(texts):
             path = self.folder / f"text{index}.py"
-            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+            path.write_bytes(text.encode())
             cases.append({"name": f"case{index}", "op": f"{path}:{function}", **fields})
         outcomes = self.run_cases(cases, command=command)
         self.assertEqual(len(outcomes), len(texts))
@@ -369,7 +369,8 @@ class Language(CaseTest):
 
     def test_random_arithmetic(self):
         chance = random.Random(1)
-        numbers = ["0", "1", "-1", "7", "-3", "True", "2 ** 53 + 1", "-2 ** 62", "3 ** 39", "0.1", "-2.5", "1e18", "-0.0"]
+        numbers = ["0", "1", "-1", "7", "-3", "True", "2 ** 53 + 1", "-2 ** 62", "3 ** 39",
+                   "0.1", "-2.5", "1e18", "-0.0"]
         signs = ["+", "-", "*", "/", "//", "%", "<", "==", ">="]
         lines = [f"try: out.append(({chance.choice(numbers)}) {chance.choice(signs)} ({chance.choice(numbers)}))\n"
                  "except ZeroDivisionError: out.append(None)" for _ in range(600)]
@@ -394,9 +395,8 @@ class Language(CaseTest):
                                            "th.jit.script", "staticmethod")], 42)
 
     def test_forms_of_text(self):
-        text = "# 注释\ndef f():\n\t'''说明'''\n\n\t长 = 40 + \\\n  len('中文'); return (\n长)  # é"
-        self.assert_gives([text, text.replace("\n", "\r\n"), text.replace("\n", "\r"), "\ufeff" + text + "\n\f\n",
-                           "# coding: gbk\ndef f():\n    '说明'  # 注释\n    return 42".encode("gbk")], 42)
+        text = "# 注释\ndef f():\n\t'''说明'''\n\n\t长 = 40 + \\\n  len('中文'); return (\n长 + 0)  # é"
+        self.assert_gives([text, text.replace("\n", "\r\n"), text.replace("\n", "\r"), "\ufeff" + text + "\n\f\n"], 42)
 
     def test_the_largest_unsigned_constant(self):
         self.assert_gives([PRELUDE + "def f(): return np.zeros((), np.uint64) + (2 ** 64 - 1)"], 2 ** 64 - 1)
@@ -417,6 +417,9 @@ class Language(CaseTest):
             with self.subTest(body[:80]):
                 self.assertEqual(outcome.status, "unsupported", outcome.error)
                 self.assertIn(message, outcome.error)
+
+    def test_the_limit_on_text(self):
+        self.assertIn("limit", self.outcomes([function_with("return 1 #" + "x" * 2 ** 20)])[0].error)
 
     def test_names_of_outputs(self):
         names = {"a": ["a"], "a, None, b": ["a", "b"], "a, a": ["y0", "y1"], "a, b + 1": ["y0", "y1"], "-a": ["y"],

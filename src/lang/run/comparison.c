@@ -47,6 +47,7 @@ static void refuse_two_nans(Tracer *t, Value a, Value b) {
 Value same_or_equal(Tracer *t, Value a, Value b) {
     refuse_two_nans(t, a, b);
     descend(t);
+    spend(t, 2);
     unspoiled(t, a);
     unspoiled(t, b);
     Value equal =

@@ -21,6 +21,12 @@ static bool next_by_position(Tracer *t, Iterator *self, Value *item) {
     return true;
 }
 
+static bool next_in_range(Tracer *t G_GNUC_UNUSED, Iterator *self, Value *item) {
+    const Value *bounds = self->sources->items;
+    *item = value_int(bounds[0].integer + self->position++ * bounds[2].integer);
+    return bounds[2].integer > 0 ? item->integer < bounds[1].integer : item->integer > bounds[1].integer;
+}
+
 /* Python's order is that of its hash table, which for strings differs from run to run. Our libraries rely on none. */
 static Value set_in_order(Tracer *t, const Dict *set) {
     Value ordered = list_new(t, VALUE_LIST, NULL, 0);
@@ -42,11 +48,13 @@ Iterator *iterate(Tracer *t, Value iterable) {
         iterable = call_with(t, get_attribute(t, iterable, g_intern_static_string("__iter__")), NULL, 0);
     if (iterable.kind == VALUE_ITERATOR)
         return iterable.iterator;
+    if (iterable.kind == VALUE_RANGE)
+        return iterator_new(t, next_in_range, iterable.list->items, 3).iterator;
     if (iterable.kind == VALUE_DICT)
         iterable = (Value){.kind = VALUE_LIST, .list = &iterable.dict->keys};
     else if (iterable.kind == VALUE_SET)
         iterable = set_in_order(t, iterable.dict);
-    if (!kind_in(iterable, KINDS_SEQUENCE | KINDS(STR) | KINDS(RANGE)))
+    if (!kind_in(iterable, KINDS_SEQUENCE | KINDS(STR)))
         throw_python(t, "TypeError", "a value of type %s cannot be iterated over or unpacked", type_name(iterable));
     return iterator_new(t, next_by_position, &iterable, 1).iterator;
 }

@@ -1,7 +1,7 @@
 /* Ints, floats and conditions that depend on symbols. */
 #include "lang/run/tracer.h"
 
-enum { STEPS_PER_OPERATION = 200, STEPS_PER_CONSTRAINT = 2000, MOST_RELATIONS = 64, MOST_EXPONENT = 16 };
+enum { STEPS_PER_OPERATION = 300, STEPS_PER_CONSTRAINT = 2000, MOST_RELATIONS = 64, MOST_EXPONENT = 16 };
 
 /* A relation, or two conditions joined. */
 struct Condition {

@@ -175,8 +175,8 @@ static void search_and_spoil(Tracer *t, void *context) {
     }
 }
 
-/* Returns what keeps the whole file from being used, or NULL. */
-static const Failure *spoil(Tracer *t, Module *module, const Failure *failure, int64_t *searched) {
+/* True if it spoils the whole file. */
+static bool spoil(Tracer *t, Module *module, const Failure *failure, int64_t *searched) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) trees = g_ptr_array_new();
     g_autoptr(GPtrArray) rebound = g_ptr_array_new();
@@ -190,7 +190,7 @@ static const Failure *spoil(Tracer *t, Module *module, const Failure *failure, i
                    .rebound = rebound};
     const Failure *stopped = attempt(t, search_and_spoil, &reach);
     *searched += reach.searched + 100;
-    return stopped ? stopped : reach.changes_everything || *searched > MOST_SEARCHED ? failure : NULL;
+    return stopped || (reach.changes_everything && failure->statement->kind != TREE_CLASS) || *searched > MOST_SEARCHED;
 }
 
 typedef struct {
@@ -218,9 +218,11 @@ void run_top_level(Tracer *t, Module *module) {
         t->graph->dims->fault = dims_fault;
         Failure *spoiler = arena_copy(t->arena, failure, sizeof *failure);
         spoiler->statement = statement;
-        failure = spoil(t, module, spoiler, &searched);
-        if (failure)
-            throw_failure(t, failure);
+        if (spoil(t, module, spoiler, &searched)) {
+            locate(t, &(Frame){.module = module}, statement);
+            throw_unsupported(t, "this statement may change any result in the file, and cannot be run: %s",
+                              failure->message);
+        }
     }
     t->graph->place = place;
     t->script = NULL;

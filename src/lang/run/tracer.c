@@ -121,11 +121,12 @@ void throw_error(Tracer *t, GError *error) {
 }
 
 void throw_spoiled(Tracer *t, const char *what, const Failure *failure) {
-    Failure *use = failure_new(t, failure->status, failure->class_name,
-                               g_strdup_printf("%s cannot be used because of line %d: %s", what,
-                                               failure->place.file ? failure->place.line : failure->statement->line,
-                                               failure->message));
+    const Failure *cause = failure->cause ? failure->cause : failure;
+    int line = cause->place.file ? cause->place.line : cause->statement->line;
+    Failure *use = failure_new(t, cause->status, cause->class_name,
+                               g_strdup_printf("%s cannot be used because of line %d: %s", what, line, cause->message));
     use->inexact = true;
+    use->cause = cause;
     throw_failure(t, use);
 }
 

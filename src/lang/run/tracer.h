@@ -17,6 +17,7 @@ struct Failure {
 
     /* Of what is spoiled: the statement that failed. */
     const Tree *statement;
+    const Failure *cause; /* of the use of what is spoiled: the first failure */
 };
 
 typedef struct {
