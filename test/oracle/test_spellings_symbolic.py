@@ -36,7 +36,7 @@ class SymbolicTest(DefinitionTest):
         inputs = {name: np.zeros([sizes[symbol] for symbol in SHAPES[name].split()], value.dtype)
                   for name, value in call.inputs.items()}
         expected = expected_of(dataclasses.replace(call, inputs=inputs))
-        if isinstance(expected.error, IndexError) or "out of" in str(expected.error):
+        if expected.error and 0 in sizes.values() and {"i", "rows"} & {*inputs}:
             return  # An index in a tensor is checked when the graph runs.
         self.assertIsNone(expected.error, (sizes, entry["constraints"]))
         self.assertEqual([(output["dtype"], [evaluate(str(size), sizes) for size in output["shape"]])
@@ -51,7 +51,7 @@ class NumPy(SymbolicTest):
         self.check("""
             x + v, x * x.shape[-1] ** -0.5, 1 / math.sqrt(x.shape[0] + 1) * x, x / np.sqrt(x.shape[1]), i % 3 < x.size
             x[<1:|:-1|::2|::-1|-2:|1:3|2::-2|0|-1|None, ..., 1|:, :x.shape[1] // 2|:, -x.shape[0]:|rows|rows, rows>]
-            x[<1:|:, ::2|::-1|0|m|x[:, 0] < 0|rows>] += 1; x
+            x[<1:|:, ::2|::-1|0|m|m[:, 0]|rows>] += 1; x
             t.reshape(<-1|-1, t.shape[2]|t.shape[0], -1, 2|np.prod(t.shape[:2]), -1>)
             np.<split|array_split>(x, <2|[1, 3]>, 1)
             np.concatenate([x, y]), np.stack([x, y], -1), np.tile(x, (2, 1, 3)), x.repeat(2, 1), np.roll(x, 1, 1)
@@ -74,7 +74,7 @@ class Torch(SymbolicTest):
         self.check("""
             x.chunk(2, -1)
             x.split([1, x.size(1) - 1], 1)
-            x.split(x.size(1) // 2, 1)
+            x.repeat(1, 3).split(x.size(1), 1)
             x.narrow(1, 1, 2), x.unfold(1, 2, 2), x[:, None].expand(-1, 3, -1), x.T.reshape(-1), t.flatten(1)
             x.unflatten(1, (2, -1)), x.repeat_interleave(2, 0), x.repeat(1, x.size(0)), F.pad(x, (1, -1))
             torch.broadcast_tensors(v, t), torch.meshgrid(v, rows.float(), indexing='ij')
