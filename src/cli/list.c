@@ -4,7 +4,7 @@
 #include "cli/list_routes.h"
 #include "cli/listing.h"
 #include "core/names.h"
-#include "ops/op.h"
+#include "ops/definition/catalogue.h"
 
 typedef struct {
     Arena *arena;
@@ -63,6 +63,14 @@ static void list_attrs(const Request *request) {
     listing_end(listing);
 }
 
+static void list_text(const Request *request) {
+    const char *text = catalogue_text(request->arena, request->op);
+    if (request->json)
+        json_add(request->json, "definition", json_text(text));
+    else if (text)
+        printf("\n# To change it, copy this into a file, or under `define: |` in a case.\n%s", text);
+}
+
 static void list_reference(const Request *request) {
     reference_print(request->arena, request->op);
 }
@@ -78,6 +86,7 @@ static void list_ops(const Request *request) {
         list_attrs(request);
         list_routes(request->arena, request->json, request->op);
         list_solutions(request);
+        list_text(request);
     }
 }
 

@@ -21,12 +21,7 @@ Settings settings_default(void) {
 }
 
 static bool check_solution_name(const char *name, GError **error) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const OpDef *const *op = op_all(); *op; op++)
-        for (int i = 0; i < op_solution_count(*op); i++)
-            if (!g_ptr_array_find_with_equal_func(names, (*op)->solutions[i]->name, g_str_equal, NULL))
-                g_ptr_array_add(names, (gpointer)(*op)->solutions[i]->name);
-    g_ptr_array_add(names, NULL);
+    g_autoptr(GPtrArray) names = op_solution_names();
     const char *const *list = (const char *const *)names->pdata;
     return name_index(name, list) >= 0 || name_unknown("solution", name, list, (Place){0}, error);
 }

@@ -1,6 +1,8 @@
 #include "ops/op.h"
 
 #include "core/names.h"
+#include "ops/definition/built_in.h"
+#include "ops/definition/catalogue.h"
 
 /* The linker defines these around the section that REGISTER_OPERATORS fills. */
 extern const OpGroup *const first_group[] __asm__("__start_opsrun_operators");
@@ -15,29 +17,78 @@ static int by_name(gconstpointer a, gconstpointer b) {
     return g_ascii_strcasecmp((*(const OpDef *const *)a)->name, (*(const OpDef *const *)b)->name);
 }
 
-const OpDef *const *op_all(void) {
+/* The records that are written in C, NULL-terminated. */
+static const OpDef *const *registered(void) {
     static GPtrArray *all;
     if (!all) {
         all = g_ptr_array_new();
         for (const OpGroup *const *group = first_group; group != end_of_groups; group++)
             for (size_t i = 0; i < (*group)->count; i++)
                 g_ptr_array_add(all, (gpointer)((*group)->records + i));
+        g_ptr_array_add(all, NULL);
+    }
+    return (const OpDef *const *)all->pdata;
+}
+
+const OpDef *const *op_all(void) {
+    static GPtrArray *all;
+    if (!all) {
+        all = g_ptr_array_new();
+        for (const OpDef *const *op = registered(); *op; op++)
+            g_ptr_array_add(all, (gpointer)*op);
+        for (int i = 0; catalogue_names()[i]; i++)
+            g_ptr_array_add(all, (gpointer)catalogue_operator(i));
         g_ptr_array_sort(all, by_name);
         g_ptr_array_add(all, NULL);
     }
     return (const OpDef *const *)all->pdata;
 }
 
+static int by_text(gconstpointer a, gconstpointer b) {
+    return g_ascii_strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void refuse_name(const char *name, Place place, GError **error) {
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    for (const OpDef *const *op = registered(); *op; op++)
+        g_ptr_array_add(list, (gpointer)(*op)->name);
+    for (const char *const *defined = catalogue_names(); *defined; defined++)
+        g_ptr_array_add(list, (gpointer)*defined);
+    g_ptr_array_sort(list, by_text);
+    g_ptr_array_add(list, NULL);
+    const char *const *names = (const char *const *)list->pdata;
+    if (first_lookalike(name) || name_nearest(name, names))
+        name_unknown("operator", name, names, place, error);
+    else
+        error_set(error, STATUS_INVALID, place,
+                  "unknown operator '%.80s'; `opsrun list` shows what exists, and FILE:FUNCTION names your own", name);
+}
+
 const OpDef *op_find(const char *name, Place place, GError **error) {
-    for (const OpDef *const *op = op_all(); *op; op++)
+    for (const OpDef *const *op = registered(); *op; op++)
         if (name_equal(name, (*op)->name))
             return *op;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const OpDef *const *op = op_all(); *op; op++)
-        g_ptr_array_add(names, (gpointer)(*op)->name);
+    int index = name_index(name, catalogue_names());
+    if (index < 0 && error)
+        refuse_name(name, place, error);
+    return index < 0 ? NULL : catalogue_operator(index);
+}
+
+static void add_solution_name(GPtrArray *names, const Solution *solution) {
+    if (!g_ptr_array_find_with_equal_func(names, solution->name, g_str_equal, NULL))
+        g_ptr_array_add(names, (gpointer)solution->name);
+}
+
+GPtrArray *op_solution_names(void) {
+    static const Solution *const of_definitions[] = {&fused_solution.base, &map_solution.base, GRAPH_REFERENCES};
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(of_definitions); i++)
+        add_solution_name(names, of_definitions[i]);
+    for (const OpDef *const *op = registered(); *op; op++)
+        for (int i = 0; i < op_solution_count(*op); i++)
+            add_solution_name(names, (*op)->solutions[i]);
     g_ptr_array_add(names, NULL);
-    name_unknown("operator", name, (const char *const *)names->pdata, place, error);
-    return NULL;
+    return names;
 }
 
 int op_input_slots(const OpDef *op) {

@@ -98,11 +98,14 @@ typedef struct {
         array, G_N_ELEMENTS(array)                                                                                     \
     }
 
-/* Every operator in name order, NULL-terminated. */
+/* Every operator in name order, NULL-terminated. This parses the whole catalogue, so it is for listings. */
 const OpDef *const *op_all(void);
 
 /* NULL, with the error set, for an unknown name. */
 const OpDef *op_find(const char *name, Place place, GError **error);
+
+/* Of all operators, each name once, NULL-terminated. The caller frees the array. */
+GPtrArray *op_solution_names(void);
 
 static inline const InputDef *op_inputs(const OpDef *op) {
     return op->input_list ? op->input_list : op->inputs;

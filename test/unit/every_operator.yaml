@@ -10,7 +10,7 @@ cases:
   - name: unary
     op: $O
     inputs: [*x]
-    sweep: {O: [Abs, Cos, Erf, Exp, Floor, Log, LogicalNot, Neg, Qr, Rsqrt, Shape, Sin, Sqrt, Square, Tanh]}
+    sweep: {O: [Abs, Cos, Erf, Exp, Floor, Log, LogicalNot, Neg, Qr, Rsqrt, Shape, Sin, Softmax, Sqrt, Square, Tanh]}
   - name: binary
     op: $O
     inputs: [*x, *x]
@@ -43,6 +43,7 @@ cases:
   - {name: muls, op: Muls, inputs: [*x], attrs: {value: 3}}
   - {name: permutation, op: Permutation, inputs: [*x], attrs: {modeA: ij, modeD: ji}}
   - {name: reduction, op: Reduction, inputs: [*x], attrs: {modeA: ij, modeD: i}}
+  - {name: rms-norm, op: RmsNorm, inputs: [*x, *row]}
   - {name: slice, op: Slice, inputs: {x: *x}, attrs: {offsets: [1, 1], size: [2, 5]}}
   - {name: split, op: Split, inputs: {x: *x}, attrs: {split_dim: 0, num_split: 3}}
   - {name: strided, op: StridedSlice, inputs: {x: *x}, attrs: {begin: [0, 6], end: [3, 0], strides: [2, -1]}}

@@ -106,7 +106,7 @@ static void require_tried(const char *op, const char *with) {
 static void test_every_operator(void) {
     try_cases("test/unit/every_operator.yaml", false, STATUS_UNSUPPORTED);
     for (const OpDef *const *op = op_all(); *op; op++) {
-        const InputDef *data = (*op)->inputs;
+        const InputDef *data = op_inputs(*op);
         while (data->role != ROLE_DATA)
             data++;
         for (DType dtype = DTYPE_BOOL; dtype <= DTYPE_COMPLEX128; dtype++)

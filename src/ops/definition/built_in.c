@@ -1,0 +1,197 @@
+/* Traces a built-in's function for one problem. */
+#include "ops/definition/built_in.h"
+
+#include "graph/kinds.h"
+#include "ops/definition/recipe.h"
+#include "ops/definition/traced.h"
+#include "ops/graph_op.h"
+
+#include <string.h>
+
+static const BuiltIn *details_of(const Problem *problem) {
+    return problem->op->details;
+}
+
+/* The first input that has to share this one's dtype: the first data whose slot takes the same dtypes. */
+static const Operand *leader_of(const Problem *problem, const Operand *input) {
+    const InputDef *slots = op_inputs(problem->op);
+    const Operand *first = problem->inputs;
+    while (first < input && (slots[first->slot].role != ROLE_DATA || slots[input->slot].role != ROLE_DATA ||
+                             slots[first->slot].dtypes != slots[input->slot].dtypes))
+        first++;
+    return first;
+}
+
+/* The dtype of the first floats among the inputs, or float32 for a mix of them; DTYPE_NONE if there are none. */
+static bool find_float_dtype(const Problem *problem, DType *found, GError **error) {
+    const BuiltIn *details = details_of(problem);
+    *found = DTYPE_NONE;
+    for (const Operand *input = problem->inputs; input < problem->inputs + problem->input_count; input++) {
+        const Operand *first = leader_of(problem, input);
+        DTypeSet both = 1U << first->dtype | 1U << input->dtype;
+        if (first->dtype == input->dtype)
+            *found = !*found && dtype_in(input->dtype, DTYPES_INEXACT) ? input->dtype : *found;
+        else if (!(both & ~details->mixes) && (both & details->mixes_with))
+            *found = DTYPE_FLOAT32;
+        else
+            return fail_at(error, STATUS_UNSUPPORTED, input->place,
+                           "%s has no kernel for %s in %s with %s in %s; give them the same dtype", problem->op->name,
+                           dtype_name(first->dtype), first->name, dtype_name(input->dtype), input->name);
+    }
+    return true;
+}
+
+static Plain list_of(Arena *arena, int count, Plain **items) {
+    *items = ARENA_NEW(arena, Plain, count);
+    return (Plain){.kind = PLAIN_LIST, .items = *items, .count = count};
+}
+
+static Plain operand_value(Problem *problem, const Operand *input) {
+    if (input->values) {
+        Plain *items, list = list_of(problem->arena, input->values->count, &items);
+        for (int i = 0; i < list.count; i++)
+            items[i] = (Plain){.kind = PLAIN_DIM, .dim = input->values->items[i]};
+        return input->shape.rank ? list : items[0];
+    }
+    const GraphNode *node = problem_input_node(problem, (int)(input - problem->inputs));
+    if (dtype_in(input->dtype, DTYPES_HALF) && !details_of(problem)->keeps_dtypes)
+        node = graph_cast(problem_graph(problem), node, DTYPE_FLOAT32, CAST_STEP);
+    return (Plain){.kind = PLAIN_TENSOR, .node = node};
+}
+
+static Plain input_value(Problem *problem, int slot) {
+    const Operand *first = problem_input(problem, slot, 0);
+    if (op_inputs(problem->op)[slot].kind != SLOT_DYNAMIC)
+        return first ? operand_value(problem, first) : (Plain){.kind = PLAIN_NONE};
+    int count = 0;
+    while (first + count < problem->inputs + problem->input_count && first[count].slot == slot)
+        count++;
+    Plain *items, list = list_of(problem->arena, count, &items);
+    for (int i = 0; i < count; i++)
+        items[i] = operand_value(problem, &first[i]);
+    return list;
+}
+
+static Plain attribute_value(const Problem *problem, int index) {
+    const AttrDef *attr = &problem->op->attrs[index];
+    const AttrField *field = (const AttrField *)problem->attrs + index;
+    if (!attr->fallback && !problem->attr_places[index].file && !attr->required)
+        return (Plain){.kind = PLAIN_NONE};
+    if (attr->kind == ATTR_INTEGERS) {
+        Plain *items, list = list_of(problem->arena, field->integers.count, &items);
+        for (int i = 0; i < list.count; i++)
+            items[i] = (Plain){.kind = PLAIN_INT, .number = field->integers.items[i]};
+        return list;
+    }
+    static const PlainKind kinds[ATTR_KIND_COUNT] = {
+        [ATTR_BOOL] = PLAIN_BOOL,       [ATTR_INTEGER] = PLAIN_INT, [ATTR_REAL] = PLAIN_FLOAT,
+        [ATTR_COMPLEX] = PLAIN_COMPLEX, [ATTR_CHOICE] = PLAIN_STR,  [ATTR_DTYPE] = PLAIN_STR};
+    AttrValue value = attr_value(attr, problem->attrs, true, problem->arena);
+    return (Plain){.kind = kinds[attr->kind], .number = value.number, .text = value.items[0]};
+}
+
+/* A built-in's message starts with the name of what is at fault, if any one thing is. */
+static Place place_of_subject(const Problem *problem, const char *message) {
+    g_autofree char *subject = g_strndup(message, strcspn(message, " "));
+    for (int i = 0; i < problem->input_count; i++)
+        if (g_str_equal(problem->inputs[i].name, subject))
+            return problem->inputs[i].place;
+    for (int i = 0; i < problem->output_count; i++)
+        if (g_str_equal(problem->outputs[i].name, subject))
+            return problem->outputs[i].place;
+    for (int i = 0; i < op_attr_count(problem->op); i++)
+        if (g_str_equal(problem->op->attrs[i].name, subject))
+            return problem->attr_places[i];
+    return (Place){0};
+}
+
+/* Sets each output's node. `y_dtype` may be DTYPE_NONE. */
+static bool trace_outputs(Problem *problem, DType y_dtype, GError **error) {
+    const BuiltIn *details = details_of(problem);
+    PlainArgument *arguments = ARENA_NEW(problem->arena, PlainArgument, details->function->parameter_count);
+    int count = 0;
+    for (int slot = 0, slots = op_input_slots(problem->op); slot < slots; slot++)
+        arguments[count++].value = input_value(problem, slot);
+    for (int i = 0; i < op_attr_count(problem->op); i++)
+        arguments[count++].value = attribute_value(problem, i);
+    if (y_dtype)
+        arguments[count++].value = (Plain){.kind = PLAIN_STR, .text = dtype_name(y_dtype)};
+    Graph *graph = problem_graph(problem);
+    TraceRequest request = {
+        .function = details->function, .graph = graph, .arguments = arguments, .argument_count = count};
+    Traced traced;
+    if (!trace_function(&request, &traced, error))
+        return error_locate(error, place_of_subject(problem, (*error)->message));
+    g_assert(traced.count == problem->output_count);
+    for (int i = 0; i < traced.count; i++)
+        problem->outputs[i].node = traced.outputs[i].node;
+    return true;
+}
+
+/* The same, from an earlier case's trace where there is one. */
+static bool build_outputs(Problem *problem, DType y_dtype, GError **error) {
+    const char *key = details_of(problem)->broadcasts ? recipe_key(problem, y_dtype) : NULL;
+    problem->outputs[0].node = key ? recipe_follow(key, problem) : NULL;
+    if (problem->outputs[0].node)
+        return true;
+    if (!trace_outputs(problem, y_dtype, error))
+        return false;
+    if (key)
+        recipe_keep(key, problem);
+    return true;
+}
+
+bool built_in_infer(InferContext *context, GError **error) {
+    Problem *problem = context->problem;
+    if (details_of(problem)->broadcasts)
+        return infer_broadcast_inputs(context, infer_output(context, 0), error);
+    DType floats;
+    if (!problem_check_dtypes(problem, error) || !find_float_dtype(problem, &floats, error) ||
+        !trace_outputs(problem, DTYPE_NONE, error))
+        return false;
+    for (int i = 0; i < problem->output_count; i++)
+        output_take_node(&problem->outputs[i], problem->outputs[i].node);
+    return true;
+}
+
+static bool step_rounds(const GraphNode *node) {
+    if (node_is(node, KIND_CONTRACT))
+        return true;
+    if (node_is(node, KIND_MAP) && step_details(node)->primitive == PRIMITIVE_ABS)
+        return dtype_in(node->arguments[0]->dtype, DTYPES_COMPLEX);
+    if (node_is(node, KIND_REDUCE) || node_is(node, KIND_SCAN) || node_is(node, KIND_SCATTER))
+        return primitive_def(axis_details(node)->combine)->roundings > 0;
+    return node_is(node, KIND_MAP) && primitive_def(step_details(node)->primitive)->roundings > 0;
+}
+
+static bool rounds(const Graph *graph, const GraphNode *result) {
+    const bool *needed = graph_needed(graph, &result, 1);
+    for (int i = 0; i < graph->count; i++)
+        if (needed[i] && dtype_in(graph->nodes[i]->dtype, DTYPES_INEXACT) && step_rounds(graph->nodes[i]))
+            return true;
+    return false;
+}
+
+bool built_in_resolve_dtypes(Problem *problem, GError **error) {
+    const BuiltIn *details = details_of(problem);
+    DType floats;
+    if (!find_float_dtype(problem, &floats, error) ||
+        (details->broadcasts && !build_outputs(problem, DTYPE_NONE, error)))
+        return false;
+    problem->compute = floats ? dtype_traits(floats)->arithmetic : problem->compute;
+    /* The node stays in float32, so storing it is the one rounding. */
+    bool widened = dtype_in(floats, DTYPES_HALF) && !details->keeps_dtypes;
+    for (Operand *output = problem->outputs; output < problem->outputs + problem->output_count; output++)
+        output->kernel_dtype = widened && output->node->dtype == DTYPE_FLOAT32 ? floats : output->node->dtype;
+    const Operand *y = &problem->outputs[0];
+    if (details->takes_y_dtype && y->requested && y->requested != y->kernel_dtype &&
+        !build_outputs(problem, y->requested, error))
+        return false;
+    for (; y < problem->outputs + problem->output_count; y++)
+        if (dtype_in(y->requested, DTYPES_INTEGER | DTYPES(BOOL)) && dtype_in(y->node->dtype, DTYPES_INEXACT) &&
+            rounds(problem->graph, y->node))
+            return fail_at(error, STATUS_UNSUPPORTED, y->place,
+                           "%s rounds its result, so it cannot write %s as %s; ask for %s", problem->op->name, y->name,
+                           dtype_name(y->requested), dtype_name(y->kernel_dtype));
+    return true;
+}

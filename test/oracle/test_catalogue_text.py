@@ -1,0 +1,117 @@
+"""The built-in operators that are definitions: the layers against NumPy, and the text that `list ops` offers to copy."""
+
+import json
+
+import numpy as np
+from support import BFloat16, CaseTest
+
+EPSILONS = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float32": 2.0**-23}
+
+
+def softmax(x, axis):
+    powers = np.exp(x - x.max(axis, keepdims=True))
+    return powers / powers.sum(axis, keepdims=True)
+
+
+def rms_norm(x, gamma, epsilon=1e-6):
+    return gamma * x / np.sqrt((x * x).mean(-1, keepdims=True) + epsilon)
+
+
+def stored(values, dtype):
+    """The input, and its values in float64."""
+    tensor = BFloat16(values) if dtype == "bfloat16" else np.asarray(values, dtype)
+    return tensor, getattr(tensor, "values", tensor).astype(np.float64)
+
+
+class LayerTest(CaseTest):
+    def setUp(self):
+        super().setUp()
+        self.enterContext(np.errstate(all="ignore"))
+        self.random = np.random.default_rng(5)
+
+    def assert_near(self, case, dtype, want):
+        outcome = self.run_case(case)
+        self.assertEqual(outcome.status, "ok", outcome.error)
+        self.assertEqual(outcome.entry["outputs"][0]["dtype"], dtype)
+        np.testing.assert_allclose(outcome.outputs["y"], want, rtol=EPSILONS[dtype] / 2 + 16 * EPSILONS["float32"],
+                                   atol=2.0**-25 if dtype == "float16" else 0)
+
+    def test_softmax(self):
+        for dtype in EPSILONS:
+            tensor, x = stored(self.random.normal(500, 2, (3, 5, 37)), dtype)
+            for attrs in ({}, {"dim": 0}, {"dim": -2}):
+                self.assert_near({"op": "Softmax", "inputs": [tensor], "attrs": attrs}, dtype,
+                                 softmax(x, attrs.get("dim", -1)))
+
+    def test_softmax_of_lines_that_are_not_finite(self):
+        x = np.array([[1, np.nan], [1, np.inf], [-np.inf, -np.inf], [-np.inf, 3]], np.float32)
+        self.assert_near({"op": "Softmax", "inputs": [x]}, "float32", [[np.nan] * 2] * 3 + [[0, 1]])
+
+    def test_rms_norm(self):
+        for dtype in EPSILONS:
+            # Squares of the first overflow float16, and those of the second are as small as epsilon.
+            for size, attrs in [(3000, {}), (1e-3, {}), (1e-2, {"epsilon": 1e-3})]:
+                (x, wide_x), (gamma, wide_gamma) = (stored(self.random.normal(0, size, (2, 3, 37)), dtype),
+                                                    stored(self.random.normal(0, 1, 37), dtype))
+                self.assert_near({"op": "RmsNorm", "inputs": {"x": x, "gamma": gamma}, "attrs": attrs}, dtype,
+                                 rms_norm(wide_x, wide_gamma, **attrs))
+
+    def test_symbolic_rms_norm(self):
+        case = {"op": "RmsNorm", "inputs": [{"shape": ["B", "H"]}, {"shape": [64]}]}
+        entry = self.run_case(case, command="infer").entry
+        self.assertEqual((entry["outputs"][0]["shape"], entry["constraints"]), (["B", 64], ["H == 64"]))
+
+    def test_refusals(self):
+        x = {"shape": [2, 3]}
+        refusals = [({"op": "Softmax", "inputs": [x], "attrs": {"dim": 2}}, "invalid", "dim is 2"),
+                    ({"op": "Softmax", "inputs": [{**x, "dtype": "int32"}]}, "unsupported", "int32"),
+                    ({"op": "RmsNorm", "inputs": [x, {"shape": [1]}]}, "invalid", "gamma is [1]"),
+                    ({"op": "RmsNorm", "inputs": [x, {"shape": [3], "dtype": "float16"}]}, "unsupported", "same dtype")]
+        for (case, status, words), outcome in zip(refusals, self.run_cases([case for case, *_ in refusals])):
+            with self.subTest(case=case):
+                self.assert_refused(outcome, status, words)
+
+
+class SharedTraceTest(CaseTest):
+    def test_cases_in_one_run_keep_their_own_attributes_dtypes_and_shapes(self):
+        factors = [2, 3, 0.0, -0.0, 2]
+        inputs = [np.arange(1, 4, dtype=np.float32), np.ones((2, 2), np.float32), np.arange(1, 3.0), np.float32([5])]
+        cases = [{"op": "Muls", "inputs": [x], "attrs": {"value": factor}} for x in inputs for factor in factors]
+        for case, outputs in zip(cases, self.outputs_of(cases)):
+            self.assertEqual(outputs["y"].tobytes(), (case["inputs"][0] * case["attrs"]["value"]).tobytes())
+        cases = [{"op": "RealDiv", "inputs": [np.int32([7]), np.int32([2])], "outputs": {"y": {"dtype": dtype}}}
+                 for dtype in ("float32", None, "int8", "float32")]
+        self.assertEqual([outputs["y"].item() for outputs in self.outputs_of(cases)], [3.5, 3, 3, 3.5])
+
+    def test_select_asks_no_more_of_a_symbolic_condition_than_it_needs(self):
+        inputs = [{"shape": ["N"], "dtype": "bool"}, {"shape": ["M", 3]}, {"shape": ["M", 3]}]
+        entry = self.run_case({"op": "Select", "inputs": inputs}, command="infer").entry
+        self.assertEqual((entry["outputs"][0]["shape"], entry["constraints"]), (["M", 3], ["M == N or N == 1"]))
+
+
+class CopiedTextTest(CaseTest):
+    ATTRS = {"Cast": {"dst_type": "int8"}, "Muls": {"value": 0.1}, "Exp": {"base": 3, "scale": 0.1},
+             "Log": {"base": 3, "shift": 2}}
+
+    def listed(self, *name):
+        return json.loads(self.opsrun("list", "ops", *name, "--json").stdout)
+
+    def test_a_copy_computes_what_the_built_in_does(self):
+        cases = []
+        for name in (row["op"] for row in self.listed()["ops"]):
+            listed = self.listed(name)
+            if listed["definition"] is None:
+                continue
+            dtypes = [next(dtype for dtype in ("float32", "int32", "bool") if dtype in row["dtypes"].split(", "))
+                      for row in listed["inputs"]]
+            case = {"op": name, "shape": [9], "inputs": [{"dtype": dtype} for dtype in dtypes],
+                    "attrs": self.ATTRS.get(name)}
+            cases += [case, {**case, "define": listed["definition"]}]
+        self.assertIn("RmsNorm", [case["op"] for case in cases])
+        outputs = self.outputs_of(cases)
+        for case, original, copy in zip(cases[::2], outputs[::2], outputs[1::2]):
+            with self.subTest(case["op"]):
+                np.testing.assert_array_equal(*copy.values(), original["y"], strict=True)
+
+    def test_the_printed_text_is_that_one(self):
+        self.assertTrue(self.opsrun("list", "ops", "rms_norm").stdout.endswith(self.listed("RmsNorm")["definition"]))
