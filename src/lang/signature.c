@@ -32,7 +32,7 @@ static Plain plain_of(Tracer *t, Arena *arena, Value value, int depth) {
         return (Plain){.kind = PLAIN_STR, .text = arena_text(arena, as_text(t, value, "it"))};
     if (depth == MOST_PLAIN_DEPTH || (value.kind >= VALUE_SLICE && value.object->spoiled))
         return (Plain){.kind = PLAIN_OTHER, .text = "..."};
-    if (kind_in(value, KINDS_SEQUENCE))
+    if (value.kind == VALUE_LIST || value.kind == VALUE_TUPLE)
         return plain_of_items(t, arena, value.kind == VALUE_LIST ? PLAIN_LIST : PLAIN_TUPLE, value.list, NULL, depth);
     if (value.kind == VALUE_DICT)
         return plain_of_items(t, arena, PLAIN_DICT, &value.dict->keys, &value.dict->values, depth);

@@ -205,6 +205,12 @@ def f(): return K
 math.pi = 3
 def f(): return math.pi
 ---
+K = []
+class Base:
+    def __init_subclass__(cls): K.append(1)
+class Derived(Base): pass
+def f(): return len(K)
+---
 K = 1
 globals()["K"] = 2
 def f(): return K

@@ -134,8 +134,12 @@ void set_attribute(Tracer *t, Value owner, const char *name, Value value) {
     if (!field) {
         const char **names = ALLOCATE(t, const char *, record->count + 1);
         Value *fields = ALLOCATE(t, Value, record->count + 1);
-        record->names = memcpy(names, record->names, (size_t)record->count * sizeof *names);
-        record->fields = memcpy(fields, record->fields, (size_t)record->count * sizeof *fields);
+        for (int i = 0; i < record->count; i++) {
+            names[i] = record->names[i];
+            fields[i] = record->fields[i];
+        }
+        record->names = names;
+        record->fields = fields;
         names[record->count] = name;
         field = &fields[record->count++];
     }

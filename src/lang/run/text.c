@@ -111,7 +111,7 @@ static void append_quoted(Tracer *t, const char *text) {
         const char *special = strchr(specials, *text);
         char escape[16];
         if (special || *text == *quote) {
-            text_append(t, (char[]){'\\', special ? letters[special - specials] : *quote}, 2);
+            text_append(t, (char[]){'\\', *(special ? &letters[special - specials] : quote)}, 2);
         } else if (letter == ' ' || g_unichar_isgraph(letter)) {
             text_append(t, text, (size_t)g_utf8_skip[(guchar)*text]);
         } else {

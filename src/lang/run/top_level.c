@@ -101,14 +101,24 @@ static void read_node(Reach *reach, const Tree *tree) {
         reach_values(reach, &global->value, 1);
 }
 
+/* Inheriting from a class of the file runs none of its methods, unless some class has __init_subclass__. */
+static bool only_inherits(Reach *reach, const Tree *tree, const Tree *part) {
+    const Global *base = tree->kind == TREE_CLASS ? global_named(reach, part) : NULL;
+    return base && base->value.kind == VALUE_SPOILED && base->value.failure->statement->kind == TREE_CLASS &&
+           !reach->module->hooks_subclasses;
+}
+
 /* The bodies of the functions that a definition makes are not run by making them. */
 static void read_tree(Reach *reach, const Tree *tree, bool with_bodies) {
     reach->searched += 10;
     read_node(reach, tree);
-    for (int i = tree->kind == TREE_FUNCTION && !with_bodies; i < tree->count; i++)
-        if (tree->parts[i] &&
-            !(tree->parts[i]->kind == TREE_NAME && tree->parts[i]->binds && tree->kind != TREE_AUGMENTED))
-            read_tree(reach, tree->parts[i], with_bodies);
+    reach->module->hooks_subclasses |= tree->kind == TREE_FUNCTION && strcmp(tree->name, "__init_subclass__") == 0;
+    for (int i = tree->kind == TREE_FUNCTION && !with_bodies; i < tree->count; i++) {
+        const Tree *part = tree->parts[i];
+        bool only_binds = part && part->kind == TREE_NAME && part->binds && tree->kind != TREE_AUGMENTED;
+        if (part && !only_binds && (with_bodies || !only_inherits(reach, tree, part)))
+            read_tree(reach, part, with_bodies);
+    }
 }
 
 static void spoil_global(Reach *reach, const char *name) {
@@ -190,7 +200,7 @@ static bool spoil(Tracer *t, Module *module, const Failure *failure, int64_t *se
                    .rebound = rebound};
     const Failure *stopped = attempt(t, search_and_spoil, &reach);
     *searched += reach.searched + 100;
-    return stopped || (reach.changes_everything && failure->statement->kind != TREE_CLASS) || *searched > MOST_SEARCHED;
+    return stopped || reach.changes_everything || *searched > MOST_SEARCHED;
 }
 
 typedef struct {

@@ -32,6 +32,7 @@ struct Module {
     GHashTable *globals;
     bool *started;              /* by statement */
     const Failure *star_import; /* an `import *` that could not be followed */
+    bool hooks_subclasses;
 };
 
 typedef struct {

@@ -69,7 +69,7 @@ void token_add(Reader *reader, Token token);
 
 /* The character that far past the cursor, or 0. */
 static inline char reader_peek(const Reader *reader, int ahead) {
-    return reader->end - reader->at > ahead ? reader->at[ahead] : (char)0;
+    return (char)(reader->end - reader->at > ahead ? reader->at[ahead] : 0);
 }
 
 /* Moves on one byte, which may end a line. */
