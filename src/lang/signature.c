@@ -11,7 +11,7 @@ typedef struct {
 static Plain plain_of(Tracer *t, Arena *arena, Value value, int depth);
 
 static Plain plain_of_items(Tracer *t, Arena *arena, PlainKind kind, const List *items, const List *values, int depth) {
-    int each = values ? 2 : 1;
+    int each = kind == PLAIN_DICT ? 2 : 1;
     spend(t, (int64_t)STEPS_PER_ITEM * each * items->count);
     Plain *plain = ARENA_NEW(arena, Plain, each * items->count);
     for (int i = 0; i < each * items->count; i++)

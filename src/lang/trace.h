@@ -51,7 +51,7 @@ typedef enum {
     PLAIN_TUPLE,   /* `items` */
     PLAIN_DICT,    /* `items` alternates keys and values, and `count` counts both */
     PLAIN_TENSOR,  /* `node`. Only on the way in */
-    PLAIN_OTHER,   /* anything else, such as torch.float16; `text` is its source. Only on the way out */
+    PLAIN_OTHER,   /* anything else, such as torch.float16; `text` is its repr. Only on the way out */
 } PlainKind;
 
 typedef struct Plain Plain;

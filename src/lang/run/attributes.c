@@ -41,11 +41,12 @@ static const char *getter_name(Tracer *t, const char *name) {
     return getter;
 }
 
-static Value *find_field(Record *record, const char *name) {
+/* Its position, or -1. */
+static int find_field(const Record *record, const char *name) {
     for (int i = 0; i < record->count; i++)
         if (record->names[i] == name)
-            return &record->fields[i];
-    return NULL;
+            return i;
+    return -1;
 }
 
 static Value node_attribute(Tracer *t, const GraphNode *node, const char *name) {
@@ -88,9 +89,9 @@ Value find_attribute(Tracer *t, Value owner, const char *name) {
         if (name[0] == '_' && (name[1] != '_' || owner.kind == VALUE_MODULE))
             return (Value){0};
     }
-    const Value *field = owner.kind == VALUE_RECORD ? find_field(owner.record, name) : NULL;
-    if (field)
-        return *field;
+    int field = owner.kind == VALUE_RECORD ? find_field(owner.record, name) : -1;
+    if (field >= 0)
+        return owner.record->fields[field];
     if (owner.kind == VALUE_NODE)
         return node_attribute(t, owner.node, name);
     spend(t, STEPS_PER_LOOKUP);
@@ -130,8 +131,8 @@ void set_attribute(Tracer *t, Value owner, const char *name, Value value) {
     if (owner.kind != VALUE_RECORD || in_users_code(t) || value.kind == VALUE_UNSET)
         throw_unsupported(t, "assigning to the attribute '%s' is not supported", name);
     Record *record = owner.record;
-    Value *field = find_field(record, name);
-    if (!field) {
+    int field = find_field(record, name);
+    if (field < 0) {
         const char **names = ALLOCATE(t, const char *, record->count + 1);
         Value *fields = ALLOCATE(t, Value, record->count + 1);
         for (int i = 0; i < record->count; i++) {
@@ -141,7 +142,7 @@ void set_attribute(Tracer *t, Value owner, const char *name, Value value) {
         record->names = names;
         record->fields = fields;
         names[record->count] = name;
-        field = &fields[record->count++];
+        field = record->count++;
     }
-    *field = value;
+    record->fields[field] = value;
 }
