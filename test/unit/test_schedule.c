@@ -608,6 +608,26 @@ static void test_extreme_divisors(void) {
     expect_naive_results(&bench, 0);
 }
 
+/* Each row holds only the two values of one pair, and the second of them only once. */
+static void test_extremes_of_halves(void) {
+    static const double values[] = {-INFINITY, -2, -1, -0.0, 0, 1, 2, INFINITY, NAN, -NAN};
+    enum { COUNT = G_N_ELEMENTS(values), ROWS = COUNT * COUNT, WIDTH = 301 };
+    for (DType dtype = DTYPE_FLOAT16; dtype <= DTYPE_BFLOAT16; dtype++) {
+        g_auto(Bench) bench = bench_new(1);
+        const GraphNode *x = input(&bench, dtype, 2, (int64_t[]){ROWS, WIDTH});
+        for (int row = 0; row < ROWS; row++)
+            for (int i = 0; i < WIDTH; i++)
+                tensor_set(bench.inputs, row * WIDTH + i, values[i == WIDTH - 1 - 3 * row ? row % COUNT : row / COUNT]);
+        output(&bench, along_rows(&bench, PRIMITIVE_MAX, x), dtype);
+        output(&bench, along_rows(&bench, PRIMITIVE_MIN, x), dtype);
+        const Tensor *got = evaluate(&bench, 1, NULL), *want = evaluate(&bench, 0, NULL);
+        for (int i = 0; i < 2 * ROWS; i++) {
+            long double a = creall(tensor_get(&got[i % 2], i / 2)), b = creall(tensor_get(&want[i % 2], i / 2));
+            g_assert_true(isnan(b) ? isnan(a) : a == b && !signbit(a) == !signbit(b));
+        }
+    }
+}
+
 static void test_bad_index_in_a_tile(void) {
     g_auto(Bench) bench = bench_new(1);
     const int64_t shape[] = {300, 400};
@@ -640,6 +660,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/schedule/moves-keep-bits", test_moves_keep_bits);
     g_test_add_func("/schedule/casts-left-out", test_casts_that_are_left_out);
     g_test_add_func("/schedule/extreme-divisors", test_extreme_divisors);
+    g_test_add_func("/schedule/extremes-of-halves", test_extremes_of_halves);
     g_test_add_func("/schedule/bad-index", test_bad_index_in_a_tile);
     g_test_add_func("/schedule/product-out-of-range", test_product_that_leaves_the_range);
     for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)

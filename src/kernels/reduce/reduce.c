@@ -157,7 +157,8 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
     if (reducer->tiling.widens) {
         DType half = pass->inputs[reducer->tiling.in_place].dtype;
         reducer->widening =
-            (Widening){FIND_KERNELS(WidenKernels, half, isa), conversion_new(pass->prologue->arena, half, dtype, isa)};
+            (Widening){FIND_KERNELS(WidenKernels, half, isa), conversion_new(pass->prologue->arena, half, dtype, isa),
+                       pass->combine == PRIMITIVE_ADD};
     }
     if (reduce_may_leave_range(pass))
         reducer->watched_exceptions =

@@ -149,15 +149,21 @@ static DType plain_dtype(const ReducePass *pass) {
     return term->kind == TERM_INPUT ? pass->inputs[term->input].dtype : DTYPE_NONE;
 }
 
-static bool sums_halves(const ReducePass *pass) {
+static bool folds_halves(const ReducePass *pass) {
     return dtype_in(plain_dtype(pass), DTYPES_HALF) && pass->prologue->compute == DTYPE_FLOAT32 &&
-           pass->combine == PRIMITIVE_ADD;
+           pass->combine != PRIMITIVE_MUL && !pass->finds_index;
+}
+
+/* For widening as it folds. Extremes are found only along rows, and take longer to finish. */
+static bool is_wide_enough(const Tiling *tiling, const ReducePass *pass) {
+    if (pass->combine != PRIMITIVE_ADD)
+        return tiling->by_rows && tiling->reduced.volume >= (int64_t)2 * WIDENED_RUN;
+    return tiling->by_rows ? tiling->reduced.volume >= WIDENED_RUN : tiling->kept.tile[0] >= WIDENED_CHUNK;
 }
 
 static bool try_in_place(Tiling *tiling, const ReducePass *pass) {
     const Term *term = pass->prologue->result;
-    bool wide_enough = tiling->by_rows ? tiling->reduced.volume >= WIDENED_RUN : tiling->kept.tile[0] >= WIDENED_CHUNK;
-    tiling->widens = sums_halves(pass) && wide_enough;
+    tiling->widens = folds_halves(pass) && is_wide_enough(tiling, pass);
     if (!tiling->widens && plain_dtype(pass) != pass->prologue->compute)
         return false;
     const Side *along = tiling->by_rows ? &tiling->reduced : &tiling->kept;
@@ -178,7 +184,7 @@ Tiling tiling_new(const ReducePass *pass) {
     Tiling tiling = {.kept = side_new(pass, sources, leader, false), .reduced = side_new(pass, sources, leader, true)};
 
     int64_t size = dtype_size(pass->prologue->compute), staged = STAGED_TILE_BYTES / size;
-    choose_tile(&tiling, leader, IN_PLACE_TILE_BYTES / (sums_halves(pass) ? size / 2 : size), staged);
+    choose_tile(&tiling, leader, IN_PLACE_TILE_BYTES / (folds_halves(pass) ? size / 2 : size), staged);
     tiling.by_rows = suits_rows(&tiling, pass, leader);
     if (try_in_place(&tiling, pass))
         return tiling;

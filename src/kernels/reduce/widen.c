@@ -12,8 +12,17 @@ Block widen_columns(Widening widening, float *to, Block block) {
     return (Block){(const char *)to, block.width, rows, block.width};
 }
 
+static Block extremes_of_rows(Widening widening, float *to, Block block) {
+    for (int64_t row = 0; row < block.rows; row++) {
+        uint16_t extremes[EXTREMES];
+        widening.kernels->pick_extremes(extremes, row_of(block, row), block.width);
+        convert(widening.conversion, to + row * EXTREMES, extremes, EXTREMES);
+    }
+    return (Block){(const char *)to, EXTREMES, block.rows, EXTREMES};
+}
+
 /* A row is seen as a narrow block, so that it is still read in order. */
-Block widen_rows(Widening widening, float *to, Block block) {
+static Block sums_of_rows(Widening widening, float *to, Block block) {
     int64_t rest = block.width % WIDENED_RUN, added = block.width - rest, width = added / FOLD_WAYS + rest;
     for (int64_t row = 0; row < block.rows; row++) {
         const uint16_t *from = row_of(block, row);
@@ -22,4 +31,8 @@ Block widen_rows(Widening widening, float *to, Block block) {
         convert(widening.conversion, to + (row + 1) * width - rest, from + added, rest);
     }
     return (Block){(const char *)to, width, block.rows, width};
+}
+
+Block widen_rows(Widening widening, float *to, Block block) {
+    return (widening.adds ? sums_of_rows : extremes_of_rows)(widening, to, block);
 }

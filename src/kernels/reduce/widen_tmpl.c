@@ -40,5 +40,19 @@ static void add_rows(float *to, Block block) {
         }
 }
 
-static const WidenKernels kernels = {add_rows};
+/* As integers, floats of one sign are in the order of their magnitudes, with NaN last. */
+static void pick_extremes(uint16_t *to, const uint16_t *row, int64_t width) {
+    int16_t largest_signed = INT16_MIN, smallest_signed = INT16_MAX;
+    uint16_t largest_unsigned = 0;
+    for (int64_t i = 0; i < width; i++) {
+        largest_signed = (int16_t)MAX(largest_signed, (int16_t)row[i]);
+        smallest_signed = (int16_t)MIN(smallest_signed, (int16_t)row[i]);
+        largest_unsigned = (uint16_t)MAX(largest_unsigned, row[i]);
+    }
+    to[0] = (uint16_t)largest_signed;
+    to[1] = (uint16_t)smallest_signed;
+    to[2] = largest_unsigned;
+}
+
+static const WidenKernels kernels = {add_rows, pick_extremes};
 EXPORT_KERNELS(WidenKernels, kernels);
