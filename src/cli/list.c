@@ -107,9 +107,12 @@ static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, 
     g_autoptr(cJSON) json = invocation->json ? cJSON_CreateObject() : NULL;
     g_autoptr(Scripts) scripts = scripts_new();
     NamedFunction function = {0};
-    if (count == 2 && listers[topic] == list_ops &&
+    if (count == 2 &&
         !function_find(scripts, arena, node_new_scalar(arena, (Place){0}, operands[1]), NULL, &function, error))
         return false;
+    if (function.signature && listers[topic] != list_ops)
+        return fail(error, STATUS_INVALID, "list %s takes a built-in operator; for a function, use list ops",
+                    operands[0]);
     Request request = {arena, json, NULL};
     if (count == 2 && !function.signature && !(request.op = op_find(operands[1], (Place){0}, error)))
         return false;

@@ -1,4 +1,4 @@
-"""The built-in operators that are definitions: the layers against NumPy, and the text that `list ops` offers to copy."""
+"""Built-ins that are definitions: the layers against NumPy, and the text that `list ops` offers to copy."""
 
 import json
 

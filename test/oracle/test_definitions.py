@@ -84,7 +84,8 @@ class FindingTest(DefinitionCaseTest):
         (self.folder / "ops.py").write_text("def twice(x):\n    return x + x\n")
         (self.folder / "huge.py").write_text("#" * (1 << 20) + "\ndef f(x): return x\n")
         (self.folder / "latin.py").write_bytes(b"# \xe9\ndef f(x): return x\n")
-        refusals = [({"op": "absent.py:f"}, "invalid", "absent.py"), ({"op": "ops.py"}, "invalid", "ops.py:FUNCTION"),
+        refusals = [({"op": "absent.py:f"}, "invalid", "cases.yaml:1:10: "),
+                    ({"op": "ops.py"}, "invalid", "ops.py:FUNCTION"),
                     ({"op": "ops.py:twise"}, "invalid", "twice"), ({"op": "huge.py:f"}, "invalid", "1 MiB"),
                     ({"op": "latin.py:f"}, "invalid", "UTF-8"), ({"op": "torch.fft.fft"}, "unsupported", "torch.fft"),
                     ({"op": "torch.no_such"}, "unsupported", "no_such"),
@@ -99,7 +100,10 @@ class FindingTest(DefinitionCaseTest):
 
 class ArgumentsTest(DefinitionCaseTest):
     def test_any_number_of_inputs_and_outputs(self):
-        text = "def f(a, b, c, d, e, g):\n    low, high, flags = a + b + c, d * e * g, a > g\n    return low, high, flags"
+        text = """
+            def f(a, b, c, d, e, g):
+                low, high, flags = a + b + c, d * e * g, a > g
+                return low, high, flags"""
         values = [X + i for i in range(6)]
         for outcome in self.run_cases([defined(text, values), defined(text, dict(zip("gedcba", values[::-1])))]):
             self.assert_outputs(outcome, low=sum(values[:3]), high=np.prod(values[3:], 0), flags=X > X + 5)
@@ -113,7 +117,9 @@ class ArgumentsTest(DefinitionCaseTest):
         self.assert_outputs(outcome, y=np.take_along_axis(X, index, 1))
 
     def test_lists_nulls_and_views(self):
-        text = "def f(parts, bias=1): return torch.cat([p for p in parts if p is not None]) * (2 if bias is None else bias)"
+        text = """
+            def f(parts, bias=1):
+                return torch.cat([p for p in parts if p is not None]) * (2 if bias is None else bias)"""
         view = as_view(np.random.default_rng(1), X)
         listed, null, given = self.run_cases([defined(text, [[X, None, view]]),
                                               defined(text, {"parts": [X], "bias": None}), defined(text, [[X], X])])
@@ -123,7 +129,9 @@ class ArgumentsTest(DefinitionCaseTest):
         self.assert_outputs(given, y=X * X)
 
     def test_star_parameters(self):
-        text = "def f(first, /, k=2, *rest, scale=1, **more): return (first * k + sum(rest) + sum(more.values())) * scale"
+        text = """
+            def f(first, /, k=2, *rest, scale=1, **more):
+                return (first * k + sum(rest) + sum(more.values())) * scale"""
         listed, named = self.run_cases([defined(text, [X, X + 1, X + 2], attrs={"k": 3, "scale": 2}),
                                         defined(text, {"first": X, "rest": [X], "../z": X}, attrs={"w": 5})],
                                        "--bundle")
@@ -184,7 +192,8 @@ class ArgumentsTest(DefinitionCaseTest):
                     (defined(text, {"x": X, "gamma": X}, attrs={"gamma": 2}), "gamma is given twice"),
                     (defined(text, [X] * 4), "4 inputs"), (defined(text, [X, 2]), "{value: ...}"),
                     (defined(text, [X, X], outputs={"z": {}}), "unknown output 'z'"),
-                    (defined("def f(x, dim): return x.cumsum(dim)", shape=[3, 4]), "neither inputs nor attrs gives dim")]
+                    (defined("def f(x, dim): return x.cumsum(dim)", shape=[3, 4]), "nor attrs gives dim"),
+                    ({"op": "torch.topk", "inputs": [X], "attrs": {"k": "K"}, "sweep": {"K": 2}}, "write $K")]
         for (_, words), outcome in zip(refusals, self.run_cases([case for case, _ in refusals]), strict=True):
             with self.subTest(words):
                 self.assert_refused(outcome, "invalid", words)

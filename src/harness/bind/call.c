@@ -4,6 +4,7 @@
 #include "harness/bind/arguments.h"
 #include "harness/bind/inputs.h"
 #include "harness/bind/parameter.h"
+#include "harness/cases/sweep.h"
 #include "ops/attr_python.h"
 #include "ops/definition/traced.h"
 #include "ops/graph_op.h"
@@ -20,7 +21,7 @@ static bool bind_tensors(Job *job, OpDef *op, const CaseArguments *arguments, GE
         slots[i] = (InputDef){.name = argument->name, .dtypes = DTYPES_ALL, .kind = kind};
         given[i] = kind == SLOT_DYNAMIC ? (GivenTensors){node->items, node->count}
                                         : (GivenTensors){&argument->node, argument->is_input};
-        if (given[i].count > MAX_DYNAMIC_OPERANDS)
+        if (kind == SLOT_DYNAMIC && node->count > MAX_DYNAMIC_OPERANDS)
             return invalid_at(error, node->place, "%s has %d tensors; the limit is %d", argument->name, node->count,
                               MAX_DYNAMIC_OPERANDS);
     }
@@ -125,14 +126,35 @@ bool bind_call(Job *job, GError **error) {
     return pass_arguments(job, &arguments, values, request, error);
 }
 
-void call_explain_trace_error(const Job *job, GError **error) {
+static const char *implied_inputs_remark(const Job *job) {
     const char *const *names = NULL;
-    for (int i = 1; job->function.signature && i < job->problem.input_count; i++)
+    for (int i = 1; i < job->problem.input_count; i++)
         if (job->inputs[i].implied)
             names = arena_append_text(job->arena, names, job->problem.inputs[i].name);
-    if (!names)
+    g_autofree char *list = names ? g_strjoinv(", ", (char **)names) : NULL;
+    return list ? arena_printf(job->arena, "neither inputs nor attrs gives %s, so %s of the case's shape", list,
+                               names[1] ? "they are tensors" : "it is a tensor")
+                : NULL;
+}
+
+static const char *bare_axis_remark(const Job *job) {
+    const Node *attrs = job->fields[CASE_ATTRS];
+    for (int pair = 0; attrs && pair < attrs->count; pair++) {
+        const char *text = node_value(attrs, pair)->text;
+        if (text && sweep_value(job->spec, text))
+            return arena_printf(job->arena, "%s is the string '%s'; write $%s for the sweep's value",
+                                node_key(attrs, pair)->text, text, text);
+    }
+    return NULL;
+}
+
+void call_explain_trace_error(const Job *job, GError **error) {
+    if (!job->function.signature)
         return;
-    g_autofree char *list = g_strjoinv(", ", (char **)names), *message = (*error)->message;
-    (*error)->message = g_strdup_printf("%s (neither inputs nor attrs gives %s, so %s of the case's shape)", message,
-                                        list, names[1] ? "they are tensors" : "it is a tensor");
+    const char *remark = bare_axis_remark(job);
+    remark = remark ? remark : implied_inputs_remark(job);
+    if (remark) {
+        g_autofree char *message = (*error)->message;
+        (*error)->message = g_strdup_printf("%s (%s)", message, remark);
+    }
 }

@@ -16,7 +16,7 @@ struct Scripts {
 };
 
 typedef struct {
-    const char *text;
+    const char *text; /* NULL if it could not be read */
     Script *script;
     GError *error; /* if there is no script */
 } Reading;
@@ -141,6 +141,8 @@ bool function_find(Scripts *scripts, Arena *arena, const Node *op, const Node *d
     g_autofree char *file = function_file(op->place.file, op->text);
     if (file) {
         const Reading *reading = read_file(scripts, file);
+        if (!reading->text)
+            return fail_at(error, error_status(reading->error), op->place, "%s", reading->error->message);
         return is_sound(reading, error) && look_up(arena, reading, strrchr(op->text, ':') + 1, op->place, found, error);
     }
     if (path_has_suffix(op->text, ".py"))

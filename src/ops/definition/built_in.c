@@ -120,8 +120,10 @@ static bool trace_outputs(Problem *problem, DType y_dtype, GError **error) {
     TraceRequest request = {
         .function = details->function, .graph = graph, .arguments = arguments, .argument_count = count};
     Traced traced;
-    if (!trace_function(&request, &traced, error))
-        return error_locate(error, place_of_subject(problem, (*error)->message));
+    if (!trace_function(&request, &traced, error)) {
+        error_locate(error, place_of_subject(problem, (*error)->message));
+        return false;
+    }
     g_assert(traced.count == problem->output_count);
     for (int i = 0; i < traced.count; i++)
         problem->outputs[i].node = traced.outputs[i].node;
