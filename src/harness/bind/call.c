@@ -19,9 +19,9 @@ static bool bind_tensors(Job *job, OpDef *op, const CaseArguments *arguments, GE
         const Node *node = argument->node;
         SlotKind kind = !argument->is_input ? SLOT_OPTIONAL : node_is_list(node) ? SLOT_DYNAMIC : SLOT_REQUIRED;
         slots[i] = (InputDef){.name = argument->name, .dtypes = DTYPES_ALL, .kind = kind};
-        given[i] = kind == SLOT_DYNAMIC ? (GivenTensors){node->items, node->count}
-                                        : (GivenTensors){&argument->node, argument->is_input};
-        if (kind == SLOT_DYNAMIC && node->count > MAX_DYNAMIC_OPERANDS)
+        given[i] = argument->is_input && node_is_list(node) ? (GivenTensors){node->items, node->count}
+                                                            : (GivenTensors){&argument->node, argument->is_input};
+        if (node && given[i].count > MAX_DYNAMIC_OPERANDS)
             return invalid_at(error, node->place, "%s has %d tensors; the limit is %d", argument->name, node->count,
                               MAX_DYNAMIC_OPERANDS);
     }

@@ -133,9 +133,11 @@ static bool trace_outputs(Problem *problem, DType y_dtype, GError **error) {
 /* The same, from an earlier case's trace where there is one. */
 static bool build_outputs(Problem *problem, DType y_dtype, GError **error) {
     const char *key = details_of(problem)->broadcasts ? recipe_key(problem, y_dtype) : NULL;
-    problem->outputs[0].node = key ? recipe_follow(key, problem) : NULL;
-    if (problem->outputs[0].node)
+    const GraphNode *node = key ? recipe_follow(key, problem) : NULL;
+    if (node) {
+        problem->outputs[0].node = node;
         return true;
+    }
     if (!trace_outputs(problem, y_dtype, error))
         return false;
     if (key)
