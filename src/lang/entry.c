@@ -7,8 +7,12 @@ bool with_tracer(Graph *graph, Place asked_at, void (*work)(Tracer *t, void *con
     g_autoptr(Tracer) t = tracer_new(graph, asked_at);
     const Failure *failure = attempt(t, work, context);
     graph->place = before;
-    return !failure || fail_at(error, failure->status, failure->place, "%s",
-                               *failure->message ? failure->message : failure->class_name);
+    if (failure && failure->domain)
+        g_set_error_literal(error, failure->domain, (int)failure->status, failure->message);
+    else if (failure)
+        error_set(error, failure->status, failure->place, "%s",
+                  *failure->message ? failure->message : failure->class_name);
+    return !failure;
 }
 
 Value entry_function(Tracer *t, Script *script, const char *name) {

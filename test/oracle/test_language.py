@@ -417,6 +417,9 @@ class Language(CaseTest):
                 self.assertIn(f".py:{len(lines)}:{len(lines[-1]) + 1}: ", outcome.error)
                 self.assertIn(message, outcome.error)
 
+    def test_an_unknown_function_has_one_place(self):
+        self.assertRegex(self.outcomes(["def f(): return 1"], "ff")[0].error, r"^[^ ]+:\d+:\d+: unknown function 'ff'")
+
     def test_limits(self):
         outcomes = self.outcomes([PRELUDE + function_with(body) for body, _ in LIMITS])
         for (body, message), outcome in zip(LIMITS, outcomes):

@@ -114,17 +114,17 @@ void throw_unsupported(Tracer *t, const char *format, ...) {
 void throw_error(Tracer *t, GError *error) {
     error_locate(&error, t->graph->place);
     Failure *failure = failure_new(t, error_status(error), "RuntimeError", g_strdup(error->message));
+    failure->domain = error->domain;
     g_error_free(error);
-    failure->place = (Place){0};
     failure->inexact = true;
     throw_failure(t, failure);
 }
 
 void throw_spoiled(Tracer *t, const char *what, const Failure *failure) {
     const Failure *cause = failure->cause ? failure->cause : failure;
-    int line = cause->place.file ? cause->place.line : cause->statement->line;
-    Failure *use = failure_new(t, cause->status, cause->class_name,
-                               g_strdup_printf("%s cannot be used because of line %d: %s", what, line, cause->message));
+    Failure *use = failure_new(
+        t, cause->status, cause->class_name,
+        g_strdup_printf("%s cannot be used because of line %d: %s", what, cause->place.line, cause->message));
     use->inexact = true;
     use->cause = cause;
     throw_failure(t, use);

@@ -13,7 +13,8 @@ struct Failure {
     const char *class_name; /* of an invalid one: "ValueError" */
     const char *message;
     Place place;
-    bool inexact; /* a library raised it, and the real one may raise another class */
+    GQuark domain; /* if it was a GError, whose message holds its place already */
+    bool inexact;  /* a library raised it, and the real one may raise another class */
 
     /* Of what is spoiled: the statement that failed. */
     const Tree *statement;
