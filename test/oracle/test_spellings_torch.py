@@ -141,6 +141,7 @@ class Shapes(TorchTest):
             torch.arange(<5|2, 9, 3|5, 0, -2|0, 1, 0.25|4.0|0|3, 1|1, 2, 0>)
             torch.arange(0, 8, 2, dtype=torch.float32, device=x.device), torch.arange(end=3), torch.arange(si)
             torch.linspace(-1, 2, <7|1|0>), torch.linspace(0, 5, 4, dtype=torch.int64), torch.logspace(0, 2, 3)
+            torch.linspace(-3, 7, 512, dtype=bf.dtype), torch.arange(-3, 7, 0.03, dtype=h.dtype)
             torch.eye(3), torch.eye(2, 4, dtype=torch.bool)
             torch.tensor(<2|0.1|True|[[1, 2], [3, 4]]|[1, 2.5]|[]|[True, 2]|[s, 2]|[[1], [2, 3]]|range(3)>)
             torch.tensor([0.1, 7e4], dtype=torch.half), torch.tensor([2.7, -2.7], dtype=torch.int32)
