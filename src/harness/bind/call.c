@@ -19,9 +19,11 @@ static bool bind_tensors(Job *job, OpDef *op, const CaseArguments *arguments, GE
         const Node *node = argument->node;
         SlotKind kind = !argument->is_input ? SLOT_OPTIONAL : node_is_list(node) ? SLOT_DYNAMIC : SLOT_REQUIRED;
         slots[i] = (InputDef){.name = argument->name, .dtypes = DTYPES_ALL, .kind = kind};
-        given[i] = argument->is_input && node_is_list(node) ? (GivenTensors){node->items, node->count}
-                                                            : (GivenTensors){&argument->node, argument->is_input};
-        if (node && given[i].count > MAX_DYNAMIC_OPERANDS)
+        given[i] = (GivenTensors){&argument->node, argument->is_input};
+        if (kind != SLOT_DYNAMIC)
+            continue;
+        given[i] = (GivenTensors){node->items, node->count};
+        if (node->count > MAX_DYNAMIC_OPERANDS)
             return invalid_at(error, node->place, "%s has %d tensors; the limit is %d", argument->name, node->count,
                               MAX_DYNAMIC_OPERANDS);
     }
@@ -35,7 +37,7 @@ static bool bind_tensors(Job *job, OpDef *op, const CaseArguments *arguments, GE
 static Plain tensor_value(Job *job, const Node *node, int *next) {
     if (node && node->kind == NODE_NULL)
         return (Plain){.kind = PLAIN_NONE};
-    if (!node_is_list(node))
+    if (!node || node->kind != NODE_LIST)
         return (Plain){.kind = PLAIN_TENSOR, .node = problem_input_node(&job->problem, (*next)++)};
     Plain *items = ARENA_NEW(job->arena, Plain, node->count);
     for (int i = 0; i < node->count; i++)
