@@ -103,31 +103,6 @@ bool term_is_bool(const Term *term) {
     return term->kind == TERM_PRIMITIVE && primitive_def(term->primitive)->gives_bool;
 }
 
-static bool rounds(Primitive primitive, DType compute) {
-    if (primitive == PRIMITIVE_ABS)
-        return dtype_in(compute, DTYPES_COMPLEX);
-    return dtype_in(compute, DTYPES_INEXACT) && primitive_def(primitive)->roundings > 0;
-}
-
-bool formula_is_exact(const Formula *formula) {
-    for (const Term *term = formula->first; term; term = term->next)
-        if (term->kind == TERM_PRIMITIVE && rounds(term->primitive, formula->compute))
-            return false;
-    return true;
-}
-
-bool formula_has_either_zero(const Formula *formula) {
-    static const bool either_zero[PRIMITIVE_COUNT] = {[PRIMITIVE_MAX] = true,
-                                                      [PRIMITIVE_MIN] = true,
-                                                      [PRIMITIVE_RELU] = true,
-                                                      [PRIMITIVE_MOD] = true,
-                                                      [PRIMITIVE_FLOOR_DIV] = true};
-    for (const Term *term = formula->first; term; term = term->next)
-        if (term->kind == TERM_PRIMITIVE && either_zero[term->primitive])
-            return true;
-    return false;
-}
-
 int formula_operations(const Formula *formula) {
     int count = 0;
     for (const Term *term = formula->first; term; term = term->next)

@@ -59,11 +59,5 @@ bool formula_is_all_in(const Formula *formula, DType dtype);
 /* Whether it is a comparison, whose value is 0 or 1. */
 bool term_is_bool(const Term *term);
 
-/* Whether no step rounds, so that every right kernel gives the same result. */
-bool formula_is_exact(const Formula *formula);
-
-/* Whether a step may give a zero of either sign, as a maximum or a remainder may. */
-bool formula_has_either_zero(const Formula *formula);
-
 /* The arithmetic operations for one element. */
 int formula_operations(const Formula *formula);
