@@ -63,10 +63,7 @@ void naive_move(const NaiveArray *to, int64_t to_offset, const NaiveArray *from,
 }
 
 Scalar naive_apply(Primitive primitive, const Scalar *arguments, DType dtype) {
-    Estimate values[MAX_ARITY];
-    for (int i = 0; i < primitive_def(primitive)->arity; i++)
-        values[i].value = arguments[i];
-    return primitive_value(primitive, values, dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype_traits(dtype)->arithmetic);
+    return primitive_value(primitive, arguments, dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype_traits(dtype)->arithmetic);
 }
 
 Total total_new(Primitive combine, DType dtype) {

@@ -75,11 +75,8 @@ struct OpDef {
     /* Optional. `executed` is NULL when the case is only explained. */
     void (*hazards)(const Problem *problem, const Plan *executed, Hazards *hazards);
 
-    /* Results must equal the reference's; otherwise they may differ by rounding, as Plan.leeways allows. */
+    /* For an operator that is no graph: results must equal the reference's, rather than lie within Plan.leeways. */
     bool exact;
-
-    /* Optional. Where no answer is the right one for this element of the first output, whether `got` is the chip's. */
-    bool (*is_chips_answer)(const Plan *reference, int64_t index, Scalar got);
 
     /* Optional; replaces the element-by-element comparison where right answers differ. `got` holds one row-major
      * tensor per output, shaped like the executed reference plan's. A wrong result is a STATUS_FAILED error. It adds

@@ -66,9 +66,8 @@ typedef struct {
     Core wanted_core;
     bool direct; /* the case calls the AI Core kernel itself, as a kernel table does, so routing refuses nothing */
     Route route;
-    DType compute;    /* the arithmetic's dtype, if resolve_dtypes says; else that of the first data input */
-    bool exact;       /* starts as OpDef.exact; resolve_dtypes may set it */
-    bool either_zero; /* it is exact but for the sign of a zero, as a maximum is */
+    DType compute; /* the arithmetic's dtype, if resolve_dtypes says; else that of the first data input */
+    bool exact;    /* starts as OpDef.exact; resolve_dtypes may set it */
 } Problem;
 
 /* The `index`-th tensor given for an input slot, or NULL. */

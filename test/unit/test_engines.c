@@ -112,7 +112,7 @@ static int64_t index_in(const Tensor *to, const Tensor *from, int64_t index, int
 static Scalar combined(Primitive combine, DType dtype, Scalar x, Scalar y) {
     if (combine == PRIMITIVE_IDENTITY)
         return y;
-    return primitive_value(combine, (Estimate[MAX_ARITY]){{x, 0}, {y, 0}}, dtype);
+    return primitive_value(combine, (Scalar[MAX_ARITY]){x, y}, dtype);
 }
 
 static void expect(const Trial *trial, const Tensor *got, int64_t index, Scalar expected) {
@@ -145,7 +145,9 @@ static void contraction_trial(const Trial *trial) {
     }
     const double scale = one_in(trial, 2) ? 1 : is_whole || one_in(trial, 2) ? -2 : 0.5;
     Formula *epilogue = formula_new(trial->arena, compute);
-    epilogue->result = formula_scaled(epilogue, scale, formula_input(epilogue, pass.input_count));
+    epilogue->result = formula_input(epilogue, pass.input_count);
+    if (scale != 1)
+        epilogue->result = formula_binary(epilogue, PRIMITIVE_MUL, formula_constant(epilogue, scale), epilogue->result);
     MapOperand operands[INPUTS];
     const void *data[INPUTS];
     for (int i = 0; i < pass.input_count; i++) {

@@ -1,7 +1,6 @@
 /* The map engine on layouts that no case file can describe yet: strided outputs, negative strides, every size. */
 #include "kernels/map/map.h"
 #include "kernels/map/move.h"
-#include "ops/old/estimate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,12 +97,23 @@ static Formula *random_formula(Arena *arena, GRand *random) {
         terms[count++] = formula_input(formula, i);
     for (int left = g_rand_int_range(random, 0, 8); left > 0; left--, count++) {
         const Term *arguments[MAX_ARITY] = {terms[count - 1], terms[g_rand_int_range(random, 0, count)]};
-        terms[count] = one_in(random, 3)
-                           ? formula_scaled(formula, -2, arguments[one_in(random, 2)])
-                           : formula_apply(formula, steps[g_rand_int_range(random, 0, G_N_ELEMENTS(steps))], arguments);
+        terms[count] =
+            one_in(random, 3)
+                ? formula_binary(formula, PRIMITIVE_MUL, formula_constant(formula, -2), arguments[one_in(random, 2)])
+                : formula_apply(formula, steps[g_rand_int_range(random, 0, G_N_ELEMENTS(steps))], arguments);
     }
     formula->result = terms[one_in(random, 10) ? 0 : count - 1];
     return formula;
+}
+
+static Scalar value_of(const Term *term, DType compute, const Tensor *inputs, int64_t index) {
+    if (term->kind != TERM_PRIMITIVE)
+        return term->kind == TERM_INPUT ? dtype_round(compute, tensor_get(&inputs[term->input], index))
+                                        : term->constant;
+    Scalar arguments[MAX_ARITY] = {0};
+    for (int i = 0; i < term->arity; i++)
+        arguments[i] = value_of(term->arguments[i], compute, inputs, index);
+    return primitive_value(term->primitive, arguments, compute);
 }
 
 static void check_formula(GRand *random) {
@@ -121,9 +131,8 @@ static void check_formula(GRand *random) {
     const Formula *formula = random_formula(arena, random);
     MapLayout layout = map_layout(arena, &output, inputs, INPUTS);
     run(map_new(formula, &layout, isa_of_host(), 2), output.data, data);
-    Evaluation evaluation = {.inputs = inputs, .terms = ARENA_NEW(arena, Outcome, formula->count)};
     for (int64_t k = 0; k < tensor_count(&output); k++) {
-        Scalar expected = dtype_round(output.dtype, formula_value(formula, &evaluation, k)->value);
+        Scalar expected = dtype_round(output.dtype, value_of(formula->result, formula->compute, inputs, k));
         g_assert_cmpfloat(creall(tensor_get(&output, k)), ==, creall(expected));
     }
 }

@@ -49,18 +49,18 @@ static void check_rows(Primitive primitive, DType dtype, Isa isa, int single, bo
         primitive_loop(primitive, dtype, isa)((char *)results + row * arguments.to_pitch, &arguments, COUNT);
     }
     for (int i = 0; i < rows * COUNT; i++) {
-        Estimate x[2] = {0};
-        x[1 - fixed].value = dtype_load(dtype, values, i % COUNT);
-        x[fixed].value = dtype_load(dtype, values, i / COUNT);
-        x[0].value = scaled ? -x[0].value : x[0].value;
-        if (scaled && primitive == PRIMITIVE_COPYSIGN && isnan(creall(x[1].value)))
+        Scalar x[2] = {0};
+        x[1 - fixed] = dtype_load(dtype, values, i % COUNT);
+        x[fixed] = dtype_load(dtype, values, i / COUNT);
+        x[0] = scaled ? -x[0] : x[0];
+        if (scaled && primitive == PRIMITIVE_COPYSIGN && isnan(creall(x[1])))
             continue; /* a product may give NaN either sign */
-        if (primitive == PRIMITIVE_WEIGH && fabsl(creall(x[1].value)) == 0x1p-1074)
+        if (primitive == PRIMITIVE_WEIGH && fabsl(creall(x[1])) == 0x1p-1074)
             continue; /* a subnormal variance has no digits to keep */
         long double got = creall(dtype_load(dtype, results, i)), truth = creall(primitive_value(primitive, x, dtype));
         if (!agrees(primitive, dtype, got, truth))
-            g_error("%s(%La, %La) in %s, %s: %La, not %La", primitive_def(primitive)->name, creall(x[0].value),
-                    creall(x[1].value), dtype_name(dtype), isa_names[isa], got, truth);
+            g_error("%s(%La, %La) in %s, %s: %La, not %La", primitive_def(primitive)->name, creall(x[0]), creall(x[1]),
+                    dtype_name(dtype), isa_names[isa], got, truth);
     }
 }
 

@@ -41,11 +41,11 @@ static Value *conversion(Values *values, Value *x, DType dtype) {
 }
 
 static Value *folded(Values *values, const Value *step) {
-    Estimate arguments[MAX_ARITY] = {0};
+    Scalar arguments[MAX_ARITY] = {0};
     for (int i = 0; i < MAX_ARITY && step->arguments[i]; i++) {
         if (step->arguments[i]->kind != VALUE_CONSTANT)
             return NULL;
-        arguments[i].value = dtype_round(step->compute, step->arguments[i]->constant);
+        arguments[i] = dtype_round(step->compute, step->arguments[i]->constant);
     }
     return value_constant(values, step->dtype,
                           dtype_round(step->dtype, primitive_value(step->primitive, arguments, step->compute)));

@@ -2,7 +2,6 @@
 
 #include "harness/judge/misses.h"
 #include "kernels/convert.h"
-#include "ops/op.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -144,27 +143,6 @@ typedef struct {
     Gap gap;
 } Element;
 
-/* Whether the result is what an overflow on the way to the wanted value leaves. Its finite parts are still judged. */
-static bool follows_overflow(const Comparator *self, const Element *element, double tolerance) {
-    Specials specials =
-        self->limits.scaled && self->criteria.leeway && self->criteria.leeway->specials && !self->criteria.wants_other
-            ? self->criteria.leeway->specials[element->index]
-            : 0;
-    double got = creal(element->got);
-    if (!specials || !element->gap.special)
-        return false;
-    if (isfinite(got) && isfinite(cimag(element->got))) {
-        double largest = (double)dtype_traits(self->got.dtype)->highest;
-        double complex nearest = __builtin_complex(CLAMP(creal(element->want), -largest, largest),
-                                                   CLAMP(cimag(element->want), -largest, largest));
-        return specials & SPECIAL_LARGEST &&
-               cabs(element->got - nearest) <= tolerance + rule_allows(&self->limits, largest);
-    }
-    if (dtype_in(self->got.dtype, DTYPES_COMPLEX))
-        return specials & SPECIALS_NOT_FINITE && element->gap.error <= tolerance;
-    return specials & (isnan(got) ? SPECIAL_NAN : got > 0 ? SPECIAL_PLUS_INFINITY : SPECIAL_MINUS_INFINITY);
-}
-
 static bool has_wrong_sign(const Comparator *self, const Element *element) {
     const Leeway *leeway = self->criteria.leeway;
     double got = creal(element->got);
@@ -173,11 +151,7 @@ static bool has_wrong_sign(const Comparator *self, const Element *element) {
 }
 
 /* The finite part of a complex value is judged, whatever excuses the other. */
-static Ruling ruling_on(const Comparator *self, const Element *element, const Miss *miss, double tolerance) {
-    const Plan *reference = self->criteria.reference;
-    if (follows_overflow(self, element, tolerance) ||
-        (reference && reference->problem->op->is_chips_answer(reference, element->index, miss->got)))
-        return RULING_EXCUSED;
+static Ruling ruling_on(const Comparator *self, const Element *element, double tolerance) {
     Ruling ruling = self->criteria.rulings ? self->criteria.rulings[element->index] : RULING_WRONG;
     if (ruling == RULING_EXCUSED && element->gap.special && element->gap.error > tolerance)
         return RULING_WRONG;
@@ -196,7 +170,7 @@ static void judge_element(Comparator *self, const Element *element, Miss *miss) 
             misses_add(&self->with_lost, &self->got, miss);
         return;
     }
-    Ruling ruling = ruling_on(self, element, miss, tolerance);
+    Ruling ruling = ruling_on(self, element, tolerance);
     self->result.excused += ruling == RULING_EXCUSED;
     self->result.unjudged += ruling == RULING_UNJUDGED;
     if (ruling != RULING_WRONG)

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "core/comparison.h"
+#include "core/leeway.h"
 #include "harness/judge/rules.h"
-#include "ops/plan.h"
+#include "platform/isa.h"
 
 typedef struct {
     Tolerance tolerance;
@@ -19,7 +20,6 @@ typedef struct {
     bool wants_other; /* the wanted values are not the reference's: a leeway then counts to both sides, if it is finite
                        */
     const uint8_t *rulings; /* or NULL; a Ruling for each element, which counts where it would be a mismatch */
-    const Plan *reference;  /* or NULL; set if its operator's is_chips_answer applies */
 } Criteria;
 
 typedef struct Comparator Comparator;

@@ -5,24 +5,6 @@
 #include "harness/judge/weakness.h"
 #include "ops/op.h"
 
-#include <string.h>
-
-static void *allocate_counted(Job *job, int64_t count, size_t size, GError **error) {
-    size_t bytes = size_multiply((size_t)count, size);
-    return job_reserve(job, bytes, error) ? job_allocate(job, bytes, error) : NULL;
-}
-
-bool judge_rerun_reference(Job *job, const Plan *reference, GError **error) {
-    for (int i = 0; i < job->problem.output_count; i++) {
-        size_t count = (size_t)tensor_count(&reference->outputs[i]);
-        if (!reference->leeways[i].specials)
-            continue;
-        memset(reference->leeways[i].errors, 0, count * sizeof(double));
-        memset(reference->leeways[i].specials, 0, count * sizeof(Specials));
-    }
-    return plan_execute(reference, error);
-}
-
 /* With nothing to round, the fast reference is opsrun's own kernel, and cannot judge it. */
 static bool needs_naive_reference(const Job *job) {
     bool needs = job->problem.graph && !job->settings->got && !delivery_is_wanted(job->settings);
@@ -41,16 +23,7 @@ const Plan *judge_run_reference(Job *job, GError **error) {
     Plan *plan = job_plan(job, &options, error);
     if (!plan)
         return NULL;
-    for (int i = 0; !job->problem.graph && !job->problem.op->judge && i < job->problem.output_count; i++) {
-        Leeway *leeway = &plan->leeways[i];
-        int64_t count = tensor_count(&plan->outputs[i]);
-        leeway->errors = allocate_counted(job, count, sizeof(double), error);
-        leeway->specials = leeway->errors ? allocate_counted(job, count, sizeof(Specials), error) : NULL;
-        if (!leeway->specials)
-            return NULL;
-    }
-    if (!job_load_inputs(job, plan, error) || !job_allocate_outputs(job, plan, error) ||
-        !judge_rerun_reference(job, plan, error))
+    if (!job_load_inputs(job, plan, error) || !job_allocate_outputs(job, plan, error) || !plan_execute(plan, error))
         return NULL;
     job->result.hazards = op_hazards(&job->problem, plan, &job->result.hazard_count);
     return plan;

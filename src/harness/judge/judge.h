@@ -9,7 +9,4 @@
 /* Executes the reference, with its leeways. */
 const Plan *judge_run_reference(Job *job, GError **error);
 
-/* Executes it again in the same memory, after the inputs' data has changed. */
-bool judge_rerun_reference(Job *job, const Plan *reference, GError **error);
-
 bool judge_outputs(Job *job, const Plan *reference, const Tensor *got, GError **error);

@@ -18,10 +18,8 @@ bool pairing_prepare(Job *job, GError **error) {
     Problem *problem = &job->problem;
     if (problem->graph)
         return job_require_bound(job, error) && graph_op_describe_outputs(problem, error);
-    for (Operand *output = problem->outputs; output < problem->outputs + problem->output_count; output++) {
-        output->exact = problem->exact;
-        output->either_zero = problem->either_zero;
-    }
+    for (int i = 0; i < problem->output_count; i++)
+        problem->outputs[i].exact = problem->exact;
     return true;
 }
 
@@ -33,14 +31,12 @@ Criteria pairing_criteria(const Job *job, const Plan *reference, const Pairing *
          wants_other = !reference || pair->want != &reference->outputs[pair->index];
     if (output->exact && own_judge && !tolerance.rtol.given && dtype_holds(pair->got->dtype, pair->want->dtype))
         tolerance.rule = output->either_zero || pair->either_zero ? RULE_EXACT : RULE_BINARY_EQUAL;
-    return (Criteria){
-        .tolerance = tolerance,
-        .want = pair->want->dtype,
-        .isa = job->settings->plan.isa,
-        .leeway = reference ? &reference->leeways[pair->index] : NULL,
-        .compute = output->exact || problem->graph ? DTYPE_NONE : problem->compute,
-        .wants_other = wants_other,
-        .reference = own_judge && !wants_other && !problem->graph && problem->op->is_chips_answer ? reference : NULL};
+    return (Criteria){.tolerance = tolerance,
+                      .want = pair->want->dtype,
+                      .isa = job->settings->plan.isa,
+                      .leeway = reference ? &reference->leeways[pair->index] : NULL,
+                      .compute = output->exact || problem->graph ? DTYPE_NONE : problem->compute,
+                      .wants_other = wants_other};
 }
 
 static Comparison *compare(const Job *job, const Pairing *pair, const Criteria *criteria) {

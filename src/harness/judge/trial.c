@@ -151,8 +151,7 @@ static bool compare_calls(Job *job, const Plan *plan, Delivery *delivery, GError
         if (first->dtype == second->dtype && memcmp(first->data, second->data, tensor_bytes(first)) == 0)
             continue;
         delivery->repeated = plan->outputs;
-        bool rounded =
-            dtype_in(first->dtype, DTYPES_INEXACT) || (!problem->exact && dtype_in(problem->compute, DTYPES_INEXACT));
+        bool rounded = dtype_in(first->dtype, DTYPES_INEXACT) || dtype_in(problem->compute, DTYPES_INEXACT);
         OutputTwice output = {problem->outputs[i].name, first, second, second_poison(job, i), rounded};
         if (!poison_check(job->arena, &output, error))
             return false;

@@ -27,7 +27,30 @@ static ALWAYS_INLINE number exp_of(number x) {
     number scaled = scaled_exp(limited, x < 0 ? HEADROOM : -HEADROOM);
     return scaled * (x < 0 ? two_to(-HEADROOM) : x >= 0 ? two_to(HEADROOM) : x);
 }
+#if defined(ELEM_float32) && defined(__AVX512F__)
+/* The bits of exp_of in half its steps: one instruction scales by a power of two, even out of the normal range. */
+static ALWAYS_INLINE __m512 exp_of_vector(__m512 x) {
+    const __m512 limit = _mm512_set1_ps(DECAY_LIMIT), rounder = _mm512_set1_ps(3 * two_to(FRACTION_BITS - 1) + BIAS);
+    x = _mm512_max_ps(-limit, _mm512_min_ps(limit, x)); /* each passes its second operand's NaN on */
+    __m512 exponent = _mm512_fmadd_ps(x, _mm512_set1_ps((float)M_LOG2E), rounder) - rounder;
+    __m512 rest = _mm512_fmadd_ps(exponent, _mm512_set1_ps(-ln2_high), x), fit = _mm512_set1_ps(expm1_fit[0]);
+    rest = _mm512_fmadd_ps(exponent, _mm512_set1_ps(-ln2_low), rest);
+    for (size_t i = 1; i < G_N_ELEMENTS(expm1_fit); i++)
+        fit = _mm512_fmadd_ps(fit, rest, _mm512_set1_ps(expm1_fit[i]));
+    return _mm512_scalef_ps(_mm512_fmadd_ps(fit, rest * rest, rest) + 1, exponent);
+}
+#endif
 static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
+#if defined(ELEM_float32) && defined(__AVX512F__)
+    enum { LANES = 16 };
+    if (count >= LANES && !arguments->scales) {
+        const float *x = arguments->of[0];
+        for (int64_t next = 0; next + LANES < count; next += LANES)
+            _mm512_storeu_ps((float *)to + next, exp_of_vector(_mm512_loadu_ps(x + next)));
+        _mm512_storeu_ps((float *)to + count - LANES, exp_of_vector(_mm512_loadu_ps(x + count - LANES)));
+        return;
+    }
+#endif
     apply((Function){1, .unary = exp_of}, to, arguments, count);
 }
 

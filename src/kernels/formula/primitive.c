@@ -5,49 +5,49 @@
 #include <math.h>
 #include <string.h>
 
-static long double real(Estimate x) {
-    return creall(x.value);
+static long double real(Scalar x) {
+    return creall(x);
 }
 
-static long double size(Estimate x) {
-    return cimagl(x.value) == 0 ? fabsl(real(x)) : cabsl(x.value);
+static long double size(Scalar x) {
+    return cimagl(x) == 0 ? fabsl(real(x)) : cabsl(x);
 }
 
-static Scalar wide_identity(const Estimate *x) {
-    return x[0].value;
+static Scalar wide_identity(const Scalar *x) {
+    return x[0];
 }
 
-static Scalar wide_neg(const Estimate *x) {
-    return -x[0].value;
+static Scalar wide_neg(const Scalar *x) {
+    return -x[0];
 }
 
-static Scalar wide_abs(const Estimate *x) {
+static Scalar wide_abs(const Scalar *x) {
     return size(x[0]);
 }
 
-static Scalar wide_relu(const Estimate *x) {
+static Scalar wide_relu(const Scalar *x) {
     return real(x[0]) <= 0 ? 0 : real(x[0]);
 }
 
-static Scalar wide_add(const Estimate *x) {
-    return x[0].value + x[1].value;
+static Scalar wide_add(const Scalar *x) {
+    return x[0] + x[1];
 }
 
-static Scalar wide_sub(const Estimate *x) {
-    return x[0].value - x[1].value;
+static Scalar wide_sub(const Scalar *x) {
+    return x[0] - x[1];
 }
 
 /* Complex arithmetic would turn a real infinity's imaginary 0 into NaN. */
-static bool both_real(const Estimate *x) {
-    return cimagl(x[0].value) == 0 && cimagl(x[1].value) == 0;
+static bool both_real(const Scalar *x) {
+    return cimagl(x[0]) == 0 && cimagl(x[1]) == 0;
 }
 
-static Scalar wide_mul(const Estimate *x) {
-    return both_real(x) ? real(x[0]) * real(x[1]) : x[0].value * x[1].value;
+static Scalar wide_mul(const Scalar *x) {
+    return both_real(x) ? real(x[0]) * real(x[1]) : x[0] * x[1];
 }
 
-static Scalar wide_div(const Estimate *x) {
-    return both_real(x) ? real(x[0]) / real(x[1]) : x[0].value / x[1].value;
+static Scalar wide_div(const Scalar *x) {
+    return both_real(x) ? real(x[0]) / real(x[1]) : x[0] / x[1];
 }
 
 /* -0 is below +0. */
@@ -55,16 +55,16 @@ static bool is_below(long double x, long double y) {
     return x < y || (x == y && signbit(x));
 }
 
-static Scalar wide_max(const Estimate *x) {
-    return is_below(real(x[1]), real(x[0])) || isnan(real(x[0])) ? x[0].value : x[1].value;
+static Scalar wide_max(const Scalar *x) {
+    return is_below(real(x[1]), real(x[0])) || isnan(real(x[0])) ? x[0] : x[1];
 }
 
-static Scalar wide_min(const Estimate *x) {
-    return is_below(real(x[0]), real(x[1])) || isnan(real(x[0])) ? x[0].value : x[1].value;
+static Scalar wide_min(const Scalar *x) {
+    return is_below(real(x[0]), real(x[1])) || isnan(real(x[0])) ? x[0] : x[1];
 }
 
-static Scalar wide_conj(const Estimate *x) {
-    return conjl(x[0].value);
+static Scalar wide_conj(const Scalar *x) {
+    return conjl(x[0]);
 }
 
 static long double real_rsqrt(long double x) {
@@ -75,17 +75,17 @@ static Scalar complex_rsqrt(Scalar x) {
     return 1 / csqrtl(x);
 }
 
-static Scalar wide_rcp(const Estimate *x) {
-    return wide_div((Estimate[]){{1, 0}, x[0]});
+static Scalar wide_rcp(const Scalar *x) {
+    return wide_div((Scalar[]){1, x[0]});
 }
 
-static Scalar wide_pow(const Estimate *x) {
+static Scalar wide_pow(const Scalar *x) {
     return powl(real(x[0]), real(x[1]));
 }
 
-static Scalar complex_pow(const Estimate *x) {
+static Scalar complex_pow(const Scalar *x) {
     Scalar power;
-    return complex_whole_power(x[0].value, x[1].value, &power) ? power : cpowl(x[0].value, x[1].value);
+    return complex_whole_power(x[0], x[1], &power) ? power : cpowl(x[0], x[1]);
 }
 
 static long double real_sigmoid(long double x) {
@@ -109,15 +109,15 @@ static long double real_gelu(long double x) {
 }
 
 /* Rounding a float64 quotient of two float32 again gives their float32 quotient. */
-static long double float_floor_div(const Estimate *x, DType compute) {
+static long double float_floor_div(const Scalar *x, DType compute) {
     return floorl(creall(dtype_round(compute, (double)real(x[0]) / (double)real(x[1]))));
 }
 
-static Scalar wide_mod(const Estimate *x) {
+static Scalar wide_mod(const Scalar *x) {
     return fmodl(real(x[0]), real(x[1]));
 }
 
-static Scalar wide_floor_mod(const Estimate *x) {
+static Scalar wide_floor_mod(const Scalar *x) {
     long double divisor = real(x[1]), rest = fmodl(real(x[0]), divisor);
     if (rest == 0)
         return copysignl(0, divisor);
@@ -136,40 +136,40 @@ static long double real_to_float32(long double x) {
     return (float)x;
 }
 
-static Scalar wide_atan2(const Estimate *x) {
+static Scalar wide_atan2(const Scalar *x) {
     return atan2l(real(x[0]), real(x[1]));
 }
 
-static Scalar wide_copysign(const Estimate *x) {
+static Scalar wide_copysign(const Scalar *x) {
     return copysignl(real(x[0]), real(x[1]));
 }
 
-static Scalar wide_noise(const Estimate *x) {
+static Scalar wide_noise(const Scalar *x) {
     return real(x[0]) != 0 && isfinite(real(x[0])) ? fmaxl(real(x[0]) * real(x[0]), real(x[1])) : 0;
 }
 
-static Scalar wide_weigh(const Estimate *x) {
+static Scalar wide_weigh(const Scalar *x) {
     return real(x[0]) != 0 && isfinite(real(x[0])) && real(x[1]) != 0 ? real(x[0]) * real(x[0]) * real(x[1]) : 0;
 }
 
-static Scalar wide_equal(const Estimate *x) {
-    return x[0].value == x[1].value;
+static Scalar wide_equal(const Scalar *x) {
+    return x[0] == x[1];
 }
 
-static Scalar wide_not_equal(const Estimate *x) {
-    return x[0].value != x[1].value;
+static Scalar wide_not_equal(const Scalar *x) {
+    return x[0] != x[1];
 }
 
-static Scalar wide_less(const Estimate *x) {
+static Scalar wide_less(const Scalar *x) {
     return real(x[0]) < real(x[1]);
 }
 
-static Scalar wide_less_equal(const Estimate *x) {
+static Scalar wide_less_equal(const Scalar *x) {
     return real(x[0]) <= real(x[1]);
 }
 
-static Scalar wide_select(const Estimate *x) {
-    return x[0].value != 0 ? x[1].value : x[2].value;
+static Scalar wide_select(const Scalar *x) {
+    return x[0] != 0 ? x[1] : x[2];
 }
 
 static Whole whole_add(const Whole *x) {
@@ -231,47 +231,14 @@ static Whole whole_shift_right(const Whole *x) {
     return x[0] >> (x[1] < 0 || x[1] >= 64 ? 64 : x[1]);
 }
 
-static long double same_error(const Estimate *x) {
-    return x[0].error;
-}
-
-static long double sum_error(const Estimate *x) {
-    return x[0].error + x[1].error;
-}
-
-static long double product_error(const Estimate *x) {
-    return size(x[0]) * x[1].error + size(x[1]) * x[0].error + x[0].error * x[1].error;
-}
-
-static long double quotient_error(const Estimate *x) {
-    if (size(x[1]) <= x[1].error)
-        return INFINITY;
-    return (x[0].error + size(x[0]) / size(x[1]) * x[1].error) / (size(x[1]) - x[1].error);
-}
-
-/* The error of the argument that is chosen, or of either where rounding could change the choice. */
-static long double choice_error(const Estimate *x, bool chooses_first) {
-    if (fabsl(real(x[0]) - real(x[1])) <= sum_error(x))
-        return fmaxl(x[0].error, x[1].error);
-    return chooses_first ? x[0].error : x[1].error;
-}
-
-static long double max_error(const Estimate *x) {
-    return choice_error(x, real(x[0]) > real(x[1]));
-}
-
-static long double min_error(const Estimate *x) {
-    return choice_error(x, real(x[0]) < real(x[1]));
-}
-
 enum { FOUR_ULP = 8 };
 
 static const PrimitiveDef primitives[PRIMITIVE_COUNT] = {
-    [PRIMITIVE_IDENTITY] = {"identity", 1, DTYPES_NUMBER, 0, .inherited_error = same_error, .meaning = wide_identity},
-    [PRIMITIVE_NEG] = {"neg", 1, DTYPES_NUMBER, 0, .inherited_error = same_error, .meaning = wide_neg},
-    [PRIMITIVE_ABS] = {"abs", 1, DTYPES_NUMBER, 0, .inherited_error = same_error, .meaning = wide_abs},
-    [PRIMITIVE_RELU] = {"relu", 1, DTYPES_REAL, 0, .inherited_error = same_error, .meaning = wide_relu},
-    [PRIMITIVE_CONJ] = {"conj", 1, DTYPES_NUMBER, 0, .inherited_error = same_error, .meaning = wide_conj},
+    [PRIMITIVE_IDENTITY] = {"identity", 1, DTYPES_NUMBER, 0, .meaning = wide_identity},
+    [PRIMITIVE_NEG] = {"neg", 1, DTYPES_NUMBER, 0, .meaning = wide_neg},
+    [PRIMITIVE_ABS] = {"abs", 1, DTYPES_NUMBER, 0, .meaning = wide_abs},
+    [PRIMITIVE_RELU] = {"relu", 1, DTYPES_REAL, 0, .meaning = wide_relu},
+    [PRIMITIVE_CONJ] = {"conj", 1, DTYPES_NUMBER, 0, .meaning = wide_conj},
     [PRIMITIVE_CEIL] = {"ceil", 1, DTYPES_REAL, 0, .of_real = ceill},
     [PRIMITIVE_FLOOR] = {"floor", 1, DTYPES_REAL, 0, .of_real = floorl},
     [PRIMITIVE_ROUND] = {"round", 1, DTYPES_REAL, 0, .of_real = nearbyintl},
@@ -311,17 +278,13 @@ static const PrimitiveDef primitives[PRIMITIVE_COUNT] = {
     [PRIMITIVE_SIGMOID] = {"sigmoid", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = real_sigmoid,
                            .of_complex = complex_sigmoid},
     [PRIMITIVE_SILU] = {"silu", 1, DTYPES_INEXACT, FOUR_ULP, .of_real = real_silu, .of_complex = complex_silu},
-    [PRIMITIVE_GELU] = {"gelu", 1, DTYPES_FLOAT, FOUR_ULP, .of_real = real_gelu, .term_magnitudes = fabsl},
-    [PRIMITIVE_ADD] = {"add", 2, DTYPES_NUMBER, 1, .inherited_error = sum_error, .meaning = wide_add,
-                       .integer_meaning = whole_add},
-    [PRIMITIVE_SUB] = {"sub", 2, DTYPES_NUMBER, 1, .inherited_error = sum_error, .meaning = wide_sub,
-                       .integer_meaning = whole_sub},
-    [PRIMITIVE_MUL] = {"mul", 2, DTYPES_NUMBER, 1, .inherited_error = product_error, .meaning = wide_mul,
-                       .integer_meaning = whole_mul},
-    [PRIMITIVE_DIV] = {"div", 2, DTYPES_NUMBER, 1, .inherited_error = quotient_error, .meaning = wide_div,
-                       .integer_meaning = whole_div},
-    [PRIMITIVE_MAX] = {"max", 2, DTYPES_REAL, 0, .inherited_error = max_error, .meaning = wide_max},
-    [PRIMITIVE_MIN] = {"min", 2, DTYPES_REAL, 0, .inherited_error = min_error, .meaning = wide_min},
+    [PRIMITIVE_GELU] = {"gelu", 1, DTYPES_FLOAT, FOUR_ULP, .of_real = real_gelu},
+    [PRIMITIVE_ADD] = {"add", 2, DTYPES_NUMBER, 1, .meaning = wide_add, .integer_meaning = whole_add},
+    [PRIMITIVE_SUB] = {"sub", 2, DTYPES_NUMBER, 1, .meaning = wide_sub, .integer_meaning = whole_sub},
+    [PRIMITIVE_MUL] = {"mul", 2, DTYPES_NUMBER, 1, .meaning = wide_mul, .integer_meaning = whole_mul},
+    [PRIMITIVE_DIV] = {"div", 2, DTYPES_NUMBER, 1, .meaning = wide_div, .integer_meaning = whole_div},
+    [PRIMITIVE_MAX] = {"max", 2, DTYPES_REAL, 0, .meaning = wide_max},
+    [PRIMITIVE_MIN] = {"min", 2, DTYPES_REAL, 0, .meaning = wide_min},
     [PRIMITIVE_POW] = {"pow", 2, DTYPES_INEXACT, FOUR_ULP, .meaning = wide_pow, .complex_meaning = complex_pow},
     [PRIMITIVE_WHOLE_POW] = {"whole_pow", 2, DTYPES_INTEGER, 0, .integer_meaning = whole_pow},
     [PRIMITIVE_FLOOR_DIV] = {"floor_div", 2, DTYPES_REAL, 0, .integer_meaning = whole_floor_div,
@@ -355,11 +318,11 @@ Scalar wrap_integer(DType dtype, Whole value) {
     return dtype_load(dtype, &bits, 0);
 }
 
-Scalar primitive_value(Primitive primitive, const Estimate *arguments, DType compute) {
+Scalar primitive_value(Primitive primitive, const Scalar *arguments, DType compute) {
     const PrimitiveDef *def = &primitives[primitive];
     if (dtype_in(compute, DTYPES_COMPLEX)) {
         if (def->of_complex)
-            return def->of_complex(arguments[0].value);
+            return def->of_complex(arguments[0]);
         return def->complex_meaning ? def->complex_meaning(arguments) : def->meaning(arguments);
     }
     if (dtype_in(compute, DTYPES_INTEGER) && def->integer_meaning) {

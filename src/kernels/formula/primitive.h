@@ -1,6 +1,6 @@
-/* The steps that formulas are made of. A new one needs a name here, a row in primitive.c and a loop: in
- * primitive_tmpl.c or a header that it includes if it is plain real arithmetic, else in function_tmpl.c and
- * complex_function_tmpl.c. */
+/* The steps that formulas are made of. A new one needs a name here, a row in primitive.c, a slope in
+ * graph/variance/slopes.c, and a loop: in primitive_tmpl.c if it is plain arithmetic that 16-bit floats need too, else
+ * in float_tmpl.c, function_tmpl.c or complex_function_tmpl.c. */
 #pragma once
 
 #include "core/dtype.h"
@@ -75,12 +75,6 @@ typedef enum {
     PRIMITIVE_COUNT
 } Primitive;
 
-/* A true value, and how far from it a right kernel's may lie. */
-typedef struct {
-    Scalar value;
-    long double error;
-} Estimate;
-
 /* Holds any sum or quotient of 64-bit integers. */
 __extension__ typedef __int128 Whole;
 
@@ -92,19 +86,13 @@ typedef struct {
     bool gives_bool; /* its loop writes bools */
     bool takes_bool; /* its loop reads bools for the first argument */
 
-    /* How much error the result inherits from the arguments. If NULL, it is found by moving each argument. */
-    long double (*inherited_error)(const Estimate *arguments);
-
     /* The true value comes from `meaning`, unless one of the functions after it suits the compute dtype. */
-    Scalar (*meaning)(const Estimate *arguments);
-    Scalar (*complex_meaning)(const Estimate *arguments);
+    Scalar (*meaning)(const Scalar *arguments);
+    Scalar (*complex_meaning)(const Scalar *arguments);
     Whole (*integer_meaning)(const Whole *arguments); /* needed where long double would lose low bits */
-    long double (*float_meaning)(const Estimate *arguments, DType compute); /* where it depends on a rounding */
+    long double (*float_meaning)(const Scalar *arguments, DType compute); /* where it depends on a rounding */
     long double (*of_real)(long double);
     Scalar (*of_complex)(Scalar);
-
-    /* Where the usual formula adds terms that may cancel: their summed magnitudes, from the argument. */
-    long double (*term_magnitudes)(long double);
 } PrimitiveDef;
 
 const PrimitiveDef *primitive_def(Primitive primitive);
@@ -113,7 +101,7 @@ const PrimitiveDef *primitive_def(Primitive primitive);
 Primitive primitive_named(const char *name);
 
 /* The true value in the compute dtype's domain: wrapped for integers, and otherwise not rounded. */
-Scalar primitive_value(Primitive primitive, const Estimate *arguments, DType compute);
+Scalar primitive_value(Primitive primitive, const Scalar *arguments, DType compute);
 
 /* What an integer dtype keeps of a whole number: its low bits. */
 Scalar wrap_integer(DType dtype, Whole value);

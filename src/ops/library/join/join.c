@@ -222,7 +222,6 @@ static const OpDef operators[] = {
         .build = build_join,
         .solutions = {&copy.base, GRAPH_REFERENCES},
         .hazards = concat_hazards,
-        .exact = true,
     },
     {
         .name = "ConcatV2",
@@ -236,7 +235,6 @@ static const OpDef operators[] = {
         .resolve_dtypes = list_require_one_dtype,
         .build = build_join,
         .solutions = {&copy.base, GRAPH_REFERENCES},
-        .exact = true,
     },
     {
         .name = "Pack",
@@ -249,7 +247,6 @@ static const OpDef operators[] = {
         .resolve_dtypes = list_require_one_dtype,
         .build = build_join,
         .solutions = {&copy.base, GRAPH_REFERENCES},
-        .exact = true,
     },
     {
         .name = "Split",
@@ -263,7 +260,6 @@ static const OpDef operators[] = {
         .resolve_dtypes = list_require_one_dtype,
         .build = build_split,
         .solutions = {&copy.base, GRAPH_REFERENCES},
-        .exact = true,
     },
 };
 REGISTER_OPERATORS(operators);

@@ -180,7 +180,7 @@ static const AttrDef strided_slice_attrs[] = {
 #define LIST_INPUT(input) {.name = (input), .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}
 #define COPIES_X(...) \
     .inputs = {{.name = "x", .dtypes = DTYPES_ALL}, __VA_ARGS__}, .outputs = {{.name = "y", .dtypes = DTYPES_ALL}}, \
-    .build = build_view, .solutions = {&copy.base, GRAPH_REFERENCES}, .elements_read = elements_read, .exact = true
+    .build = build_view, .solutions = {&copy.base, GRAPH_REFERENCES}, .elements_read = elements_read
 /* clang-format on */
 
 static const OpDef operators[] = {

@@ -71,6 +71,5 @@ static const OpDef operators[] = {{
     .build = build_shape,
     .solutions = {&copy.base, GRAPH_REFERENCES},
     .elements_read = no_elements,
-    .exact = true,
 }};
 REGISTER_OPERATORS(operators);

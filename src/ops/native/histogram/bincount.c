@@ -1,11 +1,12 @@
 /* Bincount: how often each value from 0 to size - 1 occurs, or the sum of its weights. */
 #include "ops/native/histogram/bincount.h"
 
+#include "kernels/formula/primitive.h"
 #include "kernels/kernels.h"
 #include "ops/native/histogram/writer.h"
-#include "ops/old/estimate.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static bool match_weights(InferContext *context, const Operand *array, const Operand *weights, GError **error) {
     bool matched = weights->shape.rank == array->shape.rank;
@@ -103,11 +104,14 @@ static const Solution counted = {.name = "counted",
 
 static bool reference_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
     plan->state = ARENA_NEW(plan->arena, HistogramFindings, 1);
-    plan_reserve(plan, size_multiply((size_t)plan->outputs[0].shape[0], sizeof(Scalar)));
+    plan_reserve(
+        plan, size_multiply((size_t)plan->outputs[0].shape[0], sizeof(Scalar) + (plan->leeways ? sizeof(double) : 0)));
     return true;
 }
 
-static void reference_sum(const Plan *plan, Scalar *sums) {
+/* A bin's sum may be off by four roundoffs of its terms' sizes. */
+static void reference_sum(const Plan *plan, Scalar *sums, double *errors) {
+    long double roundoffs = ldexpl(4, -dtype_traits(plan->problem->compute)->digits);
     const Tensor *array = &plan->inputs[BINCOUNT_ARRAY];
     const Tensor *weights = bincount_has_weights(plan->problem) ? &plan->inputs[BINCOUNT_WEIGHTS] : NULL;
     for (int64_t i = 0; i < tensor_count(array); i++) {
@@ -120,8 +124,8 @@ static void reference_sum(const Plan *plan, Scalar *sums) {
             sums[bin] = wrap_integer(weights->dtype, (Whole)creall(sums[bin]) + (Whole)creall(weight));
         else
             sums[bin] += weight;
-        if (plan->leeways && !plan->problem->exact)
-            leeway_add_term(plan->leeways, bin, weight, plan->problem->compute);
+        if (errors && isfinite(cabsl(weight)))
+            errors[bin] += (double)(cabsl(weight) * roundoffs);
     }
 }
 
@@ -131,9 +135,15 @@ static bool reference_execute(const Plan *plan, GError **error) {
     histogram_begin(plan);
     if (!bincount_check_signs(plan, error))
         return false;
-    for (int64_t bin = 0; bin < bins->shape[0]; bin++)
+    double *errors = plan->leeways && !plan->problem->exact && sums ? (double *)(sums + bins->shape[0]) : NULL;
+    for (int64_t bin = 0; bin < bins->shape[0]; bin++) {
         sums[bin] = 0;
-    reference_sum(plan, sums);
+        if (errors)
+            errors[bin] = 0;
+    }
+    reference_sum(plan, sums, errors);
+    if (errors)
+        plan->leeways->errors = errors;
     for (int64_t bin = 0; bin < bins->shape[0] && !bincount_has_weights(plan->problem); bin++)
         if (!histogram_accept_count(plan, (BinCount){bin, (int64_t)creall(sums[bin])}, error))
             return false;
