@@ -2,6 +2,7 @@
 
 # Debian's NumPy is for the system's Python, which need not be the first on PATH.
 PYTHON ?= /usr/bin/python3
+TORCH_PYTHON ?= python3
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/test/%,$(wildcard test/unit/test_*.c))
@@ -9,7 +10,7 @@ C_FILES := $(sort $(shell find src include test $(wildcard examples) -name '*.[c
 SHELL_FILES := .ci/run scripts/bootstrap scripts/check-floors test/fuzz/seed packaging/man-page packaging/build-deb \
 	packaging/completion.bash test/install/install.bats $(wildcard test/cli/*.bats test/cli/*.bash test/cli/kernels/*.bash examples/*.sh)
 
-.PHONY: test test-programs test-unit test-cli test-oracle test-sanitized test-aarch64
+.PHONY: test test-programs test-unit test-cli test-oracle test-torch test-sanitized test-aarch64
 .PHONY: lint lint-floors lint-format lint-scripts lint-tidy format
 
 $(BUILD)/test/checker: $(BUILD)/obj/test/checker/checker.o
@@ -30,6 +31,12 @@ test-cli: $(BUILD)/opsrun
 
 test-oracle: $(BUILD)/opsrun $(BUILD)/test/checker
 	BUILD=$(BUILD) $(PYTHON) -m unittest discover --start-directory test/oracle
+
+# The tests of definitions, whose PyTorch half test-oracle skips. The import keeps this from passing by skipping it too.
+DEFINITION_TESTS = $(basename $(notdir $(shell grep -l 'definition_support' test/oracle/test_*.py)))
+test-torch: $(BUILD)/opsrun
+	BUILD=$(BUILD) PYTHONPATH=test/oracle $(TORCH_PYTHON) -c 'import torch, unittest; unittest.main(None)' \
+		$(DEFINITION_TESTS)
 
 # The baseline build, and the widest that this machine can run.
 SANITIZED_ISAS = $(filter-out $(if $(shell grep -m1 avx512bw /proc/cpuinfo),avx2,avx512),$(ISAS))
@@ -56,8 +63,8 @@ lint-format:
 
 lint-scripts:
 	shellcheck --external-sources $(SHELL_FILES)
-	$(PYTHON) -m flake8 scripts test
-	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy scripts
+	$(PYTHON) -m flake8 examples scripts test
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy examples scripts
 
 # A template is linted once, for the first of its dtypes and the last instruction set.
 tidy_defines = $(if $(filter $(1),$(TEMPLATES)),\
