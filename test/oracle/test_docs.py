@@ -38,6 +38,8 @@ STAND_INS = {
 EXIT_CODES = {
     "opsrun check examples/add.yaml --kernel add.so": 1,  # The planted bug.
     "opsrun check cases/edges --kernel ./my_kernel.so": 3,  # The example library has one operator.
+    "opsrun check examples/rms_norm.yaml --kernel rms_norm.so": 1,  # The planted bug.
+    "opsrun infer misfit.yaml >/dev/null": 2,  # It shows an error.
 }
 
 
@@ -146,6 +148,8 @@ class Pages(CaseTest):
                  if language == "yaml" and re.search(r"\bop:", body)]
         self.assertTrue(cases)
         path = self.folder / "shown.yaml"
+        for definitions in ROOT.glob("examples/*.py"):
+            shutil.copy(definitions, self.folder)
         for page, body in cases:
             with self.subTest(page.name, case=body):
                 path.write_text(body)
@@ -154,6 +158,11 @@ class Pages(CaseTest):
                 symbols = {size for shape in shapes for size in shape if isinstance(size, str)}
                 for outcome in self.run_file(path, *(f"--set={symbol}=3" for symbol in symbols)):
                     self.assertEqual(outcome.status, "ok", outcome.error)
+
+    def test_the_definition_and_its_case_are_shown_as_the_examples_have_them(self):
+        blocks = FENCE.findall((ROOT / "docs" / "definitions.md").read_text())
+        self.assertIn(blocks[0][1].partition("\n\n")[2], (ROOT / "examples" / "torch_ops.py").read_text())
+        self.assertEqual(blocks[1][1], (ROOT / "examples" / "rms_norm.yaml").read_text())
 
     def test_links_resolve(self):
         for page in PAGES:
