@@ -1,0 +1,1 @@
+"""Right and faulty kernels of many operators, to measure the judge by."""
