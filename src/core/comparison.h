@@ -22,6 +22,7 @@ typedef struct {
     /* Set if there are mismatches. */
     Mismatch first, worst;
     const char *where;
+    const char *kind; /* of fault that it looks like; or NULL */
 
     const char *advice; /* or NULL */
 } Comparison;

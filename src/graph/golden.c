@@ -32,6 +32,16 @@ static const GraphNode *leeway_of(Rewrite *rewrite, const Estimated *x, DType st
     return x->value ? graph_broadcast(rewrite->graph, leeway, x->value->rank, x->value->dims) : NULL;
 }
 
+/* An output that is narrower than its node rounds once more. */
+static Estimated as_stored(Rewrite *rewrite, const GraphNode *node, DType stored) {
+    Estimated x = *estimated(rewrite, node);
+    if (!dtype_in(stored, DTYPES_INEXACT) || dtype_holds(stored, node->dtype) || !x.variance || x.settled)
+        return x;
+    x.variance = plus(rewrite, x.variance, rounding_variance(rewrite, widened_to_real(rewrite, x.value), stored, 0));
+    x.below = x.above = NULL;
+    return x;
+}
+
 /* An index is never right by being near. */
 static bool has_leeway(const Estimated *x) {
     return x->variance && !x->settled && !(x->origin && !node_is(x->origin, KIND_SCATTER));
@@ -41,7 +51,7 @@ Graph *golden_graph(const Judged *judged, Golden *goldens) {
     Graph *graph = new_graph(judged->graph);
     Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, VALUES_TRUE, false);
     for (int i = 0; i < judged->count && !graph->fault; i++) {
-        const Estimated *x = estimated(rewrite, judged->results[i]);
+        const Estimated stored = as_stored(rewrite, judged->results[i], judged->dtypes[i]), *x = &stored;
         goldens[i] = (Golden){.value = x->value, .either_zero = x->either_zero, .keeps_sign = x->keeps_sign};
         if (has_leeway(x)) {
             goldens[i].below = leeway_of(rewrite, x, judged->dtypes[i], false);

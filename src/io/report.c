@@ -48,6 +48,7 @@ cJSON *report_comparison(const Comparison *comparison) {
     json_add(object, "worst", position_json(comparison, &comparison->worst));
     json_add(object, "worst_values", values_json(&comparison->worst));
     json_add(object, "where", json_text(comparison->where));
+    json_add(object, "kind", json_text(comparison->kind));
     return object;
 }
 

@@ -225,6 +225,9 @@ static const GraphNode *own_variance(const Step *step, const GraphNode *value, c
     if (!dtype_in(step->working, DTYPES_INEXACT) ||
         (roundings == 0 && !(is_complex && step->primitive == PRIMITIVE_ABS)))
         return NULL;
+    /* A quotient or a root may come from a reciprocal. */
+    if (!adds && step->primitive != PRIMITIVE_MUL)
+        roundings = MAX(roundings, 4);
     double roundoff = unit_roundoff(dtype_traits(step->working)->arithmetic);
     double extra = (roundings + (is_complex && !adds ? 4 : 0)) * roundoff / 4;
     const GraphNode *own =

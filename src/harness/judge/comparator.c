@@ -42,6 +42,8 @@ static DType coarser(DType a, DType b) {
 Limits criteria_limits(const Criteria *criteria, DType got) {
     DType coarse = coarser(criteria->compute, coarser(criteria->want, got));
     Limits limits = rule_limits(criteria->tolerance, got, criteria->want, coarse);
+    if (criteria->leeway_suffices && limits.scaled && !criteria->tolerance.rtol.given)
+        limits.rtol = 0;
     if (limits.scaled && is_inexact(got))
         limits.atol = fmax(limits.atol, (double)dtype_smallest_step(got));
     return limits;
@@ -282,6 +284,6 @@ const char *comparison_text(Arena *arena, const Comparison *comparison) {
     const char *first = mismatch_text(arena, comparison->rank, &comparison->first);
     const char *worst = mismatch_text(arena, comparison->rank, &comparison->worst);
     bool same = strcmp(first, worst) == 0;
-    return arena_printf(arena, "%s, %s; first %s%s%s", comparison->verdict, comparison->where, first,
-                        same ? "" : "; worst ", same ? "" : worst);
+    return arena_printf(arena, "%s, %s; first %s%s%s%s%s", comparison->verdict, comparison->where, first, same ? "" : "; worst ",
+                        same ? "" : worst, comparison->kind ? "; " : "", comparison->kind ? comparison->kind : "");
 }

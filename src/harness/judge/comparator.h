@@ -17,6 +17,7 @@ typedef struct {
     DType compute;
     double typical_size;
 
+    bool leeway_suffices; /* it covers the output's own rounding, so the rule's rtol is not needed */
     bool wants_other; /* the wanted values are not the reference's: a leeway then counts to both sides, if it is finite
                        */
     const uint8_t *rulings; /* or NULL; a Ruling for each element, which counts where it would be a mismatch */

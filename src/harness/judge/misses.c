@@ -25,7 +25,7 @@ static const char *span_text(Arena *arena, int64_t low, int64_t high, int64_t ex
     return arena_printf(arena, "numbers %" PRId64 " to %" PRId64 " of %" PRId64 " %s", low, high, extent, noun);
 }
 
-static const char *axis_noun(Arena *arena, int axis, int rank) {
+const char *misses_axis_noun(Arena *arena, int axis, int rank) {
     if (axis == rank - 1)
         return rank == 1 ? "elements" : "columns";
     return axis == rank - 2 ? "rows" : arena_printf(arena, "slices along axis %d", axis);
@@ -45,7 +45,7 @@ const char *misses_where(Arena *arena, const Misses *misses, const Tensor *shape
         /* A few stray errors also have a box, but it is wide and nearly empty. */
         if (span < extent && (span <= extent / 2 || misses->count > box / 2))
             spans[count++] =
-                span_text(arena, misses->low[axis], misses->high[axis], extent, axis_noun(arena, axis, shape->rank));
+                span_text(arena, misses->low[axis], misses->high[axis], extent, misses_axis_noun(arena, axis, shape->rank));
     }
     g_autofree char *list = g_strjoinv(" and ", (char **)spans);
     return spans[0] ? arena_printf(arena, "only in %s", list) : "scattered";

@@ -21,3 +21,6 @@ void misses_add(Misses *misses, const Tensor *shape, const Miss *miss);
 
 /* "only in the last 2 of 126 columns" */
 const char *misses_where(Arena *arena, const Misses *misses, const Tensor *shape);
+
+/* "columns", "rows" or "slices along axis 0" */
+const char *misses_axis_noun(Arena *arena, int axis, int rank);

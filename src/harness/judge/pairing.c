@@ -36,6 +36,7 @@ Criteria pairing_criteria(const Job *job, const Plan *reference, const Pairing *
                       .isa = job->settings->plan.isa,
                       .leeway = reference ? &reference->leeways[pair->index] : NULL,
                       .compute = output->exact || problem->graph ? DTYPE_NONE : problem->compute,
+                      .leeway_suffices = problem->graph && !wants_other && pair->got->dtype == output->dtype,
                       .wants_other = wants_other};
 }
 

@@ -1,0 +1,264 @@
+#include "harness/judge/diagnosis.h"
+
+#include "harness/judge/misses.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    FEWEST = 4,       /* wrong elements that can show a pattern in their values */
+    MOST_KEPT = 4096, /* of the wrong elements, evenly spread */
+    LONGEST_SHIFT = 256,
+    LONGEST_PERIOD = 512,
+};
+
+typedef struct {
+    int64_t index;
+    double got, want, tolerance;
+} Sample;
+
+typedef struct {
+    Arena *arena;
+    const Tensor *got, *want;
+    const Criteria *criteria;
+    Limits limits;
+    Sample *wrong;
+    int count;
+    int64_t all_wrong, last_wrong;
+} Evidence;
+
+static Sample sample_at(const Evidence *evidence, int64_t got_index, int64_t index) {
+    Sample sample = {index, (double)creall(dtype_load(evidence->got->dtype, evidence->got->data, got_index)),
+                     (double)creall(dtype_load(evidence->want->dtype, evidence->want->data, index)), 0};
+    sample.tolerance = criteria_tolerance(evidence->criteria, &evidence->limits, index, fabs(sample.want), sample.got > sample.want);
+    return sample;
+}
+
+static bool is_right(Sample sample) {
+    return sample.got == sample.want || (isnan(sample.got) && isnan(sample.want)) ||
+           (isfinite(sample.want) && fabs(sample.got - sample.want) <= sample.tolerance);
+}
+
+/* Keeps every `step`-th wrong element. The step is odd, so as not to fall in with a block's size. */
+static void collect(Evidence *evidence) {
+    int64_t step = 1;
+    for (int64_t index = 0, total = tensor_count(evidence->got); index < total; index++) {
+        Sample sample = sample_at(evidence, index, index);
+        if (is_right(sample))
+            continue;
+        evidence->last_wrong = index;
+        if (evidence->all_wrong++ % step != 0)
+            continue;
+        evidence->wrong[evidence->count++] = sample;
+        if (evidence->count < MOST_KEPT)
+            continue;
+        evidence->count = (int)divide_up(MOST_KEPT, 3);
+        for (int i = 0; i < evidence->count; i++)
+            evidence->wrong[i] = evidence->wrong[3 * i];
+        step *= 3;
+    }
+}
+
+/* All but a hundredth. */
+static bool nearly_all(const Evidence *evidence, int count) {
+    return count >= FEWEST && count >= evidence->count - evidence->count / 100;
+}
+
+static bool wanted_values_vary(const Evidence *evidence) {
+    const Sample *first = evidence->wrong;
+    int others = 0;
+    for (int i = 1; i < evidence->count; i++)
+        others += fabs(first[i].want - first->want) > 4 * (first[i].tolerance + first->tolerance);
+    return others >= MAX(FEWEST - 1, evidence->count / 4);
+}
+
+static const char *one_value(const Evidence *evidence) {
+    double value = evidence->wrong->got;
+    int same = 0;
+    for (int i = 0; i < evidence->count; i++)
+        same += evidence->wrong[i].got == value || (isnan(value) && isnan(evidence->wrong[i].got));
+    if (same < evidence->count || same < FEWEST || (value != 0 && isfinite(value) && !wanted_values_vary(evidence)))
+        return NULL;
+    return arena_printf(evidence->arena, "the wrong ones are all %s", dtype_value_text(evidence->arena, evidence->got->dtype, value));
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The median of the quotients or the differences. NaN if too few are finite. */
+static double middle(const Evidence *evidence, bool of_quotients) {
+    double *values = ARENA_NEW(evidence->arena, double, evidence->count);
+    int count = 0;
+    for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
+        values[count] = of_quotients ? one->got / one->want : one->got - one->want;
+        count += isfinite(values[count]) != 0;
+    }
+    qsort(values, (size_t)count, sizeof *values, ascending);
+    return count >= FEWEST ? values[count / 2] : NAN;
+}
+
+/* Each must be much nearer to the line than to the right value, or noise just past the tolerance would fit too. */
+static bool lie_on_line(const Evidence *evidence, double factor, double offset) {
+    double step = dtype_in(evidence->got->dtype, DTYPES_INEXACT) ? 2 * ldexp(1, -dtype_traits(evidence->got->dtype)->digits) : 0;
+    int on_line = 0;
+    for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
+        double miss = fabs(one->got - (factor * one->want + offset));
+        double tolerance = MAX(1, fabs(factor)) * one->tolerance + 2 * step * (fabs(one->got) + fabs(offset));
+        on_line += miss <= tolerance && 2 * miss < fabs(one->got - one->want);
+    }
+    return nearly_all(evidence, on_line) && wanted_values_vary(evidence);
+}
+
+static const char *factor(const Evidence *evidence) {
+    double value = middle(evidence, true);
+    if (!lie_on_line(evidence, value, 0))
+        return NULL;
+    int digits = (int)CLAMP(3 - floor(log10(fabs(value - 1))), 3, 12);
+    return arena_printf(evidence->arena, "the wrong ones are the right values times a constant factor of %.*g", digits, value);
+}
+
+static const char *offset(const Evidence *evidence) {
+    double value = middle(evidence, false);
+    return lie_on_line(evidence, 1, value)
+               ? arena_printf(evidence->arena, "the wrong ones are the right values plus a constant offset of %.3g", value)
+               : NULL;
+}
+
+/* What comes in from past the edge may be anything. */
+static bool is_shifted(const Evidence *evidence, int axis, int64_t shift) {
+    int64_t stride = evidence->got->strides[axis], extent = evidence->got->shape[axis];
+    int inside = 0, misfits = 0;
+    for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count && misfits <= evidence->count / 100; one++) {
+        int64_t from = one->index / stride % extent - shift;
+        if (from < 0 || from >= extent)
+            continue;
+        inside++;
+        misfits += !is_right(sample_at(evidence, one->index, one->index - shift * stride));
+    }
+    return misfits <= inside / 100 && inside >= MAX(FEWEST, evidence->count / 2);
+}
+
+static const char *shift(const Evidence *evidence) {
+    if (!wanted_values_vary(evidence))
+        return NULL;
+    for (int64_t distance = 1; distance <= LONGEST_SHIFT; distance++)
+        for (int axis = evidence->got->rank - 1; axis >= 0; axis--)
+            for (int sign = 1; distance < evidence->got->shape[axis] && sign >= -1; sign -= 2)
+                if (is_shifted(evidence, axis, sign * distance))
+                    return arena_printf(evidence->arena,
+                                        "the wrong ones are shifted along axis %d: each has the right value of the element %" PRId64 " %s it",
+                                        axis, distance, sign > 0 ? "before" : "after");
+    return NULL;
+}
+
+/* The coarsest unit by which a right result could have been rounded the other way. */
+static double rounding_unit(const Evidence *evidence, const Sample *one) {
+    bool whole = one->got == floor(one->got) && one->want == floor(one->want);
+    if (!dtype_in(evidence->got->dtype, DTYPES_INEXACT))
+        return 1;
+    double step = MAX(ldexp(fabs(one->want), 1 - dtype_traits(evidence->got->dtype)->digits), (double)dtype_smallest_step(evidence->got->dtype));
+    return whole ? MAX(step, 1) : step;
+}
+
+static const char *rounding_direction(const Evidence *evidence) {
+    enum { ENOUGH = 16 }; /* for one direction to be no accident */
+    int near = 0, smaller = 0, lower = 0, negative = 0, count = evidence->count;
+    for (const Sample *one = evidence->wrong; one < evidence->wrong + count; one++) {
+        near += fabs(one->got - one->want) <= rounding_unit(evidence, one);
+        smaller += fabs(one->got) < fabs(one->want);
+        lower += one->got < one->want;
+        negative += one->want < 0 || one->got < 0;
+    }
+    /* If every element is off, it is an offset. */
+    if (count < ENOUGH || near < count || evidence->all_wrong == tensor_count(evidence->got))
+        return NULL;
+    const char *direction = smaller == count ? "toward zero" : smaller == 0 ? (negative ? "away from zero" : "up") : lower == count ? "down" : lower == 0 ? "up" : NULL;
+    return direction ? arena_printf(evidence->arena, "the wrong ones look rounded %s, by one step", direction) : NULL;
+}
+
+static const char *precision(const Evidence *evidence) {
+    static const DType narrow[] = {DTYPE_FLOAT32, DTYPE_FLOAT16, DTYPE_BFLOAT16};
+    double errors = 0, sizes = 0;
+    int higher = 0;
+    for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
+        errors += (one->got - one->want) * (one->got - one->want);
+        sizes += one->want * one->want;
+        higher += fabs(one->got) > fabs(one->want);
+    }
+    bool is_noise = evidence->count >= 4 * FEWEST && evidence->all_wrong > tensor_count(evidence->got) / 4 &&
+                    higher > evidence->count / 8 && higher < evidence->count - evidence->count / 8;
+    for (size_t i = 0; is_noise && dtype_in(evidence->got->dtype, DTYPES_FLOAT) && i < G_N_ELEMENTS(narrow); i++) {
+        int digits = dtype_traits(narrow[i])->digits;
+        double roundoffs = ldexp(sqrt(errors / sizes), digits);
+        if (digits < dtype_traits(evidence->got->dtype)->digits && roundoffs > 0.25 && roundoffs <= 2)
+            return arena_printf(evidence->arena, "it is as accurate as %s steps would be", dtype_name(narrow[i]));
+    }
+    return NULL;
+}
+
+/* The wrong ones along an axis lie in the same few places of every block, too regularly for chance. */
+static const char *period_along(const Evidence *evidence, int axis, int64_t period) {
+    int64_t stride = evidence->got->strides[axis], extent = evidence->got->shape[axis], low = period, high = 0;
+    g_autoptr(GHashTable) blocks = g_hash_table_new(NULL, NULL);
+    for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
+        int64_t place = one->index / stride % extent;
+        low = MIN(low, place % period);
+        high = MAX(high, place % period);
+        if (2 * (high - low + 1) > period)
+            return NULL;
+        g_hash_table_add(blocks, GSIZE_TO_POINTER(place / period + 1));
+    }
+    int64_t seen = g_hash_table_size(blocks), width = high - low + 1;
+    double chance = pow((double)width / (double)period, (double)seen - 1);
+    if (seen < 3 || chance > 0.01 || 2 * seen < MIN(extent / period, evidence->count))
+        return NULL;
+    const char *noun = misses_axis_noun(evidence->arena, axis, evidence->got->rank);
+    if (width > 1)
+        return arena_printf(evidence->arena, "only numbers %" PRId64 " to %" PRId64 " of every %" PRId64 " %s are wrong", low, high, period, noun);
+    return arena_printf(evidence->arena, "only one in every %" PRId64 " %s is wrong, from number %" PRId64, period, noun, low);
+}
+
+/* The longest period says the most. */
+static const char *period(const Evidence *evidence) {
+    for (int axis = evidence->got->rank - 1; axis >= 0; axis--)
+        for (int64_t length = MIN(LONGEST_PERIOD, evidence->got->shape[axis] / 2); length >= 2; length--) {
+            const char *found = period_along(evidence, axis, length);
+            if (found)
+                return found;
+        }
+    return NULL;
+}
+
+static const char *one_batch(const Evidence *evidence) {
+    const Tensor *got = evidence->got;
+    if (got->rank < 3 || got->shape[0] < 2 || evidence->all_wrong < FEWEST)
+        return NULL;
+    int64_t batch = evidence->wrong->index / got->strides[0];
+    return evidence->last_wrong / got->strides[0] == batch
+               ? arena_printf(evidence->arena, "only one batch, number %" PRId64 ", is wrong", batch)
+               : NULL;
+}
+
+typedef const char *Finding(const Evidence *evidence);
+
+static const char *first_of(const Evidence *evidence, Finding *const *findings) {
+    const char *found = NULL;
+    for (; *findings && !found; findings++)
+        found = (*findings)(evidence);
+    return found;
+}
+
+const char *diagnose(Arena *arena, const Tensor *got, const Tensor *want, const Criteria *criteria) {
+    static Finding *const of_values[] = {one_value, rounding_direction, factor, offset, shift, precision, NULL};
+    static Finding *const of_places[] = {period, one_batch, NULL};
+    if (dtype_in(got->dtype, DTYPES_COMPLEX) || dtype_in(want->dtype, DTYPES_COMPLEX))
+        return NULL;
+    Evidence evidence = {arena, got, want, criteria, criteria_limits(criteria, got->dtype), ARENA_NEW(arena, Sample, MOST_KEPT), 0, 0, 0};
+    collect(&evidence);
+    if (evidence.count == 0)
+        return NULL;
+    const char *values = got->dtype == DTYPE_BOOL ? NULL : first_of(&evidence, of_values), *places = first_of(&evidence, of_places);
+    return values && places ? arena_printf(arena, "%s, and %s", places, values) : values ? values : places;
+}
