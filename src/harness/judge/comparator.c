@@ -284,6 +284,7 @@ const char *comparison_text(Arena *arena, const Comparison *comparison) {
     const char *first = mismatch_text(arena, comparison->rank, &comparison->first);
     const char *worst = mismatch_text(arena, comparison->rank, &comparison->worst);
     bool same = strcmp(first, worst) == 0;
-    return arena_printf(arena, "%s, %s; first %s%s%s%s%s", comparison->verdict, comparison->where, first, same ? "" : "; worst ",
-                        same ? "" : worst, comparison->kind ? "; " : "", comparison->kind ? comparison->kind : "");
+    return arena_printf(arena, "%s, %s; first %s%s%s%s%s", comparison->verdict, comparison->where, first,
+                        same ? "" : "; worst ", same ? "" : worst, comparison->kind ? "; " : "",
+                        comparison->kind ? comparison->kind : "");
 }

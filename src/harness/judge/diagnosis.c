@@ -31,7 +31,8 @@ typedef struct {
 static Sample sample_at(const Evidence *evidence, int64_t got_index, int64_t index) {
     Sample sample = {index, (double)creall(dtype_load(evidence->got->dtype, evidence->got->data, got_index)),
                      (double)creall(dtype_load(evidence->want->dtype, evidence->want->data, index)), 0};
-    sample.tolerance = criteria_tolerance(evidence->criteria, &evidence->limits, index, fabs(sample.want), sample.got > sample.want);
+    sample.tolerance =
+        criteria_tolerance(evidence->criteria, &evidence->limits, index, fabs(sample.want), sample.got > sample.want);
     return sample;
 }
 
@@ -80,7 +81,8 @@ static const char *one_value(const Evidence *evidence) {
         same += evidence->wrong[i].got == value || (isnan(value) && isnan(evidence->wrong[i].got));
     if (same < evidence->count || same < FEWEST || (value != 0 && isfinite(value) && !wanted_values_vary(evidence)))
         return NULL;
-    return arena_printf(evidence->arena, "the wrong ones are all %s", dtype_value_text(evidence->arena, evidence->got->dtype, value));
+    return arena_printf(evidence->arena, "the wrong ones are all %s",
+                        dtype_value_text(evidence->arena, evidence->got->dtype, value));
 }
 
 static int ascending(const void *a, const void *b) {
@@ -101,7 +103,8 @@ static double middle(const Evidence *evidence, bool of_quotients) {
 
 /* Each must be much nearer to the line than to the right value, or noise just past the tolerance would fit too. */
 static bool lie_on_line(const Evidence *evidence, double factor, double offset) {
-    double step = dtype_in(evidence->got->dtype, DTYPES_INEXACT) ? 2 * ldexp(1, -dtype_traits(evidence->got->dtype)->digits) : 0;
+    double step =
+        dtype_in(evidence->got->dtype, DTYPES_INEXACT) ? 2 * ldexp(1, -dtype_traits(evidence->got->dtype)->digits) : 0;
     int on_line = 0;
     for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
         double miss = fabs(one->got - (factor * one->want + offset));
@@ -116,13 +119,15 @@ static const char *factor(const Evidence *evidence) {
     if (!lie_on_line(evidence, value, 0))
         return NULL;
     int digits = (int)CLAMP(3 - floor(log10(fabs(value - 1))), 3, 12);
-    return arena_printf(evidence->arena, "the wrong ones are the right values times a constant factor of %.*g", digits, value);
+    return arena_printf(evidence->arena, "the wrong ones are the right values times a constant factor of %.*g", digits,
+                        value);
 }
 
 static const char *offset(const Evidence *evidence) {
     double value = middle(evidence, false);
     return lie_on_line(evidence, 1, value)
-               ? arena_printf(evidence->arena, "the wrong ones are the right values plus a constant offset of %.3g", value)
+               ? arena_printf(evidence->arena, "the wrong ones are the right values plus a constant offset of %.3g",
+                              value)
                : NULL;
 }
 
@@ -130,7 +135,8 @@ static const char *offset(const Evidence *evidence) {
 static bool is_shifted(const Evidence *evidence, int axis, int64_t shift) {
     int64_t stride = evidence->got->strides[axis], extent = evidence->got->shape[axis];
     int inside = 0, misfits = 0;
-    for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count && misfits <= evidence->count / 100; one++) {
+    for (const Sample *one = evidence->wrong;
+         one < evidence->wrong + evidence->count && misfits <= evidence->count / 100; one++) {
         int64_t from = one->index / stride % extent - shift;
         if (from < 0 || from >= extent)
             continue;
@@ -147,9 +153,11 @@ static const char *shift(const Evidence *evidence) {
         for (int axis = evidence->got->rank - 1; axis >= 0; axis--)
             for (int sign = 1; distance < evidence->got->shape[axis] && sign >= -1; sign -= 2)
                 if (is_shifted(evidence, axis, sign * distance))
-                    return arena_printf(evidence->arena,
-                                        "the wrong ones are shifted along axis %d: each has the right value of the element %" PRId64 " %s it",
-                                        axis, distance, sign > 0 ? "before" : "after");
+                    return arena_printf(
+                        evidence->arena,
+                        "the wrong ones are shifted along axis %d: each has the right value of the element %" PRId64
+                        " %s it",
+                        axis, distance, sign > 0 ? "before" : "after");
     return NULL;
 }
 
@@ -158,7 +166,8 @@ static double rounding_unit(const Evidence *evidence, const Sample *one) {
     bool whole = one->got == floor(one->got) && one->want == floor(one->want);
     if (!dtype_in(evidence->got->dtype, DTYPES_INEXACT))
         return 1;
-    double step = MAX(ldexp(fabs(one->want), 1 - dtype_traits(evidence->got->dtype)->digits), (double)dtype_smallest_step(evidence->got->dtype));
+    double step = MAX(ldexp(fabs(one->want), 1 - dtype_traits(evidence->got->dtype)->digits),
+                      (double)dtype_smallest_step(evidence->got->dtype));
     return whole ? MAX(step, 1) : step;
 }
 
@@ -174,7 +183,11 @@ static const char *rounding_direction(const Evidence *evidence) {
     /* If every element is off, it is an offset. */
     if (count < ENOUGH || near < count || evidence->all_wrong == tensor_count(evidence->got))
         return NULL;
-    const char *direction = smaller == count ? "toward zero" : smaller == 0 ? (negative ? "away from zero" : "up") : lower == count ? "down" : lower == 0 ? "up" : NULL;
+    const char *direction = smaller == count ? "toward zero"
+                            : smaller == 0   ? (negative ? "away from zero" : "up")
+                            : lower == count ? "down"
+                            : lower == 0     ? "up"
+                                             : NULL;
     return direction ? arena_printf(evidence->arena, "the wrong ones look rounded %s, by one step", direction) : NULL;
 }
 
@@ -198,37 +211,51 @@ static const char *precision(const Evidence *evidence) {
     return NULL;
 }
 
-/* The wrong ones along an axis lie in the same few places of every block, too regularly for chance. */
-static const char *period_along(const Evidence *evidence, int axis, int64_t period) {
-    int64_t stride = evidence->got->strides[axis], extent = evidence->got->shape[axis], low = period, high = 0;
+/* Places from `low` to `high` in each block of `length` along an axis. */
+typedef struct {
+    int axis;
+    int64_t length, low, high;
+} Period;
+
+static double share_of(Period period) {
+    return (double)(period.high - period.low + 1) / (double)period.length;
+}
+
+/* Whether the wrong ones lie in the same few places of most blocks, too regularly for chance. Sets those places. */
+static bool repeats(const Evidence *evidence, Period *period) {
+    int64_t stride = evidence->got->strides[period->axis], extent = evidence->got->shape[period->axis];
     g_autoptr(GHashTable) blocks = g_hash_table_new(NULL, NULL);
     for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
         int64_t place = one->index / stride % extent;
-        low = MIN(low, place % period);
-        high = MAX(high, place % period);
-        if (2 * (high - low + 1) > period)
-            return NULL;
-        g_hash_table_add(blocks, GSIZE_TO_POINTER(place / period + 1));
+        period->low = MIN(period->low, place % period->length);
+        period->high = MAX(period->high, place % period->length);
+        if (share_of(*period) > 0.5)
+            return false;
+        g_hash_table_add(blocks, GSIZE_TO_POINTER(place / period->length + 1));
     }
-    int64_t seen = g_hash_table_size(blocks), width = high - low + 1;
-    double chance = pow((double)width / (double)period, (double)seen - 1);
-    if (seen < 3 || chance > 0.01 || 2 * seen < MIN(extent / period, evidence->count))
-        return NULL;
-    const char *noun = misses_axis_noun(evidence->arena, axis, evidence->got->rank);
-    if (width > 1)
-        return arena_printf(evidence->arena, "only numbers %" PRId64 " to %" PRId64 " of every %" PRId64 " %s are wrong", low, high, period, noun);
-    return arena_printf(evidence->arena, "only one in every %" PRId64 " %s is wrong, from number %" PRId64, period, noun, low);
+    int64_t seen = g_hash_table_size(blocks);
+    return seen >= 3 && 2 * seen >= MIN(extent / period->length, evidence->count) &&
+           pow(share_of(*period), evidence->count - 1) < 1e-4 && pow(share_of(*period), (double)seen - 1) < 0.01;
 }
 
-/* The longest period says the most. */
+/* The one that leaves the fewest places says the most. */
 static const char *period(const Evidence *evidence) {
-    for (int axis = evidence->got->rank - 1; axis >= 0; axis--)
-        for (int64_t length = MIN(LONGEST_PERIOD, evidence->got->shape[axis] / 2); length >= 2; length--) {
-            const char *found = period_along(evidence, axis, length);
-            if (found)
-                return found;
+    Period best = {.length = 1};
+    for (int axis = 0; axis < evidence->got->rank; axis++)
+        for (int64_t length = 2; length <= MIN(LONGEST_PERIOD, evidence->got->shape[axis] / 2); length++) {
+            Period one = {axis, length, length, 0};
+            if (repeats(evidence, &one) && share_of(one) < share_of(best))
+                best = one;
         }
-    return NULL;
+    if (best.length == 1)
+        return NULL;
+    const char *noun = misses_axis_noun(evidence->arena, best.axis, evidence->got->rank);
+    if (best.low < best.high)
+        return arena_printf(evidence->arena,
+                            "only numbers %" PRId64 " to %" PRId64 " of every %" PRId64 " %s are wrong", best.low,
+                            best.high, best.length, noun);
+    return arena_printf(evidence->arena, "only one in every %" PRId64 " %s is wrong, from number %" PRId64, best.length,
+                        noun, best.low);
 }
 
 static const char *one_batch(const Evidence *evidence) {
@@ -255,10 +282,13 @@ const char *diagnose(Arena *arena, const Tensor *got, const Tensor *want, const 
     static Finding *const of_places[] = {period, one_batch, NULL};
     if (dtype_in(got->dtype, DTYPES_COMPLEX) || dtype_in(want->dtype, DTYPES_COMPLEX))
         return NULL;
-    Evidence evidence = {arena, got, want, criteria, criteria_limits(criteria, got->dtype), ARENA_NEW(arena, Sample, MOST_KEPT), 0, 0, 0};
+    Evidence evidence = {
+        arena, got, want, criteria, criteria_limits(criteria, got->dtype), ARENA_NEW(arena, Sample, MOST_KEPT),
+        0,     0,   0};
     collect(&evidence);
     if (evidence.count == 0)
         return NULL;
-    const char *values = got->dtype == DTYPE_BOOL ? NULL : first_of(&evidence, of_values), *places = first_of(&evidence, of_places);
+    const char *values = got->dtype == DTYPE_BOOL ? NULL : first_of(&evidence, of_values),
+               *places = first_of(&evidence, of_places);
     return values && places ? arena_printf(arena, "%s, and %s", places, values) : values ? values : places;
 }

@@ -62,7 +62,8 @@ static bool judge_expected(Job *job, const Plan **reference, const Pairing *pair
     /* A pass must not hide what the comparison with the reference counted. */
     const Comparison *earlier = job->result.outputs[pair->index].comparison;
     return (earlier && comparison->passed && earlier->excused >= comparison->excused) ||
-           pairing_conclude(job, pair->index, comparison, "as expected", error);
+           pairing_conclude(job, pair->index, pairing_diagnose(job, *reference, pair, comparison), "as expected",
+                            error);
 }
 
 bool judge_expectations(Job *job, const Plan *reference, const Tensor *got, GError **error) {

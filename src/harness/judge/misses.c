@@ -44,8 +44,8 @@ const char *misses_where(Arena *arena, const Misses *misses, const Tensor *shape
         int64_t extent = shape->shape[axis], span = misses->high[axis] - misses->low[axis] + 1;
         /* A few stray errors also have a box, but it is wide and nearly empty. */
         if (span < extent && (span <= extent / 2 || misses->count > box / 2))
-            spans[count++] =
-                span_text(arena, misses->low[axis], misses->high[axis], extent, misses_axis_noun(arena, axis, shape->rank));
+            spans[count++] = span_text(arena, misses->low[axis], misses->high[axis], extent,
+                                       misses_axis_noun(arena, axis, shape->rank));
     }
     g_autofree char *list = g_strjoinv(" and ", (char **)spans);
     return spans[0] ? arena_printf(arena, "only in %s", list) : "scattered";

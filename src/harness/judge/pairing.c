@@ -1,5 +1,6 @@
 #include "harness/judge/pairing.h"
 
+#include "harness/judge/diagnosis.h"
 #include "ops/graph_op.h"
 #include "ops/op.h"
 
@@ -80,6 +81,16 @@ const Comparison *pairing_compare(Job *job, const Plan *reference, const Pairing
         first->mismatches + first->unjudged == 0)
         return first;
     return compare_on_appeal(job, reference, pair, criteria, first->special_disagreements + first->unjudged > 0, error);
+}
+
+const Comparison *pairing_diagnose(const Job *job, const Plan *reference, const Pairing *pair,
+                                   const Comparison *comparison) {
+    if (comparison->passed || !comparison->mismatches)
+        return comparison;
+    Criteria criteria = pairing_criteria(job, reference, pair);
+    Comparison *told = arena_copy(job->arena, comparison, sizeof *told);
+    told->kind = diagnose(job->arena, pair->got, pair->want, &criteria);
+    return told;
 }
 
 bool pairing_conclude(Job *job, int index, const Comparison *comparison, const char *wanted_as, GError **error) {

@@ -26,6 +26,10 @@ Criteria pairing_criteria(const Job *job, const Plan *reference, const Pairing *
 /* What misses the reference's own output gets a second look. NULL, with the error set, if that cannot be had. */
 const Comparison *pairing_compare(Job *job, const Plan *reference, const Pairing *pair, GError **error);
 
+/* The comparison, with the kind of its fault if it failed and one shows. */
+const Comparison *pairing_diagnose(const Job *job, const Plan *reference, const Pairing *pair,
+                                   const Comparison *comparison);
+
 /* Notes the comparison in the job's result. One that failed is an error, saying that the output is not `wanted_as`. */
 bool pairing_conclude(Job *job, int index, const Comparison *comparison, const char *wanted_as, GError **error);
 
