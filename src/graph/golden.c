@@ -32,13 +32,13 @@ static const GraphNode *leeway_of(Rewrite *rewrite, const Estimated *x, DType st
     return x->value ? graph_broadcast(rewrite->graph, leeway, x->value->rank, x->value->dims) : NULL;
 }
 
-/* An output that is narrower than its node rounds once more. */
-static Estimated as_stored(Rewrite *rewrite, const GraphNode *node, DType stored) {
+/* An output's own rounding is judged in ulp, which is tighter, so it leaves the variance. */
+static Estimated before_storing(Rewrite *rewrite, const GraphNode *node, DType stored) {
     Estimated x = *estimated(rewrite, node);
-    if (!dtype_in(stored, DTYPES_INEXACT) || dtype_holds(stored, node->dtype) || !x.variance || x.settled)
+    if (!x.variance || x.below || !dtype_in(node->dtype, DTYPES_FLOAT) || stored != node->dtype)
         return x;
-    x.variance = plus(rewrite, x.variance, rounding_variance(rewrite, widened_to_real(rewrite, x.value), stored, 0));
-    x.below = x.above = NULL;
+    const GraphNode *rest = minus(rewrite, x.variance, rounding_variance(rewrite, x.value, stored, 0));
+    x.variance = of_two(rewrite, PRIMITIVE_MAX, rest, number(rewrite, 0));
     return x;
 }
 
@@ -51,8 +51,10 @@ Graph *golden_graph(const Judged *judged, Golden *goldens) {
     Graph *graph = new_graph(judged->graph);
     Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, VALUES_TRUE, false);
     for (int i = 0; i < judged->count && !graph->fault; i++) {
-        const Estimated stored = as_stored(rewrite, judged->results[i], judged->dtypes[i]), *x = &stored;
+        const Estimated stored = before_storing(rewrite, judged->results[i], judged->dtypes[i]), *x = &stored;
         goldens[i] = (Golden){.value = x->value, .either_zero = x->either_zero, .keeps_sign = x->keeps_sign};
+        goldens[i].rounds = has_leeway(x) && dtype_in(judged->dtypes[i], DTYPES_INEXACT) &&
+                            !(x->below && dtype_holds(judged->dtypes[i], judged->results[i]->dtype));
         if (has_leeway(x)) {
             goldens[i].below = leeway_of(rewrite, x, judged->dtypes[i], false);
             goldens[i].above = leeway_of(rewrite, x, judged->dtypes[i], true);
@@ -147,6 +149,12 @@ static void hear_tolerance(Appeal *appeal) {
     const Estimated *golden = appeal->golden;
     const GraphNode *reach = leeway_of(rewrite, golden, appeal->stored, true),
                     *near = got_is_near(appeal, golden->value, reach);
+    const Estimated *quick = estimated(
+        rewrite_graph(rewrite->graph, appeal->judged->graph, &appeal->result, 1, VALUES_TRUE, false), appeal->result);
+    const GraphNode *at_the_end =
+        overflows(rewrite, scaled(rewrite, 1 + 0x1p-7, size_of(rewrite, golden->value)), appeal->stored);
+    near = both(rewrite, near,
+                of_two(rewrite, PRIMITIVE_OR, at_the_end, is_below(rewrite, quick->variance, golden->variance)));
     if (golden->keeps_sign && appeal->got->dtype == DTYPE_FLOAT64) {
         const GraphNode *with_sign =
             of_two(rewrite, PRIMITIVE_COPYSIGN, appeal->got, widened_to_real(rewrite, golden->value));

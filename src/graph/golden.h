@@ -12,6 +12,7 @@ typedef struct {
      * one node if they are equal. */
     const GraphNode *below, *above;
 
+    bool rounds; /* to the output's dtype, which those leave out */
     bool either_zero, keeps_sign;
 } Golden;
 

@@ -145,6 +145,7 @@ static bool prepare_wide(Plan *plan, GError **error) {
         rounds |= goldens[i].above != NULL;
         if (!plan->leeways || !goldens[i].above)
             continue;
+        plan->leeways[i].rounds = goldens[i].rounds;
         plan->leeways[i].keeps_sign = goldens[i].keeps_sign;
         add_leeway(plan, &state, results, goldens[i].above, i, &plan->leeways[i].errors);
         if (goldens[i].below != goldens[i].above)

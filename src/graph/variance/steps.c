@@ -177,11 +177,9 @@ static Estimated estimate_cast_to_float(const Step *step) {
                        : wide_dtype(dtype) == dtype
                            ? graph_round(rewrite->graph, result.value, dtype)
                            : widened(rewrite, graph_cast(rewrite->graph, x->value, dtype, CAST_ROUND));
-    /* The golden and a kernel may each round, and to different sides. Only a rounding to 16 bits may be skipped. */
+    /* Only a rounding to 16 bits may be skipped. */
     bool settled = rounds && (!x->variance || x->settled);
-    result.variance = settled && !dtype_in(dtype, DTYPES_HALF)
-                          ? x->variance
-                          : plus(rewrite, x->variance, scaled(rewrite, rounds && !settled ? 2 : 1, own));
+    result.variance = settled && !dtype_in(dtype, DTYPES_HALF) ? x->variance : plus(rewrite, x->variance, own);
     result.settled = settled;
     result.below = result.above = NULL;
     return result;
@@ -234,7 +232,7 @@ static const GraphNode *own_variance(const Step *step, const GraphNode *value, c
         rounding_variance(rewrite, value, step->node->dtype, extra > roundoff / 4 ? extra * extra : 0);
     /* PyTorch's gelu is x (1 + erf) / 2, which cancels, and is the field's norm. */
     if (step->primitive == PRIMITIVE_GELU)
-        return plus(rewrite, own, scaled(rewrite, roundoff * roundoff / 4, squared(rewrite, step->of[0]->value)));
+        return plus(rewrite, own, scaled(rewrite, 2 * roundoff * roundoff, squared(rewrite, step->of[0]->value)));
     bool rounds_rightly = adds || step->primitive == PRIMITIVE_MUL ||
                           (step->primitive == PRIMITIVE_DIV && is_power_of_two(step->of[1]->value));
     return rewrite->knows_exact && rounds_rightly && !is_complex ? unless_exact(step, own, value, inherited) : own;
@@ -269,6 +267,10 @@ static Estimated estimate_smooth(const Step *step) {
             of_two(rewrite, PRIMITIVE_EQUAL, step->last->value, number_like(rewrite, result.value, 0));
         result.value = where(rewrite, by_zero, number_like(rewrite, result.value, -1), result.value);
     }
+    /* Both are a product with x, and PyTorch's may meet an infinite one with a factor of 0. */
+    if (rewrite->values == VALUES_SPOILT && (primitive == PRIMITIVE_GELU || primitive == PRIMITIVE_SILU))
+        result.value = where(rewrite, is_finite(rewrite, step->last->value), result.value,
+                             number_like(rewrite, result.value, NAN));
     const GraphNode *inherited = inherited_variance(rewrite, primitive, step->of, result.value);
     /* Whole jumps can all be taken at once. */
     if (step->of[0]->jumps && step->last->jumps && step->node->argument_count == 2)

@@ -14,8 +14,7 @@ struct Comparator {
     Tensor got;
     Criteria criteria;
     Limits limits;
-    bool needs_long_double; /* for a 64-bit integer */
-    double step, ulp_of_one;
+    bool needs_long_double;       /* for a 64-bit integer */
     const Conversion *round_want; /* or NULL */
     const Conversion *widen_got, *widen_want;
 
@@ -42,11 +41,25 @@ static DType coarser(DType a, DType b) {
 Limits criteria_limits(const Criteria *criteria, DType got) {
     DType coarse = coarser(criteria->compute, coarser(criteria->want, got));
     Limits limits = rule_limits(criteria->tolerance, got, criteria->want, coarse);
+    limits.step = (double)dtype_smallest_step(got);
+    limits.ulp_of_one = is_inexact(got) ? ldexp(1, 1 - dtype_traits(got)->digits) : 0;
     if (criteria->leeway_suffices && limits.scaled && !criteria->tolerance.rtol.given)
         limits.rtol = 0;
     if (limits.scaled && is_inexact(got))
-        limits.atol = fmax(limits.atol, (double)dtype_smallest_step(got));
+        limits.atol = fmax(limits.atol, limits.step);
     return limits;
+}
+
+static double power_of_two_below(double size) {
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    bits &= UINT64_C(0x7ff) << 52;
+    memcpy(&size, &bits, sizeof size);
+    return size;
+}
+
+static double ulp_at(const Limits *limits, double size) {
+    return MAX(limits->step, power_of_two_below(size) * limits->ulp_of_one);
 }
 
 static double rule_allows(const Limits *limits, double size) {
@@ -67,6 +80,8 @@ double criteria_tolerance(const Criteria *criteria, const Limits *limits, int64_
     double leeway = !limits->scaled    ? 0
                     : criteria->leeway ? leeway_at(criteria, index, above)
                                        : limits->rtol * criteria->typical_size;
+    if (limits->scaled && criteria->leeway && criteria->leeway->rounds && isfinite(size))
+        return MAX(rule_allows(limits, size) + leeway, hypot(leeway, rounding_ulp * ulp_at(limits, size)));
     return rule_allows(limits, size) + leeway;
 }
 
@@ -77,8 +92,6 @@ Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *crit
         .arena = arena, .got = *got, .criteria = *criteria, .limits = criteria_limits(criteria, got->dtype)};
     DTypeSet widest = DTYPES(INT64) | DTYPES(UINT64);
     self->needs_long_double = dtype_in(got->dtype, widest) || dtype_in(want, widest);
-    self->step = (double)dtype_smallest_step(got->dtype);
-    self->ulp_of_one = is_inexact(got->dtype) ? ldexp(1, 1 - dtype_traits(got->dtype)->digits) : 0;
     if (self->limits.rounds_want && is_inexact(got->dtype) &&
         dtype_in(got->dtype, DTYPES_COMPLEX) >= dtype_in(want, DTYPES_COMPLEX)) {
         self->round_want = conversion_new(arena, want, got->dtype, criteria->isa);
@@ -116,14 +129,6 @@ static Gap measure(double complex got, double complex want) {
     return gap;
 }
 
-static double power_of_two_below(double size) {
-    uint64_t bits;
-    memcpy(&bits, &size, sizeof bits);
-    bits &= UINT64_C(0x7ff) << 52;
-    memcpy(&size, &bits, sizeof size);
-    return size;
-}
-
 static void note_error(Comparator *self, Gap gap) {
     Comparison *result = &self->result;
     result->nan_disagreements += gap.nan;
@@ -133,8 +138,7 @@ static void note_error(Comparator *self, Gap gap) {
     result->max_abs = MAX(result->max_abs, gap.error);
     if (gap.size > 0)
         result->max_rel = MAX(result->max_rel, gap.error / gap.size);
-    result->max_ulp =
-        MAX(result->max_ulp, gap.error / MAX(self->step, power_of_two_below(gap.size) * self->ulp_of_one));
+    result->max_ulp = MAX(result->max_ulp, gap.error / ulp_at(&self->limits, gap.size));
     if (self->limits.floor > 0)
         self->relative_sum += gap.error / (gap.size + self->limits.floor);
 }
