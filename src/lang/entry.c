@@ -23,8 +23,11 @@ Value entry_function(Tracer *t, Script *script, const char *name) {
     if (value.kind == VALUE_UNSET && script->name)
         throw_no_attribute(t, value_module(module), name);
     if (value.kind == VALUE_UNSET) {
+        const char *const *names = script_function_names(t->arena, script);
+        if (!*names)
+            throw_python(t, "NameError", "unknown function '%.80s'; the text has no `def` at its top level", name);
         GError *error = NULL;
-        name_unknown("function", name, script_function_names(t->arena, script), t->graph->place, &error);
+        name_unknown("function", name, names, t->graph->place, &error);
         throw_error(t, error);
     }
     if (!kind_in(value, KINDS_CALLABLE) && !has_method(t, value, "__call__"))

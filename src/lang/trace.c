@@ -6,12 +6,18 @@ enum { MOST_OUTPUTS = 4096 };
 typedef struct {
     const TraceRequest *request;
     Traced *traced;
+    bool numpy; /* the inputs are NumPy's arrays */
     Module *dialect;
 } Tracing;
 
 /* `_enter` and `_leave` turn a node into the library's tensor, and back. */
 static Value convert(Tracer *t, const Tracing *tracing, const char *function, Value value) {
     return call_with(t, module_find(t, tracing->dialect, g_intern_static_string(function)), &value, 1);
+}
+
+static Value from_case(Value value) {
+    value.from_case = true;
+    return value;
 }
 
 static Value value_of_plain(Tracer *t, const Tracing *tracing, const Plain *plain);
@@ -46,12 +52,38 @@ static Value value_of_plain(Tracer *t, const Tracing *tracing, const Plain *plai
         return value_complex((double)creall(plain->number), (double)cimagl(plain->number));
     case PLAIN_STR:
     case PLAIN_OTHER:
-        return value_str(arena_adopt(t->arena, g_utf8_make_valid(plain->text, -1)));
+        return from_case(value_str(arena_adopt(t->arena, g_utf8_make_valid(plain->text, -1))));
     case PLAIN_TENSOR:
         return convert(t, tracing, "_enter", (Value){.kind = VALUE_NODE, .node = plain->node});
     default:
         return value_of_items(t, tracing, plain);
     }
+}
+
+/* A word or a list takes the type that its parameter's default or annotation asks for. */
+static Value argument_for(Tracer *t, const Tracing *tracing, Value function, const char *name, Value value) {
+    if (!kind_in(value, KINDS(STR) | KINDS(LIST)) || tracing->request->function->script->of == SCRIPT_OF_BUILT_IN)
+        return value;
+    Value given[] = {value, value_str(name ? name : ""), value_none(), value_str(""), value_bool(tracing->numpy)};
+    for (int i = 1; function.kind == VALUE_FUNCTION && i < function.function->tree->count; i++) {
+        const Tree *parameter = function.function->tree->parts[i];
+        if (g_strcmp0(parameter->name, name) != 0)
+            continue;
+        given[2] = parameter->parts[0] ? function.function->defaults[i - 1] : given[2];
+        given[3] = parameter->text ? value_str(parameter->text) : given[3];
+    }
+    return from_case(call_interop(t, "argument", given, G_N_ELEMENTS(given)));
+}
+
+/* The first parameter annotated as an array or a tensor decides, and otherwise what the file imports. */
+static bool takes_numpy(const Signature *function) {
+    for (int i = 0; function->script->of == SCRIPT_OF_USER && i < function->parameter_count; i++) {
+        const char *annotation = function->parameters[i].annotation ? function->parameters[i].annotation : "";
+        bool array = strstr(annotation, "ndarray") || strstr(annotation, "NDArray");
+        if (array != (strstr(annotation, "Tensor") != NULL))
+            return array || (!function->script->imports_torch && !strstr(annotation, "torch."));
+    }
+    return !function->script->imports_torch;
 }
 
 static void spread(Tracer *t, const Tracing *tracing, Value value, List *nodes) {
@@ -60,6 +92,7 @@ static void spread(Tracer *t, const Tracing *tracing, Value value, List *nodes) 
         for (int i = 0; i < value.list->count; i++)
             spread(t, tracing, value.list->items[i], nodes);
     } else if (kind_in(value, KINDS_NUMBER | KINDS_OPEN | KINDS(RECORD))) {
+        value = value.kind == VALUE_INT ? value_int(as_int64(t, value)) : value;
         spread(t, tracing, convert(t, tracing, "_leave", value), nodes);
     } else if (value.kind == VALUE_NODE) {
         if (value.node->rank > MAX_RANK)
@@ -68,7 +101,7 @@ static void spread(Tracer *t, const Tracing *tracing, Value value, List *nodes) 
             throw_unsupported(t, "there are too many outputs; the limit is %d", MOST_OUTPUTS);
         list_append(t, nodes, value);
     } else if (value.kind != VALUE_NONE) {
-        throw_unsupported(t, "returning a %s is not supported; return tensors or numbers, or a tuple of them",
+        throw_unsupported(t, "returning this %s is not supported; return tensors or numbers, or a tuple of them",
                           type_name(value));
     }
     t->depth--;
@@ -113,13 +146,18 @@ static void trace(Tracer *t, void *context) {
     const TraceRequest *request = t->request = tracing->request;
     Script *script = request->function->script;
     Value function = entry_function(t, script, request->function->name);
-    tracing->dialect = library_module(t, script->imports_torch ? "torch" : "numpy");
+    tracing->numpy = takes_numpy(request->function);
+    tracing->dialect = library_module(t, tracing->numpy ? "numpy" : "torch");
     Given arguments = {.values = t->top};
     for (int i = 0; i < request->argument_count; i++) {
         const PlainArgument *argument = &request->arguments[i];
         if (argument->name)
             push(t, value_str(g_intern_string(argument->name)));
-        push(t, value_of_plain(t, tracing, &argument->value));
+        const Signature *signature = request->function;
+        const char *name = argument->name || i >= signature->parameter_count || signature->parameters[i].keyword_only
+                               ? argument->name
+                               : signature->parameters[i].name;
+        push(t, argument_for(t, tracing, function, name, value_of_plain(t, tracing, &argument->value)));
         ++*(argument->name ? &arguments.keyword_count : &arguments.count);
     }
     Value result = call(t, function, arguments);
@@ -132,5 +170,6 @@ static void trace(Tracer *t, void *context) {
 
 bool trace_function(const TraceRequest *request, Traced *traced, GError **error) {
     return graph_is_sound(request->graph, error) &&
-           with_tracer(request->graph, request->asked_at, trace, &(Tracing){request, traced, NULL}, error);
+           with_tracer(request->graph, request->asked_at, trace, &(Tracing){.request = request, .traced = traced},
+                       error);
 }

@@ -169,6 +169,42 @@ class ArgumentsTest(DefinitionCaseTest):
             with self.subTest(written):
                 self.assert_outputs(outcome, y=True)
 
+    def test_a_dtypes_name_serves_as_a_dtype(self):
+        tests = ["d == torch.float16", "not d != torch.float16", "d is torch.float16", "d is not torch.int8",
+                 "d in (torch.int8, torch.float16)", "{torch.int8: False, torch.float16: True}.get(d)",
+                 "x.to(d).dtype == torch.float16"]
+        given = [("d", word, test) for word in ("float16", "torch.float16", "half") for test in tests]
+        given += [(parameter, "float16", "isinstance(d, torch.dtype) and d.is_floating_point")
+                  for parameter in ("d=torch.int8", "d: torch.dtype", "d: Optional[torch.dtype] = None")]
+        given += [("d", "torch.float32", "str(x.dtype) == d"), ("d: str", "torch.float16", "d.endswith('16')"),
+                  ("d", "float16", "d == 'float16'"), ("d", "np.float16", "d(1).itemsize == 2")]
+        cases = [defined(f"def f(x, {parameter}): return {test}", [X], attrs={"d": word})
+                 for parameter, word, test in given]
+        for each, outcome in zip(given, self.run_cases(cases), strict=True):
+            with self.subTest(each):
+                self.assert_outputs(outcome, y=True)
+
+    def test_a_list_is_a_tuple_where_the_function_asks_for_one(self):
+        given = {"s=(1,)": True, "s: Tuple[int, int]": True, "s: tuple | None = None": True, "s": False,
+                 "s: list[tuple]": False}
+        cases = [defined(f"def f(x, {parameter}): return s == x.shape", [X], attrs={"s": [3, 4]}) for parameter in given]
+        for (parameter, want), outcome in zip(given.items(), self.run_cases(cases), strict=True):
+            with self.subTest(parameter):
+                self.assert_outputs(outcome, y=want)
+
+    def test_a_word_for_a_bool_is_refused(self):
+        cases = [defined("def f(x, flag=True): return x if flag else -x", [X], attrs={"flag": "no"}),
+                 defined("def f(x, flag: bool): return x if flag else -x", [X], attrs={"flag": "False"}),
+                 {"op": "torch.sum", "inputs": [X], "attrs": {"dim": 0, "keepdim": "OFF"}}]
+        for outcome in self.run_cases(cases):
+            self.assert_refused(outcome, "invalid", "write true or false")
+
+    def test_an_annotation_chooses_the_library(self):
+        cases = [defined(f"import numpy as np\ndef f(x{annotation}): return x.var()", [X])
+                 for annotation in (": np.ndarray", ": torch.Tensor", "")]
+        for outcome, ddof in zip(self.run_cases(cases), (0, 1, 1), strict=True):
+            np.testing.assert_allclose(outcome.outputs["y"], X.var(ddof=ddof), rtol=1e-6)
+
     def test_reports_hold_attributes_with_their_defaults(self):
         attrs = {"mode": 'say "a"', "sizes": [1, "b", None, [2.5]], "words": ["a", "b"], "table": {"k": [True]}}
         case = defined("def f(x, mode, sizes, words, table, eps=1e-6, dims=(0, 1), top=float('inf')): return x", [X],

@@ -45,6 +45,9 @@ slice(1, None).indices(5), slice(2).stop, slice(1, 2), range(1, 9, 2), ..., (1,)
 math.sqrt(2), math.log(8, 2), math.ceil(-1.5), math.floor(2.5), math.prod((2, 3)), math.gcd(12, -18), math.lcm(4, 6)
 math.pi, math.e, -math.inf, math.isnan(math.nan), math.isinf(1), math.isclose(1, 1 + 1e-12), math.frexp(12)
 math.comb(9, 4), math.factorial(20), math.isqrt(99), math.copysign(1, -0.0), math.ldexp(3, -2), math.fmod(-7, 2)
+[0] * np.int64(2), np.int32(2) * (1,), {1: 2}.get(np.arange(3)[1]), 1 in {np.int8(1)}, len({np.int64(2), 2, 2.0})
+isinstance(np.sqrt(2.0), float), isinstance(np.float32(2), float), isinstance(np.int64(2), (int, float))
+"float32" in {np.float32: 1}, bool(f"{np.zeros(2)}"), f"{np.zeros(2).shape} {np.zeros(2).dtype}"
 functools.reduce(operator.mul, (2, 3, 4), 1), functools.partial(pow, exp=2)(5), (n := 3) + n
 """
 
@@ -218,6 +221,31 @@ def f(): return K
 from pylab import *
 def f(): return sum([1], 0)
 ---
+K = set()
+[K.add(hash(i)) for i in range(3)]
+def f(): return len(K)
+---
+K = [2, 1]
+nothing = K.sort(key=hash)
+def f(): return K[0]
+---
+K = np.ones(2)
+same = np.add(K, hash(1), K)
+def f(): return K
+---
+K = first = [1]
+pair = (first, hash(1))
+first = None
+pair[0].append(2)
+def f(): return len(K)
+---
+K = 1
+vars()["K"] = 2
+def f(): return K
+---
+def f(k=1): return k
+f.__defaults__ = (2,)
+---
 K = 1
 match 2:
     case K: pass
@@ -295,6 +323,16 @@ ERRORS = [
     ("return max(1‸，2)", "invalid", "U+FF0C"),
     ("if 1:\n    pass\n  ‸return 1", "invalid", "indentation"),
     ("‸break", "invalid", "outside any loop"),
+    ("def g(a=1, ‸b): pass", "invalid", "needs a default"),
+    ("d = {1: 2}\nfor k in d: ‸d[k + 1] = 0", "invalid", "changes its size"),
+    ("return ‸pow(2.0, 3, 5)", "invalid", "takes ints"),
+    ("return 2 ‸** 70", "unsupported", "64 bits"),
+    ("return object.‸foo", "unsupported", "object.foo"),
+    ("return dict.‸fromkeys", "unsupported", "dict.fromkeys"),
+    ("return f'{np.int64(3)}' ‸== '3'", "unsupported", "only in a message"),
+    ("return {}.‸get('n' + str(np.int64(3)))", "unsupported", "only in a message"),
+    ("try: [][0]\nexcept IndexError as e: return 'list' ‸in str(e)", "unsupported", "only in a message"),
+    ("text = f'bad {np.zeros(2)}'\n‸raise ValueError(' '.join([text, 'here']))", "invalid", "float64[2] here"),
     ("‸class A: pass", "unsupported", "a class"),
     ("def g(): yield 1\nreturn ‸g()", "unsupported", "yield"),
     ("‸match 1:\n    case _: pass", "unsupported", "match"),
@@ -419,6 +457,7 @@ class Language(CaseTest):
 
     def test_an_unknown_function_has_one_place(self):
         self.assertRegex(self.outcomes(["def f(): return 1"], "ff")[0].error, r"^[^ ]+:\d+:\d+: unknown function 'ff'")
+        self.assertIn("no `def`", self.outcomes([""], "ff")[0].error)
 
     def test_limits(self):
         outcomes = self.outcomes([PRELUDE + function_with(body) for body, _ in LIMITS])
@@ -441,11 +480,13 @@ class Language(CaseTest):
         start = PRELUDE + "def f(x):\n    n, m = x.shape\n    "
         bodies = ["assert n % 2 == 0 and (m == 1 or not m < 4)\n    return np.zeros(max(n // 2, 1)) * m ** -0.5",
                   "if n != m: raise ValueError()\n    return np.zeros(math.ceil(2 * n / 2) if n >= 0 else 0)",
-                  "if n > 4: return x", "for i in range(m): pass"]
-        asserted, raised, branched, looped = self.outcomes([start + body for body in bodies], command="infer",
-                                                           inputs={"x": {"shape": ["N", "M"], "dtype": "float32"}})
+                  "if n > 4: return x", "for i in range(m): pass", "if n is m: pass", "return len(str(n))"]
+        asserted, raised, branched, looped, same, worded = self.outcomes(
+            [start + body for body in bodies], command="infer", inputs={"x": {"shape": ["N", "M"], "dtype": "float32"}})
         self.assertEqual(asserted.entry["constraints"], ["N % 2 == 0", "M == 1 or M >= 4"])
         self.assertEqual(raised.entry["constraints"], ["M == N"])
         self.assertEqual(raised.entry["outputs"][0]["shape"], ["N"])
         self.assertIn("whether N > 4", branched.error)
         self.assertIn("depends on M", looped.error)
+        self.assertIn("whether N == M", same.error)
+        self.assertIn("only in a message", worded.error)

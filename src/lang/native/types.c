@@ -23,10 +23,12 @@ static Value make_int(Tracer *t, const Native *self, Given a) {
         return open_rounded(t, x, "trunc");
     if (x.kind != VALUE_STR)
         throw_unconvertible(t, self, x);
+    refuse_rough(t, x);
     return call_with(t, standard_function(t, "_int_of_text"), &x, 1);
 }
 
 static Value float_of_text(Tracer *t, Value text) {
+    refuse_rough(t, text);
     const char *start =
         strpbrk(text.str.text, " \t\n\r\f\v") ? call_method(t, text, "strip", NULL, 0).str.text : text.str.text;
     spend(t, 20 + text.str.bytes);
@@ -131,7 +133,8 @@ static bool is_instance(Tracer *t, Value x, Value type) {
         return found;
     }
     if (type.kind == VALUE_NATIVE && type.native->instances)
-        return kind_in(x, type.native->instances);
+        return kind_in(x, type.native->instances) || (x.kind == VALUE_RECORD && in_users_code(t) &&
+                                                      truth(t, call_interop(t, "inherits", (Value[]){x, type}, 2)));
     if (type.kind == VALUE_EXCEPTION_CLASS)
         return x.kind == VALUE_EXCEPTION && exception_is(x.failure->class_name, type.class_name);
     Value answer = type.kind == VALUE_RECORD ? call_method(t, type, "__instancecheck__", &x, 1) : (Value){0};

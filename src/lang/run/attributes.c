@@ -83,6 +83,7 @@ static Value name_of(Value owner) {
 
 Value find_attribute(Tracer *t, Value owner, const char *name) {
     if (in_users_code(t)) {
+        refuse_rough(t, owner);
         const Failure *patch = t->patched ? g_hash_table_lookup(t->patched, name) : NULL;
         if (patch)
             throw_spoiled(t, name, patch);
@@ -116,7 +117,8 @@ void throw_no_attribute(Tracer *t, Value owner, const char *name) {
         throw_python(t, "AttributeError", "this is None, which has no attribute '%s'", name);
     if (owner.kind == VALUE_RECORD)
         module_find(t, owner.record->methods, g_intern_static_string("__name__"));
-    throw_unsupported(t, "%s.%s is not supported", owner.kind == VALUE_MODULE ? owner.module->name : type_name(owner),
+    Value own_name = owner.kind == VALUE_MODULE ? value_str(owner.module->name) : name_of(owner);
+    throw_unsupported(t, "%s.%s is not supported", own_name.kind == VALUE_STR ? own_name.str.text : type_name(owner),
                       name);
 }
 

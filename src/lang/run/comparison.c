@@ -15,7 +15,9 @@ Value open_truth(Tracer *t, Value value) {
         answer = answer.kind == VALUE_UNSET ? call_method(t, value, "__len__", NULL, 0) : answer;
         return kind_in(answer, KINDS_NUMBER | KINDS_OPEN) ? open_truth(t, answer) : value_bool(true);
     }
-    if (kind_in(value, KINDS_SEQUENCE | KINDS(STR) | KINDS(DICT) | KINDS(SET) | KINDS(RANGE)))
+    if (value.kind == VALUE_STR)
+        return value_bool(value.str.bytes);
+    if (kind_in(value, KINDS_SEQUENCE | KINDS(DICT) | KINDS(SET) | KINDS(RANGE)))
         return value_bool(length(t, value).integer);
     return value_bool(value.kind != VALUE_NONE);
 }
@@ -42,6 +44,13 @@ bool identical(Value a, Value b) {
 static void refuse_two_nans(Tracer *t, Value a, Value b) {
     if (a.kind == VALUE_FLOAT && b.kind == VALUE_FLOAT && isnan(a.real) && isnan(b.real) && in_users_code(t))
         throw_unsupported(t, "the identity of a NaN is not supported; use math.isnan()");
+}
+
+bool mean_one_dtype(Tracer *t, Value a, Value b) {
+    if (b.kind == VALUE_STR && a.kind == VALUE_RECORD)
+        return mean_one_dtype(t, b, a);
+    return (a.from_case || b.from_case) && a.kind == VALUE_STR && b.kind == VALUE_RECORD &&
+           truth(t, call_interop(t, "names_dtype", (Value[]){a, b}, 2));
 }
 
 Value same_or_equal(Tracer *t, Value a, Value b) {
@@ -81,6 +90,7 @@ static Value rich_compare(Tracer *t, Operator op, Value a, Value b) {
     if (kind_in(a, KINDS_NUMBER | KINDS_OPEN) && kind_in(b, KINDS_NUMBER | KINDS_OPEN))
         return open_binary(t, op, a, b);
     if (a.kind == VALUE_STR && b.kind == VALUE_STR) {
+        refuse_rough(t, a.is_rough ? a : b);
         spend(t, MIN(a.str.bytes, b.str.bytes) / BYTES_PER_STEP);
         return number_compare(op, value_int(strcmp(a.str.text, b.str.text)), value_int(0));
     }
@@ -94,6 +104,8 @@ static Value rich_compare(Tracer *t, Operator op, Value a, Value b) {
     const KindSet with_methods = KINDS(RECORD) | KINDS(DICT) | KINDS(SET);
     if (!kind_in(a, with_methods) && !kind_in(b, with_methods))
         return (Value){.kind = VALUE_NOT_IMPLEMENTED};
+    if ((op == OP_EQUAL || op == OP_NOT_EQUAL) && mean_one_dtype(t, a, b))
+        return value_bool(op == OP_EQUAL);
     Value result = binary_by_methods(t, op, a, b);
     if (result.kind != VALUE_NOT_IMPLEMENTED || op != OP_NOT_EQUAL)
         return result;
@@ -102,6 +114,7 @@ static Value rich_compare(Tracer *t, Operator op, Value a, Value b) {
 }
 
 static Value contains(Tracer *t, Value container, Value item) {
+    refuse_rough(t, container.is_rough ? container : item);
     if (container.kind == VALUE_STR)
         return value_bool(strstr(as_text(t, container, "it"), as_text(t, item, "what is looked for in a str")));
     if (container.kind == VALUE_DICT || container.kind == VALUE_SET) {
@@ -130,7 +143,9 @@ Value compare(Tracer *t, Operator op, Value a, Value b) {
             return value_bool((truth(t, a) == truth(t, b)) == (op == OP_IS));
         spend(t, a.kind == VALUE_STR ? a.str.bytes / BYTES_PER_STEP : 0);
         refuse_two_nans(t, a, b);
-        return value_bool(identical(a, b) == (op == OP_IS));
+        if (in_users_code(t) && kind_in(a, KINDS(INT) | KINDS(DIM)) && kind_in(b, KINDS(INT) | KINDS(DIM)))
+            return compare(t, op == OP_IS ? OP_EQUAL : OP_NOT_EQUAL, a, b);
+        return value_bool((identical(a, b) || mean_one_dtype(t, a, b)) == (op == OP_IS));
     }
     if (op == OP_IN || op == OP_NOT_IN)
         return op == OP_IN ? contains(t, b, a) : condition_not(t, contains(t, b, a));

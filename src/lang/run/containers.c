@@ -56,6 +56,8 @@ static uint32_t hash_of_real(double real) {
 }
 
 static uint32_t hash_of(Tracer *t, Value key) {
+    refuse_rough(t, key);
+    key = unwrap_scalar(t, key);
     if (kind_in(key, KINDS_NUMBER)) {
         double real = key.kind == VALUE_COMPLEX ? creal(key.number) : as_double(t, key);
         if (isnan(real))
@@ -83,6 +85,8 @@ static uint32_t hash_of(Tracer *t, Value key) {
 
 /* A tensor's == gives a tensor, but as a key it is only itself. */
 static bool is_same_key(Tracer *t, Value a, Value b) {
+    a = unwrap_scalar(t, a);
+    b = unwrap_scalar(t, b);
     if (a.kind == VALUE_RECORD && !has_method(t, a, "__hash__"))
         return identical(a, b);
     return truth(t, same_or_equal(t, a, b));
@@ -97,7 +101,11 @@ static int find_hashed(Tracer *t, const Dict *dict, Value key, uint32_t hash) {
 }
 
 int dict_find(Tracer *t, const Dict *dict, Value key) {
-    return find_hashed(t, dict, key, hash_of(t, key));
+    int position = find_hashed(t, dict, key, hash_of(t, key));
+    for (int i = 0; key.from_case && position < 0 && i < dict->keys.count; i++, spend(t, 1))
+        if (mean_one_dtype(t, key, dict->keys.items[i]))
+            position = i;
+    return position;
 }
 
 void dict_set(Tracer *t, Dict *dict, Value key, Value value) {

@@ -50,8 +50,11 @@ bool exception_is(const char *class_name, const char *base) {
 Value exception_new(Tracer *t, const char *class_name, Given a) {
     Value said = a.count == 1 ? a.values[0] : a.count ? list_new(t, VALUE_TUPLE, a.values, a.count) : value_str("");
     Failure *failure = ALLOCATE(t, Failure, 1);
-    *failure =
-        (Failure){.status = STATUS_INVALID, .class_name = class_name, .message = to_str(t, said, false).str.text};
+    said = to_str(t, said, false);
+    *failure = (Failure){.status = STATUS_INVALID,
+                         .class_name = class_name,
+                         .message = said.str.text,
+                         .is_users = in_users_code(t) && !said.is_rough};
     return (Value){.kind = VALUE_EXCEPTION, .failure = failure};
 }
 

@@ -11,6 +11,7 @@ static Integer count_between(Integer start, Integer stop, Integer step) {
 Value length(Tracer *t, Value value) {
     if (kind_in(value, KINDS_SEQUENCE))
         return value_int(value.list->count);
+    refuse_rough(t, value);
     if (value.kind == VALUE_STR)
         return value_int(value.str.characters);
     if (value.kind == VALUE_DICT || value.kind == VALUE_SET)

@@ -27,6 +27,17 @@ static bool next_in_range(Tracer *t G_GNUC_UNUSED, Iterator *self, Value *item) 
     return bounds[2].integer > 0 ? item->integer < bounds[1].integer : item->integer > bounds[1].integer;
 }
 
+/* The sources are the dict or set, its keys in order, and how many they were. */
+static bool next_key(Tracer *t, Iterator *self, Value *item) {
+    const Value *sources = self->sources->items;
+    if (sources[0].dict->keys.count != sources[2].integer)
+        throw_python(t, "RuntimeError", "the %s changes its size during a loop over it", type_name(sources[0]));
+    if (self->position == sources[2].integer)
+        return false;
+    *item = sources[1].list->items[self->position++];
+    return true;
+}
+
 /* Python's order is that of its hash table, which for strings differs from run to run. Our libraries rely on none. */
 static Value set_in_order(Tracer *t, const Dict *set) {
     Value ordered = list_new(t, VALUE_LIST, NULL, 0);
@@ -50,10 +61,11 @@ Iterator *iterate(Tracer *t, Value iterable) {
         return iterable.iterator;
     if (iterable.kind == VALUE_RANGE)
         return iterator_new(t, next_in_range, iterable.list->items, 3).iterator;
-    if (iterable.kind == VALUE_DICT)
-        iterable = (Value){.kind = VALUE_LIST, .list = &iterable.dict->keys};
-    else if (iterable.kind == VALUE_SET)
-        iterable = set_in_order(t, iterable.dict);
+    if (iterable.kind == VALUE_DICT || iterable.kind == VALUE_SET) {
+        Value keys = iterable.kind == VALUE_SET ? set_in_order(t, iterable.dict)
+                                                : (Value){.kind = VALUE_LIST, .list = &iterable.dict->keys};
+        return iterator_new(t, next_key, (Value[]){iterable, keys, value_int(keys.list->count)}, 3).iterator;
+    }
     if (!kind_in(iterable, KINDS_SEQUENCE | KINDS(STR)))
         throw_python(t, "TypeError", "a value of type %s cannot be iterated over or unpacked", type_name(iterable));
     return iterator_new(t, next_by_position, &iterable, 1).iterator;

@@ -111,6 +111,10 @@ Value standard_function(Tracer *t, const char *name) {
     return module_find(t, builtins(t), g_intern_static_string(name));
 }
 
+Value call_interop(Tracer *t, const char *name, const Value *arguments, int count) {
+    return call_with(t, module_find(t, library_module(t, "_interop"), g_intern_static_string(name)), arguments, count);
+}
+
 /* The built-ins that `from numpy import *` and its like replace. */
 static bool is_often_replaced(const char *name) {
     return g_strv_contains(

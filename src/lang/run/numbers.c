@@ -241,6 +241,10 @@ Value float_to_int(Tracer *t, double whole) {
     return value_int((Integer)whole);
 }
 
+Value unwrap_scalar(Tracer *t, Value value) {
+    return value.kind == VALUE_RECORD ? call_interop(t, "number_of", &value, 1) : value;
+}
+
 Value unwrap_index(Tracer *t, Value value) {
     Value number = value.kind == VALUE_RECORD ? call_method(t, value, "__index__", NULL, 0) : value;
     return number.kind == VALUE_UNSET ? value : number;

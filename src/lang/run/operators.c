@@ -49,6 +49,10 @@ static Value joined(Tracer *t, Value a, Value b) {
 
 Value binary(Tracer *t, Operator op, Value a, Value b) {
     const KindSet sequences = KINDS_SEQUENCE | KINDS(STR);
+    if (op == OP_MULTIPLY && (kind_in(a, sequences) || kind_in(b, sequences)) && t->script->of != SCRIPT_OF_LIBRARY) {
+        a = unwrap_scalar(t, a);
+        b = unwrap_scalar(t, b);
+    }
     Value result;
     if (kind_in(a, KINDS_NUMBER) && kind_in(b, KINDS_NUMBER))
         result = number_binary(t, op, a, b);

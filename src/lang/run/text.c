@@ -34,6 +34,8 @@ const char *type_name(Value value) {
                                                         [VALUE_SET] = "set",
                                                         [VALUE_ITERATOR] = "iterator",
                                                         [VALUE_FUNCTION] = "function"};
+    if (value.kind == VALUE_NATIVE && value.native->instances)
+        return "type";
     if (value.kind != VALUE_RECORD)
         return names[value.kind];
     const Global *name = g_hash_table_lookup(value.record->methods->globals, g_intern_static_string("__name__"));
@@ -56,7 +58,10 @@ Value text_finish(Tracer *t, size_t start) {
     spend(t, (int64_t)bytes / BYTES_PER_STEP);
     char *text = memcpy(allocate(t, bytes + 1), t->text->str + start, bytes);
     g_string_truncate(t->text, start);
-    return value_str(text);
+    Value result = value_str(text);
+    result.is_rough = t->rough_end > start;
+    t->rough_end = MIN(t->rough_end, start);
+    return result;
 }
 
 static void append_int(Tracer *t, Integer value) {
@@ -176,6 +181,13 @@ static void append_other(Tracer *t, Value value, bool as_repr) {
     }
 }
 
+static bool has_rough_text(Tracer *t, Value value, bool as_repr) {
+    if (value.kind == VALUE_EXCEPTION)
+        return as_repr || !value.failure->is_users || strcmp(value.failure->class_name, "KeyError") == 0;
+    return value.is_rough || kind_in(value, KINDS_OPEN) ||
+           (value.kind == VALUE_RECORD && has_method(t, value, "__iter__"));
+}
+
 void text_append_value(Tracer *t, Value value, bool as_repr) {
     descend(t);
     unspoiled(t, value);
@@ -201,6 +213,8 @@ void text_append_value(Tracer *t, Value value, bool as_repr) {
         append_container(t, value);
     else
         append_other(t, value, as_repr);
+    if (has_rough_text(t, value, as_repr))
+        t->rough_end = t->text->len;
     t->depth--;
 }
 

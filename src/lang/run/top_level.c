@@ -8,23 +8,28 @@ enum { LEAST_STEPS = 200, MOST_SEARCHED = 20000000 };
 typedef struct {
     Tracer *t;
     Module *module;
-    const Failure *failure;
+    Failure *failure;
     GHashTable *seen;   /* trees and globals */
     GPtrArray *trees;   /* yet to be read */
     GArray *values;     /* that have been reached */
     GPtrArray *rebound; /* names that a function declares global */
+    bool at_top;        /* the statement itself is being read */
     bool changes, rebinds_outer, changes_everything;
     int64_t searched;
 } Reach;
 
 bool may_change_values(const Tree *tree) {
-    static const char *const methods[] = {"append",  "clear",      "copyto",  "discard", "extend", "fill",
-                                          "insert",  "pop",        "popitem", "put",     "remove", "resize",
-                                          "reverse", "setdefault", "shuffle", "update",  NULL};
+    static const char *const methods[] = {"__delitem__", "__iadd__",      "__setitem__", "append",         "at",
+                                          "clear",       "copyto",        "delitem",     "discard",        "extend",
+                                          "fill",        "fill_diagonal", "iadd",        "insert",         "place",
+                                          "pop",         "popitem",       "put",         "put_along_axis", "putmask",
+                                          "remove",      "resize",        "reverse",     "setdefault",     "setitem",
+                                          "shuffle",     "update",        NULL};
     if (tree->kind == TREE_KEYWORD)
         return !tree->name || strcmp(tree->name, "out") == 0 || strcmp(tree->name, "inplace") == 0;
-    if (tree->kind == TREE_EXPRESSION && tree->parts[0]->kind == TREE_CALL)
-        return g_strcmp0(tree->parts[0]->parts[0]->name, "print") != 0;
+    if (tree->kind == TREE_EXPRESSION)
+        return tree->parts[0]->count &&
+               (tree->parts[0]->kind != TREE_CALL || g_strcmp0(tree->parts[0]->parts[0]->name, "print") != 0);
     if (tree->kind == TREE_ATTRIBUTE && !tree->binds)
         return g_strv_contains(methods, tree->name) || (g_str_has_suffix(tree->name, "_") && tree->name[0] != '_');
     if (tree->kind == TREE_ATTRIBUTE)
@@ -48,6 +53,8 @@ static void reach_values(Reach *reach, const Value *values, int count) {
         if (value.kind == VALUE_SPOILED) {
             reach->changes |= value.failure->statement->kind == TREE_IMPORT;
             reach_tree(reach, value.failure->statement);
+            if (value.failure->named)
+                reach_values(reach, &(Value){.kind = VALUE_TUPLE, .list = value.failure->named}, 1);
         } else if (value.kind >= VALUE_SLICE && !value.object->of_library && value.object->visit != reach->t->visit) {
             value.object->visit = reach->t->visit;
             g_array_append_val(reach->values, value);
@@ -79,26 +86,48 @@ static Global *global_named(Reach *reach, const Tree *name) {
     return is_global ? g_hash_table_lookup(reach->module->globals, name->name) : NULL;
 }
 
+/* Calls that share a name with harmless ones: a list's `sort`, a set's `add`, and a ufunc with its `out` by position.
+ */
+static bool changes_by_call(Reach *reach, const Tree *call) {
+    const Tree *called = call->parts[0];
+    const Global *owner = called->kind == TREE_ATTRIBUTE ? global_named(reach, root_name(called)) : NULL;
+    if (!owner || owner->value.kind != VALUE_MODULE)
+        return strcmp(called->name, "sort") == 0 || strcmp(called->name, "add") == 0;
+    Value function = module_find(reach->t, owner->value.module, called->name);
+    int positional = 0;
+    for (int i = 1; i < call->count; i++)
+        positional += call->parts[i]->kind != TREE_KEYWORD;
+    return function.kind == VALUE_RECORD && positional > 1;
+}
+
 static void read_node(Reach *reach, const Tree *tree) {
     static const char *const everything[] = {"exec", "globals", "set_default_dtype", "set_default_tensor_type", NULL};
     reach->changes |= may_change_values(tree);
     reach->rebinds_outer |= tree->kind == TREE_NONLOCAL;
     if (tree->kind == TREE_CALL && tree->parts[0]->name) {
         const char *called = tree->parts[0]->name;
+        bool opens_globals = tree->parts[0]->kind == TREE_NAME && tree->parts[0]->hops == HOPS_GLOBAL &&
+                             reach->at_top && tree->count == 1 &&
+                             (strcmp(called, "vars") == 0 || strcmp(called, "locals") == 0);
+        reach->changes |= changes_by_call(reach, tree);
         reach->changes_everything |=
-            g_strv_contains(everything, called) ||
+            opens_globals || g_strv_contains(everything, called) ||
             (strcmp(called, "setattr") == 0 && tree->count > 1 && global_named(reach, root_name(tree->parts[1])));
     }
     for (int i = 0; tree->kind == TREE_GLOBAL && i < tree->count; i++)
         g_ptr_array_add(reach->rebound, (char *)tree->parts[i]->name);
     const Global *owner = tree->kind == TREE_ATTRIBUTE && tree->binds ? global_named(reach, root_name(tree)) : NULL;
+    if (owner && owner->value.kind == VALUE_FUNCTION && g_str_has_suffix(tree->name, "defaults__"))
+        g_ptr_array_add(reach->rebound, (char *)root_name(tree)->name);
     if (owner && (owner->value.kind == VALUE_MODULE || owner->origin)) {
         reach->t->patched = reach->t->patched ? reach->t->patched : address_table_new(reach->t);
-        g_hash_table_insert(reach->t->patched, (char *)tree->name, (Failure *)reach->failure);
+        g_hash_table_insert(reach->t->patched, (char *)tree->name, reach->failure);
     }
     const Global *global = global_named(reach, tree);
     if (global)
         reach_values(reach, &global->value, 1);
+    if (global && reach->at_top)
+        list_append(reach->t, reach->failure->named, global->value);
 }
 
 /* Inheriting from a class of the file runs none of its methods, unless some class has __init_subclass__. */
@@ -168,7 +197,10 @@ static void search_and_spoil(Tracer *t, void *context) {
     Reach *reach = context;
     const Tree *statement = reach->failure->statement;
     t->visit++;
+    reach->failure->named = list_new(t, VALUE_TUPLE, NULL, 0).list;
+    reach->at_top = true;
     read_tree(reach, statement, statement->kind != TREE_DEF && statement->kind != TREE_CLASS);
+    reach->at_top = false;
     for (guint next = 0; reach->trees->len || next < reach->values->len;)
         if (reach->trees->len)
             read_tree(reach, g_ptr_array_remove_index(reach->trees, reach->trees->len - 1), true);
@@ -186,7 +218,7 @@ static void search_and_spoil(Tracer *t, void *context) {
 }
 
 /* True if it spoils the whole file. */
-static bool spoil(Tracer *t, Module *module, const Failure *failure, int64_t *searched) {
+static bool spoil(Tracer *t, Module *module, Failure *failure, int64_t *searched) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) trees = g_ptr_array_new();
     g_autoptr(GPtrArray) rebound = g_ptr_array_new();

@@ -70,6 +70,7 @@ const Failure *attempt(Tracer *t, void (*work)(Tracer *, void *), void *context)
     t->loading = loading;
     t->top = top;
     g_string_truncate(t->text, text_length);
+    t->rough_end = MIN(t->rough_end, text_length);
     return t->failure;
 }
 

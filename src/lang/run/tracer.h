@@ -15,9 +15,11 @@ struct Failure {
     Place place;
     GQuark domain; /* if it was a GError, whose message holds its place already */
     bool inexact;  /* a library raised it, and the real one may raise another class */
+    bool is_users; /* the user's code worded the message */
 
     /* Of what is spoiled: the statement that failed. */
     const Tree *statement;
+    List *named;          /* what its names held then */
     const Failure *cause; /* of the use of what is spoiled: the first failure */
 };
 
@@ -69,6 +71,7 @@ struct Tracer {
     GHashTable *patched; /* the failure that may have replaced each attribute, by name */
     GPtrArray *tables;   /* to free */
     GString *text;       /* a stack of the texts being made */
+    size_t rough_end;    /* of the last part of them that Python would word otherwise */
     Module *builtins, *methods[VALUE_KIND_COUNT];
     int visit;
 };
@@ -134,6 +137,11 @@ static inline bool in_users_code(const Tracer *t) {
     return t->script && t->script->of == SCRIPT_OF_USER;
 }
 
+static inline void refuse_rough(Tracer *t, Value value) {
+    if (value.is_rough && in_users_code(t))
+        throw_unsupported(t, "the text of a tensor, a symbol or an error is supported only in a message");
+}
+
 /* Zeroed, and counted against the limits. */
 void *allocate(Tracer *t, size_t bytes) __attribute__((returns_nonnull));
 #define ALLOCATE(t, type, count) ((type *)allocate(t, sizeof(type) * (size_t)(count)))
@@ -185,6 +193,7 @@ Value number_unary(Tracer *t, Operator op, Value a);
 Value float_to_int(Tracer *t, double whole);
 
 /* A record's value as a number of the first kind that it has a method for; anything else as it is. */
+Value unwrap_scalar(Tracer *t, Value value); /* of NumPy, which equals and hashes as its number */
 Value unwrap_index(Tracer *t, Value value);
 Value unwrap_real(Tracer *t, Value value);
 
@@ -231,6 +240,9 @@ Value compare(Tracer *t, Operator op, Value a, Value b);
 bool identical(Value a, Value b);
 
 /* Python's test within containers, as a bool or a condition. */
+/* Whether one is a dtype and the other its name, and a case gave either. */
+bool mean_one_dtype(Tracer *t, Value a, Value b);
+
 Value same_or_equal(Tracer *t, Value a, Value b);
 
 /* A bool or a condition. */
@@ -334,6 +346,9 @@ Value load_global(Tracer *t, Module *module, const char *name);
 
 /* The function of this name in standard/builtins.op. */
 Value standard_function(Tracer *t, const char *name);
+
+/* Calls a function of standard/_interop.op. */
+Value call_interop(Tracer *t, const char *name, const Value *arguments, int count);
 
 Flow execute_import(Tracer *t, Frame *frame, const Tree *tree);
 

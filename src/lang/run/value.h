@@ -81,6 +81,8 @@ typedef struct {
 
 typedef struct {
     ValueKind kind;
+    bool from_case; /* a case wrote it as a word, which may mean a dtype or its name */
+    bool is_rough;  /* a string that serves a message, but is not the one that Python would make */
     union {
         Integer integer; /* also of a bool */
         double real;

@@ -70,6 +70,7 @@ static Tree *parse_parameter(Reader *reader, ParameterKind kind, bool annotated)
 void parse_parameters(Reader *reader, const char *closing) {
     guint start = parts_start(reader);
     ParameterKind plain = PARAMETER_EITHER;
+    bool after_default = false;
     while (!sees(reader, closing)) {
         ParameterKind kind = plain;
         if (plain == PARAMETER_EITHER && takes(reader, "/")) {
@@ -84,7 +85,13 @@ void parse_parameters(Reader *reader, const char *closing) {
             }
             if (kind != PARAMETER_MORE_POSITIONAL || !sees(reader, ",")) {
                 refuse_repeated_name(reader, start, reader->token);
-                part_add(reader, parse_parameter(reader, kind, *closing == ')'));
+                Tree *parameter = parse_parameter(reader, kind, *closing == ')');
+                if (after_default && kind == PARAMETER_EITHER && !parameter->parts[0])
+                    reader_fail(reader, STATUS_INVALID, parameter->line, parameter->column,
+                                "syntax error: '%s' needs a default, as the parameter before it has one",
+                                parameter->name);
+                after_default = parameter->parts[0] != NULL;
+                part_add(reader, parameter);
             }
         }
         if (!takes(reader, ",") || kind == PARAMETER_MORE_KEYWORDS)
