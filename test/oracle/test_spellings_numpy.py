@@ -229,6 +229,22 @@ class Folds(NumPyTest):
 
 @unittest.skipUnless(np.lib.NumpyVersion(np.__version__) >= "2.3.0", "needs NumPy 2.3")
 class SinceNumPy2(NumPyTest):
+    def test_views_and_copies(self):
+        self.check("""
+            a = x[<si|order[0]|np.array(1), 1:>]; a += 1; x
+            a = <x|z>.conj(); a += 1; x, z
+            np.fill_diagonal(x, [1, 2]); x
+        """)
+
+    def test_those_that_set_the_result(self):
+        self.check("""
+            np.select([m, n], [<x|h|i8>, <1|1.5>], 0)
+            np.less(x, y, dtype=bool), np.<divide|add>(i, j, dtype=np.<int64|float32>)
+            odd ** -0.5
+            ? np.multiply.at(rows, order, 1.5); rows
+            ! np.<sqrt(i, dtype=np.int64)|sum(v, where=m)|concatenate([x, y], dtype=np.int32)|select([i], [x])>
+        """)
+
     def test_rules_and_names(self):
         self.check("""
             u8 < 300, u8 > -1, u8 == 300, -200 < i8, i < u64, u64 == i, u64 <= i, i8 / 300

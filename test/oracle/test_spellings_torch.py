@@ -246,8 +246,37 @@ class Shapes(TorchTest):
             z.real.mul_(2); z.imag[0] = 0; z
             a = (x.T * 2).reshape(-1); a += 1; a
             a = x[m]; x += 1; a += 2; a, x
-            ? a = x.T * 2; b = a.reshape(-1); b += 1; a
+            ? a = x.T + w[:, :3]; b = a.reshape(-1); b += 1; a
             ? c.expand(3, 4)[:, 0].add_(1); c
+        """)
+
+    def test_detached_and_copied(self):
+        self.check("""
+            a = x.<detach()|data>; a.t_(); a += 1; a, x
+            a = x.to(torch.float32, False, <True|False>); a += 1; x
+            x[x > 0].detach().sum()
+        """)
+
+    def test_layout_of_a_map(self):
+        self.check("""
+            a = t.transpose(0, 1); (<a * v|v * a|a + a[:1]|a.half()|a.clone()|torch.ones_like(a)|a.flip(1)>).view(6, 4)
+            a = t.transpose(0, 1); (<2 ** a|F.logsigmoid(a)|a.masked_fill(a.gt(0), 1)>).view(6, 4)
+            x.T.to(torch.half, memory_format=torch.contiguous_format).view(-1)
+            (q.transpose(1, 2)[..., ::2] * 2).stride(), (q.transpose(1, 2) * 2).transpose(1, 2).view(-1)
+            a = x.T * 2; b = a.<contiguous()|reshape(-1)|T.reshape(-1)>; b += 1; a
+        """)
+
+    def test_writes_that_overlap_their_source(self):
+        self.check("""
+            x[1:] <+=|=> x[<:-1|1:|1|0>]; x
+            x[:, :-1] <*=|=> x[:, <1:|3:>]; x
+            x[:, ::2] += x[:, 1::2]; x[:2, :2] = x[1:, 2:]; x[:, 2] -= x[:, 1]; x[:, 1:] = x[:, 2:3]; x
+            x.addcmul_(x, x).mul_(x.view(3, 4)).copy_(x[None][0])
+            ! sq.add_(sq.T)
+            ! x[order] = x; x
+            ? x[:, 1:] <+=|=> x[:, :-1]; x
+            ? x /= x[:, :1]; x
+            ? a = x.T * 2; a[1:, 1:] = a[:-1, :-1]; a
         """)
 
     def test_gathers_and_scatters(self):
@@ -369,4 +398,30 @@ class Networks(TorchTest):
             F.binary_cross_entropy(p, m.float()), F.binary_cross_entropy_with_logits(x, p, v, pos_weight=v.abs())
             ! F.cross_entropy(x, rows)
             ! F.cross_entropy(x, order + 2)
+        """)
+
+
+class Arguments(TorchTest):
+    def test_those_that_set_the_dtype(self):
+        self.check("""
+            <i|m|h>.clamp(sd, 2), i8.clamp(-3, si)
+            a = torch.empty(3, dtype=torch.<int32|float64>); torch.sum(x * 3, 1, out=a); a
+            a = torch.empty(3, 4, dtype=torch.int32); torch.cumsum(p * 3, 1, out=a); a
+        """)
+
+    def test_those_that_pytorch_refuses(self):
+        self.check("""
+            ! x.clamp(0, p)
+            ! torch.<softmax|log_softmax>(x)
+            x.repeat_interleave(2, 0, output_size=<5|6>)
+            ! x.<take_along_dim(cols.int(), 1)|index_copy(0, order.int(), y)|lerp(y, d)>
+            ! x[order.short()]
+            ! torch.mm(x, w, out=torch.empty(3, 5, dtype=torch.float64))
+            ! torch.meshgrid(v, rows, indexing='ij')
+            ! torch.searchsorted(v.sort().values, x, side=<'up'|'left', right=True>)
+            ! F.<softshrink(x, -1)|smooth_l1_loss(x, y, beta=-1)|embedding(rows, x, padding_idx=3)>
+            ! F.<binary_cross_entropy|binary_cross_entropy_with_logits>(p, <m|p, t>)
+            ! F.<cross_entropy(x, p, ignore_index=1)|batch_norm(x[:1], None, None, training=True)>
+            a = <t|q>; F.scaled_dot_product_attention(a, a, a, attn_mask=y[:, :3], is_causal=True)
+            ? torch.einsum(x, [0, 1], w, [1, 2], [0, 2])
         """)
