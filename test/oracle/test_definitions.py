@@ -187,7 +187,8 @@ class ArgumentsTest(DefinitionCaseTest):
     def test_a_list_is_a_tuple_where_the_function_asks_for_one(self):
         given = {"s=(1,)": True, "s: Tuple[int, int]": True, "s: tuple | None = None": True, "s": False,
                  "s: list[tuple]": False}
-        cases = [defined(f"def f(x, {parameter}): return s == x.shape", [X], attrs={"s": [3, 4]}) for parameter in given]
+        cases = [defined(f"def f(x, {parameter}): return s == x.shape", [X], attrs={"s": [3, 4]})
+                 for parameter in given]
         for (parameter, want), outcome in zip(given.items(), self.run_cases(cases), strict=True):
             with self.subTest(parameter):
                 self.assert_outputs(outcome, y=want)

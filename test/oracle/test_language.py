@@ -114,6 +114,11 @@ except ValueError as error:
     log.append(str(error))
 return log
 ---
+x, seen, items = np.array([2, 1]), set(), iter((1, 2))
+def note(value): seen.add(value)
+print(x.sort()); print(np.multiply(x, 2, x)); print(seen.add(1)); print(list(map(note, [2]))); print(*items)
+return x.tolist(), seen, list(items)
+---
 total: int = 0
 stack = [1, 2]
 print("taking", stack.pop())
@@ -437,6 +442,15 @@ class Language(CaseTest):
                            "    with th.no_grad(), th.autocast('cpu', enabled=False): return 42"
                            for wrapper in ("no_grad()", "th.inference_mode", "th.compile(dynamic=True)",
                                            "th.jit.script", "staticmethod")], 42)
+
+    def test_a_device_that_cannot_be_known_is_passed_over(self):
+        start = "import torch\nplace = 'npu' if torch.npu.is_available() else 'cpu'\n"
+        self.assert_gives([start + "def f(): return torch.ones((), device=place).new_full((), 42, device=place)"], 42)
+        own, = self.outcomes([start + "def g(device): return device is None\ndef f(): return g(device=place)"])
+        self.assertEqual(own.status, "unsupported", own.error)
+
+    def test_a_tensor_repeats_a_list(self):
+        self.assert_gives(["import torch\ndef f(): return len([0, 1] * torch.tensor(21))"], 42)
 
     def test_forms_of_text(self):
         text = "# 注释\ndef f():\n\t'''说明'''\n\n\t长 = 40 + \\\n  len('中文'); return (\n长 + 0)  # é"

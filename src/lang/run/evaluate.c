@@ -11,17 +11,19 @@ static Value evaluate_constant(Tracer *t G_GNUC_UNUSED, Frame *frame G_GNUC_UNUS
     return (Value){.kind = tree->kind == TREE_NONE ? VALUE_NONE : VALUE_ELLIPSIS};
 }
 
+Value peek_name(Tracer *t, const Frame *frame, const Tree *name) {
+    if (name->hops == HOPS_GLOBAL)
+        return module_find(t, frame->module, name->name);
+    const Scope *scope = frame->scope;
+    for (int i = 0; i < name->hops; i++)
+        scope = scope->outer;
+    return scope->slots[name->slot];
+}
+
 static Value evaluate_name(Tracer *t, Frame *frame, const Tree *tree) {
-    Value value;
-    if (tree->hops == HOPS_GLOBAL) {
+    if (tree->hops == HOPS_GLOBAL)
         locate(t, frame, tree);
-        value = load_global(t, frame->module, tree->name);
-    } else {
-        const Scope *scope = frame->scope;
-        for (int i = 0; i < tree->hops; i++)
-            scope = scope->outer;
-        value = scope->slots[tree->slot];
-    }
+    Value value = tree->hops == HOPS_GLOBAL ? load_global(t, frame->module, tree->name) : peek_name(t, frame, tree);
     if (value.kind > VALUE_SPOILED && (value.kind < VALUE_SLICE || !value.object->spoiled))
         return value;
     locate(t, frame, tree);
@@ -165,10 +167,18 @@ static Value evaluate_walrus(Tracer *t, Frame *frame, const Tree *tree) {
     return value;
 }
 
-static void push_keyword(Tracer *t, Frame *frame, const Tree *keyword) {
+/* A library passes `device=` over, so it may name what could not be run, such as a test for an NPU. */
+static bool is_unknown_device(Tracer *t, const Frame *frame, Value function, const Tree *keyword) {
+    function = function.kind == VALUE_BOUND ? function.bound->function : function;
+    return frame->module->script->of == SCRIPT_OF_USER && strcmp(keyword->name, "device") == 0 &&
+           function.kind == VALUE_FUNCTION && function.function->module->script->of == SCRIPT_OF_LIBRARY &&
+           keyword->parts[0]->kind == TREE_NAME && peek_name(t, frame, keyword->parts[0]).kind == VALUE_SPOILED;
+}
+
+static void push_keyword(Tracer *t, Frame *frame, Value function, const Tree *keyword) {
     if (keyword->name) {
         push(t, value_str(keyword->name));
-        push(t, evaluate(t, frame, keyword->parts[0]));
+        push(t, is_unknown_device(t, frame, function, keyword) ? value_none() : evaluate(t, frame, keyword->parts[0]));
         return;
     }
     const Dict *dict = evaluate_spread_dict(t, frame, keyword->parts[0]);
@@ -184,7 +194,7 @@ static Value evaluate_call(Tracer *t, Frame *frame, const Tree *tree) {
     int count = (int)(t->top - values);
     for (int i = 1; i < tree->count; i++)
         if (tree->parts[i]->kind == TREE_KEYWORD)
-            push_keyword(t, frame, tree->parts[i]);
+            push_keyword(t, frame, function, tree->parts[i]);
     locate(t, frame, tree);
     Value result = call(t, function, (Given){values, count, (int)(t->top - values - count) / 2});
     t->top = values;

@@ -77,11 +77,14 @@ Flow execute_with(Tracer *t, Frame *frame, const Tree *tree) {
     return execute(t, frame, tree->parts[0]);
 }
 
-/* Whether evaluating it could do more than give a value: it changes one, or calls what is not plainly ours. */
+/* Whether evaluating it could do more than give a value: it changes one, or may run what is not plainly ours. */
 static bool may_have_effect(Tracer *t, Frame *frame, const Tree *tree) {
     spend(t, 5);
-    if (tree->binds || may_change_values(tree))
+    if (tree->binds || tree->kind == TREE_COMPREHENSION || tree->kind == TREE_FUNCTION || may_change_values(tree) ||
+        (tree->kind == TREE_CALL && call_may_change_values(t, frame->module, tree)))
         return true;
+    if (tree->kind == TREE_NAME)
+        return kind_in(peek_name(t, frame, tree), KINDS(ITERATOR) | KINDS(FUNCTION) | KINDS(BOUND));
     if (tree->kind == TREE_CALL && tree->parts[0]->kind != TREE_ATTRIBUTE) {
         const Tree *name = tree->parts[0];
         if (name->kind != TREE_NAME || name->hops != HOPS_GLOBAL || strcmp(name->name, "next") == 0 ||

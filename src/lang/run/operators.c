@@ -50,8 +50,8 @@ static Value joined(Tracer *t, Value a, Value b) {
 Value binary(Tracer *t, Operator op, Value a, Value b) {
     const KindSet sequences = KINDS_SEQUENCE | KINDS(STR);
     if (op == OP_MULTIPLY && (kind_in(a, sequences) || kind_in(b, sequences)) && t->script->of != SCRIPT_OF_LIBRARY) {
-        a = unwrap_scalar(t, a);
-        b = unwrap_scalar(t, b);
+        Value *times = kind_in(a, sequences) ? &b : &a;
+        *times = times->kind == VALUE_RECORD ? call_interop(t, "count_of", times, 1) : *times;
     }
     Value result;
     if (kind_in(a, KINDS_NUMBER) && kind_in(b, KINDS_NUMBER))

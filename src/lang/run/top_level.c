@@ -37,6 +37,17 @@ bool may_change_values(const Tree *tree) {
     return tree->kind == TREE_AUGMENTED || (tree->kind == TREE_INDEX && tree->binds);
 }
 
+bool call_may_change_values(Tracer *t, Module *module, const Tree *call) {
+    const Tree *called = call->parts[0], *root = called->kind == TREE_ATTRIBUTE ? root_name(called) : NULL;
+    Value owner = root && root->hops == HOPS_GLOBAL ? module_find(t, module, root->name) : (Value){0};
+    if (owner.kind != VALUE_MODULE)
+        return g_strcmp0(called->name, "sort") == 0 || g_strcmp0(called->name, "add") == 0;
+    int positional = 0;
+    for (int i = 1; i < call->count; i++)
+        positional += call->parts[i]->kind != TREE_KEYWORD;
+    return positional > 1 && module_find(t, owner.module, called->name).kind == VALUE_RECORD;
+}
+
 static void reach_tree(Reach *reach, const Tree *tree) {
     if (g_hash_table_add(reach->seen, (Tree *)tree))
         g_ptr_array_add(reach->trees, (Tree *)tree);
@@ -86,20 +97,6 @@ static Global *global_named(Reach *reach, const Tree *name) {
     return is_global ? g_hash_table_lookup(reach->module->globals, name->name) : NULL;
 }
 
-/* Calls that share a name with harmless ones: a list's `sort`, a set's `add`, and a ufunc with its `out` by position.
- */
-static bool changes_by_call(Reach *reach, const Tree *call) {
-    const Tree *called = call->parts[0];
-    const Global *owner = called->kind == TREE_ATTRIBUTE ? global_named(reach, root_name(called)) : NULL;
-    if (!owner || owner->value.kind != VALUE_MODULE)
-        return strcmp(called->name, "sort") == 0 || strcmp(called->name, "add") == 0;
-    Value function = module_find(reach->t, owner->value.module, called->name);
-    int positional = 0;
-    for (int i = 1; i < call->count; i++)
-        positional += call->parts[i]->kind != TREE_KEYWORD;
-    return function.kind == VALUE_RECORD && positional > 1;
-}
-
 static void read_node(Reach *reach, const Tree *tree) {
     static const char *const everything[] = {"exec", "globals", "set_default_dtype", "set_default_tensor_type", NULL};
     reach->changes |= may_change_values(tree);
@@ -109,7 +106,7 @@ static void read_node(Reach *reach, const Tree *tree) {
         bool opens_globals = tree->parts[0]->kind == TREE_NAME && tree->parts[0]->hops == HOPS_GLOBAL &&
                              reach->at_top && tree->count == 1 &&
                              (strcmp(called, "vars") == 0 || strcmp(called, "locals") == 0);
-        reach->changes |= changes_by_call(reach, tree);
+        reach->changes |= call_may_change_values(reach->t, reach->module, tree);
         reach->changes_everything |=
             opens_globals || g_strv_contains(everything, called) ||
             (strcmp(called, "setattr") == 0 && tree->count > 1 && global_named(reach, root_name(tree->parts[1])));

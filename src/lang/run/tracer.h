@@ -305,6 +305,9 @@ Scope *scope_new(Tracer *t, Scope *outer, int count);
 /* evaluate.c, comprehension.c and execute.c */
 
 Value evaluate(Tracer *t, Frame *frame, const Tree *tree);
+
+/* What the name holds, which may be unset or spoiled. Built-ins are not searched. */
+Value peek_name(Tracer *t, const Frame *frame, const Tree *name);
 Value evaluate_comprehension(Tracer *t, Frame *frame, const Tree *tree);
 
 /* As a bool or a condition, with `and` and `or` joining open ones. */
@@ -367,3 +370,6 @@ void run_top_level(Tracer *t, Module *module);
 
 /* Whether this node, leaving its parts aside, may change a value that exists already. */
 bool may_change_values(const Tree *tree);
+
+/* For calls named as harmless ones are: a list's `sort`, a set's `add`, and a ufunc given its `out` by position. */
+bool call_may_change_values(Tracer *t, Module *module, const Tree *call);

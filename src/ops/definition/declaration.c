@@ -176,5 +176,7 @@ const OpDef *built_in_declare(Arena *arena, const Signature *function) {
     declare_parameters(arena, op, details);
     for (int i = 0; i < function->decorator_count; i++)
         decorate(&(Decoration){arena, &function->decorators[i], op, details});
+    if (details->broadcasts && op->output_list && op->output_list[1].name)
+        g_error("%s: an @elementwise function has one output, unless broadcasts=False", function->name);
     return op;
 }
