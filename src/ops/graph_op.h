@@ -33,7 +33,7 @@ extern const FusedSolution fused_solution;
 extern const Solution naive_solution, graph_reference;
 #define GRAPH_REFERENCES &naive_solution, &graph_reference
 
-/* For OpDef.flops. */
+/* For plan_flops. */
 double graph_flops(const Plan *plan);
 
 /* Runs the operator's `build`, if it has one and the shapes are concrete. */

@@ -66,7 +66,7 @@ struct OpDef {
     /* In order of preference. The last is named "reference" and takes every problem. */
     const Solution *solutions[MAX_SOLUTIONS + 1];
 
-    /* Optional: the arithmetic operations in one call. */
+    /* Optional: the textbook's arithmetic operations in one call, where there is no graph or it takes others. */
     double (*flops)(const Plan *plan);
 
     /* Optional: how many elements of the first input one call reads, where that may be fewer than all. */

@@ -1,7 +1,9 @@
 #include "ops/plan.h"
 
 #include "core/names.h"
+#include "graph/reads.h"
 #include "kernels/map/map.h"
+#include "ops/graph_op.h"
 #include "ops/op.h"
 
 #include <string.h>
@@ -135,26 +137,41 @@ bool plan_execute(const Plan *plan, GError **error) {
     return plan->solution->execute(plan, error);
 }
 
-static double bytes_read(const Plan *plan, int index) {
-    const OpDef *op = plan->problem->op;
-    Tensor input = plan->inputs[index];
-    if (index == 0 && op->elements_read)
-        return (double)op->elements_read(plan) * (double)dtype_size(input.dtype);
-    /* An element that a stride of 0 repeats is read from memory once. */
-    for (int axis = 0; axis < input.rank; axis++)
-        input.shape[axis] = input.strides[axis] ? input.shape[axis] : MIN(input.shape[axis], 1);
-    return (double)tensor_bytes(&input);
+/* By input; NULL for an operator that is no graph. */
+static const double *elements_read(const Plan *plan) {
+    const Problem *problem = plan->problem;
+    if (!problem->graph)
+        return NULL;
+    const GraphNode **results = ARENA_NEW(plan->arena, const GraphNode *, problem->output_count);
+    for (int i = 0; i < problem->output_count; i++)
+        results[i] = problem->outputs[i].node;
+    return graph_elements_read(problem->graph, results, problem->output_count, plan->inputs, problem->input_count);
+}
+
+bool plan_reads_data(const Plan *plan) {
+    const double *read = elements_read(plan);
+    bool any = !read;
+    for (int i = 0; !any && i < plan->problem->input_count; i++)
+        any = read[i] > 0;
+    return any;
 }
 
 double plan_bytes(const Plan *plan) {
+    const Problem *problem = plan->problem;
+    const double *read = elements_read(plan);
     double bytes = 0;
-    for (int i = 0; i < plan->problem->input_count; i++)
-        bytes += bytes_read(plan, i);
-    for (int i = 0; i < plan->problem->output_count; i++)
+    for (int i = 0; i < problem->input_count; i++) {
+        /* The graph holds the values of other inputs as constants. */
+        bool is_node = read && op_inputs(problem->op)[problem->inputs[i].slot].role == ROLE_DATA;
+        bytes += (is_node ? read[i] : elements_in_memory(&plan->inputs[i])) * (double)dtype_size(plan->inputs[i].dtype);
+    }
+    for (int i = 0; i < problem->output_count; i++)
         bytes += (double)tensor_bytes(&plan->outputs[i]);
     return bytes;
 }
 
 double plan_flops(const Plan *plan) {
-    return plan->problem->op->flops ? plan->problem->op->flops(plan) : 0;
+    if (plan->problem->op->flops)
+        return plan->problem->op->flops(plan);
+    return plan->problem->graph ? graph_flops(plan) : 0;
 }

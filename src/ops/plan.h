@@ -80,3 +80,6 @@ bool plan_execute(const Plan *plan, GError **error);
 /* The cost of one call: bytes read and written, and arithmetic operations. */
 double plan_bytes(const Plan *plan);
 double plan_flops(const Plan *plan);
+
+/* False for a graph whose results depend on no element of an input. */
+bool plan_reads_data(const Plan *plan);
