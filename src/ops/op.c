@@ -1,8 +1,8 @@
 #include "ops/op.h"
 
 #include "core/names.h"
-#include "ops/definition/built_in.h"
 #include "ops/definition/catalogue.h"
+#include "ops/solutions.h"
 
 /* The linker defines these around the section that REGISTER_OPERATORS fills. */
 extern const OpGroup *const first_group[] __asm__("__start_opsrun_operators");

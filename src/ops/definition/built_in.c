@@ -1,7 +1,7 @@
 /* Traces a built-in's function for one problem. */
 #include "ops/definition/built_in.h"
 
-#include "graph/kinds.h"
+#include "graph/dependence.h"
 #include "ops/definition/recipe.h"
 #include "ops/definition/traced.h"
 #include "ops/graph_op.h"
@@ -158,24 +158,6 @@ bool built_in_infer(InferContext *context, GError **error) {
     return true;
 }
 
-static bool step_rounds(const GraphNode *node) {
-    if (node_is(node, KIND_CONTRACT))
-        return true;
-    if (node_is(node, KIND_MAP) && step_details(node)->primitive == PRIMITIVE_ABS)
-        return dtype_in(node->arguments[0]->dtype, DTYPES_COMPLEX);
-    if (node_is(node, KIND_REDUCE) || node_is(node, KIND_SCAN) || node_is(node, KIND_SCATTER))
-        return primitive_def(axis_details(node)->combine)->roundings > 0;
-    return node_is(node, KIND_MAP) && primitive_def(step_details(node)->primitive)->roundings > 0;
-}
-
-static bool rounds(const Graph *graph, const GraphNode *result) {
-    const bool *needed = graph_needed(graph, &result, 1);
-    for (int i = 0; i < graph->count; i++)
-        if (needed[i] && dtype_in(graph->nodes[i]->dtype, DTYPES_INEXACT) && step_rounds(graph->nodes[i]))
-            return true;
-    return false;
-}
-
 bool built_in_resolve_dtypes(Problem *problem, GError **error) {
     const BuiltIn *details = details_of(problem);
     DType floats;
@@ -193,7 +175,7 @@ bool built_in_resolve_dtypes(Problem *problem, GError **error) {
         return false;
     for (; y < problem->outputs + problem->output_count; y++)
         if (dtype_in(y->requested, DTYPES_INTEGER | DTYPES(BOOL)) && dtype_in(y->node->dtype, DTYPES_INEXACT) &&
-            rounds(problem->graph, y->node))
+            graph_rounds(problem->graph, y->node))
             return fail_at(error, STATUS_UNSUPPORTED, y->place,
                            "%s rounds its result, so it cannot write %s as %s; ask for %s", problem->op->name, y->name,
                            dtype_name(y->requested), dtype_name(y->kernel_dtype));

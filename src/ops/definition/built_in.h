@@ -8,10 +8,7 @@
 /* Reads the record off the function. A mistake in it aborts. */
 const OpDef *built_in_declare(Arena *arena, const Signature *function);
 
-/* "map": the fused solution, by the name that elementwise operators give it. */
-extern const FusedSolution map_solution;
-
-/* The rest is between declaration.c and the hooks in built_in.c and undefined.c. */
+/* The rest is between declaration.c and the hooks in built_in.c and hazards.c. */
 
 /* The operator's attributes are an array of these. */
 typedef union {

@@ -2,12 +2,9 @@
 #include "core/names.h"
 #include "ops/attr_python.h"
 #include "ops/definition/built_in.h"
-#include "ops/graph_op.h"
+#include "ops/solutions.h"
 
 #include <string.h>
-
-const FusedSolution map_solution =
-    FUSED_SOLUTION("map", "vector loops over blocks that stay in the cache, in one pass", PRODUCT_BEST, .rank = 0);
 
 /* The words within `head[...]`, without their quotes; NULL if the annotation has another form. */
 static const char *const *words_within(Arena *arena, const char *annotation, const char *head) {
@@ -171,7 +168,6 @@ const OpDef *built_in_declare(Arena *arena, const Signature *function) {
         .infer = built_in_infer,
         .resolve_dtypes = built_in_resolve_dtypes,
         .solutions = {&fused_solution.base, GRAPH_REFERENCES},
-        .flops = graph_flops,
     };
     declare_parameters(arena, op, details);
     for (int i = 0; i < function->decorator_count; i++)

@@ -1,6 +1,6 @@
 #include "ops/definition/traced.h"
 
-#include "graph/kinds.h"
+#include "graph/dependence.h"
 #include "ops/graph_op.h"
 
 #include <string.h>
@@ -61,29 +61,9 @@ const OpDef user_definition = {
     .infer = infer_by_tracing,
     .resolve_dtypes = take_traced_dtypes,
     .solutions = {&fused_solution.base, GRAPH_REFERENCES},
-    .flops = graph_flops,
 };
 
-/* A sort or a search gives valid indices whatever its data. */
-static bool makes_indices(const GraphNode *node) {
-    return node_is(node, KIND_SORT) || (node_is(node, KIND_REDUCE) && axis_details(node)->finds_index);
-}
-
 const bool *problem_index_inputs(const Problem *problem) {
-    const Graph *graph = problem->graph;
-    bool *inputs = ARENA_NEW(problem->arena, bool, problem->input_count);
-    int count = graph ? graph->count : 0;
-    bool *feeds_index = ARENA_NEW(problem->arena, bool, count);
-    while (count-- > 0) {
-        const GraphNode *node = graph->nodes[count];
-        if (node_is(node, KIND_GATHER) || node_is(node, KIND_SCATTER))
-            feeds_index[node->arguments[1]->index] = true;
-        if (!feeds_index[count] || makes_indices(node))
-            continue;
-        for (int i = 0; i < node->argument_count; i++)
-            feeds_index[node->arguments[i]->index] = true;
-        if (node_is(node, KIND_SOURCE) && source_details(node)->of == SOURCE_OF_INPUT)
-            inputs[source_details(node)->input] = dtype_in(node->dtype, DTYPES_INTEGER);
-    }
-    return inputs;
+    return problem->graph ? graph_index_inputs(problem->graph, problem->input_count)
+                          : ARENA_NEW(problem->arena, bool, problem->input_count);
 }

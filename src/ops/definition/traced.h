@@ -14,5 +14,5 @@ extern const OpDef user_definition;
 /* Changes what would not do for a file's name, and tells apart those that are equal. */
 void operands_name_safely(Arena *arena, Operand *operands, int count);
 
-/* By input: whether it is an integer one from which a gather's or a scatter's indices are worked out. */
+/* As graph_index_inputs; all false for an operator that is no graph. */
 const bool *problem_index_inputs(const Problem *problem);

@@ -1,0 +1,44 @@
+#include "graph/dependence.h"
+
+#include "graph/kinds.h"
+
+static bool step_rounds(const GraphNode *node) {
+    if (node_is(node, KIND_CONTRACT))
+        return true;
+    if (node_is(node, KIND_MAP) && step_details(node)->primitive == PRIMITIVE_ABS)
+        return dtype_in(node->arguments[0]->dtype, DTYPES_COMPLEX);
+    if (node_is(node, KIND_REDUCE) || node_is(node, KIND_SCAN) || node_is(node, KIND_SCATTER))
+        return primitive_def(axis_details(node)->combine)->roundings > 0;
+    return node_is(node, KIND_MAP) && primitive_def(step_details(node)->primitive)->roundings > 0;
+}
+
+bool graph_rounds(const Graph *graph, const GraphNode *result) {
+    const bool *needed = graph_needed(graph, &result, 1);
+    for (int i = 0; i < graph->count; i++)
+        if (needed[i] && dtype_in(graph->nodes[i]->dtype, DTYPES_INEXACT) && step_rounds(graph->nodes[i]))
+            return true;
+    return false;
+}
+
+/* A sort or a search gives valid indices whatever its data. */
+static bool makes_indices(const GraphNode *node) {
+    return node_is(node, KIND_SORT) || (node_is(node, KIND_REDUCE) && axis_details(node)->finds_index);
+}
+
+const bool *graph_index_inputs(const Graph *graph, int input_count) {
+    bool *inputs = ARENA_NEW(graph->arena, bool, input_count);
+    int count = graph->count;
+    bool *feeds_index = ARENA_NEW(graph->arena, bool, count);
+    while (count-- > 0) {
+        const GraphNode *node = graph->nodes[count];
+        if (node_is(node, KIND_GATHER) || node_is(node, KIND_SCATTER))
+            feeds_index[node->arguments[1]->index] = true;
+        if (!feeds_index[count] || makes_indices(node))
+            continue;
+        for (int i = 0; i < node->argument_count; i++)
+            feeds_index[node->arguments[i]->index] = true;
+        if (node_is(node, KIND_SOURCE) && source_details(node)->of == SOURCE_OF_INPUT)
+            inputs[source_details(node)->input] = dtype_in(node->dtype, DTYPES_INTEGER);
+    }
+    return inputs;
+}
