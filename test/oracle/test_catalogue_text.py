@@ -1,6 +1,7 @@
 """Built-ins that are definitions: the layers against NumPy, and the text that `list ops` offers to copy."""
 
 import json
+import re
 
 import numpy as np
 from support import BFloat16, CaseTest
@@ -56,6 +57,12 @@ class LayerTest(CaseTest):
                 self.assert_near({"op": "RmsNorm", "inputs": {"x": x, "gamma": gamma}, "attrs": attrs}, dtype,
                                  rms_norm(wide_x, wide_gamma, **attrs))
 
+    def test_a_wider_output_is_not_rounded_to_the_dtype_of_x(self):
+        tensor, x = stored(self.random.normal(0, 1, 37), "bfloat16")
+        wide = {"outputs": {"y": {"dtype": "float32"}}}
+        self.assert_near({"op": "Softmax", "inputs": [tensor], **wide}, "float32", softmax(x, -1))
+        self.assert_near({"op": "RmsNorm", "inputs": [tensor, tensor], **wide}, "float32", rms_norm(x, x))
+
     def test_symbolic_rms_norm(self):
         case = {"op": "RmsNorm", "inputs": [{"shape": ["B", "H"]}, {"shape": [64]}]}
         entry = self.run_case(case, command="infer").entry
@@ -96,22 +103,49 @@ class CopiedTextTest(CaseTest):
     def listed(self, *name):
         return json.loads(self.opsrun("list", "ops", *name, "--json").stdout)
 
-    def test_a_copy_computes_what_the_built_in_does(self):
+    def originals_and_copies(self, preferred, size):
+        """Each built-in's case and then its copy's, with the first of the dtypes that each input takes."""
         cases = []
         for name in (row["op"] for row in self.listed()["ops"]):
             listed = self.listed(name)
             if listed["definition"] is None:
                 continue
-            dtypes = [next(dtype for dtype in ("float32", "int32", "bool") if dtype in row["dtypes"].split(", "))
+            dtypes = [next(dtype for dtype in preferred if dtype in row["dtypes"].split(", "))
                       for row in listed["inputs"]]
-            case = {"op": name, "shape": [9], "inputs": [{"dtype": dtype} for dtype in dtypes],
+            case = {"op": name, "shape": [size], "seed": 1, "inputs": [{"dtype": dtype} for dtype in dtypes],
                     "attrs": self.ATTRS.get(name)}
             cases += [case, {**case, "define": listed["definition"]}]
         self.assertIn("RmsNorm", [case["op"] for case in cases])
+        return cases
+
+    def test_a_copy_computes_what_the_built_in_does(self):
+        cases = self.originals_and_copies(("float32", "int32", "bool"), 9)
+        cases += self.originals_and_copies(("float64", "float32", "int32", "bool"), 9)
         outputs = self.outputs_of(cases)
         for case, original, copy in zip(cases[::2], outputs[::2], outputs[1::2]):
             with self.subTest(case["op"]):
                 np.testing.assert_array_equal(*copy.values(), original["y"], strict=True)
+
+    def test_a_copy_is_judged_as_strictly_in_16_bits(self):
+        cases = self.originals_and_copies(("float16", "int32", "bool"), 2000)
+        trials = []
+        for original, copy, outputs in zip(cases[::2], cases[1::2], self.outputs_of(cases[::2])):
+            if outputs["y"].dtype == np.float16:
+                off = (outputs["y"].view(np.uint16) + np.arange(2000, dtype=np.uint16) % 8).view(np.float16)
+                trials += [{**case, "outputs": {"y": {"expect": off}}} for case in (original, copy)]
+        outcomes = self.run_cases(trials, command="check")
+        for case, original, copy in zip(trials[::2], outcomes[::2], outcomes[1::2]):
+            with self.subTest(case["op"]):
+                self.assertEqual((original.status, copy.status), ("failed", "failed"))
+                caught, caught_by_copy = (int(re.search(r"(\d+) of 2000", one.error)[1]) for one in (original, copy))
+                # The text's last cast may go either way for the few values next to a tie.
+                self.assertAlmostEqual(caught_by_copy, caught, delta=caught / 100)
+
+    def test_a_copy_keeps_float64(self):
+        case = {"op": "RmsNorm", "define": self.listed("RmsNorm")["definition"]}
+        x, gamma = np.random.default_rng(3).normal(size=(2, 37))
+        outputs, = self.outputs_of([{**case, "inputs": [x, gamma]}])
+        np.testing.assert_allclose(outputs["y"], rms_norm(x, gamma), rtol=1e-14)
 
     def test_the_printed_text_is_that_one(self):
         self.assertTrue(self.opsrun("list", "ops", "rms_norm").stdout.endswith(self.listed("RmsNorm")["definition"]))
