@@ -221,11 +221,6 @@ const GraphNode *algebra_term(Problem *problem, int input, const ModeSpace *spac
                       : algebra_scaled(problem, scale, algebra_operand(problem, input, space));
 }
 
-int algebra_term_operations(const Problem *problem, int input) {
-    const AlgebraInput *attrs = attrs_of(problem, &problem->inputs[input]);
-    return attrs->scale == 0 ? 0 : (attrs->scale != 1) + (algebra_unary(attrs) != PRIMITIVE_IDENTITY);
-}
-
 bool algebra_finish(Problem *problem, const GraphNode *x) {
     problem->outputs[0].node = node_spread_over(problem_graph(problem), x, problem->outputs);
     return true;

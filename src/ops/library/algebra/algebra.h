@@ -76,8 +76,5 @@ const GraphNode *algebra_scaled(Problem *problem, Scalar scale, const GraphNode 
 /* scale * op(input). A scale of 0 gives 0 and leaves the input unread. */
 const GraphNode *algebra_term(Problem *problem, int input, const ModeSpace *space);
 
-/* The operations of that term, for one element. */
-int algebra_term_operations(const Problem *problem, int input);
-
 /* Sets d's node to x, which lies along d's modes, or has extent 1 on some. Returns true. */
 bool algebra_finish(Problem *problem, const GraphNode *x);

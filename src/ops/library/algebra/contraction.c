@@ -137,7 +137,7 @@ static const FusedSolution direct =
     FUSED_SOLUTION("direct", "vector loops that sum products in place, without OpenBLAS", PRODUCT_DIRECT, .rank = 0);
 
 /* A multiplication and an addition a term, which take four times as many real operations if complex. A mode that only
- * one factor has is summed before that. */
+ * one factor has is summed before that. As for a GEMM, the graph's other steps do not count. */
 static double contraction_flops(const Plan *plan) {
     const AlgebraAttrs *attrs = plan->attrs;
     const Modes *a = &attrs->a.modes, *b = &attrs->b.modes, *d = algebra_labelled_output(plan->problem).modes;

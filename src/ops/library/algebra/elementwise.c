@@ -1,6 +1,7 @@
 /* Permutation, ElementwiseBinary and ElementwiseTrinary: one formula over one, two or three inputs. */
 #include "ops/library/algebra/algebra.h"
 #include "ops/op.h"
+#include "ops/solutions.h"
 
 static bool elementwise_infer(InferContext *context, GError **error) {
     const Problem *problem = context->problem;
@@ -25,20 +26,14 @@ static bool build_elementwise(Problem *problem, G_GNUC_UNUSED GError **error) {
     return algebra_finish(problem, result);
 }
 
-static double elementwise_flops(const Plan *plan) {
-    int operations = plan->problem->input_count - 1;
-    for (int i = 0; i < plan->problem->input_count; i++)
-        operations += algebra_term_operations(plan->problem, i);
-    return operations * (double)tensor_count(&plan->outputs[0]);
-}
-
-static const FusedSolution map =
-    FUSED_SOLUTION("map", "vector loops over blocks in L1, with tiled transposes", PRODUCT_BEST, .rank = 0);
-
 /* clang-format off */
 #define COMBINE_ATTR(attribute, field, text) \
     {.name = (attribute), .kind = ATTR_CHOICE, .offset = offsetof(AlgebraAttrs, field), .fallback = "add", \
      .summary = (text), .choices = algebra_binary_names, .why_not = algebra_arity}
+#define ELEMENTWISE_MEMBERS \
+    .outputs = {{.name = "d", .dtypes = ALGEBRA_DTYPES}}, .attrs_size = sizeof(AlgebraAttrs), \
+    .infer = elementwise_infer, .resolve_dtypes = algebra_resolve_dtypes, .build = build_elementwise, \
+    .solutions = {&map_solution.base, GRAPH_REFERENCES}
 /* clang-format on */
 
 static const AttrDef permutation_attrs[] = {
@@ -67,27 +62,15 @@ static const OpDef operators[] = {
         .name = "Permutation",
         .summary = "d = alpha * opA(a), in another order of modes",
         .inputs = {{.name = "a", .dtypes = ALGEBRA_DTYPES}},
-        .outputs = {{.name = "d", .dtypes = ALGEBRA_DTYPES}},
         .attrs = permutation_attrs,
-        .attrs_size = sizeof(AlgebraAttrs),
-        .infer = elementwise_infer,
-        .resolve_dtypes = algebra_resolve_dtypes,
-        .build = build_elementwise,
-        .solutions = {&map.base, GRAPH_REFERENCES},
-        .flops = elementwise_flops,
+        ELEMENTWISE_MEMBERS,
     },
     {
         .name = "ElementwiseBinary",
         .summary = "d = opAC(alpha * opA(a), gamma * opC(c)), in any order of modes",
         .inputs = {{.name = "a", .dtypes = ALGEBRA_DTYPES}, {.name = "c", .dtypes = ALGEBRA_DTYPES}},
-        .outputs = {{.name = "d", .dtypes = ALGEBRA_DTYPES}},
         .attrs = binary_attrs,
-        .attrs_size = sizeof(AlgebraAttrs),
-        .infer = elementwise_infer,
-        .resolve_dtypes = algebra_resolve_dtypes,
-        .build = build_elementwise,
-        .solutions = {&map.base, GRAPH_REFERENCES},
-        .flops = elementwise_flops,
+        ELEMENTWISE_MEMBERS,
     },
     {
         .name = "ElementwiseTrinary",
@@ -95,14 +78,8 @@ static const OpDef operators[] = {
         .inputs = {{.name = "a", .dtypes = ALGEBRA_DTYPES},
                    {.name = "b", .dtypes = ALGEBRA_DTYPES},
                    {.name = "c", .dtypes = ALGEBRA_DTYPES}},
-        .outputs = {{.name = "d", .dtypes = ALGEBRA_DTYPES}},
         .attrs = trinary_attrs,
-        .attrs_size = sizeof(AlgebraAttrs),
-        .infer = elementwise_infer,
-        .resolve_dtypes = algebra_resolve_dtypes,
-        .build = build_elementwise,
-        .solutions = {&map.base, GRAPH_REFERENCES},
-        .flops = elementwise_flops,
+        ELEMENTWISE_MEMBERS,
     },
 };
 REGISTER_OPERATORS(operators);

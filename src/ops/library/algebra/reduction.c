@@ -1,6 +1,7 @@
 /* Reduction: d = alpha * opReduce(opA(a)) + beta * opC(c). */
 #include "ops/library/algebra/algebra.h"
 #include "ops/op.h"
+#include "ops/solutions.h"
 
 static const char *const reduce_names[] = {"add", "mul", "max", "min", NULL};
 
@@ -26,7 +27,7 @@ static bool require_terms(InferContext *context, Labelled a, Labelled d, GError 
     return true;
 }
 
-static bool reduction_infer(InferContext *context, GError **error) {
+static bool infer_kept_modes(InferContext *context, GError **error) {
     const Problem *problem = context->problem;
     Labelled inputs[ALGEBRA_MAX_INPUTS], d = algebra_labelled_output(problem);
     int count = algebra_labelled_inputs(problem, inputs);
@@ -56,17 +57,6 @@ static bool build_reduction(Problem *problem, G_GNUC_UNUSED GError **error) {
     return algebra_finish(problem, result);
 }
 
-static double reduction_flops(const Plan *plan) {
-    const Problem *problem = plan->problem;
-    const AlgebraInput *a = &((const AlgebraAttrs *)plan->attrs)->a;
-    int per_term = 1 + (a->scale != 0 && algebra_unary(a) != PRIMITIVE_IDENTITY);
-    int per_result = (a->scale != 1) + (problem->input_count > 1 ? 1 + algebra_term_operations(problem, 1) : 0);
-    return per_term * (double)tensor_count(&plan->inputs[0]) + per_result * (double)tensor_count(&plan->outputs[0]);
-}
-
-static const FusedSolution reduce =
-    FUSED_SOLUTION("reduce", "vector loops over tiles, combined pairwise", PRODUCT_BEST, .rank = 0);
-
 static const AttrDef reduction_attrs[] = {
     ALGEBRA_INPUT_ATTRS(a, "A", "alpha"),
     ALGEBRA_INPUT_ATTRS(c, "C", "beta"),
@@ -86,10 +76,9 @@ static const OpDef operators[] = {{
     .outputs = {{.name = "d", .dtypes = ALGEBRA_DTYPES}},
     .attrs = reduction_attrs,
     .attrs_size = sizeof(AlgebraAttrs),
-    .infer = reduction_infer,
+    .infer = infer_kept_modes,
     .resolve_dtypes = algebra_resolve_dtypes,
     .build = build_reduction,
-    .solutions = {&reduce.base, GRAPH_REFERENCES},
-    .flops = reduction_flops,
+    .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
 }};
 REGISTER_OPERATORS(operators);

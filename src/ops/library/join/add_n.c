@@ -1,6 +1,7 @@
 /* AddN: the sum of a list of tensors that broadcast. */
 #include "ops/library/join/list.h"
 #include "ops/library/nodes.h"
+#include "ops/solutions.h"
 
 static bool infer_sum(InferContext *context, GError **error) {
     return list_check_count(context, error) && infer_broadcast_inputs(context, infer_output(context, 0), error);
@@ -33,13 +34,6 @@ static bool build_sum(Problem *problem, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
-static double flops(const Plan *plan) {
-    return (double)tensor_count(&plan->outputs[0]) * (plan->problem->input_count - 1);
-}
-
-static const FusedSolution map =
-    FUSED_SOLUTION("map", "Adds the inputs in order, a block at a time, in one pass", PRODUCT_BEST, .rank = 0);
-
 static const AttrDef attrs[] = {LIST_COUNT_ATTR, {0}};
 
 static const OpDef operators[] = {
@@ -53,8 +47,7 @@ static const OpDef operators[] = {
         .infer = infer_sum,
         .resolve_dtypes = resolve_dtypes,
         .build = build_sum,
-        .solutions = {&map.base, GRAPH_REFERENCES},
-        .flops = flops,
+        .solutions = {&map_solution.base, GRAPH_REFERENCES},
     },
 };
 REGISTER_OPERATORS(operators);

@@ -1,6 +1,6 @@
 /* ConcatD, ConcatV2 and Pack join a list of tensors along an axis, and Split cuts a tensor into one. */
-#include "ops/graph_op.h"
 #include "ops/library/join/list.h"
+#include "ops/solutions.h"
 
 #include <inttypes.h>
 
@@ -154,9 +154,6 @@ static bool build_split(Problem *problem, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
-static const FusedSolution copy =
-    FUSED_SOLUTION("copy", "Copies each part to its place, reading views where they lie", PRODUCT_BEST, .rank = 0);
-
 enum { FEW_INPUTS = 32, MANY_INPUTS = 2048, ALIGNED_ROW_BYTES = 32 };
 
 /* Whether DAV_2201's second kernel, ConcatDV2, is sure to take the list. */
@@ -220,7 +217,7 @@ static const OpDef operators[] = {
         .infer = infer_concat,
         .resolve_dtypes = list_require_one_dtype,
         .build = build_join,
-        .solutions = {&copy.base, GRAPH_REFERENCES},
+        .solutions = {&copy_solution.base, GRAPH_REFERENCES},
         .hazards = concat_hazards,
     },
     {
@@ -234,7 +231,7 @@ static const OpDef operators[] = {
         .infer = infer_concat,
         .resolve_dtypes = list_require_one_dtype,
         .build = build_join,
-        .solutions = {&copy.base, GRAPH_REFERENCES},
+        .solutions = {&copy_solution.base, GRAPH_REFERENCES},
     },
     {
         .name = "Pack",
@@ -246,7 +243,7 @@ static const OpDef operators[] = {
         .infer = infer_pack,
         .resolve_dtypes = list_require_one_dtype,
         .build = build_join,
-        .solutions = {&copy.base, GRAPH_REFERENCES},
+        .solutions = {&copy_solution.base, GRAPH_REFERENCES},
     },
     {
         .name = "Split",
@@ -259,7 +256,7 @@ static const OpDef operators[] = {
         .infer = infer_split,
         .resolve_dtypes = list_require_one_dtype,
         .build = build_split,
-        .solutions = {&copy.base, GRAPH_REFERENCES},
+        .solutions = {&copy_solution.base, GRAPH_REFERENCES},
     },
 };
 REGISTER_OPERATORS(operators);

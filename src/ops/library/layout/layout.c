@@ -4,6 +4,7 @@
 #include "ops/library/layout/strided_slice.h"
 #include "ops/library/nodes.h"
 #include "ops/op.h"
+#include "ops/solutions.h"
 
 typedef struct {
     ViewMap (*view)(const Problem *problem); /* called only for an output that has elements */
@@ -130,9 +131,6 @@ static int64_t elements_read(const Plan *plan) {
     return count;
 }
 
-static const FusedSolution copy =
-    FUSED_SOLUTION("copy", "one strided copy, with tiled transposes", PRODUCT_BEST, .rank = 0);
-
 static const AttrDef reshape_attrs[] = {
     {.name = "axis",
      .kind = ATTR_INTEGER,
@@ -180,7 +178,7 @@ static const AttrDef strided_slice_attrs[] = {
 #define LIST_INPUT(input) {.name = (input), .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}
 #define COPIES_X(...) \
     .inputs = {{.name = "x", .dtypes = DTYPES_ALL}, __VA_ARGS__}, .outputs = {{.name = "y", .dtypes = DTYPES_ALL}}, \
-    .build = build_view, .solutions = {&copy.base, GRAPH_REFERENCES}, .elements_read = elements_read
+    .build = build_view, .solutions = {&copy_solution.base, GRAPH_REFERENCES}, .elements_read = elements_read
 /* clang-format on */
 
 static const OpDef operators[] = {

@@ -1,6 +1,6 @@
 /* Shape: the dimensions of x as a tensor. */
-#include "ops/graph_op.h"
 #include "ops/op.h"
+#include "ops/solutions.h"
 
 #include <inttypes.h>
 
@@ -48,8 +48,6 @@ static int64_t no_elements(G_GNUC_UNUSED const Plan *plan) {
     return 0;
 }
 
-static const FusedSolution copy = FUSED_SOLUTION("copy", "reads no element of x", PRODUCT_BEST, .rank = 0);
-
 static const AttrDef shape_attrs[] = {
     {.name = "dtype",
      .kind = ATTR_DTYPE,
@@ -69,7 +67,7 @@ static const OpDef operators[] = {{
     .infer = shape_infer,
     .resolve_dtypes = shape_resolve_dtypes,
     .build = build_shape,
-    .solutions = {&copy.base, GRAPH_REFERENCES},
+    .solutions = {&copy_solution.base, GRAPH_REFERENCES},
     .elements_read = no_elements,
 }};
 REGISTER_OPERATORS(operators);

@@ -3,6 +3,7 @@
 
 #include "ops/library/nodes.h"
 #include "ops/op.h"
+#include "ops/solutions.h"
 
 /* Each operator declares the ones that it has. */
 typedef struct {
@@ -58,25 +59,3 @@ bool reducing_finish(const Reducing *self, int output, const GraphNode *result);
 
 /* How many terms one result has, once the shapes are concrete. */
 int64_t reduction_count(const Problem *problem);
-
-/* For OpDef.flops, from the operations for each element of x and for each of the first output. */
-double reduction_flops(const Plan *plan, int per_term, int per_result);
-
-extern const FusedSolution reduction_solution;
-
-/* clang-format off */
-#define REDUCTION_HOOKS(builder, operations) \
-    .attrs_size = sizeof(ReductionAttrs), .build = (builder), .flops = (operations), \
-    .solutions = {&reduction_solution.base, GRAPH_REFERENCES}
-#define REDUCTION_FLAG(attribute, field, default_text, what) \
-    {.name = (attribute), .kind = ATTR_BOOL, .offset = offsetof(ReductionAttrs, field), .fallback = (default_text), \
-     .summary = (what)}
-#define REDUCTION_KEEP_ATTR(attribute) REDUCTION_FLAG(attribute, keep_dims, "false", "reduced axes stay, with extent 1")
-#define REDUCTION_NOOP_ATTR(default_text) \
-    REDUCTION_FLAG("noop_with_empty_axes", noop_with_empty_axes, default_text, \
-                   "an empty list of axes reduces none; if false, all")
-#define REDUCTION_OPERANDS(x_dtypes, axes_name, y_dtypes) \
-    .inputs = {{.name = "x", .dtypes = (x_dtypes)}, \
-               {.name = (axes_name), .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}}, \
-    .outputs = {{.name = "y", .dtypes = (y_dtypes)}}
-/* clang-format on */

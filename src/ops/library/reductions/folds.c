@@ -11,10 +11,6 @@ static bool build_fold(Problem *problem, G_GNUC_UNUSED GError **error) {
     return reducing_finish(&r, 0, reducing_fold(&r, graph_cast(r.graph, r.x, problem->compute, CAST_ROUND), combine));
 }
 
-static double fold_flops(const Plan *plan) {
-    return reduction_flops(plan, 1, 0);
-}
-
 /* 64-bit integers have no wider dtype to be summed in. */
 static bool sum_may_wrap(const Problem *problem) {
     return dtype_in(problem->compute, DTYPES_INTEGER) && dtype_size(problem->inputs[0].dtype) == sizeof(int64_t) &&
@@ -48,10 +44,6 @@ static bool build_mean(Problem *problem, G_GNUC_UNUSED GError **error) {
     Reducing r = reducing_start(problem);
     const GraphNode *x = graph_cast(r.graph, r.x, problem->compute, CAST_ROUND);
     return reducing_finish(&r, 0, sum_may_wrap(problem) ? mean_in_parts(&r, x) : reducing_mean(&r, x));
-}
-
-static double mean_flops(const Plan *plan) {
-    return sum_may_wrap(plan->problem) ? reduction_flops(plan, 4, 17) : reduction_flops(plan, 1, 1);
 }
 
 static bool build_argmax(Problem *problem, G_GNUC_UNUSED GError **error) {
@@ -112,8 +104,29 @@ static bool argmax_dtypes(Problem *problem, GError **error) {
                               problem->outputs[0].requested, error);
 }
 
-static const AttrDef fold_attrs[] = {REDUCTION_KEEP_ATTR("keep_dims"), REDUCTION_NOOP_ATTR("true"), {0}};
-static const AttrDef truth_attrs[] = {REDUCTION_KEEP_ATTR("keep_dims"), {0}};
+static const AttrDef fold_attrs[] = {
+    {.name = "keep_dims",
+     .kind = ATTR_BOOL,
+     .offset = offsetof(ReductionAttrs, keep_dims),
+     .fallback = "false",
+     .summary = "reduced axes stay, with extent 1"},
+    {.name = "noop_with_empty_axes",
+     .kind = ATTR_BOOL,
+     .offset = offsetof(ReductionAttrs, noop_with_empty_axes),
+     .fallback = "true",
+     .summary = "an empty list of axes reduces none; if false, all"},
+    {0},
+};
+
+static const AttrDef truth_attrs[] = {
+    {.name = "keep_dims",
+     .kind = ATTR_BOOL,
+     .offset = offsetof(ReductionAttrs, keep_dims),
+     .fallback = "false",
+     .summary = "reduced axes stay, with extent 1"},
+    {0},
+};
+
 static const AttrDef argmax_attrs[] = {
     {.name = "dtype",
      .kind = ATTR_DTYPE,
@@ -123,33 +136,118 @@ static const AttrDef argmax_attrs[] = {
     {0},
 };
 
-/* clang-format off */
-#define FOLD(x_dtypes, y_dtypes, attributes, resolve, ...) \
-    REDUCTION_OPERANDS(x_dtypes, "axes", y_dtypes), REDUCTION_HOOKS(build_fold, fold_flops), .infer = reduction_infer, \
-    .attrs = (attributes), .resolve_dtypes = (resolve), .details = &(const ReductionDef){__VA_ARGS__}
-
 static const OpDef operators[] = {
-    {.name = "ReduceSum", .summary = "the sum of x over the axes; bool counts, as int64",
-     FOLD(DTYPES_ALL, DTYPES_ALL, fold_attrs, sum_dtypes, .combine = PRIMITIVE_ADD)},
-    {.name = "ReduceMean", .summary = "the mean of x over the axes; integers truncate",
-     REDUCTION_OPERANDS(DTYPES_NUMBER, "axes", DTYPES_NUMBER), REDUCTION_HOOKS(build_mean, mean_flops),
-     .infer = reduction_infer, .attrs = fold_attrs, .resolve_dtypes = mean_dtypes, .details = &(const ReductionDef){0}},
-    {.name = "ReduceProd", .summary = "the product of x over the axes",
-     FOLD(DTYPES_ALL, DTYPES_ALL, fold_attrs, reduction_resolve_dtypes, .combine = PRIMITIVE_MUL)},
-    {.name = "ReduceMax", .summary = "the maximum of x over the axes; NaN if any is",
-     FOLD(DTYPES_ORDERED, DTYPES_ORDERED, fold_attrs, reduction_resolve_dtypes, .combine = PRIMITIVE_MAX,
-          .needs_terms = true)},
-    {.name = "ReduceMin", .summary = "the minimum of x over the axes; NaN if any is",
-     FOLD(DTYPES_ORDERED, DTYPES_ORDERED, fold_attrs, reduction_resolve_dtypes, .combine = PRIMITIVE_MIN,
-          .needs_terms = true)},
-    {.name = "ReduceAll", .summary = "whether every element over the axes is non-zero",
-     FOLD(DTYPES_ALL, DTYPES_ORDERED, truth_attrs, truth_dtypes, .combine = PRIMITIVE_MIN, .empty_axes_keep = true)},
-    {.name = "ReduceAny", .summary = "whether any element over the axes is non-zero",
-     FOLD(DTYPES_ALL, DTYPES_ORDERED, truth_attrs, truth_dtypes, .combine = PRIMITIVE_MAX, .empty_axes_keep = true)},
-    {.name = "ArgMaxV2", .summary = "the index of the first NaN or first maximum along one axis",
-     REDUCTION_OPERANDS(DTYPES_ORDERED, "dimension", DTYPES_INDEX), REDUCTION_HOOKS(build_argmax, fold_flops),
-     .infer = argmax_infer, .attrs = argmax_attrs, .resolve_dtypes = argmax_dtypes,
-     .details = &(const ReductionDef){.needs_terms = true}},
+    {
+        .name = "ReduceSum",
+        .summary = "the sum of x over the axes; bool counts, as int64",
+        .inputs = {{.name = "x", .dtypes = DTYPES_ALL},
+                   {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
+        .outputs = {{.name = "y", .dtypes = DTYPES_ALL}},
+        .attrs = fold_attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){.combine = PRIMITIVE_ADD},
+        .infer = reduction_infer,
+        .resolve_dtypes = sum_dtypes,
+        .build = build_fold,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
+    {
+        .name = "ReduceMean",
+        .summary = "the mean of x over the axes; integers truncate",
+        .inputs = {{.name = "x", .dtypes = DTYPES_NUMBER},
+                   {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
+        .outputs = {{.name = "y", .dtypes = DTYPES_NUMBER}},
+        .attrs = fold_attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){0},
+        .infer = reduction_infer,
+        .resolve_dtypes = mean_dtypes,
+        .build = build_mean,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
+    {
+        .name = "ReduceProd",
+        .summary = "the product of x over the axes",
+        .inputs = {{.name = "x", .dtypes = DTYPES_ALL},
+                   {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
+        .outputs = {{.name = "y", .dtypes = DTYPES_ALL}},
+        .attrs = fold_attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){.combine = PRIMITIVE_MUL},
+        .infer = reduction_infer,
+        .resolve_dtypes = reduction_resolve_dtypes,
+        .build = build_fold,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
+    {
+        .name = "ReduceMax",
+        .summary = "the maximum of x over the axes; NaN if any is",
+        .inputs = {{.name = "x", .dtypes = DTYPES_ORDERED},
+                   {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
+        .outputs = {{.name = "y", .dtypes = DTYPES_ORDERED}},
+        .attrs = fold_attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){.combine = PRIMITIVE_MAX, .needs_terms = true},
+        .infer = reduction_infer,
+        .resolve_dtypes = reduction_resolve_dtypes,
+        .build = build_fold,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
+    {
+        .name = "ReduceMin",
+        .summary = "the minimum of x over the axes; NaN if any is",
+        .inputs = {{.name = "x", .dtypes = DTYPES_ORDERED},
+                   {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
+        .outputs = {{.name = "y", .dtypes = DTYPES_ORDERED}},
+        .attrs = fold_attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){.combine = PRIMITIVE_MIN, .needs_terms = true},
+        .infer = reduction_infer,
+        .resolve_dtypes = reduction_resolve_dtypes,
+        .build = build_fold,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
+    {
+        .name = "ReduceAll",
+        .summary = "whether every element over the axes is non-zero",
+        .inputs = {{.name = "x", .dtypes = DTYPES_ALL},
+                   {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
+        .outputs = {{.name = "y", .dtypes = DTYPES_ORDERED}},
+        .attrs = truth_attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){.combine = PRIMITIVE_MIN, .empty_axes_keep = true},
+        .infer = reduction_infer,
+        .resolve_dtypes = truth_dtypes,
+        .build = build_fold,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
+    {
+        .name = "ReduceAny",
+        .summary = "whether any element over the axes is non-zero",
+        .inputs = {{.name = "x", .dtypes = DTYPES_ALL},
+                   {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
+        .outputs = {{.name = "y", .dtypes = DTYPES_ORDERED}},
+        .attrs = truth_attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){.combine = PRIMITIVE_MAX, .empty_axes_keep = true},
+        .infer = reduction_infer,
+        .resolve_dtypes = truth_dtypes,
+        .build = build_fold,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
+    {
+        .name = "ArgMaxV2",
+        .summary = "the index of the first NaN or first maximum along one axis",
+        .inputs = {{.name = "x", .dtypes = DTYPES_ORDERED},
+                   {.name = "dimension", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
+        .outputs = {{.name = "y", .dtypes = DTYPES_INDEX}},
+        .attrs = argmax_attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){.needs_terms = true},
+        .infer = argmax_infer,
+        .resolve_dtypes = argmax_dtypes,
+        .build = build_argmax,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
 };
-/* clang-format on */
 REGISTER_OPERATORS(operators);

@@ -32,20 +32,34 @@ static bool build_log_sum_exp(Problem *problem, G_GNUC_UNUSED GError **error) {
         &r, 0, graph_binary(graph, PRIMITIVE_ADD, logarithm, graph_cast(graph, largest, compute, CAST_ROUND)));
 }
 
-static double log_sum_exp_flops(const Plan *plan) {
-    return reduction_flops(plan, dtype_in(plan->problem->compute, DTYPES_COMPLEX) ? 4 : 5, 5);
-}
+static const AttrDef attrs[] = {
+    {.name = "keep_dims",
+     .kind = ATTR_BOOL,
+     .offset = offsetof(ReductionAttrs, keep_dims),
+     .fallback = "false",
+     .summary = "reduced axes stay, with extent 1"},
+    {.name = "noop_with_empty_axes",
+     .kind = ATTR_BOOL,
+     .offset = offsetof(ReductionAttrs, noop_with_empty_axes),
+     .fallback = "false",
+     .summary = "an empty list of axes reduces none; if false, all"},
+    {0},
+};
 
-static const AttrDef attrs[] = {REDUCTION_KEEP_ATTR("keep_dims"), REDUCTION_NOOP_ATTR("false"), {0}};
-
-static const OpDef operators[] = {{
-    .name = "ReduceLogSumExp",
-    .summary = "ln(sum(exp(x))) over the axes, without overflow",
-    REDUCTION_OPERANDS(DTYPES_INEXACT, "axes", DTYPES_INEXACT),
-    REDUCTION_HOOKS(build_log_sum_exp, log_sum_exp_flops),
-    .attrs = attrs,
-    .details = &(const ReductionDef){0},
-    .infer = reduction_infer,
-    .resolve_dtypes = reduction_resolve_dtypes,
-}};
+static const OpDef operators[] = {
+    {
+        .name = "ReduceLogSumExp",
+        .summary = "ln(sum(exp(x))) over the axes, without overflow",
+        .inputs = {{.name = "x", .dtypes = DTYPES_INEXACT},
+                   {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
+        .outputs = {{.name = "y", .dtypes = DTYPES_INEXACT}},
+        .attrs = attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){0},
+        .infer = reduction_infer,
+        .resolve_dtypes = reduction_resolve_dtypes,
+        .build = build_log_sum_exp,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
+};
 REGISTER_OPERATORS(operators);

@@ -1,4 +1,4 @@
-/* The nodes, the solution and the cost that the reductions share. */
+/* The nodes that the reductions share. */
 #include "ops/library/reductions/family.h"
 
 #include "kernels/reduce/reduce.h"
@@ -43,10 +43,3 @@ bool reducing_finish(const Reducing *self, int output, const GraphNode *result) 
     self->problem->outputs[output].node = attrs->keep_dims ? result : graph_squeeze(self->graph, result, self->axes);
     return true;
 }
-
-double reduction_flops(const Plan *plan, int per_term, int per_result) {
-    return per_term * (double)tensor_count(&plan->inputs[0]) + per_result * (double)tensor_count(&plan->outputs[0]);
-}
-
-const FusedSolution reduction_solution =
-    FUSED_SOLUTION("reduce", "passes of vector loops over tiles, combined pairwise", PRODUCT_BEST, .rank = 0);

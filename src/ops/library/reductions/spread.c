@@ -40,16 +40,6 @@ static bool build_standard_deviation(Problem *problem, G_GNUC_UNUSED GError **er
     return reducing_finish(&r, 0, graph_unary(r.graph, PRIMITIVE_SQRT, variance(&r)));
 }
 
-static double variance_flops(const Plan *plan) {
-    const ReductionAttrs *attrs = plan->attrs;
-    return reduction_flops(plan, 4 + is_complex(plan->problem), 2 + attrs->is_mean_out) +
-           (centres_twice(plan->problem) ? reduction_flops(plan, 3, 1) : 0);
-}
-
-static double standard_deviation_flops(const Plan *plan) {
-    return variance_flops(plan) + reduction_flops(plan, 0, 2);
-}
-
 static bool spread_infer(InferContext *context, GError **error) {
     infer_output_count(context, ((const ReductionAttrs *)context->attrs)->is_mean_out);
     return reduction_infer(context, error);
@@ -70,24 +60,47 @@ static const AttrDef attrs[] = {
      .offset = offsetof(ReductionAttrs, correction),
      .fallback = "1",
      .summary = "is taken from the count before dividing"},
-    REDUCTION_KEEP_ATTR("keepdim"),
-    REDUCTION_FLAG("is_mean_out", is_mean_out, "true", "the mean is a second output"),
+    {.name = "keepdim",
+     .kind = ATTR_BOOL,
+     .offset = offsetof(ReductionAttrs, keep_dims),
+     .fallback = "false",
+     .summary = "reduced axes stay, with extent 1"},
+    {.name = "is_mean_out",
+     .kind = ATTR_BOOL,
+     .offset = offsetof(ReductionAttrs, is_mean_out),
+     .fallback = "true",
+     .summary = "the mean is a second output"},
     {0},
 };
 
-/* clang-format off */
-#define SPREAD(output, builder, operations) \
-    .inputs = {{.name = "x", .dtypes = DTYPES_INEXACT}}, \
-    .outputs = {{.name = (output), .dtypes = DTYPES_FLOAT}, \
-                {.name = "mean", .dtypes = DTYPES_INEXACT, .kind = SLOT_OPTIONAL}}, \
-    REDUCTION_HOOKS(builder, operations), .attrs = attrs, .infer = spread_infer, .resolve_dtypes = spread_dtypes, \
-    .details = &(const ReductionDef){0}
-
 static const OpDef operators[] = {
-    {.name = "ReduceVar", .summary = "sum(|x - mean|^2) / (n - correction) over the axes, and the mean",
-     SPREAD("var", build_variance, variance_flops)},
-    {.name = "ReduceStdV2", .summary = "the square root of ReduceVar, and the mean",
-     SPREAD("std", build_standard_deviation, standard_deviation_flops)},
+    {
+        .name = "ReduceVar",
+        .summary = "sum(|x - mean|^2) / (n - correction) over the axes, and the mean",
+        .inputs = {{.name = "x", .dtypes = DTYPES_INEXACT}},
+        .outputs = {{.name = "var", .dtypes = DTYPES_FLOAT},
+                    {.name = "mean", .dtypes = DTYPES_INEXACT, .kind = SLOT_OPTIONAL}},
+        .attrs = attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){0},
+        .infer = spread_infer,
+        .resolve_dtypes = spread_dtypes,
+        .build = build_variance,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
+    {
+        .name = "ReduceStdV2",
+        .summary = "the square root of ReduceVar, and the mean",
+        .inputs = {{.name = "x", .dtypes = DTYPES_INEXACT}},
+        .outputs = {{.name = "std", .dtypes = DTYPES_FLOAT},
+                    {.name = "mean", .dtypes = DTYPES_INEXACT, .kind = SLOT_OPTIONAL}},
+        .attrs = attrs,
+        .attrs_size = sizeof(ReductionAttrs),
+        .details = &(const ReductionDef){0},
+        .infer = spread_infer,
+        .resolve_dtypes = spread_dtypes,
+        .build = build_standard_deviation,
+        .solutions = {&reduce_solution.base, GRAPH_REFERENCES},
+    },
 };
-/* clang-format on */
 REGISTER_OPERATORS(operators);
