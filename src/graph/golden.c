@@ -154,7 +154,8 @@ static void hear_tolerance(Appeal *appeal) {
     const GraphNode *at_the_end =
         overflows(rewrite, scaled(rewrite, 1 + 0x1p-7, size_of(rewrite, golden->value)), appeal->stored);
     near = both(rewrite, near,
-                of_two(rewrite, PRIMITIVE_OR, at_the_end, is_below(rewrite, quick->variance, golden->variance)));
+                of_two(rewrite, PRIMITIVE_OR, at_the_end,
+                       is_below(rewrite, or_zero(rewrite, quick->variance), golden->variance)));
     if (golden->keeps_sign && appeal->got->dtype == DTYPE_FLOAT64) {
         const GraphNode *with_sign =
             of_two(rewrite, PRIMITIVE_COPYSIGN, appeal->got, widened_to_real(rewrite, golden->value));
@@ -174,6 +175,18 @@ static void hear_tolerance(Appeal *appeal) {
               of_two(rewrite, PRIMITIVE_EQUAL, appeal->got, scaled(rewrite, INFINITY, golden->value))));
 }
 
+/* The careful rewrite knows of more tied rows, and of repeated indices. */
+static void hear_sides(Appeal *appeal) {
+    Rewrite *rewrite = appeal->rewrite;
+    const Estimated *quick = estimated(
+        rewrite_graph(rewrite->graph, appeal->judged->graph, &appeal->result, 1, VALUES_TRUE, false), appeal->result);
+    const GraphNode *slack =
+        dtype_in(appeal->stored, DTYPES_FLOAT) ? tolerance_around(appeal, appeal->got, NULL) : NULL;
+    const GraphNode *reach = wider_reach_to(rewrite, appeal->golden, quick, appeal->got, slack);
+    rule(appeal, RULING_UNJUDGED, is_above(rewrite, reach, 0));
+    rule(appeal, RULING_RIGHT, both(rewrite, is_above(rewrite, reach, 0), is_finite(rewrite, reach)));
+}
+
 Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite,
                     const GraphNode **rulings) {
     Graph *graph = new_graph(judged->graph);
@@ -190,15 +203,17 @@ Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, 
     appeal.rulings = graph_constant(graph, DTYPE_UINT8, RULING_WRONG);
     if (has_leeway(appeal.golden))
         hear_range(&appeal, not_finite);
-    if (has_leeway(appeal.golden) && dtype_in(got, DTYPES_INEXACT) && !appeal.golden->below)
+    if (has_leeway(appeal.golden) && dtype_in(got, DTYPES_INEXACT) && !appeal.golden->below && !appeal.golden->origin)
         hear_tolerance(&appeal);
+    else if (has_leeway(appeal.golden) && !dtype_in(got, DTYPES_COMPLEX) && !appeal.golden->origin)
+        hear_sides(&appeal);
     for (Followed values = VALUES_OF_CHIP; values <= VALUES_OF_CHIP_THROUGH_INT32; values++) {
         const GraphNode *value = value_in(&appeal, values);
         if (value != appeal.golden->value)
             rule(&appeal, RULING_EXCUSED, got_is(&appeal, value));
     }
     if (appeal.golden->origin)
-        rule(&appeal, RULING_RIGHT, choice_is_right(appeal.rewrite, appeal.golden->origin, given));
+        rule(&appeal, RULING_RIGHT, choice_is_right(appeal.rewrite, appeal.golden, given));
     *rulings = graph_broadcast(graph, appeal.rulings, node->rank, node->dims);
     return graph;
 }

@@ -33,6 +33,8 @@ struct Kind {
 
     /* Optional. */
     double (*operations)(const GraphNode *node);
+
+    bool computes; /* it may make new values, where the others only hold or move them */
 };
 
 typedef enum {

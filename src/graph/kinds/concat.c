@@ -26,7 +26,7 @@ static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
     return estimate_moved(rewrite, node, apply, node->argument_count);
 }
 
-static const Kind kind = {KIND_CONCAT, naive, estimate, NULL};
+static const Kind kind = {KIND_CONCAT, naive, estimate, NULL, .computes = false};
 
 static bool fit_part(Graph *graph, Draft *draft, const GraphNode *first, const GraphNode *part, int along) {
     if (!graph_check_alike(graph, "a join", first, part))

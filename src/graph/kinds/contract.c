@@ -52,7 +52,7 @@ static const GraphNode *contracted(Rewrite *rewrite, const GraphNode *node, cons
 
 static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
     const Estimated *a = estimated(rewrite, node->arguments[0]), *b = estimated(rewrite, node->arguments[1]);
-    const GraphNode *a_squared = squared(rewrite, a->value), *b_squared = squared(rewrite, b->value);
+    const GraphNode *a_squared = finite_square(rewrite, a->value), *b_squared = finite_square(rewrite, b->value);
     Sum sum = {.node = node,
                .value = contracted(rewrite, node, a->value, b->value),
                .squares = contracted(rewrite, node, a_squared, b_squared),
@@ -64,6 +64,12 @@ static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
     if (b->variance)
         sum.inherited =
             plus(rewrite, sum.inherited, contracted(rewrite, node, a_squared, variance_as_term(rewrite, b)));
+    if (may_be_far(rewrite, a) && may_be_far(rewrite, b)) {
+        const GraphNode *of_both =
+            scaled(rewrite, DEVIATIONS * DEVIATIONS,
+                   contracted(rewrite, node, variance_in_full(rewrite, a), variance_in_full(rewrite, b)));
+        sum.inherited = where(rewrite, is_below(rewrite, sum.inherited, of_both), of_both, sum.inherited);
+    }
     if (limits_range(rewrite))
         sum.sizes = contracted(rewrite, node, finite_size(rewrite, a->value), finite_size(rewrite, b->value));
     return estimate_sum(rewrite, &sum);
@@ -74,7 +80,7 @@ static double operations(const GraphNode *node) {
     return (double)node_elements(node) * depth_of(node) * (dtype_in(node->dtype, DTYPES_COMPLEX) ? 8 : 2);
 }
 
-static const Kind kind = {KIND_CONTRACT, naive, estimate, operations};
+static const Kind kind = {KIND_CONTRACT, naive, estimate, operations, .computes = true};
 
 const GraphNode *graph_contract(Graph *graph, const GraphNode *a, const GraphNode *b, AxisSet summed) {
     const GraphNode *arguments[] = {a, b};

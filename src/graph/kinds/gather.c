@@ -1,7 +1,7 @@
 /* Elements chosen by index along an axis. */
 #include "graph/draft.h"
 #include "graph/naive.h"
-#include "graph/variance/choices.h"
+#include "graph/variance/ties.h"
 
 static bool naive(const NaiveStep *step, int64_t first, int64_t end) {
     int axis = axis_details(step->node)->axis;
@@ -26,18 +26,16 @@ static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
     const Estimated *indices = estimated(rewrite, node->arguments[1]);
     if (!indices->variance)
         return moved;
-    /* Where a close call chose among these very values, the other choice has nearly the same one. */
-    if (indices->origin && indices->origin->arguments[0] == node->arguments[0])
-        return moved.variance ? (Estimated){.value = moved.value,
-                                            .variance = scaled(rewrite, 2, moved.variance),
-                                            .jumps = moved.jumps}
-                              : moved;
-    return (Estimated){.value = moved.value,
-                       .variance = plus(rewrite, moved.variance, unbounded_if_any(rewrite, indices->variance)),
-                       .jumps = moved.jumps};
+    const GraphNode *x = node->arguments[0];
+    if (!node_is(x, KIND_SOURCE) || source_details(x)->of != SOURCE_OF_IOTA)
+        return estimate_open_gather(rewrite, node, moved);
+    /* This only checks their range. */
+    Estimated same = *indices;
+    same.value = moved.value;
+    return same;
 }
 
-static const Kind kind = {KIND_GATHER, naive, estimate, NULL};
+static const Kind kind = {KIND_GATHER, naive, estimate, NULL, .computes = false};
 
 bool graph_check_indices(Graph *graph, const GraphNode *x, const GraphNode *indices, int axis) {
     return graph_check_axis(graph, x, axis) && graph_check_dtype(graph, "an index", indices, DTYPES(INT64)) &&

@@ -32,7 +32,7 @@ static double operations(const GraphNode *node) {
     return step_details(node)->primitive == PRIMITIVE_IDENTITY ? 0 : (double)node_elements(node);
 }
 
-static const Kind kind = {KIND_MAP, naive, estimate_step, operations};
+static const Kind kind = {KIND_MAP, naive, estimate_step, operations, .computes = true};
 
 static bool takes_bools(Primitive primitive) {
     return primitive == PRIMITIVE_AND || primitive == PRIMITIVE_OR || primitive == PRIMITIVE_XOR ||

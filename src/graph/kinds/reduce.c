@@ -53,7 +53,7 @@ static double operations(const GraphNode *node) {
     return (double)node_elements(node->arguments[0]);
 }
 
-static const Kind kind = {KIND_REDUCE, naive, estimate, operations};
+static const Kind kind = {KIND_REDUCE, naive, estimate, operations, .computes = true};
 
 bool graph_check_fold(Graph *graph, const GraphNode *x, Primitive combine) {
     bool chooses = combine == PRIMITIVE_MAX || combine == PRIMITIVE_MIN;

@@ -35,7 +35,7 @@ static double operations(const GraphNode *node) {
     return (double)node_elements(node);
 }
 
-static const Kind kind = {KIND_SCAN, naive, estimate, operations};
+static const Kind kind = {KIND_SCAN, naive, estimate, operations, .computes = true};
 
 const GraphNode *graph_scan(Graph *graph, const GraphNode *x, Primitive combine, int axis) {
     if (!graph_accepts(graph, &x, 1) || !graph_check_axis(graph, x, axis) || !graph_check_fold(graph, x, combine))

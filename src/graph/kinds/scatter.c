@@ -80,16 +80,13 @@ static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
     bool replaces = axis_details(node)->combine == PRIMITIVE_IDENTITY;
     Estimated result =
         replaces ? estimate_moved(rewrite, node, replace, node->argument_count) : estimate_combined(rewrite, node);
-    const Estimated *indices = estimated(rewrite, node->arguments[INDICES]);
+    /* Repeated indices are rare, so they wait for an appeal. */
+    if (replaces && rewrite->careful)
+        result = estimate_any_writer(rewrite, node, result);
+    if (estimated(rewrite, node->arguments[INDICES])->variance)
+        return estimate_open_scatter(rewrite, node, result);
     result.origin = replaces ? node : NULL;
-    if (!indices->variance)
-        return result;
-    /* One open index leaves its whole line open. */
-    const GraphNode *open =
-        graph_reduce(rewrite->graph, variance_in_full(rewrite, indices), PRIMITIVE_ADD, 1U << axis_details(node)->axis);
-    return (Estimated){.value = result.value,
-                       .variance = plus(rewrite, result.variance, unbounded_if_any(rewrite, open)),
-                       .jumps = result.jumps};
+    return result;
 }
 
 static double operations(const GraphNode *node) {
@@ -97,7 +94,7 @@ static double operations(const GraphNode *node) {
     return axis_details(node)->combine == PRIMITIVE_IDENTITY ? 0 : lines * (double)updates_along(node);
 }
 
-static const Kind kind = {KIND_SCATTER, naive, estimate, operations};
+static const Kind kind = {KIND_SCATTER, naive, estimate, operations, .computes = true};
 
 const GraphNode *graph_scatter(Graph *graph, const GraphNode *base, const GraphNode *indices, const GraphNode *updates,
                                Primitive combine, int axis) {

@@ -42,7 +42,7 @@ static double operations(const GraphNode *node) {
     return (double)node_elements(node->arguments[0]) * log2((double)node_extent(node, axis_details(node)->axis) + 1);
 }
 
-static const Kind kind = {KIND_SORT, naive, estimate_order, operations};
+static const Kind kind = {KIND_SORT, naive, estimate_order, operations, .computes = true};
 
 const GraphNode *graph_sort(Graph *graph, const GraphNode *x, int axis, Dim count, bool descending, bool stable) {
     if (!graph_accepts(graph, &x, 1) || !graph_check_axis(graph, x, axis) ||

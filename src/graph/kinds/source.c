@@ -38,7 +38,7 @@ static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
                        .variance = error > 0 && isfinite(error) ? number(rewrite, (double)(error * error)) : NULL};
 }
 
-static const Kind kind = {KIND_SOURCE, naive, estimate, NULL};
+static const Kind kind = {KIND_SOURCE, naive, estimate, NULL, .computes = false};
 
 G_STATIC_ASSERT(sizeof(SourceDetails) == 2 * sizeof(int) + sizeof(void *) + 3 * sizeof(double)); /* no padding */
 

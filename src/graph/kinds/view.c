@@ -1,7 +1,7 @@
 /* The same elements, seen otherwise. */
 #include "graph/draft.h"
 #include "graph/naive.h"
-#include "graph/variance/rewrite.h"
+#include "graph/variance/ties.h"
 
 #include <string.h>
 
@@ -43,14 +43,35 @@ static const GraphNode *apply(Rewrite *rewrite, const GraphNode *node, const Gra
                                         : graph_view(rewrite->graph, arguments[0], &view_details(node)->map);
 }
 
+/* Whether it only picks among the elements of each line along one axis, and repeats none. */
+static bool keeps_lines(const GraphNode *node, int along) {
+    const GraphNode *x = node->arguments[0];
+    const ViewDetails *details = view_details(node);
+    bool keeps = !details->reshapes && node->rank == x->rank;
+    for (int axis = 0; keeps && axis < node->rank; axis++) {
+        const ViewAxis *own = &details->map.axes[axis];
+        keeps = (dim_is(own->extent, 1) || (own->walks == 1U << axis && (axis == along || dim_is(own->step, 1)))) &&
+                (axis == along || dim_identical(own->extent, x->dims[axis]));
+    }
+    return keeps;
+}
+
 static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
     Estimated moved = estimate_moved(rewrite, node, apply, 1);
-    if (view_details(node)->reshapes || keeps_order(&view_details(node)->map, node->arguments[0]))
-        moved.origin = estimated(rewrite, node->arguments[0])->origin;
+    const Estimated *x = estimated(rewrite, node->arguments[0]);
+    bool in_order = view_details(node)->reshapes || keeps_order(&view_details(node)->map, node->arguments[0]);
+    if (in_order || x->choice.ties)
+        moved.origin = x->origin;
+    if (!x->choice.ties)
+        return moved;
+    moved.choice = x->choice;
+    moved.choice.keeps_lines = x->choice.keeps_lines && keeps_lines(node, x->choice.ties->axis);
+    if (!in_order || x->choice.places)
+        moved.choice.places = apply(rewrite, node, (const GraphNode *[]){places_of(rewrite, x)});
     return moved;
 }
 
-static const Kind kind = {KIND_VIEW, naive, estimate, NULL};
+static const Kind kind = {KIND_VIEW, naive, estimate, NULL, .computes = false};
 
 ViewMap view_of_all(const GraphNode *x) {
     ViewMap view = {.rank = x->rank};
@@ -82,21 +103,40 @@ static bool compose(DimPool *pool, const ViewMap *outer, const GraphNode *inner,
     return true;
 }
 
-/* The part of a join that holds all that the view shows, and the view on it; or NULL. */
-static const GraphNode *part_shown(const ViewMap *view, const GraphNode *join, ViewMap *on_part) {
-    int along = axis_details(join)->axis;
-    int64_t low, high, start = 0, extent, step;
-    if (!dim_is_constant(view->starts[along], &low))
-        return NULL;
-    high = low;
+/* The first and the last position that the view shows along an axis of its argument, if they are known. */
+static bool span_shown(const ViewMap *view, int along, int64_t *low, int64_t *high) {
+    int64_t extent, step;
+    if (!dim_is_constant(view->starts[along], low))
+        return false;
+    *high = *low;
     for (int axis = 0; axis < view->rank; axis++) {
         if (!(view->axes[axis].walks >> along & 1U))
             continue;
         if (!dim_is_constant(view->axes[axis].extent, &extent) || !dim_is_constant(view->axes[axis].step, &step) ||
             extent < 1)
-            return NULL;
-        *(step < 0 ? &low : &high) += (extent - 1) * step;
+            return false;
+        *(step < 0 ? low : high) += (extent - 1) * step;
     }
+    return true;
+}
+
+/* A sort that stops where the view does, if that saves most of it; else the same. */
+static const GraphNode *sort_shown(Graph *graph, const ViewMap *view, const GraphNode *sort) {
+    const AxisDetails *details = axis_details(sort);
+    int64_t low, high, count;
+    if (!span_shown(view, details->axis, &low, &high) || !dim_is_constant(sort->dims[details->axis], &count) ||
+        high < 0 || high + 1 >= count / 2)
+        return sort;
+    return graph_sort(graph, sort->arguments[0], details->axis, dim_constant(high + 1), details->descending,
+                      details->stable);
+}
+
+/* The part of a join that holds all that the view shows, and the view on it; or NULL. */
+static const GraphNode *part_shown(const ViewMap *view, const GraphNode *join, ViewMap *on_part) {
+    int along = axis_details(join)->axis;
+    int64_t low, high, start = 0, extent;
+    if (!span_shown(view, along, &low, &high))
+        return NULL;
     for (int i = 0;
          i < join->argument_count && start <= low && dim_is_constant(join->arguments[i]->dims[along], &extent); i++) {
         if (high < start + extent) {
@@ -176,6 +216,9 @@ const GraphNode *graph_view(Graph *graph, const GraphNode *x, const ViewMap *vie
             break;
         x = part ? part : x->arguments[0];
     }
+    x = node_is(x, KIND_SORT) ? sort_shown(graph, &details.map, x) : x;
+    if (!x)
+        return NULL;
     same_shape = view->rank == x->rank;
     for (int axis = 0; same_shape && axis < view->rank; axis++)
         same_shape = dim_identical(draft.dims[axis], x->dims[axis]);

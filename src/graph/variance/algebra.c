@@ -79,6 +79,10 @@ const GraphNode *is_above(Rewrite *rewrite, const GraphNode *x, double bound) {
     return is_below(rewrite, number_like(rewrite, x, bound), x);
 }
 
+const GraphNode *is_nan(Rewrite *rewrite, const GraphNode *x) {
+    return of_two(rewrite, PRIMITIVE_NOT_EQUAL, x, x);
+}
+
 const GraphNode *is_finite(Rewrite *rewrite, const GraphNode *x) {
     return is_below(rewrite, size_of(rewrite, x), number(rewrite, INFINITY));
 }
@@ -95,7 +99,7 @@ const GraphNode *finite_size(Rewrite *rewrite, const GraphNode *x) {
     return where(rewrite, is_finite(rewrite, x), size_of(rewrite, x), number(rewrite, 0));
 }
 
-const GraphNode *squared(Rewrite *rewrite, const GraphNode *x) {
+const GraphNode *finite_square(Rewrite *rewrite, const GraphNode *x) {
     return of_two(rewrite, PRIMITIVE_NOISE, real_stand_in(rewrite, x), number(rewrite, 0));
 }
 
@@ -112,6 +116,14 @@ const GraphNode *unbounded_where(Rewrite *rewrite, const GraphNode *condition) {
 
 const GraphNode *unbounded_if_any(Rewrite *rewrite, const GraphNode *variance) {
     return unbounded_where(rewrite, is_above(rewrite, variance, 0));
+}
+
+const GraphNode *reshaped_like(Rewrite *rewrite, const GraphNode *x, const GraphNode *like) {
+    return like ? graph_reshape(rewrite->graph, x, like->rank, like->dims) : NULL;
+}
+
+const GraphNode *flattened(Rewrite *rewrite, const GraphNode *x) {
+    return x ? graph_reshape(rewrite->graph, x, 1, (Dim[]){dim_constant(node_elements(x))}) : NULL;
 }
 
 const GraphNode *iota_along(Rewrite *rewrite, const GraphNode *shape, int axis) {

@@ -28,13 +28,14 @@ const GraphNode *times(Rewrite *rewrite, const GraphNode *x, const GraphNode *y)
 const GraphNode *over(Rewrite *rewrite, const GraphNode *x, const GraphNode *y);
 const GraphNode *is_below(Rewrite *rewrite, const GraphNode *x, const GraphNode *y);
 const GraphNode *is_above(Rewrite *rewrite, const GraphNode *x, double bound);
+const GraphNode *is_nan(Rewrite *rewrite, const GraphNode *x);
 const GraphNode *is_finite(Rewrite *rewrite, const GraphNode *x);
 const GraphNode *both(Rewrite *rewrite, const GraphNode *x, const GraphNode *y);
 
 /* Of any dtype, as float64. The last two are 0 for what is not finite. */
 const GraphNode *size_of(Rewrite *rewrite, const GraphNode *x);
 const GraphNode *finite_size(Rewrite *rewrite, const GraphNode *x);
-const GraphNode *squared(Rewrite *rewrite, const GraphNode *x);
+const GraphNode *finite_square(Rewrite *rewrite, const GraphNode *x);
 
 /* Whether a kernel could see this difference as 0, or with the other sign. */
 const GraphNode *within_reach(Rewrite *rewrite, const GraphNode *difference, const GraphNode *variance);
@@ -42,6 +43,10 @@ const GraphNode *within_reach(Rewrite *rewrite, const GraphNode *difference, con
 /* A variance that is infinite where the condition holds, or where the given one is not 0. */
 const GraphNode *unbounded_where(Rewrite *rewrite, const GraphNode *condition);
 const GraphNode *unbounded_if_any(Rewrite *rewrite, const GraphNode *variance);
+
+/* The same elements, in row-major order. */
+const GraphNode *reshaped_like(Rewrite *rewrite, const GraphNode *x, const GraphNode *like);
+const GraphNode *flattened(Rewrite *rewrite, const GraphNode *x);
 
 /* The int64 positions along one axis of a shape, with extent 1 on its others. */
 const GraphNode *iota_along(Rewrite *rewrite, const GraphNode *shape, int axis);

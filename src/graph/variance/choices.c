@@ -10,10 +10,6 @@ static Picked pick(Rewrite *rewrite, const Estimated *x, const GraphNode *indice
                     x->variance ? graph_gather(rewrite->graph, variance_in_full(rewrite, x), indices, axis) : NULL};
 }
 
-static const GraphNode *is_nan(Rewrite *rewrite, const GraphNode *x) {
-    return of_two(rewrite, PRIMITIVE_NOT_EQUAL, x, x);
-}
-
 /* Whether a kernel could see them as equal. */
 static const GraphNode *are_close(Rewrite *rewrite, Picked a, Picked b) {
     const GraphNode *same = of_two(rewrite, PRIMITIVE_OR, of_two(rewrite, PRIMITIVE_EQUAL, a.value, b.value),
@@ -29,54 +25,56 @@ static const GraphNode *part_of(Rewrite *rewrite, const GraphNode *x, int axis, 
     return graph_slice(rewrite->graph, x, axis, dim_constant(start), dim_constant(length), dim_constant(1));
 }
 
-Estimated estimate_order(Rewrite *rewrite, const GraphNode *sort) {
+/* Neighbours in the order that are close share a group, and the keys that are close to the last one join its group. */
+static Estimated estimate_chosen(Rewrite *rewrite, const GraphNode *node, const GraphNode *chosen) {
     Graph *graph = rewrite->graph;
+    const Estimated *keys = estimated(rewrite, node->arguments[0]);
+    int axis = axis_details(node)->axis;
+    int64_t count = node_extent(node, axis), extent = node_extent(node->arguments[0], axis);
+    if (extent < 2 || node_elements(node) == 0 || (axis_details(node)->stable && !keys->variance))
+        return (Estimated){.value = chosen};
+    const GraphNode *zero = graph_constant(graph, DTYPE_INT64, 0);
+    const GraphNode *groups = graph_broadcast(graph, zero, node->rank, node->dims);
+    if (count > 1) {
+        const GraphNode *close =
+            are_close(rewrite, pick(rewrite, keys, part_of(rewrite, chosen, axis, 0, count - 1), axis),
+                      pick(rewrite, keys, part_of(rewrite, chosen, axis, 1, count - 1), axis));
+        const GraphNode *starts[] = {part_of(rewrite, groups, axis, 0, 1),
+                                     where(rewrite, close, zero, number_like(rewrite, zero, 1))};
+        groups = graph_scan(graph, graph_concat(graph, starts, 2, axis), PRIMITIVE_ADD, axis);
+    }
+    const GraphNode *rest = groups;
+    if (count < extent) {
+        Picked last = pick(rewrite, keys, part_of(rewrite, chosen, axis, count - 1, 1), axis);
+        rest = where(rewrite, are_close(rewrite, last, (Picked){keys->value, keys->variance}),
+                     part_of(rewrite, groups, axis, count - 1, 1), number_like(rewrite, zero, (double)count));
+    }
+    const GraphNode *of_keys = graph_scatter(graph, rest, chosen, groups, PRIMITIVE_IDENTITY, axis);
+    return estimate_tied(rewrite, node, (Ties){chosen, groups, of_keys, axis});
+}
+
+Estimated estimate_order(Rewrite *rewrite, const GraphNode *sort) {
     const AxisDetails *details = axis_details(sort);
-    const Estimated *keys = estimated(rewrite, sort->arguments[0]);
-    int axis = details->axis;
-    int64_t count = node_extent(sort, axis), seen = MIN(count + 1, node_extent(sort->arguments[0], axis));
-    /* One more than is asked for shows whether the last place is a close call. */
-    const GraphNode *order = graph_sort(graph, keys->value, axis, dim_constant(seen), details->descending, true);
-    Estimated result = {.value = part_of(rewrite, order, axis, 0, count)};
-    if (seen < 2 || count == 0 || (details->stable && !keys->variance))
-        return result;
-    const GraphNode *close = are_close(rewrite, pick(rewrite, keys, part_of(rewrite, order, axis, 0, seen - 1), axis),
-                                       pick(rewrite, keys, part_of(rewrite, order, axis, 1, seen - 1), axis));
-    const GraphNode *no = both(rewrite, part_of(rewrite, close, axis, 0, 1), graph_constant(graph, DTYPE_BOOL, 0));
-    const GraphNode *gaps = graph_concat(graph, (const GraphNode *[]){no, close, no}, 3, axis);
-    result.variance = unbounded_where(rewrite, of_two(rewrite, PRIMITIVE_OR, part_of(rewrite, gaps, axis, 0, count),
-                                                      part_of(rewrite, gaps, axis, 1, count)));
-    result.origin = sort;
-    return result;
+    return estimate_chosen(rewrite, sort,
+                           graph_sort(rewrite->graph, estimated(rewrite, sort->arguments[0])->value, details->axis,
+                                      sort->dims[details->axis], details->descending, true));
 }
 
 Estimated estimate_extreme_index(Rewrite *rewrite, const GraphNode *reduction) {
     const AxisDetails *details = axis_details(reduction);
-    const Estimated *keys = estimated(rewrite, reduction->arguments[0]);
-    Estimated result = {.value = graph_arg_reduce(rewrite->graph, keys->value, details->combine, details->axis)};
-    if (!keys->variance)
-        return result;
-    const GraphNode *close =
-        are_close(rewrite, pick(rewrite, keys, result.value, details->axis), (Picked){keys->value, keys->variance});
-    const GraphNode *rivals =
-        graph_reduce(rewrite->graph, widened_to_real(rewrite, close), PRIMITIVE_ADD, details->axes);
-    result.variance = unbounded_where(rewrite, is_above(rewrite, rivals, 1));
-    result.origin = reduction;
-    return result;
+    const GraphNode *keys = estimated(rewrite, reduction->arguments[0])->value;
+    return estimate_chosen(rewrite, reduction, graph_arg_reduce(rewrite->graph, keys, details->combine, details->axis));
 }
 
 /* It is in range, no other has it, and it points at a value that could be the right one. */
-static const GraphNode *index_is_right(Rewrite *rewrite, const GraphNode *origin, const GraphNode *got) {
+static const GraphNode *index_is_right(Rewrite *rewrite, const GraphNode *origin, const GraphNode *index) {
     Graph *graph = rewrite->graph;
-    const GraphNode *old_keys = origin->arguments[0];
+    const GraphNode *old_keys = origin->arguments[0], *zero = number_like(rewrite, index, 0);
     const Estimated *keys = estimated(rewrite, old_keys);
     int axis = axis_details(origin)->axis;
-    const GraphNode *index = graph_cast(graph, got, DTYPE_INT64, CAST_ROUND), *zero = number_like(rewrite, index, 0);
     const GraphNode *in_range =
         both(rewrite, is_above(rewrite, index, -1),
              is_below(rewrite, index, graph_dimension(graph, DTYPE_INT64, old_keys->dims[axis])));
-    in_range = both(rewrite, in_range,
-                    of_two(rewrite, PRIMITIVE_EQUAL, widened_to_real(rewrite, index), widened_to_real(rewrite, got)));
     index = where(rewrite, in_range, index, zero);
     const GraphNode *uses = graph_scatter(graph, graph_broadcast(graph, zero, old_keys->rank, old_keys->dims), index,
                                           graph_cast(graph, in_range, DTYPE_INT64, CAST_ROUND), PRIMITIVE_ADD, axis);
@@ -85,6 +83,25 @@ static const GraphNode *index_is_right(Rewrite *rewrite, const GraphNode *origin
     const GraphNode *close = are_close(rewrite, pick(rewrite, keys, index, axis),
                                        pick(rewrite, keys, estimated(rewrite, origin)->value, axis));
     return both(rewrite, both(rewrite, in_range, alone), close);
+}
+
+/* They are put back where their origin has them, with -1 for those that are not shown. Copies of one must agree. */
+static const GraphNode *indices_are_right(Rewrite *rewrite, const Estimated *wanted, const GraphNode *got) {
+    Graph *graph = rewrite->graph;
+    const GraphNode *origin = wanted->origin, *index = unshifted(rewrite, wanted, got), *placed = index;
+    if (wanted->choice.places) {
+        const GraphNode *none =
+            graph_broadcast(graph, number_like(rewrite, index, -1), 1, (Dim[]){dim_constant(node_elements(origin))});
+        placed = graph_scatter(graph, none, flattened(rewrite, wanted->choice.places), flattened(rewrite, index),
+                               PRIMITIVE_MAX, 0);
+    }
+    placed = reshaped_like(rewrite, placed, origin);
+    const GraphNode *whole =
+        of_two(rewrite, PRIMITIVE_EQUAL, widened_to_real(rewrite, graph_cast(graph, got, DTYPE_INT64, CAST_ROUND)),
+               widened_to_real(rewrite, got));
+    const GraphNode *agrees = of_two(rewrite, PRIMITIVE_EQUAL, at_places(rewrite, wanted, placed), index);
+    return both(rewrite, both(rewrite, whole, agrees),
+                at_places(rewrite, wanted, index_is_right(rewrite, origin, placed)));
 }
 
 /* Any writer may win a repeated index. */
@@ -106,9 +123,23 @@ static const GraphNode *writer_is_right(Rewrite *rewrite, const GraphNode *scatt
                          axis);
 }
 
-const GraphNode *choice_is_right(Rewrite *rewrite, const GraphNode *origin, const GraphNode *got) {
-    const GraphNode *shaped = graph_reshape(rewrite->graph, got, origin->rank, origin->dims);
-    const GraphNode *right =
-        (node_is(origin, KIND_SCATTER) ? writer_is_right : index_is_right)(rewrite, origin, shaped);
-    return got ? graph_reshape(rewrite->graph, right, got->rank, got->dims) : NULL;
+const GraphNode *choice_is_right(Rewrite *rewrite, const Estimated *wanted, const GraphNode *got) {
+    if (wanted->choice.ties)
+        return indices_are_right(rewrite, wanted, got);
+    return reshaped_like(rewrite, writer_is_right(rewrite, wanted->origin, reshaped_like(rewrite, got, wanted->origin)),
+                         got);
+}
+
+static const GraphNode *reach_towards(Rewrite *rewrite, const Estimated *x, const GraphNode *error) {
+    return where(rewrite, is_above(rewrite, error, 0), reach_of(rewrite, x, true), reach_of(rewrite, x, false));
+}
+
+const GraphNode *wider_reach_to(Rewrite *rewrite, const Estimated *careful, const Estimated *quick,
+                                const GraphNode *got, const GraphNode *slack) {
+    const GraphNode *error = minus(rewrite, widened_to_real(rewrite, got), widened_to_real(rewrite, careful->value));
+    const GraphNode *reach = reach_towards(rewrite, careful, error);
+    const GraphNode *arrives =
+        of_two(rewrite, PRIMITIVE_LESS_EQUAL, size_of(rewrite, error), plus(rewrite, reach, slack));
+    return where(rewrite, both(rewrite, arrives, is_below(rewrite, reach_towards(rewrite, quick, error), reach)), reach,
+                 number(rewrite, 0));
 }

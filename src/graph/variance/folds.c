@@ -21,7 +21,7 @@ static const GraphNode *bias_of(Rewrite *rewrite, const Sum *sum, const GraphNod
                longest);
     const GraphNode *bias = times(rewrite, times(rewrite, sum->count, grid),
                                   where(rewrite, rounds, of_one(rewrite, PRIMITIVE_SQRT, alike), number(rewrite, 0)));
-    return scaled(rewrite, 1. / (16 * DEVIATIONS * DEVIATIONS), squared(rewrite, bias));
+    return scaled(rewrite, 1. / (16 * DEVIATIONS * DEVIATIONS), finite_square(rewrite, bias));
 }
 
 /* Each addition rounds a partial sum, which wanders as far as the terms' squares say, and drifts towards the total. */
@@ -29,7 +29,7 @@ static const GraphNode *adding_variance(Rewrite *rewrite, const Sum *sum, DType 
     double roundoff = unit_roundoff(arithmetic);
     const GraphNode *chain = of_two(rewrite, PRIMITIVE_MIN, sum->count, number(rewrite, LONGEST_CHAIN));
     const GraphNode *drift =
-        times(rewrite, squared(rewrite, sum->value), scaled(rewrite, 1. / 3, over(rewrite, chain, sum->count)));
+        times(rewrite, finite_square(rewrite, sum->value), scaled(rewrite, 1. / 3, over(rewrite, chain, sum->count)));
     const GraphNode *partial = plus(rewrite, scaled(rewrite, 0.5, sum->squares), drift);
     const GraphNode *roundings = plus(rewrite, chain, number(rewrite, sum->of_products ? 2 : 0));
     const GraphNode *variance =
@@ -48,7 +48,8 @@ static const GraphNode *adding_variance(Rewrite *rewrite, const Sum *sum, DType 
 static const GraphNode *inherited_together(Rewrite *rewrite, const Sum *sum) {
     if (!sum->inherited)
         return NULL;
-    const GraphNode *together = plus(rewrite, squared(rewrite, sum->value), times(rewrite, sum->count, sum->inherited));
+    const GraphNode *together =
+        plus(rewrite, finite_square(rewrite, sum->value), times(rewrite, sum->count, sum->inherited));
     const GraphNode *factor = over(rewrite, together, scaled(rewrite, 4, plus(rewrite, sum->squares, sum->inherited)));
     return times(rewrite, sum->inherited, where(rewrite, is_above(rewrite, factor, 1), factor, number(rewrite, 1)));
 }
@@ -106,7 +107,7 @@ static const GraphNode *limit_beside_extremes(const Fold *fold, const Sum *sum, 
     const GraphNode *cancel =
         both(rewrite, of_two(rewrite, PRIMITIVE_EQUAL, largest, least), of_two(rewrite, PRIMITIVE_EQUAL, left, zero));
     const GraphNode *others = fold->apply(fold, PRIMITIVE_ADD, where(rewrite, extreme, zero, size));
-    return where(rewrite, cancel, scaled(rewrite, 4. / (DEVIATIONS * DEVIATIONS), squared(rewrite, others)),
+    return where(rewrite, cancel, scaled(rewrite, 4. / (DEVIATIONS * DEVIATIONS), finite_square(rewrite, others)),
                  number(rewrite, INFINITY));
 }
 
@@ -115,7 +116,7 @@ static Estimated estimate_added(const Fold *fold, const Estimated *terms) {
     Sum sum = {.node = fold->node,
                .value = fold->apply(fold, PRIMITIVE_ADD, terms->value),
                .count = fold->count,
-               .squares = fold->apply(fold, PRIMITIVE_ADD, squared(rewrite, terms->value)),
+               .squares = fold->apply(fold, PRIMITIVE_ADD, finite_square(rewrite, terms->value)),
                .most = fold->most};
     if (terms->variance)
         sum.inherited = fold->apply(fold, PRIMITIVE_ADD, variance_as_term(rewrite, terms));
@@ -158,7 +159,7 @@ static Estimated estimate_multiplied(const Fold *fold, const Estimated *terms) {
         return result;
     }
     double roundoff = unit_roundoff(arithmetic) * (dtype_in(dtype, DTYPES_COMPLEX) ? 3 : 1);
-    const GraphNode *relative = squared(rewrite, scaled(rewrite, roundoff / 4, fold->count));
+    const GraphNode *relative = finite_square(rewrite, scaled(rewrite, roundoff / 4, fold->count));
     if (terms->variance) {
         const GraphNode *each =
             weighed(rewrite, of_one(rewrite, PRIMITIVE_RCP, terms->value), variance_in_full(rewrite, terms));

@@ -124,7 +124,7 @@ static bool mixes_parts(const GraphNode *node) {
         Primitive primitive = step_details(node)->primitive;
         return primitive_def(primitive)->roundings > 0 && primitive != PRIMITIVE_ADD && primitive != PRIMITIVE_SUB;
     }
-    return node_is(node, KIND_CONTRACT) || (node->kind->operations && axis_details(node)->combine == PRIMITIVE_MUL);
+    return node_is(node, KIND_CONTRACT) || (node->kind->computes && axis_details(node)->combine == PRIMITIVE_MUL);
 }
 
 Rewrite *rewrite_graph(Graph *graph, const Graph *old, const GraphNode *const *results, int count, Followed values,
@@ -145,7 +145,7 @@ Rewrite *rewrite_graph(Graph *graph, const Graph *old, const GraphNode *const *r
         Estimated *result = &rewrite->of[index];
         *result = node->kind->estimate(rewrite, node);
         bool may_leave = dtype_in(node->dtype, DTYPES_COMPLEX) ? rewrite->mixes_parts || result->variance
-                                                               : result->variance && node->kind->operations;
+                                                               : result->variance && node->kind->computes;
         if (limits_range(rewrite) && dtype_in(node->dtype, DTYPES_INEXACT) &&
             (may_leave || (result->variance && node_is(node, KIND_SOURCE))))
             result->value =

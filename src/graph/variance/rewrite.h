@@ -10,6 +10,16 @@
 /* A tolerance is this many deviations. */
 enum { DEVIATIONS = 6 };
 
+typedef struct Ties Ties;
+
+/* How an index that may be open comes from the node that chose it: see ties.h. */
+typedef struct {
+    const Ties *ties;        /* NULL for any other value */
+    const GraphNode *places; /* in that node, row-major, of each element; NULL if it has them all, in order */
+    bool keeps_lines;        /* it has that node's axes, and each line has distinct places of the same line there */
+    bool shifted;            /* exact integers have been added */
+} Choice;
+
 struct Estimated {
     const GraphNode *value;
     const GraphNode *variance; /* float64, and broadcasts to the value; NULL if every right kernel has that value */
@@ -22,8 +32,10 @@ struct Estimated {
     bool either_zero; /* the sign of a zero is open */
     bool keeps_sign;  /* no right kernel gives it the other sign */
 
-    /* The sort, extreme's place or replacing scatter whose elements it holds, in their order; or NULL. */
+    /* The sort or extreme's place whose elements it holds, as `choice` says; the replacing scatter whose elements it
+     * holds in their order; or NULL. */
     const GraphNode *origin;
+    Choice choice;
 };
 
 /* Which values the rewrite follows. All but the first are what some right kernel may hold instead. */
@@ -43,6 +55,7 @@ struct Rewrite {
 
     bool careful;     /* also follows rare cases that widen a tolerance, at some cost */
     bool knows_exact; /* a step whose result its dtype holds adds nothing; that matters before a jump */
+    bool has_ties;    /* some step so far may choose among equals */
     bool mixes_parts; /* some step combines the two parts of a complex value */
 };
 
@@ -56,6 +69,11 @@ static inline const Estimated *estimated(const Rewrite *rewrite, const GraphNode
 
 static inline bool limits_range(const Rewrite *rewrite) {
     return rewrite->values >= VALUES_RISING && rewrite->values <= VALUES_SPOILT;
+}
+
+/* Whether to allow for an error in x that is too large for a slope to follow. */
+static inline bool may_be_far(const Rewrite *rewrite, const Estimated *x) {
+    return rewrite->careful && x->variance && (x->jumps || rewrite->has_ties);
 }
 
 /* For a node that only moves the elements of its first `count` arguments, less any indices: `apply` does the same to

@@ -211,7 +211,7 @@ static const GraphNode *of_remainder(const Point *at) {
         plus(rewrite, at->first->variance, weighed(rewrite, over(rewrite, at->x, at->z), at->second->variance));
     const GraphNode *rest = size_of(rewrite, at->y);
     const GraphNode *to_end = of_two(rewrite, PRIMITIVE_MIN, rest, minus(rewrite, size_of(rewrite, at->z), rest));
-    const GraphNode *jump = scaled(rewrite, 1. / (DEVIATIONS * DEVIATIONS), squared(rewrite, at->z));
+    const GraphNode *jump = scaled(rewrite, 1. / (DEVIATIONS * DEVIATIONS), finite_square(rewrite, at->z));
     return plus(rewrite, smooth, where(rewrite, within_reach(rewrite, to_end, smooth), jump, number(rewrite, 0)));
 }
 
@@ -220,7 +220,7 @@ static const GraphNode *of_copysign(const Point *at) {
     Rewrite *rewrite = at->rewrite;
     if (!at->second->variance)
         return at->first->variance;
-    const GraphNode *jump = scaled(rewrite, 4. / (DEVIATIONS * DEVIATIONS), squared(rewrite, at->y));
+    const GraphNode *jump = scaled(rewrite, 4. / (DEVIATIONS * DEVIATIONS), square(at, at->y));
     return plus(rewrite, at->first->variance,
                 where(rewrite, within_reach(rewrite, at->z, at->second->variance), jump, number(rewrite, 0)));
 }

@@ -1,7 +1,9 @@
 #include "graph/variance/steps.h"
 
 #include "graph/variance/slopes.h"
+#include "graph/variance/ties.h"
 
+#include <float.h>
 #include <math.h>
 
 typedef struct {
@@ -75,12 +77,35 @@ static Estimated estimate_comparison(const Step *step, Primitive primitive, cons
     const GraphNode *variance = plus(rewrite, x->variance, y->variance);
     if (!variance || x == y)
         return (Estimated){.value = value};
+    const Estimated *index = x->variance ? x : y, *other = x->variance ? y : x;
+    if ((primitive == PRIMITIVE_EQUAL || primitive == PRIMITIVE_NOT_EQUAL) && index->choice.ties && !other->variance &&
+        dtype_in(step->working, DTYPES_INTEGER))
+        return doubted(rewrite, value, is_among_tied(rewrite, index, other->value));
     const GraphNode *difference =
         minus(rewrite, widened_to_real(rewrite, x->value), widened_to_real(rewrite, y->value));
     return doubted(rewrite, value, within_reach(rewrite, difference, variance));
 }
 
+static const GraphNode *widest_reach(Rewrite *rewrite, const Estimated *x) {
+    return x->below ? of_two(rewrite, PRIMITIVE_MAX, x->below, x->above) : reach_of(rewrite, x, true);
+}
+
+static bool is_step(const GraphNode *node, Primitive primitive) {
+    return node_is(node, KIND_MAP) && step_details(node)->primitive == primitive;
+}
+
+/* Whether a select keeps its last argument unless that is negative, as counting an index from the end does. */
+static bool only_changes_negatives(const GraphNode *select) {
+    const GraphNode *test = select->arguments[0], *kept = select->arguments[2];
+    Scalar bound;
+    test = is_step(test, PRIMITIVE_AND) || is_step(test, PRIMITIVE_MIN) ? test->arguments[0] : test;
+    return is_step(test, PRIMITIVE_LESS) && test->arguments[0] == kept && node_constant(test->arguments[1], &bound) &&
+           bound == 0 && select->rank == kept->rank && node_elements(select) == node_elements(kept);
+}
+
 static Estimated estimate_select(const Step *step) {
+    if (step->last->choice.ties && !step->last->choice.shifted && only_changes_negatives(step->node))
+        return *step->last;
     Rewrite *rewrite = step->rewrite;
     const Estimated *condition = step->of[0], *x = step->of[1], *y = step->of[2];
     Estimated result = {.value = plain_value(step),
@@ -94,8 +119,16 @@ static Estimated estimate_select(const Step *step) {
     /* The other side may be taken, with its own error. */
     const GraphNode *gap =
         size_of(rewrite, minus(rewrite, widened_to_real(rewrite, x->value), widened_to_real(rewrite, y->value)));
-    const GraphNode *reach = plus(rewrite, gap, plus(rewrite, reach_of(rewrite, x, true), reach_of(rewrite, y, true)));
-    const GraphNode *jump = scaled(rewrite, 1. / (DEVIATIONS * DEVIATIONS), squared(rewrite, reach));
+    if (dtype_in(step->working, DTYPES_INEXACT)) {
+        const GraphNode *one_is_nan =
+            of_two(rewrite, PRIMITIVE_XOR, is_nan(rewrite, x->value), is_nan(rewrite, y->value));
+        gap = where(rewrite, is_nan(rewrite, gap), unbounded_where(rewrite, one_is_nan), gap);
+    }
+    const GraphNode *reach = plus(rewrite, gap, plus(rewrite, widest_reach(rewrite, x), widest_reach(rewrite, y)));
+    const GraphNode *jump = scaled(rewrite, 1. / (DEVIATIONS * DEVIATIONS), times(rewrite, reach, reach));
+    /* An output's own rounding is taken from its variance, and the whole jump must remain. */
+    if (dtype_in(step->working, DTYPES_FLOAT))
+        jump = plus(rewrite, jump, rounding_variance(rewrite, result.value, step->working, 0));
     result.variance =
         where(rewrite, is_above(rewrite, condition->variance, 0), jump, or_zero(rewrite, result.variance));
     return result;
@@ -232,7 +265,7 @@ static const GraphNode *own_variance(const Step *step, const GraphNode *value, c
         rounding_variance(rewrite, value, step->node->dtype, extra > roundoff / 4 ? extra * extra : 0);
     /* PyTorch's gelu is x (1 + erf) / 2, which cancels, and is the field's norm. */
     if (step->primitive == PRIMITIVE_GELU)
-        return plus(rewrite, own, scaled(rewrite, 2 * roundoff * roundoff, squared(rewrite, step->of[0]->value)));
+        return plus(rewrite, own, scaled(rewrite, 2 * roundoff * roundoff, finite_square(rewrite, step->of[0]->value)));
     bool rounds_rightly = adds || step->primitive == PRIMITIVE_MUL ||
                           (step->primitive == PRIMITIVE_DIV && is_power_of_two(step->of[1]->value));
     return rewrite->knows_exact && rounds_rightly && !is_complex ? unless_exact(step, own, value, inherited) : own;
@@ -251,6 +284,27 @@ static bool keeps_sign(const Step *step) {
         return false;
     return never_negative[step->primitive] || (step->primitive == PRIMITIVE_MUL && x == y) ||
            (has_their_sign[step->primitive] && (!x->variance || x->keeps_sign) && (!y->variance || y->keeps_sign));
+}
+
+/* What slopes miss of a long jump: two factors that both leave 0, and a function that is flat only where it starts. */
+static const GraphNode *beyond_slopes(const Step *step, const GraphNode *value, const GraphNode *inherited) {
+    Rewrite *rewrite = step->rewrite;
+    const Estimated *x = step->of[0];
+    if (!may_be_far(rewrite, x) || !may_be_far(rewrite, step->last))
+        return inherited;
+    const GraphNode *reach = number(rewrite, 0);
+    if (step->primitive == PRIMITIVE_MUL) {
+        reach = times(rewrite, widest_reach(rewrite, x), widest_reach(rewrite, step->last));
+    } else if (step->node->argument_count == 1 && dtype_in(step->working, DTYPES_FLOAT)) {
+        for (int up = 0; up < 2; up++) {
+            const GraphNode *gap =
+                size_of(rewrite, minus(rewrite, of_one(rewrite, step->primitive, moved(step, x, up)), value));
+            reach = where(rewrite, is_below(rewrite, reach, gap), gap, reach);
+        }
+        reach = plus(rewrite, reach, unbounded_where(rewrite, is_above(rewrite, x->variance, DBL_MAX)));
+    }
+    const GraphNode *far = scaled(rewrite, 1. / (DEVIATIONS * DEVIATIONS), times(rewrite, reach, reach));
+    return where(rewrite, is_below(rewrite, scaled(rewrite, 2, inherited), far), far, inherited);
 }
 
 static Estimated estimate_smooth(const Step *step) {
@@ -272,10 +326,31 @@ static Estimated estimate_smooth(const Step *step) {
         result.value = where(rewrite, is_finite(rewrite, step->last->value), result.value,
                              number_like(rewrite, result.value, NAN));
     const GraphNode *inherited = inherited_variance(rewrite, primitive, step->of, result.value);
+    inherited = beyond_slopes(step, result.value, inherited);
     /* Whole jumps can all be taken at once. */
     if (step->of[0]->jumps && step->last->jumps && step->node->argument_count == 2)
         inherited = scaled(rewrite, 2, inherited);
     result.variance = plus(rewrite, inherited, own_variance(step, result.value, inherited));
+    return result;
+}
+
+/* The index to which the step adds an exact integer, or NULL. */
+static const Estimated *index_shifted(const Step *step) {
+    const Estimated *x = step->of[0], *y = step->last;
+    if (!dtype_in(step->working, DTYPES_INTEGER))
+        return NULL;
+    if (x->choice.ties && !y->variance && (step->primitive == PRIMITIVE_ADD || step->primitive == PRIMITIVE_SUB))
+        return x;
+    return y->choice.ties && !x->variance && step->primitive == PRIMITIVE_ADD ? y : NULL;
+}
+
+static Estimated estimate_shifted(const Step *step, const Estimated *index) {
+    Estimated result = *index;
+    result.value = plain_value(step);
+    result.choice.shifted = true;
+    if (index->choice.places || node_elements(step->node) != node_elements(index->origin))
+        result.choice.places =
+            graph_broadcast(step->rewrite->graph, places_of(step->rewrite, index), step->node->rank, step->node->dims);
     return result;
 }
 
@@ -301,6 +376,8 @@ Estimated estimate_step(Rewrite *rewrite, const GraphNode *node) {
         return estimate_extreme(&step,
                                 primitive == PRIMITIVE_MAX || primitive == PRIMITIVE_OR ? PRIMITIVE_MAX : PRIMITIVE_MIN,
                                 step.of[0], step.of[1]);
+    if (index_shifted(&step))
+        return estimate_shifted(&step, index_shifted(&step));
     if (is_whole_part(primitive))
         return on_floats ? estimate_whole_part(&step, primitive, step.of[0]) : *step.of[0];
     return on_floats && primitive == PRIMITIVE_FLOOR_DIV ? estimate_floor_division(&step) : estimate_smooth(&step);
