@@ -17,7 +17,7 @@ bool with_tracer(Graph *graph, Place asked_at, void (*work)(Tracer *t, void *con
 
 Value entry_function(Tracer *t, Script *script, const char *name) {
     Module *module = module_of_script(t, script);
-    Value value = script->name && name[0] == '_' ? (Value){0} : module_find(t, module, g_intern_string(name));
+    Value value = script->name && name[0] == '_' ? (Value){0} : module_find(t, module, intern(name));
     if (value.kind == VALUE_SPOILED)
         throw_failure(t, value.failure);
     if (value.kind == VALUE_UNSET && script->name)

@@ -116,10 +116,9 @@ static bool add_skimmed(Index *index, const char *text, GError **error) {
         do
             text = next_line(text, &number);
         while (!starts_statement(text));
-        add_statement(index, (Statement){.defines = g_intern_string(name),
-                                         .text = start,
-                                         .length = (size_t)(text - start),
-                                         .line = first});
+        add_statement(
+            index,
+            (Statement){.defines = intern(name), .text = start, .length = (size_t)(text - start), .line = first});
         add_binder(index, index->last->defines);
     }
     return true;
@@ -216,7 +215,7 @@ Script *library_read(const char *module, GError **error) {
         script = script_new(arena, of, file->text, (Place){name, 1, 1}, error);
         if (!script)
             return NULL;
-        script->name = g_intern_string(module);
+        script->name = intern(module);
         script->imports_torch = is_within(module, "torch");
         g_hash_table_insert(scripts, (char *)script->name, script);
     }

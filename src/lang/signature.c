@@ -89,7 +89,7 @@ static void read_signature(Tracer *t, void *context) {
     Signature *signature = reading->signature;
     Value value = entry_function(t, signature->script, signature->name);
     if (value.kind == VALUE_RECORD)
-        value = get_attribute(t, value, g_intern_static_string("__call__"));
+        value = get_attribute(t, value, intern("__call__"));
     bool bound = value.kind == VALUE_BOUND;
     value = bound ? value.bound->function : value;
     if (value.kind != VALUE_FUNCTION)

@@ -12,7 +12,7 @@ typedef struct {
 
 /* `_enter` and `_leave` turn a node into the library's tensor, and back. */
 static Value convert(Tracer *t, const Tracing *tracing, const char *function, Value value) {
-    return call_with(t, module_find(t, tracing->dialect, g_intern_static_string(function)), &value, 1);
+    return call_with(t, module_find(t, tracing->dialect, intern(function)), &value, 1);
 }
 
 static Value from_case(Value value) {
@@ -152,7 +152,7 @@ static void trace(Tracer *t, void *context) {
     for (int i = 0; i < request->argument_count; i++) {
         const PlainArgument *argument = &request->arguments[i];
         if (argument->name)
-            push(t, value_str(g_intern_string(argument->name)));
+            push(t, value_str(intern(argument->name)));
         const Signature *signature = request->function;
         const char *name = argument->name || i >= signature->parameter_count || signature->parameters[i].keyword_only
                                ? argument->name

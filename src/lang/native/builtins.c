@@ -20,7 +20,7 @@ static Value call_abs(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
         return value_float(x.kind == VALUE_FLOAT ? fabs(x.real) : cabs(x.number));
     if (kind_in(x, KINDS_OPEN))
         return x.kind == VALUE_DIM ? dims_extreme(t, true, x, unary(t, OP_NEGATE, x)) : open_float(t, x);
-    return call_with(t, get_attribute(t, x, g_intern_static_string("__abs__")), NULL, 0);
+    return call_with(t, get_attribute(t, x, intern("__abs__")), NULL, 0);
 }
 
 static Value call_extreme(Tracer *t, const Native *self, Given a) {
@@ -120,7 +120,7 @@ static bool next_reversed(Tracer *t, Iterator *self, Value *item) {
 static Value call_reversed(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
     Value source = a.values[0];
     if (source.kind == VALUE_RECORD)
-        return call_with(t, get_attribute(t, source, g_intern_static_string("__reversed__")), NULL, 0);
+        return call_with(t, get_attribute(t, source, intern("__reversed__")), NULL, 0);
     if (source.kind == VALUE_DICT)
         source = (Value){.kind = VALUE_LIST, .list = (List *)items_of(t, source)};
     Value reversed = iterator_new(t, next_reversed, &source, 1);

@@ -115,8 +115,7 @@ static Value type_of(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
     if (x.kind == VALUE_EXCEPTION)
         return (Value){.kind = VALUE_EXCEPTION_CLASS, .class_name = exception_class(x.failure->class_name).class_name};
     if (x.kind == VALUE_RECORD)
-        return in_users_code(t) ? get_attribute(t, x, g_intern_static_string("__class__"))
-                                : value_module(x.record->methods);
+        return in_users_code(t) ? get_attribute(t, x, intern("__class__")) : value_module(x.record->methods);
     for (const Native *type = type_natives; type->call != type_of; type++)
         if (kind_in(x, type->instances))
             return (Value){.kind = VALUE_NATIVE, .native = type};

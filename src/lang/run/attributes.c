@@ -18,7 +18,7 @@ static Module *methods_of(Tracer *t, Value value) {
 static Value find_method(Tracer *t, Value self, const char *name) {
     Module *methods = methods_of(t, self);
     spend(t, 2 * STEPS_PER_LOOKUP);
-    return methods ? module_find(t, methods, g_intern_static_string(name)) : (Value){0};
+    return methods ? module_find(t, methods, intern(name)) : (Value){0};
 }
 
 bool has_method(Tracer *t, Value self, const char *name) {
@@ -35,7 +35,7 @@ Value call_method(Tracer *t, Value self, const char *name, const Value *argument
 static const char *getter_name(Tracer *t, const char *name) {
     const char *getter = g_hash_table_lookup(t->getters, name);
     if (!getter) {
-        getter = g_intern_string(arena_printf(t->arena, "_get_%s", name));
+        getter = intern(arena_printf(t->arena, "_get_%s", name));
         g_hash_table_insert(t->getters, (char *)name, (char *)getter);
     }
     return getter;
@@ -116,7 +116,7 @@ void throw_no_attribute(Tracer *t, Value owner, const char *name) {
     if (owner.kind == VALUE_NONE)
         throw_python(t, "AttributeError", "this is None, which has no attribute '%s'", name);
     if (owner.kind == VALUE_RECORD)
-        module_find(t, owner.record->methods, g_intern_static_string("__name__"));
+        module_find(t, owner.record->methods, intern("__name__"));
     Value own_name = owner.kind == VALUE_MODULE ? value_str(owner.module->name) : name_of(owner);
     throw_unsupported(t, "%s.%s is not supported", own_name.kind == VALUE_STR ? own_name.str.text : type_name(owner),
                       name);

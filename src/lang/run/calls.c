@@ -134,7 +134,7 @@ static Value call_other(Tracer *t, Value function, Given a) {
     if (function.kind == VALUE_EXCEPTION_CLASS)
         return exception_new(t, function.class_name, a);
     if (function.kind == VALUE_RECORD)
-        return call(t, get_attribute(t, function, g_intern_static_string("__call__")), a);
+        return call(t, get_attribute(t, function, intern("__call__")), a);
     if (function.kind != VALUE_BOUND)
         throw_python(t, "TypeError", "a value of type %s cannot be called", type_name(function));
     Given longer = {t->top, a.count + 1, a.keyword_count};

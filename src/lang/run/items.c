@@ -22,7 +22,7 @@ Value length(Tracer *t, Value value) {
     }
     if (value.kind != VALUE_RECORD)
         throw_python(t, "TypeError", "a value of type %s has no length", type_name(value));
-    return call_with(t, get_attribute(t, value, g_intern_static_string("__len__")), NULL, 0);
+    return call_with(t, get_attribute(t, value, intern("__len__")), NULL, 0);
 }
 
 int64_t slice_bounds(Tracer *t, Value slice, int64_t count, int64_t bounds[3]) {
@@ -144,7 +144,7 @@ void set_item(Tracer *t, Value owner, Value index, Value value) {
         else
             owner.list->items[position] = value;
     } else if (owner.kind == VALUE_RECORD && !deletes) {
-        call_with(t, get_attribute(t, owner, g_intern_static_string("__setitem__")), (Value[]){index, value}, 2);
+        call_with(t, get_attribute(t, owner, intern("__setitem__")), (Value[]){index, value}, 2);
     } else {
         throw_python(t, "TypeError", "the items of a value of type %s cannot be changed", type_name(owner));
     }

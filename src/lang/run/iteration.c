@@ -56,7 +56,7 @@ static Value set_in_order(Tracer *t, const Dict *set) {
 Iterator *iterate(Tracer *t, Value iterable) {
     unspoiled(t, iterable);
     if (iterable.kind == VALUE_RECORD)
-        iterable = call_with(t, get_attribute(t, iterable, g_intern_static_string("__iter__")), NULL, 0);
+        iterable = call_with(t, get_attribute(t, iterable, intern("__iter__")), NULL, 0);
     if (iterable.kind == VALUE_ITERATOR)
         return iterable.iterator;
     if (iterable.kind == VALUE_RANGE)

@@ -14,7 +14,7 @@ Module *module_of_script(Tracer *t, Script *script) {
     if (script->name)
         return library_module(t, script->name);
     Module *module = module_new(t, "definition", script);
-    module_global(t, module, g_intern_static_string("__name__"))->value = value_str(module->name);
+    module_global(t, module, intern("__name__"))->value = value_str(module->name);
     if (script->of == SCRIPT_OF_USER)
         run_top_level(t, module);
     return module;
@@ -22,7 +22,7 @@ Module *module_of_script(Tracer *t, Script *script) {
 
 Module *library_module(Tracer *t, const char *name) {
     spend(t, 20 + (int64_t)strlen(name));
-    Module *module = g_hash_table_lookup(t->modules, g_quark_to_string(g_quark_try_string(name)));
+    Module *module = g_hash_table_lookup(t->modules, find_interned(name));
     if (module)
         return module;
     spend(t, 200);
@@ -32,7 +32,7 @@ Module *library_module(Tracer *t, const char *name) {
         throw_error(t, error);
     if (!script && strcmp(name, "prim") != 0 && !library_has_package(name))
         return NULL;
-    module = module_new(t, g_intern_string(name), script);
+    module = module_new(t, intern(name), script);
     g_hash_table_insert(t->modules, (char *)module->name, module);
     return module;
 }
@@ -108,11 +108,11 @@ static Module *builtins(Tracer *t) {
 
 Value standard_function(Tracer *t, const char *name) {
     spend(t, 5);
-    return module_find(t, builtins(t), g_intern_static_string(name));
+    return module_find(t, builtins(t), intern(name));
 }
 
 Value call_interop(Tracer *t, const char *name, const Value *arguments, int count) {
-    return call_with(t, module_find(t, library_module(t, "_interop"), g_intern_static_string(name)), arguments, count);
+    return call_with(t, module_find(t, library_module(t, "_interop"), intern(name)), arguments, count);
 }
 
 /* The built-ins that `from numpy import *` and its like replace. */

@@ -38,7 +38,7 @@ const char *type_name(Value value) {
         return "type";
     if (value.kind != VALUE_RECORD)
         return names[value.kind];
-    const Global *name = g_hash_table_lookup(value.record->methods->globals, g_intern_static_string("__name__"));
+    const Global *name = g_hash_table_lookup(value.record->methods->globals, intern("__name__"));
     return name && name->value.kind == VALUE_STR ? name->value.str.text : "object";
 }
 
@@ -236,6 +236,6 @@ const char *as_text(Tracer *t, Value value, const char *what) {
 /* A new one is kept for good, so it costs what its memory would. */
 const char *as_name(Tracer *t, Value value) {
     const char *text = as_text(t, value, "the name");
-    spend(t, g_quark_try_string(text) ? 8 : 200 + value.str.bytes);
-    return g_intern_string(text);
+    spend(t, find_interned(text) ? 8 : 200 + value.str.bytes);
+    return intern(text);
 }

@@ -237,7 +237,7 @@ static Tree *parse_lambda(Reader *reader) {
     Tree *body = tree_around(reader, TREE_RETURN, first, parse_expression(reader));
     reader->pending->pdata[start] = body;
     Tree *function = tree_finish(reader, TREE_FUNCTION, first, start);
-    function->name = g_intern_static_string("lambda");
+    function->name = intern("lambda");
     function->text = first->start;
     function->bytes = (int)(reader->token[-1].end - first->start);
     return function;

@@ -88,7 +88,7 @@ static void read_name(Reader *reader) {
     if (!g_str_is_ascii(name))
         name = arena_adopt(reader->arena, g_utf8_normalize(name, -1, G_NORMALIZE_NFKC));
     token.kind = keyword ? TOKEN_SIGN : TOKEN_NAME;
-    token.text = keyword ? *keyword : g_intern_string(name);
+    token.text = keyword ? *keyword : intern(name);
     token_add(reader, token);
 }
 

@@ -14,7 +14,7 @@ static const char *parse_module_name(Reader *reader) {
         while (takes(reader, "."))
             g_string_append(g_string_append_c(name, '.'), expect_name(reader));
     }
-    return g_intern_string(name->str);
+    return intern(name->str);
 }
 
 /* Each name that is imported becomes a statement. `from` is NULL for a plain import. */

@@ -3,6 +3,7 @@
 
 #include "core/arena.h"
 #include "core/error.h"
+#include "lang/syntax/interned.h"
 
 /* Python's int. Arithmetic that would overflow it is refused. */
 __extension__ typedef __int128 Integer;
