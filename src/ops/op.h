@@ -69,9 +69,6 @@ struct OpDef {
     /* Optional: the textbook's arithmetic operations in one call, where there is no graph or it takes others. */
     double (*flops)(const Plan *plan);
 
-    /* Optional: how many elements of the first input one call reads, where that may be fewer than all. */
-    int64_t (*elements_read)(const Plan *plan);
-
     /* Optional. `executed` is NULL when the case is only explained. */
     void (*hazards)(const Problem *problem, const Plan *executed, Hazards *hazards);
 

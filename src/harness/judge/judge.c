@@ -40,11 +40,10 @@ static Pairing against_reference(const Job *job, const Plan *reference, const Te
 
 /* An operator that reads no data has none that could be better. */
 static void note_weakness(Job *job, const Plan *reference) {
-    const OpDef *op = job->problem.op;
     for (int i = 0; !job->result.weak && i < job->problem.output_count; i++) {
         Pairing pair = against_reference(job, reference, &reference->outputs[i], i, job->settings->tolerance);
         Criteria criteria = pairing_criteria(job, reference, &pair);
-        if (!op->elements_read || op->elements_read(reference) > 0)
+        if (plan_reads_data(reference))
             job->result.weak = weakness_of(job->arena, job->problem.outputs[i].name, pair.want, &criteria);
     }
 }

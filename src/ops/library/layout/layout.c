@@ -119,18 +119,6 @@ static bool build_view(Problem *problem, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
-/* An element that is repeated, by the operator or by a stride of 0, counts once. */
-static int64_t elements_read(const Plan *plan) {
-    if (tensor_count(&plan->outputs[0]) == 0)
-        return 0;
-    ViewMap view = ((const Layout *)plan->problem->op->details)->view(plan->problem);
-    int64_t count = 1;
-    for (const ViewAxis *axis = view.axes; axis < view.axes + view.rank; axis++)
-        if (axis->walks && plan->inputs[0].strides[g_bit_nth_lsf(axis->walks, -1)])
-            count *= axis->extent.constant;
-    return count;
-}
-
 static const AttrDef reshape_attrs[] = {
     {.name = "axis",
      .kind = ATTR_INTEGER,
@@ -178,7 +166,7 @@ static const AttrDef strided_slice_attrs[] = {
 #define LIST_INPUT(input) {.name = (input), .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}
 #define COPIES_X(...) \
     .inputs = {{.name = "x", .dtypes = DTYPES_ALL}, __VA_ARGS__}, .outputs = {{.name = "y", .dtypes = DTYPES_ALL}}, \
-    .build = build_view, .solutions = {&copy_solution.base, GRAPH_REFERENCES}, .elements_read = elements_read
+    .build = build_view, .solutions = {&copy_solution.base, GRAPH_REFERENCES}
 /* clang-format on */
 
 static const OpDef operators[] = {

@@ -44,10 +44,6 @@ static bool build_shape(Problem *problem, GError **error) {
     return true;
 }
 
-static int64_t no_elements(G_GNUC_UNUSED const Plan *plan) {
-    return 0;
-}
-
 static const AttrDef shape_attrs[] = {
     {.name = "dtype",
      .kind = ATTR_DTYPE,
@@ -68,6 +64,5 @@ static const OpDef operators[] = {{
     .resolve_dtypes = shape_resolve_dtypes,
     .build = build_shape,
     .solutions = {&copy_solution.base, GRAPH_REFERENCES},
-    .elements_read = no_elements,
 }};
 REGISTER_OPERATORS(operators);
