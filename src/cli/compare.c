@@ -22,6 +22,8 @@ static void print_comparison(Arena *arena, const Comparison *comparison, Status 
         print_mismatch(arena, "first", comparison->rank, &comparison->first);
         print_mismatch(arena, "worst", comparison->rank, &comparison->worst);
     }
+    if (comparison->kind)
+        printf("kind        %s\n", comparison->kind);
     printf("max error   %.3g absolute, %.3g relative, %.3g ulp\n", comparison->max_abs, comparison->max_rel,
            comparison->max_ulp);
     if (comparison->unjudged)

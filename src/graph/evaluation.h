@@ -5,6 +5,16 @@
 #include "kernels/product/method.h"
 #include "platform/isa.h"
 
+/* Takes the next `result_count` results, which have one shape, as they are made. `runs` has elements
+ * [first, first + count) of each, in row-major order. Runs come in no fixed order, and from several threads. */
+typedef struct {
+    int result_count;
+    void (*take)(void *context, int worker, int64_t first, int64_t count, const void *const *runs);
+    void *context;
+} Sink;
+
+enum { SINK_MAX_RESULTS = 4 };
+
 typedef struct {
     const Graph *graph;
     const Tensor *inputs; /* by input number, with any strides; their data is not read yet */
@@ -15,6 +25,9 @@ typedef struct {
     const GraphNode *const *results;
     const Tensor *outputs;
     int output_count;
+
+    /* Optional, and then they take every result: the outputs only give dtypes, and `run` ignores its own. */
+    const Sink *sinks;
 } Computation;
 
 typedef struct Evaluation Evaluation;

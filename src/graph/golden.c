@@ -47,19 +47,30 @@ static bool has_leeway(const Estimated *x) {
     return x->variance && !x->settled && !(x->origin && !node_is(x->origin, KIND_SCATTER));
 }
 
+typedef const GraphNode *Leeway(Rewrite *rewrite, const Estimated *x, DType stored, bool above);
+
+/* What misses a tolerance gets an appeal, so the first look need not bound one. */
+static const GraphNode *plain_leeway(Rewrite *rewrite, const Estimated *x, G_GNUC_UNUSED DType stored, bool above) {
+    const GraphNode *reach = reach_of(rewrite, x, above);
+    return x->value ? graph_broadcast(rewrite->graph, reach, x->value->rank, x->value->dims) : NULL;
+}
+
+static Golden golden_of(Rewrite *rewrite, const GraphNode *result, DType stored, Leeway *leeway) {
+    const Estimated x = before_storing(rewrite, result, stored);
+    Golden golden = {.value = x.value, .either_zero = x.either_zero, .traits.keeps_sign = x.keeps_sign};
+    if (has_leeway(&x)) {
+        golden.traits.rounds = dtype_in(stored, DTYPES_INEXACT) && !(x.below && dtype_holds(stored, result->dtype));
+        golden.below = leeway(rewrite, &x, stored, false);
+        golden.above = leeway(rewrite, &x, stored, true);
+    }
+    return golden;
+}
+
 Graph *golden_graph(const Judged *judged, Golden *goldens) {
     Graph *graph = new_graph(judged->graph);
     Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, VALUES_TRUE, false);
-    for (int i = 0; i < judged->count && !graph->fault; i++) {
-        const Estimated stored = before_storing(rewrite, judged->results[i], judged->dtypes[i]), *x = &stored;
-        goldens[i] = (Golden){.value = x->value, .either_zero = x->either_zero, .keeps_sign = x->keeps_sign};
-        goldens[i].rounds = has_leeway(x) && dtype_in(judged->dtypes[i], DTYPES_INEXACT) &&
-                            !(x->below && dtype_holds(judged->dtypes[i], judged->results[i]->dtype));
-        if (has_leeway(x)) {
-            goldens[i].below = leeway_of(rewrite, x, judged->dtypes[i], false);
-            goldens[i].above = leeway_of(rewrite, x, judged->dtypes[i], true);
-        }
-    }
+    for (int i = 0; i < judged->count && !graph->fault; i++)
+        goldens[i] = golden_of(rewrite, judged->results[i], judged->dtypes[i], plain_leeway);
     return graph;
 }
 
@@ -68,8 +79,8 @@ typedef struct {
     const GraphNode *result; /* the old node */
     DType stored;
     Rewrite *rewrite;
-    const Estimated *golden;
-    const GraphNode *got; /* widened */
+    const Estimated *golden, *quick; /* by a careful rewrite, and by that of the first look */
+    const GraphNode *got;            /* widened */
     const GraphNode *rulings;
 } Appeal;
 
@@ -149,13 +160,11 @@ static void hear_tolerance(Appeal *appeal) {
     const Estimated *golden = appeal->golden;
     const GraphNode *reach = leeway_of(rewrite, golden, appeal->stored, true),
                     *near = got_is_near(appeal, golden->value, reach);
-    const Estimated *quick = estimated(
-        rewrite_graph(rewrite->graph, appeal->judged->graph, &appeal->result, 1, VALUES_TRUE, false), appeal->result);
     const GraphNode *at_the_end =
         overflows(rewrite, scaled(rewrite, 1 + 0x1p-7, size_of(rewrite, golden->value)), appeal->stored);
     near = both(rewrite, near,
                 of_two(rewrite, PRIMITIVE_OR, at_the_end,
-                       is_below(rewrite, or_zero(rewrite, quick->variance), golden->variance)));
+                       is_below(rewrite, or_zero(rewrite, appeal->quick->variance), golden->variance)));
     if (golden->keeps_sign && appeal->got->dtype == DTYPE_FLOAT64) {
         const GraphNode *with_sign =
             of_two(rewrite, PRIMITIVE_COPYSIGN, appeal->got, widened_to_real(rewrite, golden->value));
@@ -178,17 +187,14 @@ static void hear_tolerance(Appeal *appeal) {
 /* The careful rewrite knows of more tied rows, and of repeated indices. */
 static void hear_sides(Appeal *appeal) {
     Rewrite *rewrite = appeal->rewrite;
-    const Estimated *quick = estimated(
-        rewrite_graph(rewrite->graph, appeal->judged->graph, &appeal->result, 1, VALUES_TRUE, false), appeal->result);
     const GraphNode *slack =
         dtype_in(appeal->stored, DTYPES_FLOAT) ? tolerance_around(appeal, appeal->got, NULL) : NULL;
-    const GraphNode *reach = wider_reach_to(rewrite, appeal->golden, quick, appeal->got, slack);
+    const GraphNode *reach = wider_reach_to(rewrite, appeal->golden, appeal->quick, appeal->got, slack);
     rule(appeal, RULING_UNJUDGED, is_above(rewrite, reach, 0));
     rule(appeal, RULING_RIGHT, both(rewrite, is_above(rewrite, reach, 0), is_finite(rewrite, reach)));
 }
 
-Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite,
-                    const GraphNode **rulings) {
+Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite, Golden *golden) {
     Graph *graph = new_graph(judged->graph);
     const GraphNode *node = judged->results[result],
                     *given = graph_input(graph, got_input, got, node->rank, node->dims);
@@ -196,8 +202,11 @@ Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, 
                      .result = node,
                      .stored = got,
                      .rewrite = rewrite_graph(graph, judged->graph, &node, 1, VALUES_TRUE, true)};
+    Rewrite *quick = rewrite_graph(graph, judged->graph, &node, 1, VALUES_TRUE, false);
     if (graph->fault)
         return graph;
+    *golden = golden_of(quick, node, judged->dtypes[result], leeway_of);
+    appeal.quick = estimated(quick, node);
     appeal.golden = estimated(appeal.rewrite, node);
     appeal.got = widened(appeal.rewrite, given);
     appeal.rulings = graph_constant(graph, DTYPE_UINT8, RULING_WRONG);
@@ -214,6 +223,6 @@ Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, 
     }
     if (appeal.golden->origin)
         rule(&appeal, RULING_RIGHT, choice_is_right(appeal.rewrite, appeal.golden, given));
-    *rulings = graph_broadcast(graph, appeal.rulings, node->rank, node->dims);
+    golden->rulings = graph_broadcast(graph, appeal.rulings, node->rank, node->dims);
     return graph;
 }

@@ -2,7 +2,7 @@
  * them. */
 #pragma once
 
-#include "core/leeway.h"
+#include "core/golden_run.h"
 #include "graph/graph.h"
 
 typedef struct {
@@ -12,8 +12,10 @@ typedef struct {
      * one node if they are equal. */
     const GraphNode *below, *above;
 
-    bool rounds; /* to the output's dtype, which those leave out */
-    bool either_zero, keeps_sign;
+    const GraphNode *rulings; /* of an appeal: a uint8 Ruling for each element */
+
+    LeewayTraits traits;
+    bool either_zero;
 } Golden;
 
 /* Each result is to be stored in the dtype beside it. */
@@ -27,8 +29,6 @@ typedef struct {
 /* A new graph with the same inputs, and a Golden for each result. The graph may have a fault. */
 Graph *golden_graph(const Judged *judged, Golden *goldens);
 
-/* A new graph with one more input, number `got_input`, that holds a kernel's values for one result. `*rulings` is a
- * uint8 node with a Ruling for each element. Looking for what an overflow leaves costs the most, and needs
- * `not_finite`. */
-Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite,
-                    const GraphNode **rulings);
+/* The same for one result, with rulings on a kernel's values for it, which are one more input, number `got_input`.
+ * Looking for what an overflow leaves costs the most, and needs `not_finite`. */
+Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite, Golden *golden);

@@ -30,6 +30,7 @@ typedef struct {
     int node_count, threads;
     size_t line_bytes, lines_offset;
     Refusal *refusals;
+    Slot *for_sinks; /* by result; or NULL */
 } Naive;
 
 static NaiveArray array_of(DType dtype, bool wide, const GraphNode *shape, const int64_t *strides) {
@@ -75,8 +76,9 @@ static Slot take_slot(Naive *naive, GArray *spare, size_t bytes) {
     return slot;
 }
 
-static void plan_node(Naive *naive, GArray *spare, Planned *planned) {
-    const GraphNode *node = planned->node;
+static void plan_node(Naive *naive, GArray *spare, const GraphNode *node) {
+    Planned *planned = &naive->planned[node->index];
+    planned->node = node;
     planned->arguments = ARENA_NEW(naive->computation.graph->arena, const NaiveArray *, node->argument_count);
     for (int i = 0; i < node->argument_count; i++)
         planned->arguments[i] = &naive->planned[node->arguments[i]->index].array;
@@ -142,6 +144,19 @@ static bool run_pass(Pass pass, GError **error) {
     return first.task == INT64_MAX || refuse_index(node, first.index, error);
 }
 
+static void fill_sinks(const Naive *naive, char *workspace) {
+    int first = 0;
+    for (const Sink *sink = naive->computation.sinks; first < naive->computation.output_count;
+         first += sink++->result_count) {
+        const void *runs[SINK_MAX_RESULTS];
+        for (int i = 0; i < sink->result_count; i++)
+            runs[i] = workspace + naive->for_sinks[first + i].offset;
+        int64_t count = node_elements(naive->computation.results[first]);
+        if (count > 0)
+            sink->take(sink->context, 0, 0, count, runs);
+    }
+}
+
 static bool run(const Evaluation *self, const Tensor *inputs, const Tensor *outputs, void *workspace, GError **error) {
     const Naive *naive = (const Naive *)self;
     for (Planned *planned = naive->planned; planned < naive->planned + naive->node_count; planned++) {
@@ -159,10 +174,13 @@ static bool run(const Evaluation *self, const Tensor *inputs, const Tensor *outp
     }
     for (int i = 0; i < naive->computation.output_count; i++) {
         const GraphNode *result = naive->computation.results[i];
-        NaiveArray output = array_of(outputs[i].dtype, false, result, NULL);
-        output.data = outputs[i].data;
+        NaiveArray output =
+            array_of((naive->for_sinks ? naive->computation.outputs : outputs)[i].dtype, false, result, NULL);
+        output.data = naive->for_sinks ? (char *)workspace + naive->for_sinks[i].offset : outputs[i].data;
         run_pass((Pass){.naive = naive, .planned = &naive->planned[result->index], .output = &output}, NULL);
     }
+    if (naive->for_sinks)
+        fill_sinks(naive, workspace);
     return true;
 }
 
@@ -182,15 +200,16 @@ const Evaluation *naive_evaluation(const Computation *computation, int threads) 
     }
     naive->computation.results = results;
     const bool *needed = graph_needed(graph, results, computation->output_count);
-    for (int index = 0; index < graph->count; index++) {
-        const GraphNode *node = naive->planned[index].node = needed[index] ? graph->nodes[index] : NULL;
-        for (int i = 0; node && i < node->argument_count; i++)
-            naive->planned[node->arguments[i]->index].uses++;
-    }
+    for (int index = 0; index < graph->count; index++)
+        for (int i = 0; needed[index] && i < graph->nodes[index]->argument_count; i++)
+            naive->planned[graph->nodes[index]->arguments[i]->index].uses++;
     g_autoptr(GArray) spare = g_array_new(false, false, sizeof(Slot));
     for (int index = 0; index < graph->count; index++)
         if (needed[index])
-            plan_node(naive, spare, &naive->planned[index]);
+            plan_node(naive, spare, graph->nodes[index]);
+    naive->for_sinks = computation->sinks ? ARENA_NEW(graph->arena, Slot, computation->output_count) : NULL;
+    for (int i = 0; naive->for_sinks && i < computation->output_count; i++)
+        naive->for_sinks[i] = take_slot(naive, spare, tensor_bytes(&computation->outputs[i]));
     naive->lines_offset = naive->base.workspace_bytes;
     naive->base.workspace_bytes = size_add(naive->lines_offset, size_multiply(naive->line_bytes, (size_t)threads));
     return &naive->base;

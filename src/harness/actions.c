@@ -2,7 +2,6 @@
 
 #include "harness/external/delivery.h"
 #include "harness/external/dump.h"
-#include "harness/judge/judge.h"
 #include "harness/judge/verify.h"
 #include "harness/save.h"
 #include "harness/timing/roofline.h"
@@ -38,7 +37,7 @@ static bool time_own_kernel(Job *job, Plan *plan, CallStyle style, Delivery *del
 }
 
 /* These get no other data: the kernel checker holds them to that. */
-static bool call_own_kernel(Job *job, CallStyle style, const Plan *reference, Delivery *delivery, GError **error) {
+static bool call_own_kernel(Job *job, CallStyle style, Reference *reference, Delivery *delivery, GError **error) {
     Plan *plan = own_plan(job, error);
     if (!plan)
         return false;
@@ -53,7 +52,7 @@ static bool call_own_kernel(Job *job, CallStyle style, const Plan *reference, De
 
 /* Gets outputs from wherever the settings say: opsrun's kernels, the user's, or files. With a `reference`, they are
  * held against it and against the case's expectations. */
-static bool obtain(Job *job, CallStyle style, const Plan *reference, Delivery *delivery, GError **error) {
+static bool obtain(Job *job, CallStyle style, Reference *reference, Delivery *delivery, GError **error) {
     *delivery = (Delivery){0};
     if (delivery_is_wanted(job->settings))
         return delivery_fetch(job, style, reference, delivery, error);
@@ -98,7 +97,7 @@ static bool judge_rivalry(Job *job, const Timing *timing, GError **error) {
 
 bool action_bench(Job *job, GError **error) {
     bool checked = delivery_is_wanted(job->settings);
-    const Plan *reference = checked ? judge_run_reference(job, error) : NULL;
+    Reference *reference = checked ? reference_new(job, error) : NULL;
     Delivery delivery;
     if ((checked && !reference) || !obtain(job, CALL_TIMED, reference, &delivery, error) ||
         (!checked && !verify_expectations(job, NULL, &delivery, error)))
@@ -111,7 +110,7 @@ bool action_bench(Job *job, GError **error) {
 }
 
 bool action_check(Job *job, GError **error) {
-    const Plan *reference = judge_run_reference(job, error);
+    Reference *reference = reference_new(job, error);
     if (!reference)
         return false;
     Delivery delivery;
@@ -122,7 +121,8 @@ bool action_check(Job *job, GError **error) {
     g_autofree char *id = g_shell_quote(job->spec->id);
     job->result.reproduce = arena_printf(job->arena, "%s --filter=%s", job->settings->command_line, id);
     g_autoptr(GError) trouble = NULL;
-    if (!save_failure(job, delivery.outputs, reference->outputs, &trouble)) {
+    const Tensor *goldens = reference_outputs(reference, &trouble);
+    if (!goldens || !save_failure(job, delivery.outputs, goldens, &trouble)) {
         g_prefix_error(&trouble, "%s; also, ", (*error)->message);
         g_clear_error(error);
         *error = g_steal_pointer(&trouble);

@@ -1,8 +1,9 @@
-/* What every operator that is a graph shares: its solutions, its reference and its judge. */
+/* What every operator that is a graph shares: its solutions and its reference. */
 #pragma once
 
 #include "graph/build.h"
 #include "graph/evaluation.h"
+#include "graph/golden.h"
 #include "ops/plan.h"
 
 /* The problem's graph, made on first need. Its input numbers are those of the problem's inputs. */
@@ -39,9 +40,11 @@ double graph_flops(const Plan *plan);
 /* Runs the operator's `build`, if it has one and the shapes are concrete. */
 bool graph_op_build(Problem *problem, GError **error);
 
-/* Sets each output's `exact` and `either_zero`. */
-bool graph_op_describe_outputs(Problem *problem, GError **error);
+/* The problem's outputs. */
+Judged judged_of(const Problem *problem);
 
-/* For a reference plan: computes a Ruling, as uint8, for each element of `got`, which is given as one more input. */
-const Evaluation *graph_op_appeal(const Plan *reference, int output, const Tensor *got, bool not_finite,
-                                  GError **error);
+/* A Golden for each, in a new graph. NULL, with the error set, if that has a fault. */
+const Golden *goldens_of(const Problem *problem, const Graph **graph, GError **error);
+
+/* Of such a graph, as the reference plan would have it. `rounds` says whether any of its values do. */
+const Evaluation *wide_evaluation(const Plan *reference, const Computation *computation, bool rounds, GError **error);

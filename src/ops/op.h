@@ -72,7 +72,7 @@ struct OpDef {
     /* Optional. `executed` is NULL when the case is only explained. */
     void (*hazards)(const Problem *problem, const Plan *executed, Hazards *hazards);
 
-    /* For an operator that is no graph: results must equal the reference's, rather than lie within Plan.leeways. */
+    /* For an operator that is no graph: float results must equal the reference's, as its others must. */
     bool exact;
 
     /* Optional; replaces the element-by-element comparison where right answers differ. `got` holds one row-major

@@ -96,7 +96,6 @@ Plan *plan_create(const Problem *problem, const PlanOptions *options, GError **e
         .threads = options->threads,
         .inputs = tensors_for(problem->arena, problem->inputs, problem->input_count),
         .outputs = tensors_for(problem->arena, problem->outputs, problem->output_count),
-        .leeways = options->judges ? ARENA_NEW(problem->arena, Leeway, problem->output_count) : NULL,
     };
     const Solution *const *candidates = options->candidates ? options->candidates : problem->op->solutions;
     if (!(options->solution ? select_named(plan, candidates, options->solution, error)

@@ -1,7 +1,6 @@
 /* A plan is a problem with a solution chosen and prepared. Executing it allocates nothing and looks nothing up. */
 #pragma once
 
-#include "core/leeway.h"
 #include "ops/problem.h"
 #include "platform/isa.h"
 
@@ -37,7 +36,6 @@ typedef struct {
     int threads;
     const char *solution;              /* a name to force, or NULL */
     const Solution *const *candidates; /* NULL-terminated, in place of the operator's own; or NULL */
-    bool judges;                       /* its result will judge another's, so it is to fill in Plan.leeways */
 } PlanOptions;
 
 struct Plan {
@@ -53,8 +51,6 @@ struct Plan {
     void *state;              /* the solution's own */
     size_t workspace_bytes;
     void *workspace; /* aligned to WORKSPACE_ALIGNMENT; set with the tensors' data, after preparing */
-
-    Leeway *leeways; /* per output; set on a reference plan whose result will judge another, for it to fill in */
 };
 
 enum { WORKSPACE_ALIGNMENT = 64 };

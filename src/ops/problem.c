@@ -71,7 +71,6 @@ static bool grant_request(const Problem *problem, Operand *output, GError **erro
 
 bool problem_resolve_dtypes(Problem *problem, GError **error) {
     DType data = problem_data_input(problem)->dtype;
-    problem->exact = problem->op->exact;
     problem->compute = dtype_traits(data)->arithmetic;
     for (int i = 0; i < problem->output_count; i++)
         problem->outputs[i].kernel_dtype = data;

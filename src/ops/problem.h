@@ -3,6 +3,7 @@
 
 #include "core/constraint.h"
 #include "core/error.h"
+#include "core/golden_run.h"
 #include "core/result.h"
 #include "graph/graph.h"
 #include "platform/profile.h"
@@ -46,6 +47,7 @@ typedef struct {
     const GraphNode *node; /* if the operator is a graph: of the output's shape, and rounded once to its dtype */
     bool exact;            /* every right kernel gives the same value */
     bool either_zero;      /* but for the sign of a zero, as of a maximum */
+    LeewayTraits leeways;
 } Operand;
 
 typedef struct {
@@ -67,7 +69,7 @@ typedef struct {
     bool direct; /* the case calls the AI Core kernel itself, as a kernel table does, so routing refuses nothing */
     Route route;
     DType compute; /* the arithmetic's dtype, if resolve_dtypes says; else that of the first data input */
-    bool exact;    /* starts as OpDef.exact; resolve_dtypes may set it */
+
 } Problem;
 
 /* The `index`-th tensor given for an input slot, or NULL. */

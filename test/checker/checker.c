@@ -13,7 +13,7 @@ static long trials;
 
 typedef struct {
     Job *job;
-    const Plan *reference;
+    Reference *reference;
 } Checker;
 
 static bool execute_guarded(const Checker *checker, const Plan *plan, GError **error) {
@@ -68,8 +68,8 @@ static bool check_solution(const Checker *checker, const Solution *solution, Isa
 }
 
 /* Holds the two evaluators against each other: whichever is not the reference here must pass for a kernel. */
-static bool check_reference(Job *job, const Plan *reference, GError **error) {
-    const char *other = reference->solution == &naive_solution ? "reference" : "naive";
+static bool check_reference(Job *job, Reference *reference, GError **error) {
+    const char *other = reference_plan(reference)->solution == &naive_solution ? "reference" : "naive";
     Plan *plan = job_plan(job, &(PlanOptions){.isa = isa_of_host(), .threads = 3, .solution = other}, error);
     bool passed = plan && job_load_inputs(job, plan, error) && job_allocate_outputs(job, plan, error) &&
                   plan_execute(plan, error) && judge_outputs(job, reference, plan->outputs, error);
@@ -79,7 +79,7 @@ static bool check_reference(Job *job, const Plan *reference, GError **error) {
 }
 
 static bool check_case(Job *job, GError **error) {
-    const Plan *reference = judge_run_reference(job, error);
+    Reference *reference = reference_new(job, error);
     if (!reference)
         return false;
     const OpDef *op = job->problem.op;
@@ -87,7 +87,8 @@ static bool check_case(Job *job, GError **error) {
         for (Isa isa = ISA_BASELINE; op->solutions[i] != &naive_solution && isa <= isa_of_host(); isa++)
             if (!check_solution(&(Checker){job, reference}, op->solutions[i], isa, error))
                 return false;
-    return !job->problem.graph || check_reference(job, reference, error);
+    return reference_plan(reference)->solution->execute != graph_solution_execute ||
+           check_reference(job, reference, error);
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {

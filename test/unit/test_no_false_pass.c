@@ -22,9 +22,8 @@ static bool write_constant(const Plan *plan, GError **error G_GNUC_UNUSED) {
 }
 
 /* Whether some right value is far from the constant, as its dtype holds that. A NaN is far from everything. */
-static bool constant_is_wrong(const Plan *reference) {
-    for (int i = 0; i < reference->problem->output_count; i++) {
-        const Tensor *golden = &reference->outputs[i];
+static bool constant_is_wrong(const Job *job, const Tensor *goldens) {
+    for (const Tensor *golden = goldens; golden < goldens + job->problem.output_count; golden++) {
         Scalar written = dtype_round(golden->dtype, constant);
         for (int64_t index = 0; index < tensor_count(golden); index++)
             if (!(cabsl(tensor_get(golden, index) - written) <= cabsl(written) / 4))
@@ -34,7 +33,7 @@ static bool constant_is_wrong(const Plan *reference) {
 }
 
 /* Without a `reference`, as under run, only the trial can fail it. */
-static bool must_fail(Job *job, const Solution *kernel, const Plan *reference, GError **error) {
+static bool must_fail(Job *job, const Solution *kernel, Reference *reference, GError **error) {
     PlanOptions options = job->settings->plan;
     options.candidates = (const Solution *const[]){kernel, NULL};
     Plan *plan = job_plan(job, &options, error);
@@ -53,20 +52,21 @@ static void note_tried(const Job *job, const char *with) {
 }
 
 static bool try_both_kernels(Job *job, GError **error) {
-    const Plan *reference = judge_run_reference(job, error);
-    if (!reference)
+    Reference *reference = reference_new(job, error);
+    const Tensor *goldens = reference ? reference_outputs(reference, error) : NULL;
+    if (!goldens)
         return false;
     int64_t elements = 0;
     for (int i = 0; i < job->problem.output_count; i++)
-        elements += tensor_count(&reference->outputs[i]);
+        elements += tensor_count(&goldens[i]);
     if (!elements)
         return true;
     for (int i = 0; i < job->problem.input_count; i++)
         note_tried(job, fill_names[job->inputs[i].source.fill.kind]);
     constant = job->problem.outputs[0].dtype == DTYPE_BOOL ? 1 : 123;
-    if (!constant_is_wrong(reference))
+    if (!constant_is_wrong(job, goldens))
         constant = 0;
-    g_assert_true(constant_is_wrong(reference));
+    g_assert_true(constant_is_wrong(job, goldens));
     const char *name = arena_printf(job->arena, "%Lg", constant);
     return must_fail(job, &(Solution){.name = "nothing", .execute = write_nothing}, NULL, error) &&
            must_fail(job, &(Solution){.name = name, .execute = write_constant}, reference, error);

@@ -79,8 +79,8 @@ static void output(Bench *bench, const GraphNode *result, DType dtype) {
 
 /* With 0 threads it is the naive one. */
 static const Evaluation *prepare(const Bench *bench, int threads) {
-    Computation computation = {bench->graph,   bench->inputs,  bench->input_count,
-                               bench->results, bench->outputs, bench->output_count};
+    Computation computation = {bench->graph,        bench->inputs, bench->input_count, bench->results, bench->outputs,
+                               bench->output_count, NULL};
     return threads ? fused_evaluation(&computation, &(FusedOptions){isa_of_host(), threads, PRODUCT_BLOCKS}, NULL)
                    : naive_evaluation(&computation, 1);
 }

@@ -1,5 +1,6 @@
 #include "graph/schedule/engines.h"
 
+#include "graph/schedule/drain.h"
 #include "kernels/index/index.h"
 #include "kernels/map/join.h"
 #include "kernels/product/contraction.h"
@@ -192,6 +193,15 @@ static bool run_index(const void *indexer, EngineCall *call) {
     return is_sound;
 }
 
+static Prepared prepare_sink(const Request *request) {
+    return (Prepared){.engine = drain_new(request->arena, request->operation, request->threads)};
+}
+
+static bool run_sink(const void *drain, EngineCall *call) {
+    drain_run(drain, inputs_of(call), call->position, call->worker);
+    return true;
+}
+
 static const struct {
     Prepared (*prepare)(const Request *request);
     bool (*run)(const void *engine, EngineCall *call);
@@ -205,6 +215,7 @@ static const struct {
     [ENGINE_SORT] = {prepare_sort, run_sort},
     [ENGINE_GATHER] = {prepare_index, run_index},
     [ENGINE_SCATTER] = {prepare_index, run_index},
+    [ENGINE_SINK] = {prepare_sink, run_sink},
 };
 
 static MapOperand operand_of(const Access *access) {

@@ -14,7 +14,9 @@ typedef struct {
     const Operation *operation;
     void **operands;
     void *scratch;
-    Lookahead *ahead;  /* or NULL */
+    Lookahead *ahead; /* or NULL */
+    int64_t position; /* of the output's first element in its buffer */
+    int worker;
     int64_t bad_index; /* set if it fails */
 } EngineCall;
 

@@ -52,8 +52,10 @@ static char *buffer_address(const Run *run, const Buffer *buffer, char *tile_buf
         return (char *)buffer->data;
     case HOME_WORKSPACE:
         return run->workspace + buffer->offset;
-    default:
+    case HOME_TILE:
         return tile_buffers + buffer->offset;
+    default:
+        return NULL;
     }
 }
 
@@ -74,12 +76,17 @@ static Tile locate_tile(const ReadyStage *ready, int64_t number) {
     return tile;
 }
 
-static char *address_in_tile(const Run *run, const Operation *operation, const Access *access, const Tile *tile,
-                             char *tile_buffers) {
+static int64_t offset_in_tile(const Run *run, const Operation *operation, const Access *access, const Tile *tile) {
     int64_t offset = access->offset;
     for (int axis = 0; axis < run->ready->stage.axis_count && access->buffer->home != HOME_TILE; axis++)
         offset += tile->origin[axis] * access->strides[operation->digits[axis].axis];
-    return buffer_address(run, access->buffer, tile_buffers) + offset * dtype_size(access->buffer->dtype);
+    return offset;
+}
+
+static char *address_in_tile(const Run *run, const Operation *operation, const Access *access, const Tile *tile,
+                             char *tile_buffers) {
+    char *start = buffer_address(run, access->buffer, tile_buffers);
+    return start ? start + offset_in_tile(run, operation, access, tile) * dtype_size(access->buffer->dtype) : NULL;
 }
 
 static Lookahead look_at_tile(const Run *run, int64_t number) {
@@ -98,7 +105,8 @@ static void run_tile(const void *context, int64_t number, int worker) {
     const TiledStage *stage = &ready->stage;
     Tile tile = locate_tile(ready, number);
     Refusal *refusal = refusal_of(run, worker);
-    EngineCall call = {.operands = (void **)(refusal + 1), .scratch = (char *)refusal + ready->engine_offset};
+    EngineCall call = {
+        .operands = (void **)(refusal + 1), .scratch = (char *)refusal + ready->engine_offset, .worker = worker};
     Lookahead ahead;
     if (ready->readahead.count > 0) {
         ahead = look_at_tile(run, number + 1);
@@ -109,6 +117,7 @@ static void run_tile(const void *context, int64_t number, int worker) {
         for (int i = 0; i < operation->operand_count; i++)
             call.operands[i] = address_in_tile(run, operation, &operation->operands[i], &tile,
                                                (char *)refusal + ready->buffers_offset);
+        call.position = offset_in_tile(run, operation, operation_output(operation), &tile);
         if (!engine_run(&ready->engines[tile.shape * stage->count + index], &call)) {
             if (number < refusal->tile)
                 *refusal = (Refusal){operation->node, number, call.bad_index};
@@ -120,7 +129,7 @@ static void run_tile(const void *context, int64_t number, int worker) {
 /* Small cases take so little time that setting up tiles would show. */
 static bool run_whole(const Run *run, GError **error) {
     const Operation *operation = run->ready->stage.operations[0];
-    EngineCall call = {operation, (void **)run->scratch, run->scratch + run->ready->engine_offset, NULL, 0};
+    EngineCall call = {operation, (void **)run->scratch, .scratch = run->scratch + run->ready->engine_offset};
     for (int i = 0; i < operation->operand_count; i++) {
         const Access *access = &operation->operands[i];
         call.operands[i] = buffer_address(run, access->buffer, NULL);

@@ -313,14 +313,29 @@ static Value *(*const lowerings[KIND_COUNT])(Lowering *, const GraphNode *) = {
     [KIND_SCATTER] = lower_scatter,
 };
 
-static void write_output(Lowering *lowering, int number) {
+static Access write_result(Lowering *lowering, int number, Home home) {
     const GraphNode *result = lowering->computation->results[number];
     DType dtype = lowering->computation->outputs[number].dtype;
     Access output = temporary_for(lowering, result, dtype);
-    output.buffer->home = HOME_OUTPUT;
+    output.buffer->home = home;
     output.buffer->number = number;
     Value *value = value_cast(&lowering->values, lowering->of_node[result->index], result->dtype, dtype, CAST_ROUND);
     write_value(lowering, value, result, output);
+    return output;
+}
+
+static void fill_sink(Lowering *lowering, const Sink *sink, int first) {
+    const GraphNode *shape = lowering->computation->results[first];
+    if (node_elements(shape) == 0)
+        return;
+    Access inputs[SINK_MAX_RESULTS], numbering = temporary_for(lowering, shape, DTYPE_UINT8);
+    for (int i = 0; i < sink->result_count; i++)
+        inputs[i] = write_result(lowering, first + i, HOME_WORKSPACE);
+    numbering.buffer->home = HOME_NONE;
+    Operation operation = operation_over(ENGINE_SINK, NULL, shape);
+    operation.sink = sink;
+    operation.input_count = sink->result_count;
+    simplify_axes(operations_add(lowering->operations, operation, inputs, numbering));
 }
 
 static void lower_node(Lowering *lowering, const GraphNode *node, bool is_stored) {
@@ -342,6 +357,10 @@ void lower_graph(const Computation *computation, Operations *operations) {
     for (int index = 0; index < graph->count; index++)
         if (needed[index])
             lower_node(&lowering, graph->nodes[index], stored[index]);
-    for (int number = 0; number < computation->output_count; number++)
-        write_output(&lowering, number);
+    const Sink *sink = computation->sinks;
+    for (int number = 0; number < computation->output_count; number += sink ? sink++->result_count : 1)
+        if (sink)
+            fill_sink(&lowering, sink, number);
+        else
+            write_result(&lowering, number, HOME_OUTPUT);
 }

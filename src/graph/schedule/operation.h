@@ -1,6 +1,7 @@
 /* What a graph is lowered to: a list of calls of the engines, each on strided windows of flat buffers. */
 #pragma once
 
+#include "graph/evaluation.h"
 #include "graph/kinds.h"
 #include "kernels/map/map.h"
 
@@ -21,6 +22,7 @@ typedef enum {
     HOME_LITERAL,
     HOME_WORKSPACE,
     HOME_TILE, /* each worker has the part of it that one tile needs */
+    HOME_NONE, /* a sink's output, which only numbers the elements */
 } Home;
 
 typedef struct {
@@ -62,6 +64,7 @@ typedef enum {
     ENGINE_SORT,
     ENGINE_GATHER,
     ENGINE_SCATTER,
+    ENGINE_SINK,
     ENGINE_COUNT
 } EngineId;
 
@@ -73,7 +76,8 @@ typedef struct {
 
 struct Operation {
     EngineId engine;
-    const GraphNode *node; /* whose details it follows; NULL for a map or a join */
+    const GraphNode *node; /* whose details it follows; NULL for a map, a join or a sink */
+    const Sink *sink;
     int rank;
     int64_t extents[MAP_MAX_RANK];
     AxisSet whole; /* the axes that it folds or runs along, which no tile may cut */

@@ -266,6 +266,9 @@ static const GraphNode *own_variance(const Step *step, const GraphNode *value, c
     /* PyTorch's gelu is x (1 + erf) / 2, which cancels, and is the field's norm. */
     if (step->primitive == PRIMITIVE_GELU)
         return plus(rewrite, own, scaled(rewrite, 2 * roundoff * roundoff, finite_square(rewrite, step->of[0]->value)));
+    /* Near a complex pole, 1 + exp(-x) cancels. */
+    if (is_complex && (step->primitive == PRIMITIVE_SIGMOID || step->primitive == PRIMITIVE_SILU))
+        return plus(rewrite, own, weighed(rewrite, of_one(rewrite, PRIMITIVE_SIGMOID, step->of[0]->value), own));
     bool rounds_rightly = adds || step->primitive == PRIMITIVE_MUL ||
                           (step->primitive == PRIMITIVE_DIV && is_power_of_two(step->of[1]->value));
     return rewrite->knows_exact && rounds_rightly && !is_complex ? unless_exact(step, own, value, inherited) : own;

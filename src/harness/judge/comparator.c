@@ -1,7 +1,8 @@
 #include "harness/judge/comparator.h"
 
-#include "harness/judge/misses.h"
 #include "kernels/convert.h"
+#include "kernels/kernels.h"
+#include "platform/cache.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,97 +10,65 @@
 
 enum { BLOCK = 512, ELEMENTS_PER_LOST_ONE = 10000 };
 
+/* What one worker has seen. */
+typedef struct {
+    Sieve sieve; /* holds its largest errors */
+    int64_t nan_disagreements, special_disagreements, excused, unjudged;
+    double relative_sum;
+    Misses misses;
+    Misses lost; /* errors of half an element's own size that a typical size lets through */
+    Specimens specimens;
+    char apart[CACHE_LINE];
+} Tally;
+
 struct Comparator {
     Arena *arena;
     Tensor got;
-    Criteria criteria;
-    Limits limits;
+    Yardstick yardstick;
     bool needs_long_double;       /* for a 64-bit integer */
+    bool is_complex;              /* on either side, and then the conversions give complex128, not float64 */
     const Conversion *round_want; /* or NULL */
     const Conversion *widen_got, *widen_want;
-
-    int64_t done;
-    double relative_sum;
-    Misses misses;
-    Misses with_lost; /* those, and the errors of half an element's own size that a typical size lets through */
-    Comparison result;
+    const SiftKernels *kernels;
+    double flat_leeways[BLOCK];
+    Tally *tallies, sum;
 };
-
-static bool is_inexact(DType dtype) {
-    return dtype_in(dtype, DTYPES_INEXACT);
-}
 
 /* A bool that is neither 0 nor 1 is wrong, so its byte is compared. */
 static DType stored_as(DType dtype) {
     return dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype;
 }
 
-static DType coarser(DType a, DType b) {
-    return !is_inexact(a) || (is_inexact(b) && dtype_traits(b)->digits < dtype_traits(a)->digits) ? b : a;
-}
-
-Limits criteria_limits(const Criteria *criteria, DType got) {
-    DType coarse = coarser(criteria->compute, coarser(criteria->want, got));
-    Limits limits = rule_limits(criteria->tolerance, got, criteria->want, coarse);
-    limits.step = (double)dtype_smallest_step(got);
-    limits.ulp_of_one = is_inexact(got) ? ldexp(1, 1 - dtype_traits(got)->digits) : 0;
-    if (criteria->leeway_suffices && limits.scaled && !criteria->tolerance.rtol.given)
-        limits.rtol = 0;
-    if (limits.scaled && is_inexact(got))
-        limits.atol = fmax(limits.atol, limits.step);
-    return limits;
-}
-
-static double power_of_two_below(double size) {
-    uint64_t bits;
-    memcpy(&bits, &size, sizeof bits);
-    bits &= UINT64_C(0x7ff) << 52;
-    memcpy(&size, &bits, sizeof size);
-    return size;
-}
-
-static double ulp_at(const Limits *limits, double size) {
-    return MAX(limits->step, power_of_two_below(size) * limits->ulp_of_one);
-}
-
-static double rule_allows(const Limits *limits, double size) {
-    return limits->exact ? 0 : limits->rtol * (size + limits->floor) + limits->atol;
-}
-
-static double leeway_at(const Criteria *criteria, int64_t index, bool above) {
-    const Leeway *leeway = criteria->leeway;
-    if (!leeway->errors)
-        return 0;
-    double up = leeway->errors[index], down = leeway->below ? leeway->below[index] : up;
-    if (criteria->wants_other)
-        return isinf(up + down) ? 0 : fmax(up, down);
-    return above ? up : down;
-}
-
-double criteria_tolerance(const Criteria *criteria, const Limits *limits, int64_t index, double size, bool above) {
-    double leeway = !limits->scaled    ? 0
-                    : criteria->leeway ? leeway_at(criteria, index, above)
-                                       : limits->rtol * criteria->typical_size;
-    if (limits->scaled && criteria->leeway && criteria->leeway->rounds && isfinite(size))
-        return MAX(rule_allows(limits, size) + leeway, hypot(leeway, rounding_ulp * ulp_at(limits, size)));
-    return rule_allows(limits, size) + leeway;
-}
-
 Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *criteria) {
     Comparator *self = ARENA_NEW(arena, Comparator, 1);
     DType want = criteria->want;
-    *self = (Comparator){
-        .arena = arena, .got = *got, .criteria = *criteria, .limits = criteria_limits(criteria, got->dtype)};
-    DTypeSet widest = DTYPES(INT64) | DTYPES(UINT64);
-    self->needs_long_double = dtype_in(got->dtype, widest) || dtype_in(want, widest);
-    if (self->limits.rounds_want && is_inexact(got->dtype) &&
+    *self = (Comparator){.arena = arena,
+                         .got = *got,
+                         .yardstick = yardstick_for(criteria, got->dtype),
+                         .is_complex = dtype_in(got->dtype, DTYPES_COMPLEX) || dtype_in(want, DTYPES_COMPLEX),
+                         .kernels = FIND_KERNELS(SiftKernels, DTYPE_FLOAT64, criteria->isa),
+                         .tallies = ARENA_NEW(arena, Tally, criteria->threads)};
+    if (self->yardstick.limits.rounds_want && dtype_in(got->dtype, DTYPES_INEXACT) && want != got->dtype &&
         dtype_in(got->dtype, DTYPES_COMPLEX) >= dtype_in(want, DTYPES_COMPLEX)) {
         self->round_want = conversion_new(arena, want, got->dtype, criteria->isa);
         want = got->dtype;
     }
-    self->widen_got = conversion_new(arena, stored_as(got->dtype), DTYPE_COMPLEX128, criteria->isa);
-    self->widen_want = conversion_new(arena, stored_as(want), DTYPE_COMPLEX128, criteria->isa);
+    DTypeSet widest = DTYPES(INT64) | DTYPES(UINT64);
+    DType wide = self->is_complex ? DTYPE_COMPLEX128 : DTYPE_FLOAT64;
+    self->needs_long_double = dtype_in(got->dtype, widest) || dtype_in(want, widest);
+    self->widen_got = conversion_new(arena, stored_as(got->dtype), wide, criteria->isa);
+    self->widen_want = conversion_new(arena, stored_as(want), wide, criteria->isa);
+    for (int i = 0; i < BLOCK; i++)
+        self->flat_leeways[i] = self->yardstick.flat_leeway;
+    for (int worker = 0; worker < criteria->threads; worker++)
+        self->tallies[worker].sieve = self->yardstick.sieve;
     return self;
+}
+
+void comparator_free(Comparator *comparator) {
+    for (int worker = 0; worker < comparator->yardstick.criteria.threads; worker++)
+        specimens_clear(&comparator->tallies[worker].specimens);
+    specimens_clear(&comparator->sum.specimens);
 }
 
 static double size_of(double real, double imaginary) {
@@ -129,111 +98,150 @@ static Gap measure(double complex got, double complex want) {
     return gap;
 }
 
-static void note_error(Comparator *self, Gap gap) {
-    Comparison *result = &self->result;
-    result->nan_disagreements += gap.nan;
-    result->special_disagreements += gap.special;
+static void note_error(Tally *tally, Gap gap) {
+    Sieve *records = &tally->sieve;
+    tally->nan_disagreements += gap.nan;
+    tally->special_disagreements += gap.special;
     if (gap.special)
         return;
-    result->max_abs = MAX(result->max_abs, gap.error);
+    records->max_abs = MAX(records->max_abs, gap.error);
     if (gap.size > 0)
-        result->max_rel = MAX(result->max_rel, gap.error / gap.size);
-    result->max_ulp = MAX(result->max_ulp, gap.error / ulp_at(&self->limits, gap.size));
-    if (self->limits.floor > 0)
-        self->relative_sum += gap.error / (gap.size + self->limits.floor);
+        records->max_rel = MAX(records->max_rel, gap.error / gap.size);
+    records->max_ulp = MAX(records->max_ulp, gap.error / sieve_ulp(records, gap.size));
+    if (records->floor > 0)
+        tally->relative_sum += gap.error / (gap.size + records->floor);
 }
 
 typedef struct {
-    int64_t index;
-    double complex got, want;
+    const GoldenRun *run;
+    const void *got_run;
+    int64_t at;               /* in those */
+    double complex got, want; /* the latter rounded as the rule says */
     Gap gap;
 } Element;
 
-static bool has_wrong_sign(const Comparator *self, const Element *element) {
-    const Leeway *leeway = self->criteria.leeway;
+static Miss miss_of(const Comparator *self, const Element *element) {
+    return (Miss){element->run->first + element->at, 0,
+                  dtype_load(stored_as(self->got.dtype), element->got_run, element->at),
+                  dtype_load(stored_as(self->yardstick.criteria.want), element->run->values, element->at)};
+}
+
+static bool has_wrong_sign(const Criteria *criteria, const Element *element) {
     double got = creal(element->got);
-    return leeway && leeway->keeps_sign && !self->criteria.wants_other && got != 0 &&
+    return criteria->leeways.keeps_sign && !criteria->wants_other && got != 0 &&
            !signbit(got) != !signbit(creal(element->want));
 }
 
 /* The finite part of a complex value is judged, whatever excuses the other. */
-static Ruling ruling_on(const Comparator *self, const Element *element, double tolerance) {
-    Ruling ruling = self->criteria.rulings ? self->criteria.rulings[element->index] : RULING_WRONG;
+static Ruling ruling_on(const Element *element, double tolerance) {
+    Ruling ruling = element->run->rulings ? element->run->rulings[element->at] : RULING_WRONG;
     if (ruling == RULING_EXCUSED && element->gap.special && element->gap.error > tolerance)
         return RULING_WRONG;
     return ruling == RULING_WRONG && isinf(tolerance) ? RULING_UNJUDGED : ruling;
 }
 
 /* For an element that the rule alone does not pass. */
-static void judge_element(Comparator *self, const Element *element, Miss *miss) {
+static void judge_by_leeway(const Comparator *self, Tally *tally, const Element *element) {
+    const Yardstick *yardstick = &self->yardstick;
     const Gap gap = element->gap;
-    double tolerance = criteria_tolerance(&self->criteria, &self->limits, element->index, gap.size,
-                                          creall(miss->got) > creall(miss->want));
-    if (!gap.special && !self->limits.exact && gap.error <= tolerance && isfinite(tolerance) &&
-        !has_wrong_sign(self, element)) {
-        note_error(self, gap);
-        if (!self->criteria.leeway && gap.error >= gap.size / 2)
-            misses_add(&self->with_lost, &self->got, miss);
+    Miss miss = miss_of(self, element);
+    double tolerance =
+        yardstick_tolerance(yardstick, element->run, element->at, gap.size, creall(miss.got) > creall(miss.want));
+    if (!gap.special && !yardstick->limits.exact && gap.error <= tolerance && isfinite(tolerance) &&
+        !has_wrong_sign(&yardstick->criteria, element)) {
+        note_error(tally, gap);
+        if (!yardstick->criteria.has_reference && gap.error >= gap.size / 2)
+            misses_add(&tally->lost, &self->got, &miss);
         return;
     }
-    Ruling ruling = ruling_on(self, element, tolerance);
-    self->result.excused += ruling == RULING_EXCUSED;
-    self->result.unjudged += ruling == RULING_UNJUDGED;
+    Ruling ruling = ruling_on(element, tolerance);
+    tally->excused += ruling == RULING_EXCUSED;
+    tally->unjudged += ruling == RULING_UNJUDGED;
     if (ruling != RULING_WRONG)
         return;
-    note_error(self, gap);
-    miss->excess = gap.special ? INFINITY : 1 + gap.error / (tolerance > 0 ? tolerance : 1);
-    misses_add(&self->misses, &self->got, miss);
-    misses_add(&self->with_lost, &self->got, miss);
+    note_error(tally, gap);
+    miss.excess = gap.special ? INFINITY : 1 + gap.error / (tolerance > 0 ? tolerance : 1);
+    misses_add(&tally->misses, &self->got, &miss);
+    specimens_offer(&tally->specimens, &(Specimen){miss.index, creal(element->got), creal(element->want), tolerance});
 }
 
-static void judge_block(Comparator *self, const void *got, const void *want, int count) {
-    double complex a[BLOCK], g[BLOCK], rounded[BLOCK];
-    DType got_dtype = stored_as(self->got.dtype), want_dtype = stored_as(self->criteria.want);
-    bool signed_zeros = self->limits.signed_zeros && is_inexact(got_dtype) && is_inexact(want_dtype);
+static void judge_element(const Comparator *self, Tally *tally, Element element) {
+    Gap *gap = &element.gap;
+    *gap = measure(element.got, element.want);
+    if (self->needs_long_double && !gap->special) {
+        Miss miss = miss_of(self, &element);
+        gap->error = (double)cabsl(miss.got - miss.want);
+    }
+    if (gap->error == 0 && !gap->special && !(tally->sieve.signed_zeros && gap->zero_sign))
+        return;
+    if (!gap->special && !self->yardstick.limits.exact && gap->error <= sieve_allows(&tally->sieve, gap->size))
+        note_error(tally, *gap);
+    else
+        judge_by_leeway(self, tally, &element);
+}
+
+static void judge_block(const Comparator *self, Tally *tally, const void *got, const GoldenRun *run, int64_t start) {
+    int count = (int)MIN(BLOCK, run->count - start);
+    DType want_dtype = self->yardstick.criteria.want;
+    const void *from = (const char *)got + start * dtype_size(self->got.dtype),
+               *want = (const char *)run->values + start * dtype_size(want_dtype);
+    if (self->got.dtype == want_dtype && memcmp(from, want, (size_t)count * (size_t)dtype_size(want_dtype)) == 0)
+        return;
+    _Alignas(CACHE_LINE) double a[2 * BLOCK], g[2 * BLOCK], rounded[2 * BLOCK];
     if (self->round_want)
         convert(self->round_want, rounded, want, count);
-    convert(self->widen_got, a, got, count);
+    convert(self->widen_got, a, from, count);
     convert(self->widen_want, g, self->round_want ? rounded : want, count);
-    for (int i = 0; i < count; i++) {
-        Element element = {self->done + i, a[i], g[i], measure(a[i], g[i])};
-        if (self->needs_long_double && !self->round_want && !element.gap.special)
-            element.gap.error = (double)cabsl(dtype_load(got_dtype, got, i) - dtype_load(want_dtype, want, i));
-        if (element.gap.error == 0 && !element.gap.special && !(signed_zeros && element.gap.zero_sign))
-            continue;
-        if (!element.gap.special && !self->limits.exact &&
-            element.gap.error <= rule_allows(&self->limits, element.gap.size))
-            note_error(self, element.gap);
-        else
-            judge_element(self, &element,
-                          &(Miss){element.index, 0, dtype_load(got_dtype, got, i), dtype_load(want_dtype, want, i)});
+    if (self->is_complex || self->needs_long_double) {
+        for (int i = 0; i < count; i++)
+            judge_element(self, tally,
+                          (Element){run, got, start + i, self->is_complex ? ((double complex *)a)[i] : a[i],
+                                    .want = self->is_complex ? ((double complex *)g)[i] : g[i]});
+        return;
     }
+    bool is_flat = !self->yardstick.limits.scaled || !run->above;
+    Sifted block = {a, g, is_flat ? self->flat_leeways : run->above + start,
+                    is_flat ? self->flat_leeways : run->below + start, count};
+    _Alignas(CACHE_LINE) int64_t caught[BLOCK];
+    bool caught_any = self->kernels->sift(&tally->sieve, &block, caught);
+    if (tally->sieve.floor > 0)
+        tally->relative_sum += self->kernels->relative_sum(&tally->sieve, &block, caught);
+    for (int i = 0; caught_any && i < count; i++)
+        if (caught[i])
+            judge_element(self, tally, (Element){run, got, start + i, a[i], .want = g[i]});
 }
 
-void comparator_feed(Comparator *comparator, const void *got, const void *want, int64_t count) {
-    int got_size = dtype_size(comparator->got.dtype), want_size = dtype_size(comparator->criteria.want);
-    for (int64_t first = 0; first < count; first += BLOCK) {
-        int length = (int)MIN(BLOCK, count - first);
-        const char *a = (const char *)got + first * got_size, *g = (const char *)want + first * want_size;
-        if (comparator->got.dtype != comparator->criteria.want || memcmp(a, g, (size_t)length * (size_t)got_size) != 0)
-            judge_block(comparator, a, g, length);
-        comparator->done += length;
-    }
+void comparator_feed(Comparator *comparator, int worker, const void *got, const GoldenRun *want) {
+    for (int64_t start = 0; start < want->count; start += BLOCK)
+        judge_block(comparator, &comparator->tallies[worker], got, want, start);
+}
+
+static void add_tally(Tally *sum, int rank, const Tally *more) {
+    sum->sieve.max_abs = MAX(sum->sieve.max_abs, more->sieve.max_abs);
+    sum->sieve.max_rel = MAX(sum->sieve.max_rel, more->sieve.max_rel);
+    sum->sieve.max_ulp = MAX(sum->sieve.max_ulp, more->sieve.max_ulp);
+    sum->nan_disagreements += more->nan_disagreements;
+    sum->special_disagreements += more->special_disagreements;
+    sum->excused += more->excused;
+    sum->unjudged += more->unjudged;
+    sum->relative_sum += more->relative_sum;
+    misses_merge(&sum->misses, rank, &more->misses);
+    misses_merge(&sum->lost, rank, &more->lost);
+    specimens_merge(&sum->specimens, &more->specimens);
 }
 
 static Mismatch describe_miss(const Comparator *self, const Miss *miss) {
     Mismatch mismatch = {.got = dtype_value_text(self->arena,
                                                  creall(miss->got) > 1 ? stored_as(self->got.dtype) : self->got.dtype,
                                                  miss->got),
-                         .want = dtype_value_text(self->arena, self->criteria.want, miss->want)};
+                         .want = dtype_value_text(self->arena, self->yardstick.criteria.want, miss->want)};
     tensor_position(&self->got, miss->index, mismatch.index);
     return mismatch;
 }
 
-static const char *find_verdict(const Comparator *self) {
-    const Limits *limits = &self->limits;
-    const Comparison *result = &self->result;
-    double mean = self->relative_sum / (double)MAX(result->count, 1);
+static const char *find_verdict(const Comparator *self, const Comparison *result) {
+    const Limits *limits = &self->yardstick.limits;
+    double mean = self->sum.relative_sum / (double)MAX(result->count, 1);
     if ((double)result->mismatches > limits->allowed_share * (double)result->count)
         return arena_printf(self->arena, "%" PRId64 " of %" PRId64 " elements differ", result->mismatches,
                             result->count);
@@ -257,24 +265,42 @@ const char *comparison_unsettled(Arena *arena, const Comparison *comparison) {
                         comparison->unjudged, comparison->count);
 }
 
-const Comparison *comparator_finish(Comparator *comparator) {
-    Comparison *result = &comparator->result;
-    int64_t lost = comparator->with_lost.count - comparator->misses.count;
-    bool too_many_lost = lost > comparator->done / ELEMENTS_PER_LOST_ONE;
-    const Misses *misses = too_many_lost ? &comparator->with_lost : &comparator->misses;
-    result->unjudged += too_many_lost ? 0 : lost;
-    result->rule = comparator->limits.name;
-    result->rank = comparator->got.rank;
-    result->count = comparator->done;
-    result->mismatches = misses->count;
-    if (misses->count) {
-        result->first = describe_miss(comparator, &misses->first);
-        result->worst = describe_miss(comparator, &misses->worst);
-        result->where = misses_where(comparator->arena, misses, &comparator->got);
+Comparison *comparator_finish(Comparator *comparator) {
+    const Tensor *got = &comparator->got;
+    Tally *sum = &comparator->sum;
+    for (int worker = 0; worker < comparator->yardstick.criteria.threads; worker++)
+        add_tally(sum, got->rank, &comparator->tallies[worker]);
+    Misses misses = sum->misses;
+    bool too_many_lost = sum->lost.count > tensor_count(got) / ELEMENTS_PER_LOST_ONE;
+    if (too_many_lost)
+        misses_merge(&misses, got->rank, &sum->lost);
+    Comparison result = {.rule = comparator->yardstick.limits.name,
+                         .rank = got->rank,
+                         .count = tensor_count(got),
+                         .mismatches = misses.count,
+                         .nan_disagreements = sum->nan_disagreements,
+                         .special_disagreements = sum->special_disagreements,
+                         .excused = sum->excused,
+                         .unjudged = sum->unjudged + (too_many_lost ? 0 : sum->lost.count),
+                         .max_abs = sum->sieve.max_abs,
+                         .max_rel = sum->sieve.max_rel,
+                         .max_ulp = sum->sieve.max_ulp};
+    if (misses.count) {
+        result.first = describe_miss(comparator, &misses.first);
+        result.worst = describe_miss(comparator, &misses.worst);
+        result.where = misses_where(comparator->arena, &misses, got);
     }
-    result->verdict = find_verdict(comparator);
-    result->passed = !result->verdict;
-    return result;
+    result.verdict = find_verdict(comparator, &result);
+    result.passed = !result.verdict;
+    return arena_copy(comparator->arena, &result, sizeof result);
+}
+
+const char *comparator_diagnose(const Comparator *comparator, WantedAt *wanted_at, const void *context) {
+    const GArray *kept = comparator->sum.specimens.kept;
+    if (comparator->is_complex || !kept || kept->len == 0)
+        return NULL;
+    return diagnose(&(Evidence){comparator->arena, &comparator->got, &comparator->sum.misses,
+                                (const Specimen *)kept->data, (int)kept->len, wanted_at, context});
 }
 
 static const char *mismatch_text(Arena *arena, int rank, const Mismatch *mismatch) {

@@ -1,43 +1,24 @@
-/* Judges one tensor against another of its shape, a piece at a time, in constant memory. */
+/* Judges one tensor against another of its shape, a run at a time, in constant memory. */
 #pragma once
 
 #include "core/comparison.h"
-#include "core/leeway.h"
-#include "harness/judge/rules.h"
-#include "platform/isa.h"
-
-typedef struct {
-    Tolerance tolerance;
-    DType want;
-    Isa isa;
-
-    /* What widens the strict rule. An operator's reference gives each element's leeway and the dtype computed in;
-     * without one there is only the typical size of the wanted values. */
-    const Leeway *leeway;
-    DType compute;
-    double typical_size;
-
-    bool leeway_suffices; /* it covers the output's own rounding, so the rule's rtol is not needed */
-    bool wants_other; /* the wanted values are not the reference's: a leeway then counts to both sides, if it is finite
-                       */
-    const uint8_t *rulings; /* or NULL; a Ruling for each element, which counts where it would be a mismatch */
-} Criteria;
+#include "harness/judge/criteria.h"
+#include "harness/judge/diagnosis.h"
 
 typedef struct Comparator Comparator;
 
-/* `got` gives the dtype and the shape; its data is not read. The comparator lives in `arena`. */
+/* `got` gives the dtype and the shape; its data is not read. The results live in `arena`. */
 Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *criteria);
+void comparator_free(Comparator *comparator);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparator, comparator_free)
 
-/* The limits that those criteria come to. */
-Limits criteria_limits(const Criteria *criteria, DType got);
+/* `got` holds the same elements as the run. Workers may call it at once, and in any order. */
+void comparator_feed(Comparator *comparator, int worker, const void *got, const GoldenRun *want);
 
-/* How far the element with this index and this size may lie above what is wanted, or below. */
-double criteria_tolerance(const Criteria *criteria, const Limits *limits, int64_t index, double size, bool above);
+Comparison *comparator_finish(Comparator *comparator);
 
-/* The next `count` elements of each, in row-major order. */
-void comparator_feed(Comparator *comparator, const void *got, const void *want, int64_t count);
-
-const Comparison *comparator_finish(Comparator *comparator);
+/* For a finished comparator: the kind of fault that its mismatches look like, or NULL. */
+const char *comparator_diagnose(const Comparator *comparator, WantedAt *wanted_at, const void *context);
 
 /* The verdict on a comparison that left over half of its elements unjudged; else NULL. */
 const char *comparison_unsettled(Arena *arena, const Comparison *comparison);

@@ -2,19 +2,53 @@
 
 #include "harness/judge/typical_size.h"
 #include "kernels/convert.h"
+#include "platform/parallel.h"
 
 #include <math.h>
 
-enum { CHUNK = 1 << 18 }; /* elements */
+enum { CHUNK = 64 << 10, BLOCK = 512 }; /* elements */
+
+/* One worker's. */
+typedef struct {
+    void *chunks[2];
+    SizeCounts *sizes;
+    GError *error;
+} Reader;
+
+enum { GOT, WANT };
 
 typedef struct {
-    TensorFile file;
-    void *chunk;
-} Stream;
+    TensorFile files[2];
+    Reader *readers;
+    int threads;
+    const Conversion *widen; /* the wanted values */
+    Comparator *comparator;
+} Streams;
 
-static bool read_chunk(const Stream *stream, int64_t first, int64_t *count, GError **error) {
-    *count = MIN(CHUNK, tensor_count(&stream->file.header.tensor) - first);
-    return tensor_file_read_row_major(&stream->file, first, *count, stream->chunk, error);
+/* Returns how many elements it has; 0 if they cannot be read. */
+static int64_t read_chunk(const Streams *streams, int side, int64_t number, int worker) {
+    const TensorFile *file = &streams->files[side];
+    Reader *reader = &streams->readers[worker];
+    int64_t count = MIN(CHUNK, tensor_count(&file->header.tensor) - number * CHUNK);
+    return !reader->error &&
+                   tensor_file_read_row_major(file, number * CHUNK, count, reader->chunks[side], &reader->error)
+               ? count
+               : 0;
+}
+
+static int64_t chunk_count(const Streams *streams) {
+    return divide_up(tensor_count(&streams->files[WANT].header.tensor), CHUNK);
+}
+
+static bool for_each_chunk(const Streams *streams, ParallelTask *task, GError **error) {
+    parallel_for(streams->threads, chunk_count(streams), task, streams);
+    bool read = true;
+    for (Reader *reader = streams->readers; reader < streams->readers + streams->threads; reader++) {
+        if (reader->error)
+            g_propagate_error(read ? error : NULL, reader->error);
+        read &= !g_steal_pointer(&reader->error);
+    }
+    return read;
 }
 
 /* A .npy that needs nothing from the claim is taken as it is, so that the claim can describe the other file. */
@@ -29,28 +63,63 @@ static bool describe(TensorFile *file, const char *path, TensorClaim claim, cons
     return tensor_file_describe(file, path, &claim, error);
 }
 
-static bool describe_both(Stream streams[2], const char *const paths[2], const TensorClaim *claim, GError **error) {
+static bool describe_both(TensorFile files[2], const char *const paths[2], const TensorClaim *claim, GError **error) {
     int first = tensor_file_is_raw(paths[0]);
-    return describe(&streams[first].file, paths[first], *claim, NULL, error) &&
-           describe(&streams[!first].file, paths[!first], *claim, &streams[first].file.header.tensor, error);
+    return describe(&files[first], paths[first], *claim, NULL, error) &&
+           describe(&files[!first], paths[!first], *claim, &files[first].header.tensor, error);
 }
 
-static bool find_typical_size(Arena *arena, const Stream *want, Isa isa, double *typical, GError **error) {
-    const Tensor *tensor = &want->file.header.tensor;
-    bool is_complex = dtype_in(tensor->dtype, DTYPES_COMPLEX);
-    const Conversion *widen = conversion_new(arena, tensor->dtype, is_complex ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, isa);
-    SizeCounts *counts = size_counts_new(arena);
-    g_autofree double *values = g_new(double, 2 * CHUNK);
-    for (int64_t first = 0, count; first < tensor_count(tensor); first += count) {
-        if (!read_chunk(want, first, &count, error))
-            return false;
-        convert(widen, values, want->chunk, count);
-        for (int64_t i = 0; is_complex && i < count; i++)
+static void count_sizes(const void *context, int64_t number, int worker) {
+    const Streams *streams = context;
+    const Reader *reader = &streams->readers[worker];
+    DType dtype = streams->files[WANT].header.tensor.dtype;
+    double values[2 * BLOCK];
+    for (int64_t start = 0, total = read_chunk(streams, WANT, number, worker); start < total; start += BLOCK) {
+        int64_t count = MIN(BLOCK, total - start);
+        convert(streams->widen, values, (const char *)reader->chunks[WANT] + start * dtype_size(dtype), count);
+        for (int64_t i = 0; dtype_in(dtype, DTYPES_COMPLEX) && i < count; i++)
             values[i] = fmax(fabs(values[2 * i]), fabs(values[2 * i + 1]));
-        size_counts_add(counts, values, count);
+        size_counts_add(reader->sizes, values, count);
     }
-    *typical = typical_size(counts);
+}
+
+static bool find_typical_size(Arena *arena, Streams *streams, Isa isa, double *typical, GError **error) {
+    DType dtype = streams->files[WANT].header.tensor.dtype;
+    streams->widen =
+        conversion_new(arena, dtype, dtype_in(dtype, DTYPES_COMPLEX) ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, isa);
+    for (int worker = 0; worker < streams->threads; worker++)
+        streams->readers[worker].sizes = size_counts_new(arena);
+    if (!for_each_chunk(streams, count_sizes, error))
+        return false;
+    for (int worker = 1; worker < streams->threads; worker++)
+        size_counts_merge(streams->readers->sizes, streams->readers[worker].sizes);
+    *typical = typical_size(streams->readers->sizes);
     return true;
+}
+
+static void compare_chunk(const void *context, int64_t number, int worker) {
+    const Streams *streams = context;
+    void *const *chunks = streams->readers[worker].chunks;
+    read_chunk(streams, GOT, number, worker);
+    GoldenRun run = {number * CHUNK, read_chunk(streams, WANT, number, worker), .values = chunks[WANT]};
+    comparator_feed(streams->comparator, worker, chunks[GOT], &run);
+}
+
+static double value_in_file(const void *context, int64_t index) {
+    const TensorFile *file = context;
+    double complex element;
+    return tensor_file_read_row_major(file, index, 1, &element, NULL)
+               ? (double)creall(dtype_load(file->header.tensor.dtype, &element, 0))
+               : NAN;
+}
+
+static void make_readers(Arena *arena, Streams *streams, int threads) {
+    streams->threads = (int)CLAMP(chunk_count(streams), 1, threads);
+    streams->readers = ARENA_NEW(arena, Reader, streams->threads);
+    for (int worker = 0; worker < streams->threads; worker++)
+        for (int side = GOT; side <= WANT; side++)
+            streams->readers[worker].chunks[side] =
+                arena_alloc(arena, CHUNK * (size_t)dtype_size(streams->files[side].header.tensor.dtype));
 }
 
 static const Comparison *different_shapes(Arena *arena, const Tensor *got, const Tensor *want, const char *rule) {
@@ -63,27 +132,26 @@ static const Comparison *different_shapes(Arena *arena, const Tensor *got, const
 
 const Comparison *compare_files(Arena *arena, const char *got, const char *want, const TensorClaim *claim,
                                 const Settings *settings, GError **error) {
-    Stream streams[2];
-    if (!describe_both(streams, (const char *const[]){got, want}, claim, error))
+    Streams streams = {0};
+    if (!describe_both(streams.files, (const char *const[]){got, want}, claim, error))
         return NULL;
-    streams[0].file.keeps_bool_bytes = true;
-    const Tensor *a = &streams[0].file.header.tensor, *g = &streams[1].file.header.tensor;
+    streams.files[GOT].keeps_bool_bytes = true;
+    const Tensor *a = &streams.files[GOT].header.tensor, *g = &streams.files[WANT].header.tensor;
     Criteria criteria = {.tolerance = settings->tolerance, .want = g->dtype, .isa = settings->plan.isa};
-    Limits limits = criteria_limits(&criteria, a->dtype);
+    Limits limits = yardstick_for(&criteria, a->dtype).limits;
     if (!tensor_same_shape(a, g))
         return different_shapes(arena, a, g, limits.name);
-    for (int side = 0; side < 2; side++)
-        streams[side].chunk = arena_alloc(arena, CHUNK * sizeof(double complex));
+    make_readers(arena, &streams, settings->plan.threads);
+    criteria.threads = streams.threads;
     limits.scaled &= dtype_in(a->dtype, DTYPES_INEXACT);
-    if (limits.scaled && !find_typical_size(arena, &streams[1], criteria.isa, &criteria.typical_size, error))
+    if (limits.scaled && !find_typical_size(arena, &streams, criteria.isa, &criteria.typical_size, error))
         return NULL;
-    Comparator *comparator = comparator_new(arena, a, &criteria);
-    for (int64_t first = 0, count; first < tensor_count(a); first += count) {
-        if (!read_chunk(&streams[0], first, &count, error) || !read_chunk(&streams[1], first, &count, error))
-            return NULL;
-        comparator_feed(comparator, streams[0].chunk, streams[1].chunk, count);
-    }
-    Comparison *result = arena_copy(arena, comparator_finish(comparator), sizeof *result);
+    g_autoptr(Comparator) comparator = streams.comparator = comparator_new(arena, a, &criteria);
+    if (!for_each_chunk(&streams, compare_chunk, error))
+        return NULL;
+    Comparison *result = comparator_finish(comparator);
+    if (!result->passed)
+        result->kind = comparator_diagnose(comparator, value_in_file, &streams.files[WANT]);
     if (!result->passed && limits.scaled && !result->nan_disagreements)
         result->advice = "compare knows no operator: for sums that cancel, or QR with other signs, "
                          "`opsrun check CASE --got DIR` judges better";

@@ -1,65 +1,14 @@
 #include "harness/judge/diagnosis.h"
 
-#include "harness/judge/misses.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    FEWEST = 4,       /* wrong elements that can show a pattern in their values */
-    MOST_KEPT = 4096, /* of the wrong elements, evenly spread */
+    FEWEST = 4, /* wrong elements that can show a pattern in their values */
     LONGEST_SHIFT = 256,
     LONGEST_PERIOD = 512,
 };
-
-typedef struct {
-    int64_t index;
-    double got, want, tolerance;
-} Sample;
-
-typedef struct {
-    Arena *arena;
-    const Tensor *got, *want;
-    const Criteria *criteria;
-    Limits limits;
-    Sample *wrong;
-    int count;
-    int64_t all_wrong, last_wrong;
-} Evidence;
-
-static Sample sample_at(const Evidence *evidence, int64_t got_index, int64_t index) {
-    Sample sample = {index, (double)creall(dtype_load(evidence->got->dtype, evidence->got->data, got_index)),
-                     (double)creall(dtype_load(evidence->want->dtype, evidence->want->data, index)), 0};
-    sample.tolerance =
-        criteria_tolerance(evidence->criteria, &evidence->limits, index, fabs(sample.want), sample.got > sample.want);
-    return sample;
-}
-
-static bool is_right(Sample sample) {
-    return sample.got == sample.want || (isnan(sample.got) && isnan(sample.want)) ||
-           (isfinite(sample.want) && fabs(sample.got - sample.want) <= sample.tolerance);
-}
-
-/* Keeps every `step`-th wrong element. The step is odd, so as not to fall in with a block's size. */
-static void collect(Evidence *evidence) {
-    int64_t step = 1;
-    for (int64_t index = 0, total = tensor_count(evidence->got); index < total; index++) {
-        Sample sample = sample_at(evidence, index, index);
-        if (is_right(sample))
-            continue;
-        evidence->last_wrong = index;
-        if (evidence->all_wrong++ % step != 0)
-            continue;
-        evidence->wrong[evidence->count++] = sample;
-        if (evidence->count < MOST_KEPT)
-            continue;
-        evidence->count = (int)divide_up(MOST_KEPT, 3);
-        for (int i = 0; i < evidence->count; i++)
-            evidence->wrong[i] = evidence->wrong[3 * i];
-        step *= 3;
-    }
-}
 
 /* All but a hundredth. */
 static bool nearly_all(const Evidence *evidence, int count) {
@@ -67,7 +16,7 @@ static bool nearly_all(const Evidence *evidence, int count) {
 }
 
 static bool wanted_values_vary(const Evidence *evidence) {
-    const Sample *first = evidence->wrong;
+    const Specimen *first = evidence->wrong;
     int others = 0;
     for (int i = 1; i < evidence->count; i++)
         others += fabs(first[i].want - first->want) > 4 * (first[i].tolerance + first->tolerance);
@@ -93,7 +42,7 @@ static int ascending(const void *a, const void *b) {
 static double middle(const Evidence *evidence, bool of_quotients) {
     double *values = ARENA_NEW(evidence->arena, double, evidence->count);
     int count = 0;
-    for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
+    for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
         values[count] = of_quotients ? one->got / one->want : one->got - one->want;
         count += isfinite(values[count]) != 0;
     }
@@ -106,7 +55,7 @@ static bool lie_on_line(const Evidence *evidence, double factor, double offset) 
     double step =
         dtype_in(evidence->got->dtype, DTYPES_INEXACT) ? 2 * ldexp(1, -dtype_traits(evidence->got->dtype)->digits) : 0;
     int on_line = 0;
-    for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
+    for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
         double miss = fabs(one->got - (factor * one->want + offset));
         double tolerance = MAX(1, fabs(factor)) * one->tolerance + 2 * step * (fabs(one->got) + fabs(offset));
         on_line += miss <= tolerance && 2 * miss < fabs(one->got - one->want);
@@ -135,15 +84,18 @@ static const char *offset(const Evidence *evidence) {
 static bool is_shifted(const Evidence *evidence, int axis, int64_t shift) {
     int64_t stride = evidence->got->strides[axis], extent = evidence->got->shape[axis];
     int inside = 0, misfits = 0;
-    for (const Sample *one = evidence->wrong;
-         one < evidence->wrong + evidence->count && misfits <= evidence->count / 100; one++) {
+    for (const Specimen *one = evidence->wrong;
+         one < evidence->wrong + evidence->count && misfits <= FEWEST + inside / 8; one++) {
         int64_t from = one->index / stride % extent - shift;
         if (from < 0 || from >= extent)
             continue;
+        /* The other element's tolerance is not known. */
+        double other = evidence->wanted_at(evidence->context, one->index - shift * stride);
         inside++;
-        misfits += !is_right(sample_at(evidence, one->index, one->index - shift * stride));
+        misfits += !(fabs(one->got - other) <= fmax(one->tolerance, fabs(one->got - one->want) / 16)) &&
+                   one->got != other && !(isnan(one->got) && isnan(other));
     }
-    return misfits <= inside / 100 && inside >= MAX(FEWEST, evidence->count / 2);
+    return misfits <= inside / 50 && inside >= MAX(FEWEST, evidence->count / 2);
 }
 
 static const char *shift(const Evidence *evidence) {
@@ -162,7 +114,7 @@ static const char *shift(const Evidence *evidence) {
 }
 
 /* The coarsest unit by which a right result could have been rounded the other way. */
-static double rounding_unit(const Evidence *evidence, const Sample *one) {
+static double rounding_unit(const Evidence *evidence, const Specimen *one) {
     bool whole = one->got == floor(one->got) && one->want == floor(one->want);
     if (!dtype_in(evidence->got->dtype, DTYPES_INEXACT))
         return 1;
@@ -174,14 +126,14 @@ static double rounding_unit(const Evidence *evidence, const Sample *one) {
 static const char *rounding_direction(const Evidence *evidence) {
     enum { ENOUGH = 16 }; /* for one direction to be no accident */
     int near = 0, smaller = 0, lower = 0, negative = 0, count = evidence->count;
-    for (const Sample *one = evidence->wrong; one < evidence->wrong + count; one++) {
+    for (const Specimen *one = evidence->wrong; one < evidence->wrong + count; one++) {
         near += fabs(one->got - one->want) <= rounding_unit(evidence, one);
         smaller += fabs(one->got) < fabs(one->want);
         lower += one->got < one->want;
         negative += one->want < 0 || one->got < 0;
     }
     /* If every element is off, it is an offset. */
-    if (count < ENOUGH || near < count || evidence->all_wrong == tensor_count(evidence->got))
+    if (count < ENOUGH || near < count || evidence->all->count == tensor_count(evidence->got))
         return NULL;
     const char *direction = smaller == count ? "toward zero"
                             : smaller == 0   ? (negative ? "away from zero" : "up")
@@ -195,12 +147,12 @@ static const char *precision(const Evidence *evidence) {
     static const DType narrow[] = {DTYPE_FLOAT32, DTYPE_FLOAT16, DTYPE_BFLOAT16};
     double errors = 0, sizes = 0;
     int higher = 0;
-    for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
+    for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
         errors += (one->got - one->want) * (one->got - one->want);
         sizes += one->want * one->want;
         higher += fabs(one->got) > fabs(one->want);
     }
-    bool is_noise = evidence->count >= 4 * FEWEST && evidence->all_wrong > tensor_count(evidence->got) / 4 &&
+    bool is_noise = evidence->count >= 4 * FEWEST && evidence->all->count > tensor_count(evidence->got) / 4 &&
                     higher > evidence->count / 8 && higher < evidence->count - evidence->count / 8;
     for (size_t i = 0; is_noise && dtype_in(evidence->got->dtype, DTYPES_FLOAT) && i < G_N_ELEMENTS(narrow); i++) {
         int digits = dtype_traits(narrow[i])->digits;
@@ -225,7 +177,7 @@ static double share_of(Period period) {
 static bool repeats(const Evidence *evidence, Period *period) {
     int64_t stride = evidence->got->strides[period->axis], extent = evidence->got->shape[period->axis];
     g_autoptr(GHashTable) blocks = g_hash_table_new(NULL, NULL);
-    for (const Sample *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
+    for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
         int64_t place = one->index / stride % extent;
         period->low = MIN(period->low, place % period->length);
         period->high = MAX(period->high, place % period->length);
@@ -260,10 +212,10 @@ static const char *period(const Evidence *evidence) {
 
 static const char *one_batch(const Evidence *evidence) {
     const Tensor *got = evidence->got;
-    if (got->rank < 3 || got->shape[0] < 2 || evidence->all_wrong < FEWEST)
+    if (got->rank < 3 || got->shape[0] < 2 || evidence->all->count < FEWEST)
         return NULL;
-    int64_t batch = evidence->wrong->index / got->strides[0];
-    return evidence->last_wrong / got->strides[0] == batch
+    int64_t batch = evidence->all->first.index / got->strides[0];
+    return evidence->all->last / got->strides[0] == batch
                ? arena_printf(evidence->arena, "only one batch, number %" PRId64 ", is wrong", batch)
                : NULL;
 }
@@ -277,18 +229,10 @@ static const char *first_of(const Evidence *evidence, Finding *const *findings) 
     return found;
 }
 
-const char *diagnose(Arena *arena, const Tensor *got, const Tensor *want, const Criteria *criteria) {
+const char *diagnose(const Evidence *evidence) {
     static Finding *const of_values[] = {one_value, rounding_direction, factor, offset, shift, precision, NULL};
     static Finding *const of_places[] = {period, one_batch, NULL};
-    if (dtype_in(got->dtype, DTYPES_COMPLEX) || dtype_in(want->dtype, DTYPES_COMPLEX))
-        return NULL;
-    Evidence evidence = {
-        arena, got, want, criteria, criteria_limits(criteria, got->dtype), ARENA_NEW(arena, Sample, MOST_KEPT),
-        0,     0,   0};
-    collect(&evidence);
-    if (evidence.count == 0)
-        return NULL;
-    const char *values = got->dtype == DTYPE_BOOL ? NULL : first_of(&evidence, of_values),
-               *places = first_of(&evidence, of_places);
-    return values && places ? arena_printf(arena, "%s, and %s", places, values) : values ? values : places;
+    const char *values = evidence->got->dtype == DTYPE_BOOL ? NULL : first_of(evidence, of_values),
+               *places = first_of(evidence, of_places);
+    return values && places ? arena_printf(evidence->arena, "%s, and %s", places, values) : values ? values : places;
 }

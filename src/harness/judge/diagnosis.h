@@ -1,7 +1,21 @@
 /* Says what kind of fault a failed comparison looks like, where the data supports one. */
 #pragma once
 
-#include "harness/judge/comparator.h"
+#include "harness/judge/misses.h"
+#include "harness/judge/specimens.h"
 
-/* A phrase such as "the wrong ones are 2 times the right values", or NULL. Both tensors are row-major, with data. */
-const char *diagnose(Arena *arena, const Tensor *got, const Tensor *want, const Criteria *criteria);
+/* The wanted value with this row-major index. */
+typedef double WantedAt(const void *context, int64_t index);
+
+typedef struct {
+    Arena *arena;
+    const Tensor *got; /* row-major and real; its data is not read */
+    const Misses *all;
+    const Specimen *wrong; /* at least one of those, in order */
+    int count;
+    WantedAt *wanted_at;
+    const void *context;
+} Evidence;
+
+/* A phrase such as "the wrong ones are all 0", or NULL. */
+const char *diagnose(const Evidence *evidence);

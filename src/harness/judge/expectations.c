@@ -1,6 +1,5 @@
 #include "harness/judge/expectations.h"
 
-#include "harness/judge/judge.h"
 #include "harness/judge/pairing.h"
 
 static bool load_expected(Job *job, int index, const Tensor *got, Tensor *want, GError **error) {
@@ -16,14 +15,14 @@ static bool load_expected(Job *job, int index, const Tensor *got, Tensor *want, 
     return want->data && source_load(source, want, &job->settings->plan, error);
 }
 
-static bool have_reference(Job *job, const Plan **reference, GError **error) {
+static bool have_reference(Job *job, Reference **reference, GError **error) {
     if (!*reference)
-        *reference = judge_run_reference(job, error);
+        *reference = reference_new(job, error);
     return *reference != NULL;
 }
 
 /* Where right answers differ, the result and the expected tensors agree if both are right. */
-static bool judge_both_as_a_whole(Job *job, const Plan *reference, const Tensor *got, const Tensor *expected,
+static bool judge_both_as_a_whole(Job *job, Reference *reference, const Tensor *got, const Tensor *expected,
                                   GError **error) {
     if (judge_as_a_whole(job, reference, expected, error))
         return judge_as_a_whole(job, reference, got, error);
@@ -32,41 +31,40 @@ static bool judge_both_as_a_whole(Job *job, const Plan *reference, const Tensor 
 }
 
 /* The same for single elements: one side may hold the chip's answer, an overflow or another of equal indices. Replaces
- * the comparison if both are shown to be right. */
-static bool compare_both(Job *job, const Plan *reference, Pairing pair, const Comparison **comparison, GError **error) {
-    const Tensor *sides[] = {pair.want, pair.got};
+ * the pair's comparison if both are shown to be right. */
+static bool compare_both(Job *job, Reference *reference, Pairing *pair, GError **error) {
+    const Tensor *sides[] = {pair->expected, pair->got};
     Comparison both = {0};
-    pair.want = &reference->outputs[pair.index];
     for (int side = 0; side < 2; side++) {
-        pair.got = sides[side];
-        const Comparison *one = pairing_compare(job, reference, &pair, error);
-        if (!one || !one->passed || one->unjudged)
-            return one != NULL;
-        int64_t excused = MAX(both.excused, one->excused);
-        both = *one;
+        Pairing alone = {pair->index, sides[side], NULL, pair->tolerance, .either_zero = pair->either_zero};
+        if (!pairings_compare(job, reference, &alone, 1, error))
+            return false;
+        if (!alone.comparison->passed || alone.comparison->unjudged)
+            return true;
+        int64_t excused = MAX(both.excused, alone.comparison->excused);
+        both = *alone.comparison;
         both.excused = excused;
     }
-    *comparison = arena_copy(job->arena, &both, sizeof both);
+    pair->comparison = arena_copy(job->arena, &both, sizeof both);
     return true;
 }
 
 /* Runs the reference only where the verdict needs it. */
-static bool judge_expected(Job *job, const Plan **reference, const Pairing *pair, GError **error) {
+static bool judge_expected(Job *job, Reference **reference, Pairing *pair, GError **error) {
     bool own_judge = uses_own_judge(pair->tolerance);
-    if (own_judge && !job->problem.outputs[pair->index].exact && !have_reference(job, reference, error))
+    if ((own_judge && !job->problem.outputs[pair->index].exact && !have_reference(job, reference, error)) ||
+        !pairings_compare(job, *reference, pair, 1, error))
         return false;
-    const Comparison *comparison = pairing_compare(job, *reference, pair, error);
-    if (!comparison->passed && own_judge &&
-        !(have_reference(job, reference, error) && compare_both(job, *reference, *pair, &comparison, error)))
+    if (!pair->comparison->passed && own_judge &&
+        !(have_reference(job, reference, error) && compare_both(job, *reference, pair, error)))
         return false;
     /* A pass must not hide what the comparison with the reference counted. */
-    const Comparison *earlier = job->result.outputs[pair->index].comparison;
+    const Comparison *earlier = job->result.outputs[pair->index].comparison, *comparison = pair->comparison;
     return (earlier && comparison->passed && earlier->excused >= comparison->excused) ||
-           pairing_conclude(job, pair->index, pairing_diagnose(job, *reference, pair, comparison), "as expected",
-                            error);
+           pairing_conclude(job, pair->index, comparison, "as expected", error);
 }
 
-bool judge_expectations(Job *job, const Plan *reference, const Tensor *got, GError **error) {
+bool judge_expectations(Job *job, Reference *reference, const Tensor *got, GError **error) {
     int count = job->problem.output_count;
     Tensor *as_a_whole = arena_copy(job->arena, got, (size_t)count * sizeof *got);
     bool any_as_a_whole = false, prepared = reference != NULL;
@@ -78,8 +76,8 @@ bool judge_expectations(Job *job, const Plan *reference, const Tensor *got, GErr
         Tensor want;
         /* People type 0 for either zero. */
         Pairing pair = {i, &got[i], &want, tolerance_merge(job->settings->tolerance, expectation->tolerance),
-                        expectation->source.kind != SOURCE_FILE};
-        if (!load_expected(job, i, &got[i], &want, error) || (!prepared && !pairing_prepare(job, error)))
+                        .either_zero = expectation->source.kind != SOURCE_FILE};
+        if (!load_expected(job, i, &got[i], &want, error) || (!prepared && !reference_describe_outputs(job, error)))
             return false;
         prepared = true;
         if (is_judged_as_a_whole(job, pair.tolerance) && dtype_in(want.dtype, DTYPES_INEXACT)) {

@@ -4,9 +4,6 @@
  * noted in the job's result, as is a golden that proves little. */
 #pragma once
 
-#include "harness/job.h"
+#include "harness/judge/reference.h"
 
-/* Executes the reference, with its leeways. */
-const Plan *judge_run_reference(Job *job, GError **error);
-
-bool judge_outputs(Job *job, const Plan *reference, const Tensor *got, GError **error);
+bool judge_outputs(Job *job, Reference *reference, const Tensor *got, GError **error);

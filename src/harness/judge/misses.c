@@ -2,18 +2,36 @@
 
 #include <inttypes.h>
 
+static void widen(Misses *misses, int rank, const int64_t *low, const int64_t *high) {
+    for (int axis = 0; axis < rank; axis++) {
+        misses->low[axis] = misses->count ? MIN(misses->low[axis], low[axis]) : low[axis];
+        misses->high[axis] = MAX(misses->high[axis], high[axis]);
+    }
+}
+
+static void rank_among(Misses *misses, const Miss *first, const Miss *worst, int64_t last) {
+    if (!misses->count || first->index < misses->first.index)
+        misses->first = *first;
+    if (!misses->count || worst->excess > misses->worst.excess ||
+        (worst->excess == misses->worst.excess && worst->index < misses->worst.index))
+        misses->worst = *worst;
+    misses->last = MAX(misses->last, last);
+}
+
 void misses_add(Misses *misses, const Tensor *shape, const Miss *miss) {
-    bool first = misses->count++ == 0;
-    if (first)
-        misses->first = *miss;
-    if (first || miss->excess > misses->worst.excess)
-        misses->worst = *miss;
     int64_t position[MAX_RANK];
     tensor_position(shape, miss->index, position);
-    for (int axis = 0; axis < shape->rank; axis++) {
-        misses->low[axis] = first ? position[axis] : MIN(misses->low[axis], position[axis]);
-        misses->high[axis] = MAX(misses->high[axis], position[axis]);
-    }
+    widen(misses, shape->rank, position, position);
+    rank_among(misses, miss, miss, miss->index);
+    misses->count++;
+}
+
+void misses_merge(Misses *misses, int rank, const Misses *more) {
+    if (!more->count)
+        return;
+    widen(misses, rank, more->low, more->high);
+    rank_among(misses, &more->first, &more->worst, more->last);
+    misses->count += more->count;
 }
 
 static const char *span_text(Arena *arena, int64_t low, int64_t high, int64_t extent, const char *noun) {

@@ -13,11 +13,13 @@ typedef struct {
 typedef struct {
     int64_t count;
     Miss first, worst;
+    int64_t last;                          /* index */
     int64_t low[MAX_RANK], high[MAX_RANK]; /* the box that holds them all */
 } Misses;
 
-/* In increasing order of index. */
+/* Neither depends on the order of the calls. */
 void misses_add(Misses *misses, const Tensor *shape, const Miss *miss);
+void misses_merge(Misses *misses, int rank, const Misses *more);
 
 /* "only in the last 2 of 126 columns" */
 const char *misses_where(Arena *arena, const Misses *misses, const Tensor *shape);

@@ -1,11 +1,8 @@
 #include "harness/judge/pairing.h"
 
-#include "harness/judge/diagnosis.h"
-#include "ops/graph_op.h"
 #include "ops/op.h"
 
 #include <math.h>
-#include <string.h>
 
 bool uses_own_judge(Tolerance tolerance) {
     return tolerance.rule <= RULE_STRICT && !tolerance.atol.given;
@@ -15,82 +12,110 @@ bool is_judged_as_a_whole(const Job *job, Tolerance tolerance) {
     return job->problem.op->judge && uses_own_judge(tolerance) && !tolerance.rtol.given;
 }
 
-bool pairing_prepare(Job *job, GError **error) {
-    Problem *problem = &job->problem;
-    if (problem->graph)
-        return job_require_bound(job, error) && graph_op_describe_outputs(problem, error);
-    for (int i = 0; i < problem->output_count; i++)
-        problem->outputs[i].exact = problem->exact;
-    return true;
-}
-
-Criteria pairing_criteria(const Job *job, const Plan *reference, const Pairing *pair) {
+Criteria pairing_criteria(const Job *job, const Reference *reference, const Pairing *pair) {
     const Problem *problem = &job->problem;
     const Operand *output = &problem->outputs[pair->index];
+    DType want = (pair->expected ? pair->expected : &reference_plan(reference)->outputs[pair->index])->dtype;
     Tolerance tolerance = pair->tolerance;
-    bool own_judge = uses_own_judge(tolerance),
-         wants_other = !reference || pair->want != &reference->outputs[pair->index];
-    if (output->exact && own_judge && !tolerance.rtol.given && dtype_holds(pair->got->dtype, pair->want->dtype))
+    if (output->exact && uses_own_judge(tolerance) && !tolerance.rtol.given && dtype_holds(pair->got->dtype, want))
         tolerance.rule = output->either_zero || pair->either_zero ? RULE_EXACT : RULE_BINARY_EQUAL;
     return (Criteria){.tolerance = tolerance,
-                      .want = pair->want->dtype,
+                      .want = want,
                       .isa = job->settings->plan.isa,
-                      .leeway = reference ? &reference->leeways[pair->index] : NULL,
+                      .threads = job->settings->plan.threads,
+                      .has_reference = reference != NULL,
+                      .leeways = reference ? output->leeways : (LeewayTraits){0},
                       .compute = output->exact || problem->graph ? DTYPE_NONE : problem->compute,
-                      .leeway_suffices = problem->graph && !wants_other && pair->got->dtype == output->dtype,
-                      .wants_other = wants_other};
+                      .leeway_suffices = problem->graph && !pair->expected && pair->got->dtype == output->dtype,
+                      .wants_other = pair->expected != NULL};
 }
 
-static Comparison *compare(const Job *job, const Pairing *pair, const Criteria *criteria) {
-    Comparator *comparator = comparator_new(job->arena, pair->got, criteria);
-    comparator_feed(comparator, pair->got->data, pair->want->data, tensor_count(pair->got));
-    Comparison *comparison = arena_copy(job->arena, comparator_finish(comparator), sizeof *comparison);
-    if (criteria->tolerance.rule != pair->tolerance.rule)
-        comparison->rule = "exact";
-    return comparison;
+/* One look at a pair. */
+typedef struct {
+    const Pairing *pair;
+    Comparator *comparator;
+    Weakness *weakness;
+} Look;
+
+static const void *element_of(const Tensor *tensor, int64_t index) {
+    return (const char *)tensor->data + index * dtype_size(tensor->dtype);
 }
 
-static const Comparison *compare_on_appeal(Job *job, const Plan *reference, const Pairing *pair, Criteria criteria,
-                                           bool not_finite, GError **error) {
-    const Evaluation *appeal = graph_op_appeal(reference, pair->index, pair->got, not_finite, error);
-    if (!appeal)
-        return NULL;
-    int count = job->problem.input_count;
-    Tensor *inputs = ARENA_NEW(job->arena, Tensor, count + 1), rulings = *pair->got;
-    memcpy(inputs, reference->inputs, (size_t)count * sizeof *inputs);
-    inputs[count] = *pair->got;
-    rulings.dtype = DTYPE_UINT8;
-    size_t reserved = job->reserved_bytes, bytes = size_add(appeal->workspace_bytes, tensor_bytes(&rulings));
-    char *memory = job_reserve(job, bytes, error) ? job_allocate(job, bytes, error) : NULL;
-    job->reserved_bytes = reserved;
-    if (!memory)
-        return NULL;
-    criteria.rulings = rulings.data = memory + appeal->workspace_bytes;
-    /* Other values may lead to a bad index, and then no kernel gets that far. */
-    if (!appeal->run(appeal, inputs, &rulings, memory, NULL))
-        criteria.rulings = NULL;
-    const Comparison *comparison = compare(job, pair, &criteria);
-    job_release(job, memory);
-    return comparison;
+static void view(void *context, int worker, const GoldenRun *run) {
+    const Look *look = context;
+    GoldenRun want = *run;
+    if (look->pair->expected)
+        want.values = element_of(look->pair->expected, run->first);
+    comparator_feed(look->comparator, worker, element_of(look->pair->got, run->first), &want);
+    if (look->weakness)
+        weakness_feed(look->weakness, worker, run);
 }
 
-const Comparison *pairing_compare(Job *job, const Plan *reference, const Pairing *pair, GError **error) {
+static Look look_at(const Job *job, const Reference *reference, const Pairing *pair) {
     Criteria criteria = pairing_criteria(job, reference, pair);
-    const Comparison *first = compare(job, pair, &criteria);
-    if (!job->problem.graph || criteria.wants_other || !uses_own_judge(pair->tolerance) ||
-        first->mismatches + first->unjudged == 0)
-        return first;
-    return compare_on_appeal(job, reference, pair, criteria, first->special_disagreements + first->unjudged > 0, error);
+    return (Look){pair, comparator_new(job->arena, pair->got, &criteria), pair->weakness};
 }
 
-const Comparison *pairing_diagnose(const Job *job, const Plan *reference, const Pairing *pair,
-                                   const Comparison *comparison) {
+/* Replaces the look and its comparison. */
+static bool appeal(Job *job, Reference *reference, Look *look, Comparison **comparison, GError **error) {
+    const Pairing *pair = look->pair;
+    Look second = look_at(job, reference, pair);
+    second.weakness = NULL;
+    bool heard = false, not_finite = (*comparison)->special_disagreements + (*comparison)->unjudged > 0;
+    bool ran =
+        reference_show_appeal(reference, pair->index, pair->got, not_finite, (Viewer){view, &second}, &heard, error);
+    comparator_free((heard ? look : &second)->comparator);
+    if (heard) {
+        *look = second;
+        *comparison = comparator_finish(second.comparator);
+    }
+    return ran;
+}
+
+static double value_at(const void *tensor, int64_t index) {
+    return (double)creall(tensor_get(tensor, index));
+}
+
+static const Comparison *settle(Job *job, Reference *reference, Look *look, GError **error) {
+    const Pairing *pair = look->pair;
+    Comparison *comparison = comparator_finish(look->comparator);
+    if (job->problem.graph && !pair->expected && uses_own_judge(pair->tolerance) &&
+        comparison->mismatches + comparison->unjudged > 0 && !appeal(job, reference, look, &comparison, error))
+        return NULL;
+    if (pairing_criteria(job, reference, pair).tolerance.rule != pair->tolerance.rule)
+        comparison->rule = "exact";
     if (comparison->passed || !comparison->mismatches)
         return comparison;
-    Criteria criteria = pairing_criteria(job, reference, pair);
-    Comparison *told = arena_copy(job->arena, comparison, sizeof *told);
-    told->kind = diagnose(job->arena, pair->got, pair->want, &criteria);
-    return told;
+    const Tensor *goldens = pair->expected ? NULL : reference_outputs(reference, error);
+    if (!pair->expected && !goldens)
+        return NULL;
+    comparison->kind =
+        comparator_diagnose(look->comparator, value_at, goldens ? &goldens[pair->index] : pair->expected);
+    return comparison;
+}
+
+bool pairings_compare(Job *job, Reference *reference, Pairing *pairs, int count, GError **error) {
+    Look *looks = ARENA_NEW(job->arena, Look, count);
+    Viewer *viewers = ARENA_NEW(job->arena, Viewer, job->problem.output_count);
+    bool needs_reference = false;
+    for (int i = 0; i < count; i++) {
+        const Tensor *expected = pairs[i].expected;
+        looks[i] = look_at(job, reference, &pairs[i]);
+        if (!expected || (reference && uses_own_judge(pairs[i].tolerance))) {
+            viewers[pairs[i].index] = (Viewer){view, &looks[i]};
+            needs_reference = true;
+        } else {
+            show_in_pieces(&(GoldenRun){.count = tensor_count(expected), .values = expected->data}, expected->dtype,
+                           (Viewer){view, &looks[i]}, job->settings->plan.threads);
+        }
+    }
+    bool compared = !needs_reference || reference_show(reference, viewers, error);
+    for (int i = 0; i < count; i++) {
+        pairs[i].comparison = compared ? settle(job, reference, &looks[i], error) : NULL;
+        compared = pairs[i].comparison != NULL;
+        comparator_free(looks[i].comparator);
+    }
+    return compared;
 }
 
 bool pairing_conclude(Job *job, int index, const Comparison *comparison, const char *wanted_as, GError **error) {
@@ -100,9 +125,9 @@ bool pairing_conclude(Job *job, int index, const Comparison *comparison, const c
 }
 
 /* Such a judge counts only what it could not settle. */
-bool judge_as_a_whole(Job *job, const Plan *reference, const Tensor *got, GError **error) {
+bool judge_as_a_whole(Job *job, const Reference *reference, const Tensor *got, GError **error) {
     Comparison *counts = ARENA_NEW(job->arena, Comparison, job->problem.output_count);
-    bool passed = job->problem.op->judge(reference, got, counts, error);
+    bool passed = job->problem.op->judge(reference_plan(reference), got, counts, error);
     for (int i = 0; passed && i < job->problem.output_count; i++) {
         Comparison *one = &counts[i];
         *one = (Comparison){.rule = "strict",

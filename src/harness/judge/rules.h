@@ -42,8 +42,7 @@ typedef struct {
     bool signed_zeros; /* and -0 is not 0 */
     bool rounds_want;  /* to the dtype of got, first */
     double rtol, floor, atol;
-    bool scaled;             /* atol is one subnormal step, to which the caller adds what suits the data */
-    double step, ulp_of_one; /* of the result's dtype */
+    bool scaled; /* atol is one subnormal step, to which the caller adds what suits the data */
 
     /* On the whole tensor. */
     double allowed_share; /* of elements that may miss */

@@ -22,6 +22,11 @@ void size_counts_add(SizeCounts *counts, const double *sizes, int64_t count) {
     }
 }
 
+void size_counts_merge(SizeCounts *counts, const SizeCounts *more) {
+    for (int bucket = 0; bucket < BUCKETS; bucket++)
+        counts->buckets[bucket] += more->buckets[bucket];
+}
+
 static double size_of_bucket(int bucket) {
     uint64_t bits = (uint64_t)bucket << DROPPED_BITS;
     double size;

@@ -16,5 +16,7 @@ SizeCounts *size_counts_new(Arena *arena);
 /* Passes over 0, infinity and NaN. */
 void size_counts_add(SizeCounts *counts, const double *sizes, int64_t count);
 
+void size_counts_merge(SizeCounts *counts, const SizeCounts *more);
+
 /* At most the median; 0 if nothing was counted. */
 double typical_size(const SizeCounts *counts);

@@ -22,7 +22,7 @@ static bool check_bools(Arena *arena, const char *name, const Tensor *tensor, GE
                 extents_text(arena, tensor->rank, first), bytes[misses.first.index]);
 }
 
-static bool verify_outputs(Job *job, const Plan *reference, const Tensor *outputs, GError **error) {
+static bool verify_outputs(Job *job, Reference *reference, const Tensor *outputs, GError **error) {
     bool sound = true;
     for (int i = 0; i < job->problem.output_count; i++) {
         job->result.outputs[i].dtype = outputs[i].dtype;
@@ -38,19 +38,19 @@ static bool blame_second_call(Delivery *delivery, GError **error) {
     return false;
 }
 
-bool verify_delivery(Job *job, const Plan *reference, Delivery *delivery, GError **error) {
+bool verify_delivery(Job *job, Reference *reference, Delivery *delivery, GError **error) {
     return verify_outputs(job, reference, delivery->outputs, error) &&
            (!delivery->repeated || verify_outputs(job, reference, delivery->repeated, error) ||
             blame_second_call(delivery, error));
 }
 
-bool verify_expectations(Job *job, const Plan *reference, Delivery *delivery, GError **error) {
+bool verify_expectations(Job *job, Reference *reference, Delivery *delivery, GError **error) {
     return judge_expectations(job, reference, delivery->outputs, error) &&
            (!delivery->repeated || judge_expectations(job, reference, delivery->repeated, error) ||
             blame_second_call(delivery, error));
 }
 
-void verify_for_the_record(Job *job, const Plan *reference, Delivery *delivery) {
+void verify_for_the_record(Job *job, Reference *reference, Delivery *delivery) {
     g_autoptr(GError) lesser = NULL;
     if (delivery->outputs)
         verify_delivery(job, reference, delivery, &lesser);
@@ -62,7 +62,7 @@ Result verify_keep_result(const Job *job) {
     return kept;
 }
 
-bool verify_case(Job *job, const Plan *reference, Delivery *delivery, GError **error) {
+bool verify_case(Job *job, Reference *reference, Delivery *delivery, GError **error) {
     return verify_delivery(job, reference, delivery, error) &&
            (!reference || verify_expectations(job, reference, delivery, error));
 }

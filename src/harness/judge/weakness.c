@@ -1,6 +1,8 @@
 #include "harness/judge/weakness.h"
 
 #include "kernels/convert.h"
+#include "kernels/kernels.h"
+#include "platform/cache.h"
 
 #include <math.h>
 
@@ -10,6 +12,23 @@ enum { BLOCK = 512 };
 typedef struct {
     double low[2], high[2];
 } Constants;
+
+/* What one worker has seen. */
+typedef struct {
+    Constants constants;
+    int64_t nans;
+    char apart[CACHE_LINE];
+} Seen;
+
+struct Weakness {
+    Arena *arena;
+    Tensor golden;
+    Yardstick yardstick;
+    int parts;
+    const Conversion *widen, *real_parts;
+    const SiftKernels *kernels;
+    Seen *seen;
+};
 
 static bool any_left(const Constants *constants) {
     return constants->low[0] <= constants->high[0] && constants->low[1] <= constants->high[1];
@@ -24,26 +43,57 @@ static void narrow(Constants *constants, const double *value, int parts, double 
     }
 }
 
-const char *weakness_of(Arena *arena, const char *name, const Tensor *golden, const Criteria *criteria) {
-    Limits limits = criteria_limits(criteria, golden->dtype);
+Weakness *weakness_new(Arena *arena, const Tensor *golden, const Criteria *criteria) {
     int parts = dtype_in(golden->dtype, DTYPES_COMPLEX) ? 2 : 1;
-    const Conversion *widen =
-        conversion_new(arena, golden->dtype, parts == 2 ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, criteria->isa);
-    int64_t total = tensor_count(golden), nans = 0;
+    Weakness weakness = {
+        arena,
+        *golden,
+        yardstick_for(criteria, golden->dtype),
+        parts,
+        conversion_new(arena, golden->dtype, parts == 2 ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, criteria->isa),
+        conversion_new(arena, golden->dtype, DTYPE_FLOAT64, criteria->isa),
+        FIND_KERNELS(SiftKernels, DTYPE_FLOAT64, criteria->isa),
+        ARENA_NEW(arena, Seen, criteria->threads)};
     /* Some constant passes for any single value, so there the question is whether 0 would. */
-    double reach = total == 1 ? 0 : INFINITY, values[2 * BLOCK];
-    Constants constants = {{-reach, -reach}, {reach, reach}};
-    for (int64_t first = 0; first < total && (any_left(&constants) || dtype_in(golden->dtype, DTYPES_INEXACT));
-         first += BLOCK) {
-        int64_t count = MIN(BLOCK, total - first);
-        convert(widen, values, (const char *)golden->data + first * dtype_size(golden->dtype), count);
-        for (int64_t i = 0; i < count; i++)
-            nans += isnan(values[i * parts]) != 0;
-        for (int64_t i = 0; i < count && any_left(&constants); i++) {
+    double reach = tensor_count(golden) == 1 ? 0 : INFINITY;
+    for (int worker = 0; worker < criteria->threads; worker++)
+        weakness.seen[worker].constants = (Constants){{-reach, -reach}, {reach, reach}};
+    return arena_copy(arena, &weakness, sizeof weakness);
+}
+
+void weakness_feed(Weakness *weakness, int worker, const GoldenRun *run) {
+    Seen *seen = &weakness->seen[worker];
+    int parts = weakness->parts;
+    _Alignas(CACHE_LINE) double values[2 * BLOCK];
+    for (int64_t start = 0; start < run->count; start += BLOCK) {
+        int count = (int)MIN(BLOCK, run->count - start);
+        const void *block = (const char *)run->values + start * dtype_size(weakness->golden.dtype);
+        if (dtype_in(weakness->golden.dtype, DTYPES_INEXACT)) {
+            convert(weakness->real_parts, values, block, count);
+            seen->nans += weakness->kernels->count_nans(values, count);
+        }
+        if (any_left(&seen->constants))
+            convert(weakness->widen, values, block, count);
+        for (int64_t i = 0; i < count && any_left(&seen->constants); i++) {
             const double *value = &values[i * parts];
             double size = fmax(fabs(value[0]), fabs(value[parts - 1]));
-            narrow(&constants, value, parts, criteria_tolerance(criteria, &limits, first + i, size, false),
-                   criteria_tolerance(criteria, &limits, first + i, size, true));
+            narrow(&seen->constants, value, parts,
+                   yardstick_tolerance(&weakness->yardstick, run, start + i, size, false),
+                   yardstick_tolerance(&weakness->yardstick, run, start + i, size, true));
+        }
+    }
+}
+
+const char *weakness_text(const Weakness *weakness, const char *name) {
+    Arena *arena = weakness->arena;
+    const Tensor *golden = &weakness->golden;
+    int64_t total = tensor_count(golden), nans = 0;
+    Constants constants = weakness->seen->constants;
+    for (const Seen *seen = weakness->seen; seen < weakness->seen + weakness->yardstick.criteria.threads; seen++) {
+        nans += seen->nans;
+        for (int part = 0; part < 2; part++) {
+            constants.low[part] = fmax(constants.low[part], seen->constants.low[part]);
+            constants.high[part] = fmin(constants.high[part], seen->constants.high[part]);
         }
     }
     if (nans > total / 4)

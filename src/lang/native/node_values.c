@@ -139,7 +139,7 @@ static void compute(Tracer *t, void *context) {
     graph.arena = computed->scratch;
     graph.count = computed->node->index + 1;
     const Tensor *inputs = prepare(t, &graph, computed->node);
-    Computation computation = {&graph, inputs, t->input_count, &computed->node, &computed->output, 1};
+    Computation computation = {&graph, inputs, t->input_count, &computed->node, &computed->output, 1, NULL};
     const Evaluation *evaluation = naive_evaluation(&computation, 1);
     char *block = arena_alloc(graph.arena, evaluation->workspace_bytes + ALIGNMENT);
     GError *error = NULL;

@@ -3,10 +3,10 @@
 
 #include "kernels/formula/primitive.h"
 #include "kernels/kernels.h"
+#include "ops/graph_op.h"
 #include "ops/native/histogram/writer.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 static bool match_weights(InferContext *context, const Operand *array, const Operand *weights, GError **error) {
     bool matched = weights->shape.rank == array->shape.rank;
@@ -42,6 +42,25 @@ static bool resolve_dtypes(Problem *problem, GError **error) {
                        dtype_set_text(problem->arena, allowed));
     if (!weighted && !bins->requested && histogram_may_exceed(problem, DTYPE_INT32))
         bins->widest = DTYPE_INT64;
+    return true;
+}
+
+/* Sums of floats are judged as a scatter's are. One more bin takes the values that have none. */
+static bool build(Problem *problem, G_GNUC_UNUSED GError **error) {
+    Operand *bins = &problem->outputs[0];
+    if (!dtype_in(bins->dtype, DTYPES_INEXACT))
+        return true;
+    Graph *graph = problem_graph(problem);
+    Tensor shape = tensor_of_shape(bins->dtype, &problem->inputs[BINCOUNT_ARRAY].shape);
+    Dim length = dim_constant(tensor_count(&shape)), size = bins->shape.dims[0];
+    Dim room = dim_constant(tensor_of_shape(bins->dtype, &bins->shape).shape[0] + 1);
+    const GraphNode *values = graph_cast(graph, problem_input_node(problem, BINCOUNT_ARRAY), DTYPE_UINT64, CAST_ROUND);
+    const GraphNode *places = graph_binary(graph, PRIMITIVE_MIN, values, graph_dimension(graph, DTYPE_UINT64, size));
+    const GraphNode *sums = graph_scatter(
+        graph, graph_broadcast(graph, graph_constant(graph, bins->dtype, 0), 1, &room),
+        graph_reshape(graph, graph_cast(graph, places, DTYPE_INT64, CAST_ROUND), 1, &length),
+        graph_reshape(graph, problem_input_node(problem, BINCOUNT_WEIGHTS), 1, &length), PRIMITIVE_ADD, 0);
+    bins->node = graph_slice(graph, sums, 0, dim_constant(0), size, dim_constant(1));
     return true;
 }
 
@@ -104,14 +123,11 @@ static const Solution counted = {.name = "counted",
 
 static bool reference_prepare(Plan *plan, G_GNUC_UNUSED GError **error) {
     plan->state = ARENA_NEW(plan->arena, HistogramFindings, 1);
-    plan_reserve(
-        plan, size_multiply((size_t)plan->outputs[0].shape[0], sizeof(Scalar) + (plan->leeways ? sizeof(double) : 0)));
+    plan_reserve(plan, size_multiply((size_t)plan->outputs[0].shape[0], sizeof(Scalar)));
     return true;
 }
 
-/* A bin's sum may be off by four roundoffs of its terms' sizes. */
-static void reference_sum(const Plan *plan, Scalar *sums, double *errors) {
-    long double roundoffs = ldexpl(4, -dtype_traits(plan->problem->compute)->digits);
+static void reference_sum(const Plan *plan, Scalar *sums) {
     const Tensor *array = &plan->inputs[BINCOUNT_ARRAY];
     const Tensor *weights = bincount_has_weights(plan->problem) ? &plan->inputs[BINCOUNT_WEIGHTS] : NULL;
     for (int64_t i = 0; i < tensor_count(array); i++) {
@@ -124,8 +140,6 @@ static void reference_sum(const Plan *plan, Scalar *sums, double *errors) {
             sums[bin] = wrap_integer(weights->dtype, (Whole)creall(sums[bin]) + (Whole)creall(weight));
         else
             sums[bin] += weight;
-        if (errors && isfinite(cabsl(weight)))
-            errors[bin] += (double)(cabsl(weight) * roundoffs);
     }
 }
 
@@ -135,15 +149,9 @@ static bool reference_execute(const Plan *plan, GError **error) {
     histogram_begin(plan);
     if (!bincount_check_signs(plan, error))
         return false;
-    double *errors = plan->leeways && !plan->problem->exact && sums ? (double *)(sums + bins->shape[0]) : NULL;
-    for (int64_t bin = 0; bin < bins->shape[0]; bin++) {
+    for (int64_t bin = 0; bin < bins->shape[0]; bin++)
         sums[bin] = 0;
-        if (errors)
-            errors[bin] = 0;
-    }
-    reference_sum(plan, sums, errors);
-    if (errors)
-        plan->leeways->errors = errors;
+    reference_sum(plan, sums);
     for (int64_t bin = 0; bin < bins->shape[0] && !bincount_has_weights(plan->problem); bin++)
         if (!histogram_accept_count(plan, (BinCount){bin, (int64_t)creall(sums[bin])}, error))
             return false;
@@ -170,6 +178,7 @@ static const OpDef operators[] = {
         .outputs = {{.name = "bins", .dtypes = DTYPES_NUMBER}},
         .infer = infer_bincount,
         .resolve_dtypes = resolve_dtypes,
+        .build = build,
         .solutions = {&counted, &bincount_weighted, &reference},
     },
 };

@@ -1,0 +1,11 @@
+/* Hands an operation's inputs to its sink, in runs that are contiguous in all of them. */
+#pragma once
+
+#include "graph/schedule/operation.h"
+
+typedef struct Drain Drain;
+
+const Drain *drain_new(Arena *arena, const Operation *operation, int threads);
+
+/* `position` numbers the first element. A drain with one thread is that `worker`. */
+void drain_run(const Drain *drain, const void *const *inputs, int64_t position, int worker);

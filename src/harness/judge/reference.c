@@ -1,0 +1,191 @@
+#include "harness/judge/reference.h"
+
+#include "harness/external/delivery.h"
+#include "ops/graph_op.h"
+#include "ops/op.h"
+#include "ops/review.h"
+#include "platform/parallel.h"
+
+#include <string.h>
+
+enum { MOST_KEPT = 256 << 10, PIECE = 64 << 10 }; /* elements */
+
+typedef struct {
+    Tensor *values;
+    double *above, *below; /* NULL if they are not kept, or there are none */
+} Kept;
+
+struct Reference {
+    Job *job;
+    Plan *plan;
+    Review *review; /* NULL for an operator that is no graph */
+    void *workspace;
+    Kept *kept; /* by output */
+    bool keeps_all, has_values;
+};
+
+bool reference_describe_outputs(Job *job, GError **error) {
+    Problem *problem = &job->problem;
+    if (problem->graph)
+        return job_require_bound(job, error) && review_describe_outputs(problem, error);
+    for (Operand *output = problem->outputs; output < problem->outputs + problem->output_count; output++)
+        output->exact = problem->op->exact || !dtype_in(output->dtype, DTYPES_INEXACT);
+    return true;
+}
+
+/* With nothing to round, the fast reference is opsrun's own kernel, and cannot judge it. */
+static bool needs_naive(const Job *job) {
+    bool needs = job->problem.graph && !job->settings->got && !delivery_is_wanted(job->settings);
+    for (int i = 0; i < job->problem.output_count; i++)
+        needs &= job->problem.outputs[i].exact;
+    return needs;
+}
+
+static bool is_native(const Reference *reference) {
+    return reference->plan->solution->execute != graph_solution_execute;
+}
+
+static void *allocate(Job *job, size_t bytes, GError **error) {
+    return job_reserve(job, bytes, error) ? job_allocate(job, bytes, error) : NULL;
+}
+
+static bool prepare_review(Reference *reference, GError **error) {
+    Job *job = reference->job;
+    reference->review = review_new(reference->plan, error);
+    reference->workspace = reference->review ? allocate(job, review_workspace_bytes(reference->review), error) : NULL;
+    int64_t elements = 0;
+    for (int i = 0; i < job->problem.output_count; i++)
+        elements += MIN(tensor_count(&reference->plan->outputs[i]), MOST_KEPT + 1);
+    reference->keeps_all = elements <= MOST_KEPT;
+    for (int i = 0; reference->workspace && reference->keeps_all && i < job->problem.output_count; i++) {
+        Kept *kept = &reference->kept[i];
+        int64_t count = tensor_count(kept->values);
+        if (job->problem.outputs[i].exact)
+            continue;
+        kept->above = allocate(job, 2 * (size_t)count * sizeof(double), error);
+        if (!kept->above)
+            return false;
+        kept->below = kept->above + count;
+    }
+    return reference->workspace != NULL;
+}
+
+Reference *reference_new(Job *job, GError **error) {
+    if (!job_reserve_tensors(job, error) || !reference_describe_outputs(job, error))
+        return NULL;
+    PlanOptions options = {.isa = job->settings->plan.isa,
+                           .threads = job->settings->plan.threads,
+                           .solution = needs_naive(job) ? "naive" : "reference"};
+    Reference *reference = ARENA_NEW(job->arena, Reference, 1);
+    *reference = (Reference){.job = job,
+                             .plan = plan_create(&job->problem, &options, error),
+                             .kept = ARENA_NEW(job->arena, Kept, job->problem.output_count),
+                             .keeps_all = true};
+    Plan *plan = reference->plan;
+    for (int i = 0; plan && i < job->problem.output_count; i++)
+        reference->kept[i].values = &plan->outputs[i];
+    if (!plan || (is_native(reference) && !job_reserve(job, plan->workspace_bytes, error)) ||
+        (job->problem.graph && !prepare_review(reference, error)) || !job_load_inputs(job, plan, error) ||
+        (is_native(reference) && !job_allocate_outputs(job, plan, error)))
+        return NULL;
+    job_start_threads(job);
+    if (!reference_renew(reference, error))
+        return NULL;
+    job->result.hazards = op_hazards(&job->problem, plan, &job->result.hazard_count);
+    return reference;
+}
+
+static void keep(void *context, G_GNUC_UNUSED int worker, const GoldenRun *run) {
+    const Kept *kept = context;
+    size_t size = (size_t)dtype_size(kept->values->dtype), count = (size_t)run->count;
+    memcpy((char *)kept->values->data + (size_t)run->first * size, run->values, count * size);
+    if (kept->above) {
+        memcpy(kept->above + run->first, run->above, count * sizeof(double));
+        memcpy(kept->below + run->first, run->below, count * sizeof(double));
+    }
+}
+
+static bool compute_and_keep(Reference *reference, GError **error) {
+    Job *job = reference->job;
+    Viewer *keepers = ARENA_NEW(job->arena, Viewer, job->problem.output_count);
+    for (int i = 0; i < job->problem.output_count; i++) {
+        Tensor *values = reference->kept[i].values;
+        keepers[i] = (Viewer){keep, &reference->kept[i]};
+        values->data = values->data ? values->data : job_allocate(job, tensor_bytes(values), error);
+        if (!values->data)
+            return false;
+    }
+    reference->has_values = review_run(reference->review, keepers, reference->workspace, error);
+    return reference->has_values;
+}
+
+bool reference_renew(Reference *reference, GError **error) {
+    Job *job = reference->job;
+    reference->has_values = is_native(reference);
+    if (is_native(reference) && !plan_execute(reference->plan, error))
+        return false;
+    if (!reference->review)
+        return true;
+    if (reference->keeps_all)
+        return compute_and_keep(reference, error);
+    /* A kernel must not be given a bad index. */
+    return job->settings->got || !review_can_fail(reference->review) ||
+           reference_show(reference, ARENA_NEW(job->arena, Viewer, job->problem.output_count), error);
+}
+
+const Plan *reference_plan(const Reference *reference) {
+    return reference->plan;
+}
+
+const Tensor *reference_outputs(Reference *reference, GError **error) {
+    return reference->has_values || compute_and_keep(reference, error) ? reference->plan->outputs : NULL;
+}
+
+bool reference_show(Reference *reference, const Viewer *viewers, GError **error) {
+    if (!reference->keeps_all)
+        return review_run(reference->review, viewers, reference->workspace, error);
+    for (int i = 0; i < reference->job->problem.output_count; i++) {
+        const Kept *kept = &reference->kept[i];
+        GoldenRun whole = {0, tensor_count(kept->values), kept->values->data, kept->above, kept->below, NULL};
+        if (viewers[i].view)
+            show_in_pieces(&whole, kept->values->dtype, viewers[i], reference->plan->threads);
+    }
+    return true;
+}
+
+bool reference_show_appeal(Reference *reference, int output, const Tensor *got, bool not_finite, Viewer viewer,
+                           bool *heard, GError **error) {
+    Job *job = reference->job;
+    Review *appeal = review_new_appeal(reference->plan, output, got, not_finite, error);
+    size_t reserved = job->reserved_bytes;
+    void *workspace = appeal ? allocate(job, review_workspace_bytes(appeal), error) : NULL;
+    job->reserved_bytes = reserved;
+    if (!workspace)
+        return false;
+    *heard = review_run(appeal, &viewer, workspace, NULL);
+    job_release(job, workspace);
+    return true;
+}
+
+typedef struct {
+    const GoldenRun *whole;
+    int element_bytes;
+    Viewer viewer;
+} Showing;
+
+static void show_piece(const void *context, int64_t number, int worker) {
+    const Showing *showing = context;
+    const GoldenRun *whole = showing->whole;
+    int64_t start = number * PIECE;
+    GoldenRun piece = {.first = start,
+                       .count = MIN(PIECE, whole->count - start),
+                       .values = (const char *)whole->values + start * showing->element_bytes,
+                       .above = whole->above ? whole->above + start : NULL,
+                       .below = whole->above ? whole->below + start : NULL};
+    showing->viewer.view(showing->viewer.context, worker, &piece);
+}
+
+void show_in_pieces(const GoldenRun *whole, DType dtype, Viewer viewer, int threads) {
+    parallel_for(whole->count > PIECE ? threads : 1, divide_up(whole->count, PIECE), show_piece,
+                 &(Showing){whole, dtype_size(dtype), viewer});
+}
