@@ -1,0 +1,70 @@
+"""A large result is judged tile by tile, on several threads: every element must still be seen, once, at its place."""
+
+import json
+
+import numpy as np
+
+import support
+
+# In NumPy, for `x` of [701, 613] and `w` of [613]. Each is cut into tiles in another way.
+FUNCTIONS = ("np.tanh(x) * w", "x / np.sqrt((x * x).mean(-1, keepdims=True))", "x - x.mean(0)", "(x + w).T",
+             "np.cumsum(x, 0)", "x @ (x[:613].T * w)", "np.concatenate([x * w, -x], 1)", "x[::-1] > w")
+
+
+class LargeResultTest(support.CaseTest):
+    def setUp(self):
+        super().setUp()
+        self.random = np.random.default_rng(5)
+        self.x, self.w = (self.random.standard_normal(shape).astype("f4") for shape in ((701, 613), 613))
+        (self.folder / "dump").mkdir()
+
+    def entry(self, text, dump, *options):
+        np.save(self.folder / "dump" / "y.npy", dump)
+        case = {"define": f"import numpy as np\ndef f(x, w): return {text}", "op": "f", "inputs": [self.x, self.w]}
+        return self.run_case(case, "--got", "dump", *options, command="check").entry
+
+    def right(self, text):
+        wide = eval(text, {"np": np, "x": self.x.astype("f8"), "w": self.w.astype("f8")})
+        return np.ascontiguousarray(wide if wide.dtype == bool else wide.astype("f4"))
+
+    def test_each_wrong_element_is_found_at_its_place(self):
+        for text in FUNCTIONS:
+            with self.subTest(text):
+                dump = self.right(text)
+                self.assertEqual(self.entry(text, dump)["status"], "ok")
+                places = np.unique([*self.random.integers(dump.size, size=30), dump.size - 1])
+                dump.flat[places] = ~dump.flat[places] if dump.dtype == bool else dump.flat[places] + 1
+                alone, threaded = (self.entry(text, dump, "--threads", threads)["outputs"][0]["comparison"]
+                                   for threads in "13")
+                self.assertEqual(alone, threaded)
+                self.assertEqual((alone["count"], alone["mismatches"], tuple(alone["first"])),
+                                 (dump.size, len(places), np.unravel_index(places[0], dump.shape)))
+
+    def test_the_largest_errors_are_those_of_all_elements(self):
+        right = self.right("x + w")
+        dump = np.where(self.random.random(right.shape) < 0.3, np.nextafter(right, np.inf), right).astype("f4")
+        np.save(self.folder / "want.npy", right)
+        by_check = self.entry("x + w", dump)["outputs"][0]["comparison"]
+        by_compare = json.loads(self.opsrun("compare", "dump/y.npy", "want.npy", "--json").stdout)
+        error = np.abs(dump.astype("f8") - right)
+        for seen in (by_check, by_compare):
+            self.assertEqual((seen["status"], seen["max_ulp"]), ("ok", 1))
+            np.testing.assert_allclose([seen["max_abs"], seen["max_rel"]],
+                                       [error.max(), (error[right != 0] / np.abs(right[right != 0])).max()], rtol=1e-5)
+
+    def test_compare_tells_the_kind_of_a_failure_too(self):
+        np.save(self.folder / "want.npy", self.x)
+        for dump, words in ((self.x * 3, "factor of 3"), (np.roll(self.x, 2, 0), "axis 0.* 2 before")):
+            np.save(self.folder / "got.npy", dump)
+            self.assertRegex(self.opsrun("compare", "got.npy", "want.npy").stdout, words)
+
+    def test_a_weak_case_is_named(self):
+        self.assertIn("writes 0", self.entry("x * 0 * w", np.zeros_like(self.x))["weak"])
+        with np.errstate(invalid="ignore"):
+            self.assertIn("50% of the right y is NaN", self.entry("np.sqrt(x)", self.right("np.sqrt(x)"))["weak"])
+
+    def test_a_bad_index_is_refused_before_a_kernel_meets_it(self):
+        case = {"define": "import numpy as np\ndef f(x, i): return x[i]", "op": "f",
+                "inputs": [self.x, np.arange(702)]}
+        entry = self.run_case(case, "--exec", "touch called", command="check").entry
+        self.assertEqual((entry["status"], (self.folder / "called").exists()), ("invalid", False))
