@@ -11,6 +11,7 @@ a wrong result. The workloads are in peers/workloads.py, and those of --sweep in
 """
 
 import argparse
+import ctypes
 import fnmatch
 import os
 import sys
@@ -38,11 +39,21 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def keep_freed_memory() -> None:
+    """As MALLOC_MMAP_MAX_=0 and a huge MALLOC_TRIM_THRESHOLD_ would, but for the peers alone: without it, page faults
+    take most of their time."""
+    m_trim_threshold, m_mmap_max = -1, -4
+    libc = ctypes.CDLL(None)
+    libc.mallopt(m_mmap_max, 0)
+    libc.mallopt(m_trim_threshold, -1)
+
+
 def main() -> int:
     arguments = parse_arguments()
     if not os.access(arguments.opsrun, os.X_OK):
         sys.exit(f"{arguments.opsrun} is not there; run make first")
 
+    keep_freed_memory()
     # The peers' thread pools read these as they load, so the imports come after.
     for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ[variable] = str(arguments.threads)

@@ -24,3 +24,27 @@ def add_rms_norm_quant(x1: Tensor, x2: Tensor, gamma: Tensor, epsilon: float = 1
     scale = n.abs().amax(-1) / 127
     y = (n / scale.unsqueeze(-1)).round().clamp(-128, 127).to(torch.int8)
     return y, scale
+
+
+def gelu(x: Tensor) -> Tensor:
+    return F.gelu(x)
+
+
+def layer_norm(x: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
+    return F.layer_norm(x, gamma.shape, gamma, beta)
+
+
+def row_sums(x: Tensor) -> Tensor:
+    return x.sum(1)
+
+
+def column_sums(x: Tensor) -> Tensor:
+    return x.sum(0)
+
+
+def causal_attention(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+    return F.scaled_dot_product_attention(q, k, v, is_causal=True)
+
+
+def matmul(a: Tensor, b: Tensor) -> Tensor:
+    return a @ b

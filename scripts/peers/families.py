@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -28,6 +28,15 @@ class Job:
     attrs: dict[str, Any]
     threads: int
     folder: Path  # holds each input as NAME.npy
+    judged_files: list[Path] = field(default_factory=list)  # the results that a Judging was given, in order
+
+
+@dataclass(frozen=True)
+class Judging:
+    """A command that is timed from start to exit, and must pass the results that it finds in got/."""
+
+    results: Callable[[Job], list[Array]]
+    words: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class Family:
     extra_copies: int = 0  # of each operand, that the memory limit allows
     whole_process: bool = False  # time `opsrun run` from start to exit, not its kernel
     list_input: str = ""  # the operator's one input, if all the tensors form a list
+    judging: Optional[Judging] = None
 
 
 def as_torch(array: Array) -> Any:

@@ -13,12 +13,14 @@ from typing import Any, Callable, Optional, Sequence
 
 import numpy as np
 
-from .families import Job
+from .families import Job, Judging
 from .workloads import TIE, Workload
 
 MIB = 2**20
 WORST_CHOICE = 1.3  # the chosen solution's time over that of another
 ONE_THREAD = "opsrun, one thread"
+# A child of this process would inherit its peak, peers and all; one of GNU time's starts from nothing.
+RECORD_PEAK = ("time", "--format=%M", "--output=peak")
 
 
 class OpsrunError(Exception):
@@ -84,25 +86,47 @@ def write_case(workload: Workload, folder: Path, threads: int) -> Job:
     return Job(inputs, workload.attrs, threads, folder)
 
 
-def opsrun(settings: Settings, job: Job, *words: str, prefix: Sequence[str] = ()) -> Any:
-    """Returns the case's entry in the report."""
-    command = [*prefix, str(settings.opsrun), *words, "case.yaml", "--json", "--out", "out"]
-    done = subprocess.run([*command, "--threads", str(job.threads)], cwd=job.folder, capture_output=True, text=True)
+def call_opsrun(settings: Settings, job: Job, words: Sequence[str], prefix: Sequence[str] = ()) -> str:
+    threads = [] if words[0] == "compare" else ["--threads", str(job.threads)]  # compare always uses every core
+    command = [*prefix, str(settings.opsrun), *words, "--json", *threads]
+    done = subprocess.run(command, cwd=job.folder, capture_output=True, text=True)
     if done.returncode != 0:
         kind = Declined if done.returncode == 3 else OpsrunError
         raise kind(" ".join(done.stderr.split()) or f"opsrun exited with {done.returncode}")
-    return json.loads(done.stdout)["cases"][0]
+    return done.stdout
+
+
+def opsrun(settings: Settings, job: Job, *words: str, prefix: Sequence[str] = ()) -> Any:
+    """Returns the case's entry in the report."""
+    return json.loads(call_opsrun(settings, job, [*words, "case.yaml", "--out", "out"], prefix))["cases"][0]
+
+
+def peak_mib(job: Job) -> float:
+    return int((job.folder / "peak").read_text()) * 1024 / MIB
 
 
 def check(workload: Workload, job: Job, settings: Settings, result: Result) -> None:
-    # A child of this process would inherit its peak, peers and all; one of GNU time's starts from nothing.
-    case = opsrun(settings, job, "run", prefix=["time", "--format=%M", "--output=peak"])
+    case = opsrun(settings, job, "run", prefix=RECORD_PEAK)
     outputs = {out["name"]: np.load(job.folder / "out" / out["file"]).view(out["dtype"]) for out in case["outputs"]}
     operand_bytes = sum(array.nbytes for array in [*job.inputs.values(), *outputs.values()])
     result.solution = case["solution"]
     result.agrees = workload.family.agrees(job, outputs)
-    result.peak_mib = int((job.folder / "peak").read_text()) * 1024 / MIB
+    result.peak_mib = peak_mib(job)
     result.limit_mib = (1.25 + workload.family.extra_copies) * operand_bytes / MIB + 32
+
+
+def check_judging(workload: Workload, judging: Judging, job: Job, settings: Settings, result: Result) -> None:
+    outputs = judging.results(job)
+    inferred = json.loads(subprocess.check_output([settings.opsrun, "infer", "case.yaml", "--json"], cwd=job.folder))
+    (job.folder / "got").mkdir()
+    for declared, array in zip(inferred["cases"][0]["outputs"], outputs):
+        job.judged_files.append(job.folder / "got" / f"{declared['name']}.npy")
+        np.save(job.judged_files[-1], array)
+    call_opsrun(settings, job, judging.words, RECORD_PEAK)  # raises unless the verdict is `ok`
+    operand_bytes = sum(array.nbytes for array in [*job.inputs.values(), *outputs])
+    result.agrees = True
+    result.peak_mib = peak_mib(job)
+    result.limit_mib = (1.25 + workload.family.extra_copies) * operand_bytes / MIB + 64
 
 
 def wait_until_idle() -> None:
@@ -130,6 +154,8 @@ def run_afresh(settings: Settings, job: Job) -> None:
 
 
 def time_opsrun(workload: Workload, job: Job, settings: Settings, result: Result) -> float:
+    if workload.family.judging:
+        return time_calls(partial(call_opsrun, settings, job, workload.family.judging.words), settings.turn_seconds)
     if workload.family.whole_process:
         return time_calls(partial(run_afresh, settings, job), settings.turn_seconds)
     timing = opsrun(settings, job, "bench", "--time", str(settings.turn_seconds))["timing"]
@@ -177,7 +203,10 @@ def measure(workload: Workload, settings: Settings) -> Result:
     with tempfile.TemporaryDirectory(prefix="opsrun-peers-") as folder:
         job = write_case(workload, Path(folder), settings.threads)
         try:
-            check(workload, job, settings, result)
+            if workload.family.judging:
+                check_judging(workload, workload.family.judging, job, settings, result)
+            else:
+                check(workload, job, settings, result)
             race(workload, job, settings, result)
             if settings.races_itself:
                 race_solutions(workload, job, settings, result)

@@ -7,6 +7,7 @@ import numpy as np
 
 from .families import (ADD, ADD_PROCESS, CATALOGUE, CONTRACTION, FUSED, HISTOGRAM, PERMUTATION, QR, SUM, TRINARY, Array,
                        Family)
+from .judging import CHECK, COMPARE
 
 Source = Callable[[np.random.Generator], Array]
 TIE = 0.85  # the least ratio that the machine's drift explains
@@ -54,6 +55,7 @@ def factors(*shape: int) -> dict[str, Source]:
 
 N = 2**24
 ROWS, WEIGHTS = normal(4096, 4096, dtype="bfloat16"), normal(4096, dtype="bfloat16")
+HALVES, SINGLES = normal(4096, 4096, dtype="float16"), normal(4096, 4096)
 
 WORKLOADS = [
     Workload("qr-f32-10000x8x8", 15, QR, {"x": normal(10000, 8, 8)}),
@@ -99,6 +101,20 @@ WORKLOADS = [
     Workload("fused-rms-norm", 1.4, FUSED["rms_norm"], {"x": ROWS, "gamma": WEIGHTS}),
     Workload("fused-swiglu", 1.6, FUSED["swiglu"], {"gate": ROWS, "up": ROWS}),
     Workload("fused-add-norm-quantise", 1.8, FUSED["add_rms_norm_quant"], {"x1": ROWS, "x2": ROWS, "gamma": WEIGHTS}),
+    Workload("check-add-f16", 2.5, CHECK["add"], {"x1": HALVES, "x2": HALVES}),
+    Workload("check-swiglu-bf16", 2.5, CHECK["swiglu"], {"gate": ROWS, "up": ROWS}),
+    Workload("check-gelu-f32", 2.5, CHECK["gelu"], {"x": SINGLES}),
+    Workload("check-softmax-bf16", 2.5, CHECK["softmax"], {"x": ROWS}),
+    Workload("check-rms-norm-bf16", 2.5, CHECK["rms_norm"], {"x": ROWS, "gamma": WEIGHTS}),
+    Workload("check-layer-norm-f32", 2.5, CHECK["layer_norm"],
+             {"x": SINGLES, "gamma": normal(4096), "beta": normal(4096)}),
+    Workload("check-add-norm-quantise", 2.5, CHECK["add_rms_norm_quant"], {"x1": ROWS, "x2": ROWS, "gamma": WEIGHTS}),
+    Workload("check-row-sums-f16", 1.0, CHECK["row_sums"], {"x": HALVES}),
+    Workload("check-column-sums-f32", 1.0, CHECK["column_sums"], {"x": SINGLES}),
+    Workload("check-attention-f16", 1.0, CHECK["attention"],
+             {name: normal(1, 16, 1024, 128, dtype="float16") for name in "qkv"}),
+    Workload("check-matmul-f16", 0.6, CHECK["matmul"], {name: normal(2048, 2048, dtype="float16") for name in "ab"}),
+    Workload("compare-f32", None, COMPARE, {"x": SINGLES}),
     Workload("process-add-8x8", 15, ADD_PROCESS, pair(normal(8, 8))),
     Workload("process-add-1gib", 1.0, ADD_PROCESS, pair(uniform(2**27))),
 ]
