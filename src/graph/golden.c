@@ -194,6 +194,29 @@ static void hear_sides(Appeal *appeal) {
     rule(appeal, RULING_RIGHT, both(rewrite, is_above(rewrite, reach, 0), is_finite(rewrite, reach)));
 }
 
+/* A choice in doubt between a number and an infinity has no bound, but only two answers. So its leeway is that of the
+ * side which the golden takes, and the other side is right too. */
+static void hear_either_side(Appeal *appeal, Golden *golden) {
+    Rewrite *rewrite = appeal->rewrite;
+    const GraphNode *const *arguments = appeal->result->arguments;
+    const Estimated *condition = estimated(rewrite, arguments[0]);
+    const Estimated *x = estimated(rewrite, arguments[1]), *y = estimated(rewrite, arguments[2]);
+    if (!condition->variance || !golden->above)
+        return;
+    const GraphNode *open =
+        both(rewrite, is_above(rewrite, condition->variance, 0),
+             of_two(rewrite, PRIMITIVE_XOR, is_finite(rewrite, x->value), is_finite(rewrite, y->value)));
+    const GraphNode *taken = where(rewrite, condition->value, leeway_of(rewrite, x, appeal->stored, true),
+                                   leeway_of(rewrite, y, appeal->stored, true));
+    golden->below = where(rewrite, open, taken, golden->below);
+    golden->above = where(rewrite, open, taken, golden->above);
+    const GraphNode *other = where(rewrite, condition->value, y->value, x->value);
+    const GraphNode *reach = where(rewrite, condition->value, reach_of(rewrite, y, true), reach_of(rewrite, x, true));
+    rule(appeal, RULING_WRONG, both(rewrite, open, is_finite(rewrite, appeal->got)));
+    rule(appeal, RULING_RIGHT,
+         both(rewrite, open, of_two(rewrite, PRIMITIVE_OR, got_is(appeal, other), got_is_near(appeal, other, reach))));
+}
+
 Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite, Golden *golden) {
     Graph *graph = new_graph(judged->graph);
     const GraphNode *node = judged->results[result],
@@ -216,6 +239,8 @@ Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, 
         hear_tolerance(&appeal);
     else if (has_leeway(appeal.golden) && !dtype_in(got, DTYPES_COMPLEX) && !appeal.golden->origin)
         hear_sides(&appeal);
+    if (is_step(node, PRIMITIVE_SELECT) && dtype_in(node->dtype, DTYPES_FLOAT) && dtype_in(got, DTYPES_FLOAT))
+        hear_either_side(&appeal, golden);
     for (Followed values = VALUES_OF_CHIP; values <= VALUES_OF_CHIP_THROUGH_INT32; values++) {
         const GraphNode *value = value_in(&appeal, values);
         if (value != appeal.golden->value)

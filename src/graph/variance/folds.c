@@ -1,5 +1,7 @@
 #include "graph/variance/folds.h"
 
+#include "graph/variance/shared.h"
+
 #include <math.h>
 
 /* A right kernel adds no more than this many terms one after another. */
@@ -78,6 +80,8 @@ Estimated estimate_sum(Rewrite *rewrite, const Sum *sum) {
     if (sum->most == 0)
         return result;
     result.variance = inherited_together(rewrite, sum);
+    if (sum->shared)
+        result.variance = of_two(rewrite, PRIMITIVE_MAX, result.variance, plus(rewrite, sum->inherited, sum->shared));
     if (!dtype_in(dtype, DTYPES_INEXACT))
         return result;
     result.variance =
@@ -120,6 +124,8 @@ static Estimated estimate_added(const Fold *fold, const Estimated *terms) {
                .most = fold->most};
     if (terms->variance)
         sum.inherited = fold->apply(fold, PRIMITIVE_ADD, variance_as_term(rewrite, terms));
+    if (rewrite->careful && node_is(fold->node, KIND_REDUCE))
+        sum.shared = shared_variance(rewrite, fold->node);
     if (limits_range(rewrite))
         sum.sizes = fold->apply(fold, PRIMITIVE_ADD, finite_size(rewrite, terms->value));
     if (dtype_in(fold->node->dtype, DTYPES_FLOAT) && fold->most > 0)
@@ -180,7 +186,8 @@ static Estimated estimate_multiplied(const Fold *fold, const Estimated *terms) {
 static Estimated estimate_chosen(const Fold *fold, Primitive choice, const Estimated *terms) {
     Rewrite *rewrite = fold->rewrite;
     Estimated result = {.value = fold->apply(fold, choice, terms->value)};
-    if (terms->variance) {
+    if (terms->variance && (terms->jumps || may_be_far(rewrite, terms) || !node_is(fold->node, KIND_REDUCE) ||
+                            !peak_cancels(rewrite, fold->node))) {
         const GraphNode *each = widened_to_real(rewrite, terms->value),
                         *centre = widened_to_real(rewrite, result.value);
         const GraphNode *low = fold->apply(fold, choice, minus(rewrite, each, reach_of(rewrite, terms, false)));

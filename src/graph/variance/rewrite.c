@@ -130,8 +130,13 @@ static bool mixes_parts(const GraphNode *node) {
 Rewrite *rewrite_graph(Graph *graph, const Graph *old, const GraphNode *const *results, int count, Followed values,
                        bool careful) {
     Rewrite *rewrite = ARENA_NEW(graph->arena, Rewrite, 1);
-    *rewrite = (Rewrite){
-        .graph = graph, .of = ARENA_NEW(graph->arena, Estimated, old->count), .values = values, .careful = careful};
+    *rewrite = (Rewrite){.graph = graph,
+                         .of = ARENA_NEW(graph->arena, Estimated, old->count),
+                         .values = values,
+                         .old = old,
+                         .results = results,
+                         .result_count = count,
+                         .careful = careful};
     const bool *needed = graph_needed(old, results, count);
     for (int index = 0; index < old->count; index++) {
         rewrite->knows_exact |= needed[index] && step_can_jump(old->nodes[index]);

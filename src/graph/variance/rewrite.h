@@ -53,6 +53,10 @@ struct Rewrite {
     Estimated *of; /* by the index of an old node */
     Followed values;
 
+    const Graph *old;
+    const GraphNode *const *results; /* of that; valid while it is rewritten */
+    int result_count;
+
     bool careful;     /* also follows rare cases that widen a tolerance, at some cost */
     bool knows_exact; /* a step whose result its dtype holds adds nothing; that matters before a jump */
     bool has_ties;    /* some step so far may choose among equals */
@@ -65,6 +69,10 @@ Rewrite *rewrite_graph(Graph *graph, const Graph *old, const GraphNode *const *r
 
 static inline const Estimated *estimated(const Rewrite *rewrite, const GraphNode *old) {
     return &rewrite->of[old->index];
+}
+
+static inline bool is_step(const GraphNode *node, Primitive primitive) {
+    return node_is(node, KIND_MAP) && step_details(node)->primitive == primitive;
 }
 
 static inline bool limits_range(const Rewrite *rewrite) {

@@ -90,10 +90,6 @@ static const GraphNode *widest_reach(Rewrite *rewrite, const Estimated *x) {
     return x->below ? of_two(rewrite, PRIMITIVE_MAX, x->below, x->above) : reach_of(rewrite, x, true);
 }
 
-static bool is_step(const GraphNode *node, Primitive primitive) {
-    return node_is(node, KIND_MAP) && step_details(node)->primitive == primitive;
-}
-
 /* Whether a select keeps its last argument unless that is negative, as counting an index from the end does. */
 static bool only_changes_negatives(const GraphNode *select) {
     const GraphNode *test = select->arguments[0], *kept = select->arguments[2];

@@ -215,12 +215,13 @@ Estimated estimate_open_gather(Rewrite *rewrite, const GraphNode *gather, Estima
     const Ties *ties = index->choice.ties;
     int axis = axis_details(gather)->axis;
     bool in_line = lies_as_keys(index, x, axis);
-    /* Where a close call chose among these very values, the other choice has nearly the same one. */
+    /* Where a close call chose among these very values, the other choice has nearly the same one, or the other
+     * zero. */
     if (in_line && index->origin->arguments[0] == x)
-        return plain.variance ? (Estimated){.value = plain.value,
-                                            .variance = scaled(rewrite, 2, plain.variance),
-                                            .jumps = plain.jumps}
-                              : plain;
+        return (Estimated){.value = plain.value,
+                           .variance = scaled(rewrite, 2, plain.variance),
+                           .jumps = plain.jumps,
+                           .either_zero = true};
     if (dtype_in(x->dtype, DTYPES_COMPLEX) || node_elements(x) == 0)
         return unbounded(rewrite, plain, is_open(rewrite, index));
     for (Side side = LOW; side < SIDES; side++) {
