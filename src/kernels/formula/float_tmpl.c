@@ -60,7 +60,7 @@ static void to_float32_loop(void *restrict to, const Arguments *arguments, int64
 }
 
 static ALWAYS_INLINE number if_finite_and_not_zero(number x, number value) {
-    return (x != 0) & (abs_of(x) < INFINITY) ? value : 0;
+    return ((x != 0) & (abs_of(x) < INFINITY)) ? value : 0;
 }
 
 static ALWAYS_INLINE number noise_of(number x, number y) {

@@ -40,7 +40,7 @@ static double relative_sum(const Sieve *sieve, const Sifted *block, const int64_
 #pragma omp simd reduction(+ : sum)
     for (int i = 0; i < block->count; i++) {
         double relative = fabs(got[i] - want[i]) / (fabs(want[i]) + floor);
-        sum += !caught[i] & (relative == relative) ? relative : 0;
+        sum += (!caught[i] & (relative == relative)) ? relative : 0;
     }
     return sum;
 }
