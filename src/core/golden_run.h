@@ -18,9 +18,10 @@ typedef struct {
     const uint8_t *rulings; /* or NULL; a Ruling for each, which counts where it would be a mismatch */
 } GoldenRun;
 
-/* Is shown each element once, in no fixed order, by threads of which no two have the same `worker`. */
+/* Is shown each element once, in no fixed order, by threads of which no two have the same `worker`. Once it returns
+ * false, the showing may end early, for all viewers. */
 typedef struct {
-    void (*view)(void *context, int worker, const GoldenRun *run);
+    bool (*view)(void *context, int worker, const GoldenRun *run);
     void *context;
 } Viewer;
 

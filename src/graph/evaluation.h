@@ -6,10 +6,11 @@
 #include "platform/isa.h"
 
 /* Takes the next `result_count` results, which have one shape, as they are made. `runs` has elements
- * [first, first + count) of each, in row-major order. Runs come in no fixed order, and from several threads. */
+ * [first, first + count) of each, in row-major order. Runs come in no fixed order, and from several threads. Once
+ * it returns false, the evaluation may end early. */
 typedef struct {
     int result_count;
-    void (*take)(void *context, int worker, int64_t first, int64_t count, const void *const *runs);
+    bool (*take)(void *context, int worker, int64_t first, int64_t count, const void *const *runs);
     void *context;
 } Sink;
 

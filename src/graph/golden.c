@@ -37,8 +37,7 @@ static Estimated before_storing(Rewrite *rewrite, const GraphNode *node, DType s
     Estimated x = *estimated(rewrite, node);
     if (!x.variance || x.below || !dtype_in(node->dtype, DTYPES_FLOAT) || stored != node->dtype)
         return x;
-    const GraphNode *rest = minus(rewrite, x.variance, rounding_variance(rewrite, x.value, stored, 0));
-    x.variance = of_two(rewrite, PRIMITIVE_MAX, rest, number(rewrite, 0));
+    x.variance = less_term(rewrite, x.variance, rounding_variance(rewrite, x.value, stored, 0));
     return x;
 }
 
@@ -51,7 +50,7 @@ typedef const GraphNode *Leeway(Rewrite *rewrite, const Estimated *x, DType stor
 
 /* What misses a tolerance gets an appeal, so the first look need not bound one. */
 static const GraphNode *plain_leeway(Rewrite *rewrite, const Estimated *x, G_GNUC_UNUSED DType stored, bool above) {
-    const GraphNode *reach = reach_of(rewrite, x, above);
+    const GraphNode *reach = x->variance == number(rewrite, 0) ? x->variance : reach_of(rewrite, x, above);
     return x->value ? graph_broadcast(rewrite->graph, reach, x->value->rank, x->value->dims) : NULL;
 }
 
@@ -68,10 +67,25 @@ static Golden golden_of(Rewrite *rewrite, const GraphNode *result, DType stored,
 
 Graph *golden_graph(const Judged *judged, Golden *goldens) {
     Graph *graph = new_graph(judged->graph);
-    Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, VALUES_TRUE, false);
+    Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, VALUES_AT_FIRST_LOOK, false);
     for (int i = 0; i < judged->count && !graph->fault; i++)
         goldens[i] = golden_of(rewrite, judged->results[i], judged->dtypes[i], plain_leeway);
     return graph;
+}
+
+Graph *glance_graph(const Judged *judged, Golden *goldens) {
+    Graph *graph = golden_graph(judged, goldens);
+    Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, VALUES_AT_A_GLANCE, false);
+    for (int i = 0; i < judged->count && !graph->fault; i++) {
+        Golden glanced = golden_of(rewrite, judged->results[i], judged->dtypes[i], plain_leeway);
+        if (!goldens[i].traits.rounds || !dtype_in(judged->dtypes[i], DTYPES_HALF) || glanced.value != goldens[i].value)
+            return NULL;
+        goldens[i] = glanced;
+        if (glanced.above &&
+            glanced.above == graph_broadcast(graph, number(rewrite, 0), glanced.above->rank, glanced.above->dims))
+            goldens[i].above = goldens[i].below = NULL;
+    }
+    return graph->fault || rewrite->knows_exact ? NULL : graph;
 }
 
 typedef struct {

@@ -29,6 +29,10 @@ typedef struct {
 /* A new graph with the same inputs, and a Golden for each result. The graph may have a fault. */
 Graph *golden_graph(const Judged *judged, Golden *goldens);
 
+/* The same at less cost, with leeways that may be too small or missing; most right results of 16 bits need no more.
+ * NULL for other results, and where the values themselves depend on the leeways, as they do before a jump. */
+Graph *glance_graph(const Judged *judged, Golden *goldens);
+
 /* The same for one result, with rulings on a kernel's values for it, which are one more input, number `got_input`.
  * Looking for what an overflow leaves costs the most, and needs `not_finite`. */
 Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite, Golden *golden);

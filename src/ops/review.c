@@ -31,7 +31,7 @@ bool review_describe_outputs(Problem *problem, GError **error) {
     return goldens != NULL;
 }
 
-static void show(void *context, int worker, int64_t first, int64_t count, const void *const *runs) {
+static bool show(void *context, int worker, int64_t first, int64_t count, const void *const *runs) {
     const Channel *channel = context;
     GoldenRun run = {first,
                      count,
@@ -39,8 +39,7 @@ static void show(void *context, int worker, int64_t first, int64_t count, const 
                      channel->above ? runs[channel->above] : NULL,
                      channel->below ? runs[channel->below] : NULL,
                      channel->rulings ? runs[channel->rulings] : NULL};
-    if (channel->viewer.view)
-        channel->viewer.view(channel->viewer.context, worker, &run);
+    return !channel->viewer.view || channel->viewer.view(channel->viewer.context, worker, &run);
 }
 
 typedef struct {
@@ -98,6 +97,13 @@ Review *review_new(const Plan *reference, GError **error) {
     return goldens
                ? review_of(reference, graph, goldens, reference->outputs, reference->problem->output_count, NULL, error)
                : NULL;
+}
+
+Review *review_new_glance(const Plan *reference) {
+    Judged judged = judged_of(reference->problem);
+    Golden *goldens = ARENA_NEW(reference->arena, Golden, judged.count);
+    const Graph *graph = glance_graph(&judged, goldens);
+    return graph ? review_of(reference, graph, goldens, reference->outputs, judged.count, NULL, NULL) : NULL;
 }
 
 Review *review_new_appeal(const Plan *reference, int output, const Tensor *got, bool not_finite, GError **error) {

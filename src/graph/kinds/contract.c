@@ -3,6 +3,8 @@
 #include "graph/naive.h"
 #include "graph/variance/folds.h"
 
+#include <math.h>
+
 static double depth_of(const GraphNode *node) {
     double depth = 1;
     for (int axis = 0; axis < node->rank; axis++)
@@ -50,20 +52,55 @@ static const GraphNode *contracted(Rewrite *rewrite, const GraphNode *node, cons
     return graph_contract(rewrite->graph, a, b, axis_details(node)->axes);
 }
 
+/* Where the quicker products repay an appeal for data whose squares float32 cannot hold. */
+static bool sums_variance_in_float32(const Rewrite *rewrite, const GraphNode *node) {
+    enum { LARGE = 16 << 20 }; /* terms */
+    return rewrite->values < VALUES_TRUE && dtype_traits(node->dtype)->arithmetic == DTYPE_FLOAT32 &&
+           (double)node_elements(node) * depth_of(node) >= LARGE;
+}
+
+static const GraphNode *in_float32(Rewrite *rewrite, const GraphNode *x) {
+    bool was_widened = x && is_step(x, PRIMITIVE_IDENTITY) && dtype_holds(DTYPE_FLOAT32, x->arguments[0]->dtype) &&
+                       x->dtype != x->arguments[0]->dtype;
+    return graph_cast(rewrite->graph, was_widened ? x->arguments[0] : x, DTYPE_FLOAT32, CAST_STEP);
+}
+
+static const GraphNode *squares_of(Rewrite *rewrite, const Estimated *x, bool narrow) {
+    return narrow ? times(rewrite, in_float32(rewrite, x->value), in_float32(rewrite, x->value))
+                  : finite_square(rewrite, x->value);
+}
+
+/* Of a factor's variance, if it has one, with the other's squares. */
+static const GraphNode *inherited_from(Rewrite *rewrite, const GraphNode *node, int side, bool narrow) {
+    const Estimated *x = estimated(rewrite, node->arguments[side]);
+    if (!x->variance)
+        return NULL;
+    const GraphNode *factors[2];
+    factors[side] = narrow ? in_float32(rewrite, variance_as_term(rewrite, x)) : variance_as_term(rewrite, x);
+    factors[!side] = squares_of(rewrite, estimated(rewrite, node->arguments[!side]), narrow);
+    return widened(rewrite, contracted(rewrite, node, factors[0], factors[1]));
+}
+
+/* Squares that have underflowed would make the terms seem alike, and so widen the tolerance. */
+static const GraphNode *if_within_float32(Rewrite *rewrite, const GraphNode *variance, const Sum *sum) {
+    const GraphNode *holds = is_below(rewrite, variance, number(rewrite, INFINITY));
+    if (rewrite->values != VALUES_AT_A_GLANCE)
+        holds = both(rewrite, holds, is_above(rewrite, sum->squares, 0x1p-100));
+    return where(rewrite, holds, variance, number(rewrite, 0));
+}
+
 static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
     const Estimated *a = estimated(rewrite, node->arguments[0]), *b = estimated(rewrite, node->arguments[1]);
-    const GraphNode *a_squared = finite_square(rewrite, a->value), *b_squared = finite_square(rewrite, b->value);
-    Sum sum = {.node = node,
-               .value = contracted(rewrite, node, a->value, b->value),
-               .squares = contracted(rewrite, node, a_squared, b_squared),
-               .count = number(rewrite, depth_of(node)),
-               .most = depth_of(node),
-               .of_products = true};
-    if (a->variance)
-        sum.inherited = contracted(rewrite, node, variance_as_term(rewrite, a), b_squared);
-    if (b->variance)
-        sum.inherited =
-            plus(rewrite, sum.inherited, contracted(rewrite, node, a_squared, variance_as_term(rewrite, b)));
+    bool narrow = sums_variance_in_float32(rewrite, node);
+    Sum sum = {
+        .node = node,
+        .value = contracted(rewrite, node, a->value, b->value),
+        .squares =
+            widened(rewrite, contracted(rewrite, node, squares_of(rewrite, a, narrow), squares_of(rewrite, b, narrow))),
+        .inherited = plus(rewrite, inherited_from(rewrite, node, 0, narrow), inherited_from(rewrite, node, 1, narrow)),
+        .count = number(rewrite, depth_of(node)),
+        .most = depth_of(node),
+        .of_products = true};
     if (may_be_far(rewrite, a) && may_be_far(rewrite, b)) {
         const GraphNode *of_both =
             scaled(rewrite, DEVIATIONS * DEVIATIONS,
@@ -72,7 +109,9 @@ static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
     }
     if (limits_range(rewrite))
         sum.sizes = contracted(rewrite, node, finite_size(rewrite, a->value), finite_size(rewrite, b->value));
-    return estimate_sum(rewrite, &sum);
+    Estimated result = estimate_sum(rewrite, &sum);
+    result.variance = narrow ? if_within_float32(rewrite, result.variance, &sum) : result.variance;
+    return result;
 }
 
 /* A multiplication and an addition a term, which take four times as many real operations if complex. */

@@ -37,6 +37,7 @@ typedef struct {
     const void *const *inputs;
     int64_t position;
     int first_worker;
+    atomic_bool *is_full;
 } Call;
 
 static void hand_over(const void *context, int64_t number, int worker) {
@@ -53,11 +54,12 @@ static void hand_over(const void *context, int64_t number, int worker) {
                   (start + box_offset(0, operation->rank, input->strides, row)) * dtype_size(input->buffer->dtype);
     }
     int64_t first = call->position + start + box_offset(0, operation->rank, operation_output(operation)->strides, row);
-    operation->sink->take(operation->sink->context, call->first_worker + worker, first,
-                          MIN(LONGEST_RUN, call->drain->row_length - start), runs);
+    if (!operation->sink->take(operation->sink->context, call->first_worker + worker, first,
+                               MIN(LONGEST_RUN, call->drain->row_length - start), runs))
+        *call->is_full = true;
 }
 
-void drain_run(const Drain *drain, const void *const *inputs, int64_t position, int worker) {
+void drain_run(const Drain *drain, const void *const *inputs, int64_t position, int worker, atomic_bool *is_full) {
     int64_t count = drain->runs_per_row * box_volume(drain->operation.rank, drain->operation.extents);
-    parallel_for(count > 1 ? drain->threads : 1, count, hand_over, &(Call){drain, inputs, position, worker});
+    parallel_for(count > 1 ? drain->threads : 1, count, hand_over, &(Call){drain, inputs, position, worker, is_full});
 }

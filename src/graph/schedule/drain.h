@@ -3,9 +3,12 @@
 
 #include "graph/schedule/operation.h"
 
+#include <stdatomic.h>
+
 typedef struct Drain Drain;
 
 const Drain *drain_new(Arena *arena, const Operation *operation, int threads);
 
-/* `position` numbers the first element. A drain with one thread is that `worker`. */
-void drain_run(const Drain *drain, const void *const *inputs, int64_t position, int worker);
+/* `position` numbers the first element. A drain with one thread is that `worker`. Sets `is_full` if the sink wants no
+ * more. */
+void drain_run(const Drain *drain, const void *const *inputs, int64_t position, int worker, atomic_bool *is_full);

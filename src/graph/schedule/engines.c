@@ -198,7 +198,7 @@ static Prepared prepare_sink(const Request *request) {
 }
 
 static bool run_sink(const void *drain, EngineCall *call) {
-    drain_run(drain, inputs_of(call), call->position, call->worker);
+    drain_run(drain, inputs_of(call), call->position, call->worker, call->is_over);
     return true;
 }
 

@@ -4,6 +4,8 @@
 #include "graph/evaluation.h"
 #include "graph/schedule/operation.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     const void *engine;
     size_t scratch_bytes;
@@ -17,7 +19,8 @@ typedef struct {
     Lookahead *ahead; /* or NULL */
     int64_t position; /* of the output's first element in its buffer */
     int worker;
-    int64_t bad_index; /* set if it fails */
+    atomic_bool *is_over; /* a sink wants no more */
+    int64_t bad_index;    /* set if it fails */
 } EngineCall;
 
 /* False, with the error set, as for fused_evaluation. The operation need not outlive the call. */

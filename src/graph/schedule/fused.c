@@ -36,6 +36,7 @@ typedef struct {
     const ReadyStage *ready;
     const Tensor *inputs, *outputs;
     char *workspace, *scratch;
+    atomic_bool *is_over;
 } Run;
 
 static Refusal *refusal_of(const Run *run, int worker) {
@@ -105,14 +106,16 @@ static void run_tile(const void *context, int64_t number, int worker) {
     const TiledStage *stage = &ready->stage;
     Tile tile = locate_tile(ready, number);
     Refusal *refusal = refusal_of(run, worker);
-    EngineCall call = {
-        .operands = (void **)(refusal + 1), .scratch = (char *)refusal + ready->engine_offset, .worker = worker};
+    EngineCall call = {.operands = (void **)(refusal + 1),
+                       .scratch = (char *)refusal + ready->engine_offset,
+                       .worker = worker,
+                       .is_over = run->is_over};
     Lookahead ahead;
     if (ready->readahead.count > 0) {
         ahead = look_at_tile(run, number + 1);
         call.ahead = &ahead;
     }
-    for (int index = 0; index < stage->count; index++) {
+    for (int index = 0; index < stage->count && !*run->is_over; index++) {
         const Operation *operation = call.operation = stage->operations[index];
         for (int i = 0; i < operation->operand_count; i++)
             call.operands[i] = address_in_tile(run, operation, &operation->operands[i], &tile,
@@ -129,7 +132,8 @@ static void run_tile(const void *context, int64_t number, int worker) {
 /* Small cases take so little time that setting up tiles would show. */
 static bool run_whole(const Run *run, GError **error) {
     const Operation *operation = run->ready->stage.operations[0];
-    EngineCall call = {operation, (void **)run->scratch, .scratch = run->scratch + run->ready->engine_offset};
+    EngineCall call = {operation, (void **)run->scratch, .scratch = run->scratch + run->ready->engine_offset,
+                       .is_over = run->is_over};
     for (int i = 0; i < operation->operand_count; i++) {
         const Access *access = &operation->operands[i];
         call.operands[i] = buffer_address(run, access->buffer, NULL);
@@ -153,8 +157,9 @@ static bool run_tiles(const Run *run, GError **error) {
 static bool run_fused(const Evaluation *self, const Tensor *inputs, const Tensor *outputs, void *workspace,
                       GError **error) {
     const Fused *fused = (const Fused *)self;
-    for (int i = 0; i < self->stages; i++) {
-        Run run = {&fused->stages[i], inputs, outputs, workspace, (char *)workspace + fused->scratch_offset};
+    atomic_bool is_over = false;
+    for (int i = 0; i < self->stages && !is_over; i++) {
+        Run run = {&fused->stages[i], inputs, outputs, workspace, (char *)workspace + fused->scratch_offset, &is_over};
         if (!(run.ready->stage.axis_count > 0 ? run_tiles : run_whole)(&run, error))
             return false;
     }

@@ -63,6 +63,35 @@ const GraphNode *minus(Rewrite *rewrite, const GraphNode *x, const GraphNode *y)
     return of_two(rewrite, PRIMITIVE_SUB, x, y);
 }
 
+/* The factor of a node that `scaled` made; else 0. */
+static double factor_of(const GraphNode *node) {
+    Scalar factor;
+    return is_step(node, PRIMITIVE_MUL) && node_constant(node->arguments[0], &factor) ? (double)creall(factor) : 0;
+}
+
+/* False if the sum does not hold the term. `*rest` may be NULL, for 0. */
+static bool take_out(Rewrite *rewrite, const GraphNode *sum, const GraphNode *term, int depth, const GraphNode **rest) {
+    double excess = factor_of(sum) - factor_of(term);
+    if (factor_of(term) > 0 && excess >= 0 && sum->arguments[1] == term->arguments[1]) {
+        *rest = excess > 0 ? scaled(rewrite, excess, sum->arguments[1]) : NULL;
+        return true;
+    }
+    for (int i = 1; depth > 0 && is_step(sum, PRIMITIVE_ADD) && i >= 0; i--) {
+        if (take_out(rewrite, sum->arguments[i], term, depth - 1, rest)) {
+            *rest = plus(rewrite, sum->arguments[!i], *rest);
+            return true;
+        }
+    }
+    return false;
+}
+
+const GraphNode *less_term(Rewrite *rewrite, const GraphNode *variance, const GraphNode *term) {
+    const GraphNode *rest;
+    return variance && term && take_out(rewrite, variance, term, 2, &rest)
+               ? or_zero(rewrite, rest)
+               : of_two(rewrite, PRIMITIVE_MAX, minus(rewrite, variance, term), number(rewrite, 0));
+}
+
 const GraphNode *times(Rewrite *rewrite, const GraphNode *x, const GraphNode *y) {
     return of_two(rewrite, PRIMITIVE_MUL, x, y);
 }

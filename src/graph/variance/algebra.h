@@ -23,6 +23,9 @@ const GraphNode *scaled(Rewrite *rewrite, double factor, const GraphNode *x);
 const GraphNode *weighed(Rewrite *rewrite, const GraphNode *slope, const GraphNode *variance);
 const GraphNode *or_zero(Rewrite *rewrite, const GraphNode *x);
 
+/* A variance less a scaled one, but at least 0. It costs nothing if that is among its last terms. */
+const GraphNode *less_term(Rewrite *rewrite, const GraphNode *variance, const GraphNode *term);
+
 const GraphNode *minus(Rewrite *rewrite, const GraphNode *x, const GraphNode *y);
 const GraphNode *times(Rewrite *rewrite, const GraphNode *x, const GraphNode *y);
 const GraphNode *over(Rewrite *rewrite, const GraphNode *x, const GraphNode *y);

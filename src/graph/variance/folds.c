@@ -79,13 +79,15 @@ Estimated estimate_sum(Rewrite *rewrite, const Sum *sum) {
     Estimated result = {.value = sum->value, .either_zero = true};
     if (sum->most == 0)
         return result;
-    result.variance = inherited_together(rewrite, sum);
+    bool is_glance = rewrite->values == VALUES_AT_A_GLANCE;
+    result.variance = is_glance ? sum->inherited : inherited_together(rewrite, sum);
     if (sum->shared)
         result.variance = of_two(rewrite, PRIMITIVE_MAX, result.variance, plus(rewrite, sum->inherited, sum->shared));
     if (!dtype_in(dtype, DTYPES_INEXACT))
         return result;
-    result.variance =
-        plus(rewrite, result.variance, adding_variance(rewrite, sum, accumulates ? accumulates : arithmetic));
+    if (!is_glance)
+        result.variance =
+            plus(rewrite, result.variance, adding_variance(rewrite, sum, accumulates ? accumulates : arithmetic));
     if (dtype != arithmetic)
         result.variance = plus(rewrite, result.variance, rounding_variance(rewrite, sum->value, dtype, 0));
     if (limits_range(rewrite))

@@ -127,6 +127,13 @@ static bool mixes_parts(const GraphNode *node) {
     return node_is(node, KIND_CONTRACT) || (node->kind->computes && axis_details(node)->combine == PRIMITIVE_MUL);
 }
 
+static bool shows_at_a_glance(const Rewrite *rewrite, const GraphNode *node) {
+    bool shows = dtype_in(node->dtype, DTYPES_HALF);
+    for (int i = 0; i < node->argument_count; i++)
+        shows |= estimated(rewrite, node->arguments[i])->variance != NULL;
+    return shows && !node_is(node, KIND_SOURCE);
+}
+
 Rewrite *rewrite_graph(Graph *graph, const Graph *old, const GraphNode *const *results, int count, Followed values,
                        bool careful) {
     Rewrite *rewrite = ARENA_NEW(graph->arena, Rewrite, 1);
@@ -149,6 +156,8 @@ Rewrite *rewrite_graph(Graph *graph, const Graph *old, const GraphNode *const *r
         graph->place = node->place;
         Estimated *result = &rewrite->of[index];
         *result = node->kind->estimate(rewrite, node);
+        if (values == VALUES_AT_A_GLANCE && !shows_at_a_glance(rewrite, node))
+            *result = (Estimated){.value = result->value};
         bool may_leave = dtype_in(node->dtype, DTYPES_COMPLEX) ? rewrite->mixes_parts || result->variance
                                                                : result->variance && node->kind->computes;
         if (limits_range(rewrite) && dtype_in(node->dtype, DTYPES_INEXACT) &&

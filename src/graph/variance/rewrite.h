@@ -38,8 +38,11 @@ struct Estimated {
     Choice choice;
 };
 
-/* Which values the rewrite follows. All but the first are what some right kernel may hold instead. */
+/* Which values the rewrite follows. Those after VALUES_TRUE are what some right kernel may hold instead. Those before
+ * it are the true ones, with variances that cost less and may be too small. */
 typedef enum {
+    VALUES_AT_A_GLANCE,   /* only what starts from a rounding to 16 bits counts */
+    VALUES_AT_FIRST_LOOK, /* a large product's variance is summed in float32 */
     VALUES_TRUE,
     VALUES_RISING,  /* each step overflows and underflows as its dtype does, and a sum if its positive terms do */
     VALUES_FALLING, /* or its negative ones */

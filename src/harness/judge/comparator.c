@@ -147,7 +147,8 @@ static void judge_by_leeway(const Comparator *self, Tally *tally, const Element 
     Miss miss = miss_of(self, element);
     double tolerance =
         yardstick_tolerance(yardstick, element->run, element->at, gap.size, creall(miss.got) > creall(miss.want));
-    if (!gap.special && !yardstick->limits.exact && gap.error <= tolerance && isfinite(tolerance) &&
+    double sure = isfinite(tolerance) ? tolerance : tally->sieve.ulps * sieve_ulp(&tally->sieve, gap.size);
+    if (!gap.special && !yardstick->limits.exact && gap.error <= sure &&
         !has_wrong_sign(&yardstick->criteria, element)) {
         note_error(tally, gap);
         if (!yardstick->criteria.has_reference && gap.error >= gap.size / 2)
@@ -211,9 +212,11 @@ static void judge_block(const Comparator *self, Tally *tally, const void *got, c
             judge_element(self, tally, (Element){run, got, start + i, a[i], .want = g[i]});
 }
 
-void comparator_feed(Comparator *comparator, int worker, const void *got, const GoldenRun *want) {
+bool comparator_feed(Comparator *comparator, int worker, const void *got, const GoldenRun *want) {
+    Tally *tally = &comparator->tallies[worker];
     for (int64_t start = 0; start < want->count; start += BLOCK)
-        judge_block(comparator, &comparator->tallies[worker], got, want, start);
+        judge_block(comparator, tally, got, want, start);
+    return tally->misses.count + tally->unjudged == 0;
 }
 
 static void add_tally(Tally *sum, int rank, const Tally *more) {

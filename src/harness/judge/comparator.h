@@ -12,8 +12,9 @@ Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *crit
 void comparator_free(Comparator *comparator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparator, comparator_free)
 
-/* `got` holds the same elements as the run. Workers may call it at once, and in any order. */
-void comparator_feed(Comparator *comparator, int worker, const void *got, const GoldenRun *want);
+/* `got` holds the same elements as the run. Workers may call it at once, and in any order. Returns whether
+ * all that this one has fed was shown to be right. */
+bool comparator_feed(Comparator *comparator, int worker, const void *got, const GoldenRun *want);
 
 Comparison *comparator_finish(Comparator *comparator);
 

@@ -22,8 +22,9 @@ static void watch_for_weakness(const Job *job, const Reference *reference, Pairi
     pair->weakness = weakness_new(job->arena, of_golden.got, &criteria);
 }
 
-static void feed_weakness(void *weakness, int worker, const GoldenRun *run) {
+static bool feed_weakness(void *weakness, int worker, const GoldenRun *run) {
     weakness_feed(weakness, worker, run);
+    return true;
 }
 
 static bool show_to_weaknesses(const Job *job, Reference *reference, const Pairing *pairs, GError **error) {

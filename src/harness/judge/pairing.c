@@ -3,6 +3,7 @@
 #include "ops/op.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 bool uses_own_judge(Tolerance tolerance) {
     return tolerance.rule <= RULE_STRICT && !tolerance.atol.given;
@@ -35,25 +36,29 @@ typedef struct {
     const Pairing *pair;
     Comparator *comparator;
     Weakness *weakness;
+    bool is_glance;     /* its leeways may be too small, so it ends at the first miss */
+    atomic_bool failed; /* for that reason */
 } Look;
 
 static const void *element_of(const Tensor *tensor, int64_t index) {
     return (const char *)tensor->data + index * dtype_size(tensor->dtype);
 }
 
-static void view(void *context, int worker, const GoldenRun *run) {
-    const Look *look = context;
+static bool view(void *context, int worker, const GoldenRun *run) {
+    Look *look = context;
     GoldenRun want = *run;
     if (look->pair->expected)
         want.values = element_of(look->pair->expected, run->first);
-    comparator_feed(look->comparator, worker, element_of(look->pair->got, run->first), &want);
+    if (!comparator_feed(look->comparator, worker, element_of(look->pair->got, run->first), &want) && look->is_glance)
+        look->failed = true;
     if (look->weakness)
         weakness_feed(look->weakness, worker, run);
+    return !look->failed;
 }
 
 static Look look_at(const Job *job, const Reference *reference, const Pairing *pair) {
     Criteria criteria = pairing_criteria(job, reference, pair);
-    return (Look){pair, comparator_new(job->arena, pair->got, &criteria), pair->weakness};
+    return (Look){pair, comparator_new(job->arena, pair->got, &criteria), .weakness = pair->weakness};
 }
 
 /* Replaces the look and its comparison. */
@@ -94,6 +99,29 @@ static const Comparison *settle(Job *job, Reference *reference, Look *look, GErr
     return comparison;
 }
 
+/* Most right results pass at a glance. Otherwise the looks that have a viewer start again. */
+static bool passes_at_a_glance(const Job *job, Reference *reference, const Viewer *viewers) {
+    const Viewer *end = viewers + job->problem.output_count;
+    for (const Viewer *viewer = viewers; viewer < end; viewer++) {
+        Look *look = viewer->context;
+        if (look)
+            look->is_glance = uses_own_judge(look->pair->tolerance);
+    }
+    bool passed = reference_glance(reference, viewers);
+    for (const Viewer *viewer = viewers; viewer < end; viewer++)
+        passed &= !viewer->context || !((Look *)viewer->context)->failed;
+    for (const Viewer *viewer = viewers; !passed && viewer < end; viewer++) {
+        Look *look = viewer->context;
+        if (!look)
+            continue;
+        comparator_free(look->comparator);
+        *look = look_at(job, reference, look->pair);
+        if (look->weakness)
+            weakness_restart(look->weakness);
+    }
+    return passed;
+}
+
 bool pairings_compare(Job *job, Reference *reference, Pairing *pairs, int count, GError **error) {
     Look *looks = ARENA_NEW(job->arena, Look, count);
     Viewer *viewers = ARENA_NEW(job->arena, Viewer, job->problem.output_count);
@@ -109,7 +137,8 @@ bool pairings_compare(Job *job, Reference *reference, Pairing *pairs, int count,
                            (Viewer){view, &looks[i]}, job->settings->plan.threads);
         }
     }
-    bool compared = !needs_reference || reference_show(reference, viewers, error);
+    bool compared =
+        !needs_reference || passes_at_a_glance(job, reference, viewers) || reference_show(reference, viewers, error);
     for (int i = 0; i < count; i++) {
         pairs[i].comparison = compared ? settle(job, reference, &looks[i], error) : NULL;
         compared = pairs[i].comparison != NULL;

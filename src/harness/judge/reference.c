@@ -18,9 +18,10 @@ typedef struct {
 struct Reference {
     Job *job;
     Plan *plan;
-    Review *review; /* NULL for an operator that is no graph */
-    void *workspace;
-    Kept *kept; /* by output */
+    Review *review;  /* NULL for an operator that is no graph */
+    Review *glance;  /* or NULL */
+    void *workspace; /* for either */
+    Kept *kept;      /* by output */
     bool keeps_all, has_values;
 };
 
@@ -52,11 +53,16 @@ static void *allocate(Job *job, size_t bytes, GError **error) {
 static bool prepare_review(Reference *reference, GError **error) {
     Job *job = reference->job;
     reference->review = review_new(reference->plan, error);
-    reference->workspace = reference->review ? allocate(job, review_workspace_bytes(reference->review), error) : NULL;
+    if (!reference->review)
+        return false;
     int64_t elements = 0;
     for (int i = 0; i < job->problem.output_count; i++)
         elements += MIN(tensor_count(&reference->plan->outputs[i]), MOST_KEPT + 1);
     reference->keeps_all = elements <= MOST_KEPT;
+    reference->glance = reference->keeps_all ? NULL : review_new_glance(reference->plan);
+    size_t bytes = MAX(review_workspace_bytes(reference->review),
+                       reference->glance ? review_workspace_bytes(reference->glance) : 0);
+    reference->workspace = allocate(job, bytes, error);
     for (int i = 0; reference->workspace && reference->keeps_all && i < job->problem.output_count; i++) {
         Kept *kept = &reference->kept[i];
         int64_t count = tensor_count(kept->values);
@@ -95,7 +101,7 @@ Reference *reference_new(Job *job, GError **error) {
     return reference;
 }
 
-static void keep(void *context, G_GNUC_UNUSED int worker, const GoldenRun *run) {
+static bool keep(void *context, G_GNUC_UNUSED int worker, const GoldenRun *run) {
     const Kept *kept = context;
     size_t size = (size_t)dtype_size(kept->values->dtype), count = (size_t)run->count;
     memcpy((char *)kept->values->data + (size_t)run->first * size, run->values, count * size);
@@ -103,6 +109,7 @@ static void keep(void *context, G_GNUC_UNUSED int worker, const GoldenRun *run) 
         memcpy(kept->above + run->first, run->above, count * sizeof(double));
         memcpy(kept->below + run->first, run->below, count * sizeof(double));
     }
+    return true;
 }
 
 static bool compute_and_keep(Reference *reference, GError **error) {
@@ -151,6 +158,10 @@ bool reference_show(Reference *reference, const Viewer *viewers, GError **error)
             show_in_pieces(&whole, kept->values->dtype, viewers[i], reference->plan->threads);
     }
     return true;
+}
+
+bool reference_glance(Reference *reference, const Viewer *viewers) {
+    return reference->glance && review_run(reference->glance, viewers, reference->workspace, NULL);
 }
 
 bool reference_show_appeal(Reference *reference, int output, const Tensor *got, bool not_finite, Viewer viewer,

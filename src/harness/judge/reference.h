@@ -26,6 +26,9 @@ const Tensor *reference_outputs(Reference *reference, GError **error);
 /* A viewer for each output; one with no `view` is passed over. */
 bool reference_show(Reference *reference, const Viewer *viewers, GError **error);
 
+/* The same at less cost, with leeways that may be too small or missing. False if there is no such way. */
+bool reference_glance(Reference *reference, const Viewer *viewers);
+
 /* Shows one output of a graph with rulings on `got`. `*heard` is false if other values than the golden ones lead to a
  * bad index, so that no kernel gets that far; the viewer has then seen only a part. */
 bool reference_show_appeal(Reference *reference, int output, const Tensor *got, bool not_finite, Viewer viewer,

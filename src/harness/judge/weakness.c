@@ -54,11 +54,15 @@ Weakness *weakness_new(Arena *arena, const Tensor *golden, const Criteria *crite
         conversion_new(arena, golden->dtype, DTYPE_FLOAT64, criteria->isa),
         FIND_KERNELS(SiftKernels, DTYPE_FLOAT64, criteria->isa),
         ARENA_NEW(arena, Seen, criteria->threads)};
-    /* Some constant passes for any single value, so there the question is whether 0 would. */
-    double reach = tensor_count(golden) == 1 ? 0 : INFINITY;
-    for (int worker = 0; worker < criteria->threads; worker++)
-        weakness.seen[worker].constants = (Constants){{-reach, -reach}, {reach, reach}};
+    weakness_restart(&weakness);
     return arena_copy(arena, &weakness, sizeof weakness);
+}
+
+void weakness_restart(Weakness *weakness) {
+    /* Some constant passes for any single value, so there the question is whether 0 would. */
+    double reach = tensor_count(&weakness->golden) == 1 ? 0 : INFINITY;
+    for (int worker = 0; worker < weakness->yardstick.criteria.threads; worker++)
+        weakness->seen[worker] = (Seen){.constants = {{-reach, -reach}, {reach, reach}}};
 }
 
 void weakness_feed(Weakness *weakness, int worker, const GoldenRun *run) {

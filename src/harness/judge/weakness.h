@@ -10,6 +10,9 @@ typedef struct Weakness Weakness;
 /* `golden` gives the dtype and the shape; its data is not read. The result lives in `arena`. */
 Weakness *weakness_new(Arena *arena, const Tensor *golden, const Criteria *criteria);
 
+/* Forgets all that it was fed. */
+void weakness_restart(Weakness *weakness);
+
 /* As comparator_feed. */
 void weakness_feed(Weakness *weakness, int worker, const GoldenRun *run);
 

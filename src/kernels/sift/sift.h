@@ -6,10 +6,10 @@
 #include <string.h>
 
 /* With e = abs(got - want) and s = abs(want), an element is let through if both sides are NaN or have the same bits;
- * or if e is within the three records, and it passes one of these:
+ * or if e is within the three records, and within one of these:
  *
- *   e <= allowed = rtol * (s + floor) + atol
- *   e <= max(allowed + leeway, ulps * ulp(s)), where e < share * s and neither leeway is over `widest` */
+ *   allowed = rtol * (s + floor) + atol
+ *   max(allowed + leeway, ulps * ulp(s)), but under share * s; leeways that add up to over `widest` count as 0 */
 typedef struct {
     double rtol, floor, atol;
     double ulps, share, widest;

@@ -13,23 +13,31 @@ static ALWAYS_INLINE bool have_same_bits(double a, double b) {
     return x == y;
 }
 
+/* Both give y if either is NaN. */
+static ALWAYS_INLINE double larger(double x, double y) {
+    return x > y ? x : y;
+}
+
+static ALWAYS_INLINE double smaller(double x, double y) {
+    return x < y ? x : y;
+}
+
 static bool sift(const Sieve *given, const Sifted *block, int64_t *restrict caught) {
     Sieve sieve = *given;
-    /* A product may round up, and hide a record. */
+    /* A product may round up. */
     sieve.max_rel *= 1 - 0x1p-50;
+    sieve.share *= 1 - 0x1p-50;
     sieve.max_abs = sieve.signed_zeros ? -1 : MIN(sieve.max_abs, DBL_MAX);
     const double *got = block->got, *want = block->want, *above = block->above, *below = block->below;
     int64_t any = 0;
     for (int i = 0, count = block->count; i < count; i++) {
         double a = got[i], g = want[i], up = above[i], down = below[i];
-        double error = fabs(a - g), size = fabs(g), ulp = sieve_ulp(&sieve, size), allowed = sieve_allows(&sieve, size);
-        bool near = (error <= allowed + (a > g ? up : down)) | (error <= sieve.ulps * ulp);
-        near &= (error < sieve.share * size) & (up <= sieve.widest) & (down <= sieve.widest);
-        near |= error <= allowed;
-        near &=
-            (error <= sieve.max_abs) & (error <= sieve.max_ulp * ulp) & ((error <= sieve.max_rel * size) | (size == 0));
-        near |= have_same_bits(a, g) | ((a != a) & (g != g));
-        any |= caught[i] = !near;
+        double size = fabs(g), ulp = sieve_ulp(&sieve, size), allowed = sieve_allows(&sieve, size);
+        double side = a > g ? up : down, leeway = up + down <= sieve.widest ? side : 0;
+        double reach = larger(smaller(larger(allowed + leeway, sieve.ulps * ulp), sieve.share * size), allowed);
+        reach = smaller(smaller(reach, sieve.max_ulp * ulp), smaller(sieve.max_rel * size, sieve.max_abs));
+        caught[i] = !(fabs(a - g) <= reach) & !have_same_bits(a, g) & ((a == a) | (g == g));
+        any |= caught[i];
     }
     return any != 0;
 }
