@@ -1,6 +1,8 @@
 #include "harness/data/fill.h"
 
+#include "harness/data/element.h"
 #include "harness/data/filling.h"
+#include "kernels/kernels.h"
 #include "platform/parallel.h"
 
 #include <math.h>
@@ -11,39 +13,49 @@ const char *const fill_names[FILL_COUNT + 1] = {"uniform", "normal", "zeros", "o
 
 void make_uniform(const Filling *filling, Draw *draw, Block *block) {
     if (filling->whole)
-        draw_integers(draw, block->wholes, to_wrapped(filling->low), (uint64_t)(filling->high - filling->low));
+        filling->kernels->integers(draw, block->wholes, to_wrapped(filling->low),
+                                   (uint64_t)(filling->high - filling->low));
     else
-        draw_uniform(draw, block->reals, (double)filling->low, (double)filling->high,
-                     dtype_size(filling->dtype) == 1             ? 2
-                     : dtype_traits(filling->dtype)->digits > 24 ? 8
-                                                                 : 4);
+        filling->kernels->uniform(draw, block->reals, (double)filling->low, (double)filling->high,
+                                  dtype_size(filling->dtype) == 1             ? 2
+                                  : dtype_traits(filling->dtype)->digits > 24 ? 8
+                                                                              : 4);
 }
 
 /* A range stands for three standard deviations either side of its middle, and clips the rest. */
 static void make_normal(const Filling *filling, Draw *draw, Block *block) {
-    draw_normal(draw, block->reals);
+    const DrawKernels *kernels = filling->kernels;
+    kernels->normal(draw, block->reals);
     if (!filling->whole && !filling->fill->ranged)
         return;
     double low = (double)filling->low, high = (double)filling->high;
-    for (int i = 0; i < DRAW_BLOCK; i++) {
-        double value = low / 2 + high / 2 + block->reals[i] * (high / 6 - low / 6);
-        if (filling->whole)
-            block->wholes[i] = to_wrapped(CLAMP((long double)rint(value), filling->low, filling->high));
-        else
-            block->reals[i] = CLAMP(value, low, high);
+    kernels->stretch(block->reals, low, high);
+    if (filling->whole && fmax(-low, high) > MOST_ROUNDED) {
+        for (int i = 0; i < DRAW_BLOCK; i++)
+            block->wholes[i] = to_wrapped(CLAMP((long double)rint(block->reals[i]), filling->low, filling->high));
+        return;
     }
+    kernels->clip(block->reals, low, high);
+    if (filling->whole)
+        kernels->round(block);
 }
 
 static void make_sequence(const Filling *filling, Draw *draw, Block *block) {
     FillKind kind = filling->fill->kind;
     int64_t start = kind == FILL_ONES, step = kind == FILL_ARANGE, first = (int64_t)draw->block * DRAW_BLOCK;
     int pairs = filling->complex_pairs;
-    for (int i = 0; i < DRAW_BLOCK; i++) {
-        int64_t value = i & pairs ? 0 : start + step * ((first + i) >> pairs);
-        if (filling->whole)
-            block->wholes[i] = (uint64_t)value;
-        else
-            block->reals[i] = (double)value;
+    if (step && filling->whole) {
+        filling->kernels->count_wholes(block->wholes, first);
+    } else if (step && !pairs) {
+        filling->kernels->count_reals(block->reals, first);
+    } else {
+        for (int i = 0; i < DRAW_BLOCK; i++) {
+            int64_t value = i & pairs ? 0 : start + step * ((first + i) >> pairs);
+            if (filling->whole)
+                block->wholes[i] = (uint64_t)value;
+            else
+                block->reals[i] = (double)value;
+        }
     }
 }
 
@@ -57,10 +69,10 @@ bool fill_takes_range(FillKind kind) {
 }
 
 /* Every value is planted at least once if there is room; in a tensor too small for that, draws get their chance too. */
-static void plant(const Filling *filling, Draw *draw, char *data, int64_t count) {
+static void plant(const Filling *filling, Draw *draw, char *restrict data, int64_t count) {
     /* A prime above the block's size visits no place twice. */
     enum { STEP = 1657 };
-    uint64_t random = draw_word(draw), kinds = (uint64_t)filling->planted_count,
+    uint64_t random = filling->kernels->word(draw), kinds = (uint64_t)filling->planted_count,
              size = (uint64_t)dtype_size(filling->dtype);
     uint32_t place = (uint32_t)((random >> 32) % (uint64_t)count), step = STEP % (uint32_t)count;
     uint64_t which = (random & UINT32_MAX) % kinds;
@@ -68,10 +80,9 @@ static void plant(const Filling *filling, Draw *draw, char *data, int64_t count)
     for (int64_t i = 0; i < MIN(count, wanted); i++) {
         const char *value = filling->planted_elements + which * size;
         bool imaginary = filling->complex_pairs && place % 2;
-        if ((wanted <= count || draw_word(draw) % (uint64_t)(wanted + count) < kinds) &&
+        if ((wanted <= count || filling->kernels->word(draw) % (uint64_t)(wanted + count) < kinds) &&
             !(imaginary && filling->finite_imaginary_parts && !isfinite(filling->planted[which])))
-            for (uint64_t byte = 0; byte < size; byte++)
-                data[place * size + byte] = value[byte];
+            element_copy(data + place * size, value, size);
         place += step - (place + step >= count ? (uint32_t)count : 0);
         which = which + 1 < kinds ? which + 1 : 0;
     }
@@ -79,11 +90,13 @@ static void plant(const Filling *filling, Draw *draw, char *data, int64_t count)
 
 static void fill_blocks(const void *context, int64_t task, int worker G_GNUC_UNUSED) {
     const Filling *filling = context;
-    int64_t end = MIN((task + 1) * BLOCKS_PER_TASK * DRAW_BLOCK, filling->count);
-    for (int64_t first = task * BLOCKS_PER_TASK * DRAW_BLOCK; first < end; first += DRAW_BLOCK) {
+    int64_t start = task * BLOCKS_PER_TASK * DRAW_BLOCK;
+    int64_t end = MIN(start + (int64_t)BLOCKS_PER_TASK * DRAW_BLOCK, filling->count);
+    _Alignas(64) Block block;
+    for (int64_t first = start; first < end; first += DRAW_BLOCK) {
         Draw draw = {filling->fill->seed, filling->fill->stream, (uint64_t)(first / DRAW_BLOCK), 0};
-        Block block;
-        filling->make(filling, &draw, &block);
+        if (!filling->repeats || first == start)
+            filling->make(filling, &draw, &block);
         int64_t count = MIN(DRAW_BLOCK, end - first);
         char *data = filling->data + first * dtype_size(filling->dtype);
         convert(filling->from_block, data, &block, count);
@@ -133,6 +146,8 @@ void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *opti
         .complex_pairs = dtype_in(tensor->dtype, DTYPES_COMPLEX),
         .whole = !dtype_in(tensor->dtype, DTYPES_INEXACT),
         .data = tensor->data,
+        .repeats = fill->kind == FILL_ZEROS || fill->kind == FILL_ONES,
+        .kernels = FIND_KERNELS(DrawKernels, DTYPE_FLOAT64, options->isa),
     };
     filling.count = tensor_count(tensor) << filling.complex_pairs;
     filling.make = makers[fill->kind];

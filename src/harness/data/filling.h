@@ -22,6 +22,8 @@ struct Filling {
     int64_t count;
     long double low, high;
     BlockMaker *make;
+    bool repeats; /* every block is the same */
+    const DrawKernels *kernels;
     const Conversion *from_block;
 
     /* Values that replace one in every `planting_gap` elements. */

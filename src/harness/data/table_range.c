@@ -45,10 +45,11 @@ static void make_spread(const Filling *filling, Draw *draw, Block *block) {
         powers[count++] = power;
     while ((power *= 10) <= largest);
     uint64_t choices[DRAW_BLOCK];
-    draw_uniform(draw, block->reals, -1, 1, 4);
-    draw_integers(draw, choices, 0, (uint64_t)count - 1);
+    filling->kernels->uniform(draw, block->reals, -1, 1, 4);
+    filling->kernels->integers(draw, choices, 0, (uint64_t)count - 1);
     for (int i = 0; i < DRAW_BLOCK; i++)
-        block->reals[i] = CLAMP(block->reals[i] * powers[choices[i]], low, high);
+        block->reals[i] *= powers[choices[i]];
+    filling->kernels->clip(block->reals, low, high);
 }
 
 void filling_follow_table(Filling *filling, Arena *arena) {
@@ -57,6 +58,7 @@ void filling_follow_table(Filling *filling, Arena *arena) {
     DType dtype = filling->dtype;
     if (values[0] == values[1] || (isnan(values[0]) && isnan(values[1]))) {
         filling->make = make_constant;
+        filling->repeats = true;
         filling->low = as_planted(dtype, values[0]);
         return;
     }

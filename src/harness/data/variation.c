@@ -1,5 +1,7 @@
 #include "harness/data/variation.h"
 
+#include "harness/data/element.h"
+
 #include <string.h>
 
 static void draw_again(Fill fill, int variation, const Tensor *storage, const PlanOptions *options) {
@@ -35,7 +37,7 @@ static void rotate(Tensor window, bool repeats) {
         int64_t from = i + 1 + (repeats && (uint64_t)i * UINT64_C(0x9e3779b97f4a7c15) >> 62 == 0);
         const char *value =
             from >= count ? wrapped[from - count] : data + (dense ? from : tensor_offset(&window, from)) * size;
-        memmove(data + (dense ? i : tensor_offset(&window, i)) * size, value, (size_t)size);
+        element_copy(data + (dense ? i : tensor_offset(&window, i)) * size, value, (size_t)size);
     }
 }
 
