@@ -1,5 +1,6 @@
 #include "harness/save.h"
 
+#include "harness/chores.h"
 #include "harness/stale.h"
 #include "io/file.h"
 #include "io/own_file.h"
@@ -61,30 +62,52 @@ static bool tensor_at(Job *job, const Group *group, int index, Tensor *tensor, G
     return true;
 }
 
+static bool list_chores(Job *job, Area area, const Group *group, GArray *chores, GError **error) {
+    const char *root = area == AREA_NONE ? "" : job->settings->out;
+    for (int i = 0; i < group_size(job, group); i++) {
+        Chore chore = {.result = &(group->inputs ? job->result.inputs : job->result.outputs)[i]};
+        if (!tensor_at(job, group, i, &chore.tensor, error))
+            return false;
+        if (area == AREA_RESULTS && (group->formats & AS_BIN))
+            g_array_append_val(chores, chore);
+        for (Formats format = AS_NPY; format <= AS_BIN; format++) {
+            if (!(group->formats & format))
+                continue;
+            chore.name = file_of(job, group, i, format);
+            chore.path = under(job, root, chore.name);
+            g_array_append_val(chores, chore);
+        }
+    }
+    return true;
+}
+
 /* The area's old tensors go before the first new one takes its name, so that not even a kill leaves a mix. */
 static bool write_groups(Job *job, Area area, const Group *groups, int count, GError **error) {
-    const char *root = area == AREA_NONE ? "" : job->settings->out;
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)atomic_file_free);
+    g_autoptr(GArray) chores = chores_new();
     for (const Group *group = groups; group < groups + count; group++)
-        for (int i = 0; i < group_size(job, group); i++) {
-            Tensor tensor;
-            if (!tensor_at(job, group, i, &tensor, error))
-                return false;
-            for (Formats format = AS_NPY; format <= AS_BIN; format++) {
-                if (!(group->formats & format))
-                    continue;
-                const char *name = file_of(job, group, i, format);
-                AtomicFile *file = tensor_file_write(under(job, root, name), &tensor, error);
-                if (!file)
-                    return false;
-                g_ptr_array_add(files, file);
-                own_file_mark(atomic_file_temporary_path(file), name);
-            }
-        }
-    stale_remove(job, area);
-    for (guint i = 0; i < files->len; i++)
-        if (!atomic_file_commit(files->pdata[i], error))
+        if (!list_chores(job, area, group, chores, error))
             return false;
+    chores_do(chores, job->settings->plan.threads);
+    for (guint i = 0; i < chores->len; i++) {
+        Chore *chore = &g_array_index(chores, Chore, i);
+        if (chore->error) {
+            g_propagate_error(error, g_steal_pointer(&chore->error));
+            return false;
+        }
+        if (chore->file)
+            own_file_mark(atomic_file_temporary_path(chore->file), chore->name);
+    }
+    stale_remove(job, area);
+    for (guint i = 0; i < chores->len; i++) {
+        AtomicFile *file = g_array_index(chores, Chore, i).file;
+        if (file && !atomic_file_commit(file, error))
+            return false;
+    }
+    for (guint i = 0; i < chores->len; i++) {
+        const Chore *chore = &g_array_index(chores, Chore, i);
+        if (chore->sha256)
+            chore->result->sha256 = arena_text(job->arena, chore->sha256);
+    }
     return true;
 }
 
@@ -109,13 +132,8 @@ bool save_check(Job *job, GError **error) {
 
 static void note_files(Job *job, const Group *group) {
     TensorResult *results = group->inputs ? job->result.inputs : job->result.outputs;
-    for (int i = 0; i < group_size(job, group); i++) {
-        Tensor tensor;
+    for (int i = 0; i < group_size(job, group); i++)
         results[i].file = file_of(job, group, i, AS_NPY);
-        if ((group->formats & AS_BIN) && tensor_at(job, group, i, &tensor, NULL))
-            results[i].sha256 = arena_adopt(
-                job->arena, g_compute_checksum_for_data(G_CHECKSUM_SHA256, tensor.data, tensor_bytes(&tensor)));
-    }
 }
 
 bool save_results(Job *job, const Tensor *outputs, GError **error) {

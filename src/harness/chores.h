@@ -1,0 +1,22 @@
+/* The writing and hashing of tensors, spread over threads. */
+#pragma once
+
+#include "io/report.h"
+#include "io/tensor_file.h"
+
+/* A file to write or, with no path, a checksum to take. */
+typedef struct {
+    Tensor tensor;
+    const char *name, *path;
+    TensorResult *result;
+
+    /* The outcome. */
+    AtomicFile *file; /* not yet committed */
+    char *sha256;
+    GError *error;
+} Chore;
+
+/* An array of Chore, which frees their outcomes. */
+GArray *chores_new(void);
+
+void chores_do(GArray *chores, int threads);
