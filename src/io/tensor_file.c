@@ -145,6 +145,35 @@ bool tensor_file_read_row_major(const TensorFile *file, int64_t first, int64_t c
     return true;
 }
 
+typedef struct {
+    TensorFile file; /* as bytes */
+    const char *data;
+    atomic_bool *differs;
+} Likeness;
+
+static void compare_chunk(const void *context, int64_t index, int worker G_GNUC_UNUSED) {
+    enum { PIECE_BYTES = 128 << 10 };
+    const Likeness *likeness = context;
+    int64_t end = MIN((index + 1) * CHUNK_BYTES, tensor_count(&likeness->file.header.tensor));
+    g_autofree char *piece = g_malloc(PIECE_BYTES);
+    for (int64_t start = index * CHUNK_BYTES; start < end && !*likeness->differs; start += PIECE_BYTES) {
+        int64_t count = MIN(PIECE_BYTES, end - start);
+        if (!tensor_file_read(&likeness->file, start, count, piece, 1, NULL) ||
+            memcmp(piece, likeness->data + start, (size_t)count) != 0)
+            *likeness->differs = true;
+    }
+}
+
+bool raw_file_holds(const char *path, const Tensor *tensor, int threads) {
+    int64_t bytes = (int64_t)tensor_bytes(tensor);
+    atomic_bool differs = false;
+    Likeness likeness = {.data = tensor->data, .differs = &differs};
+    if (!tensor_file_describe(&likeness.file, path, &(TensorClaim){DTYPE_UINT8, &bytes, 1}, NULL))
+        return false;
+    parallel_for(threads, divide_up(bytes, CHUNK_BYTES), compare_chunk, &likeness);
+    return !differs;
+}
+
 AtomicFile *tensor_file_write(const char *path, const Tensor *tensor, GError **error) {
     g_autoptr(GString) header = tensor_file_is_raw(path) ? g_string_new(NULL) : npy_format_header(tensor);
     g_autoptr(AtomicFile) file = atomic_file_open(path, error);

@@ -30,5 +30,8 @@ bool tensor_file_read(const TensorFile *file, int64_t first, int64_t count, void
 /* The same on one thread, but in row-major order whatever the file's. */
 bool tensor_file_read_row_major(const TensorFile *file, int64_t first, int64_t count, void *data, GError **error);
 
+/* Whether a .bin has exactly the bytes of a row-major tensor. */
+bool raw_file_holds(const char *path, const Tensor *tensor, int threads);
+
 /* Writes a row-major tensor in the format that the path's ending names. The caller commits the file. */
 AtomicFile *tensor_file_write(const char *path, const Tensor *tensor, GError **error);

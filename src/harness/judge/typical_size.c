@@ -15,10 +15,12 @@ SizeCounts *size_counts_new(Arena *arena) {
 }
 
 void size_counts_add(SizeCounts *counts, const double *sizes, int64_t count) {
+    const uint64_t infinity = UINT64_C(0x7ff) << 52;
     for (int64_t i = 0; i < count; i++) {
         uint64_t bits;
         memcpy(&bits, &sizes[i], sizeof bits);
-        counts->buckets[bits >> DROPPED_BITS & (BUCKETS - 1)] += sizes[i] != 0 && isfinite(sizes[i]);
+        bits &= INT64_MAX;
+        counts->buckets[bits >> DROPPED_BITS] += bits - 1 < infinity - 1; /* neither 0 nor beyond the finite */
     }
 }
 

@@ -9,8 +9,12 @@
 static bool check_bools(Arena *arena, const char *name, const Tensor *tensor, GError **error) {
     const unsigned char *bytes = tensor->data;
     int64_t count = tensor->dtype == DTYPE_BOOL ? tensor_count(tensor) : 0, first[MAX_RANK];
-    Misses misses = {0};
+    unsigned char bits = 0;
+#pragma omp simd reduction(| : bits)
     for (int64_t i = 0; i < count; i++)
+        bits |= bytes[i];
+    Misses misses = {0};
+    for (int64_t i = 0; bits > 1 && i < count; i++)
         if (bytes[i] > 1)
             misses_add(&misses, tensor, &(Miss){.index = i});
     if (!misses.count)
