@@ -9,6 +9,8 @@
 #include "harness/timing/statistics.h"
 #include "ops/op.h"
 
+#include <string.h>
+
 bool action_describe(Job *job G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
     return true;
 }
@@ -122,7 +124,8 @@ bool action_check(Job *job, GError **error) {
     job->result.reproduce = arena_printf(job->arena, "%s --filter=%s", job->settings->command_line, id);
     g_autoptr(GError) trouble = NULL;
     const Tensor *goldens = reference_outputs(reference, &trouble);
-    if (!goldens || !save_failure(job, delivery.outputs, goldens, &trouble)) {
+    bool saved = goldens && save_failure(job, delivery.outputs, goldens, &trouble);
+    if (!saved && !strstr((*error)->message, trouble->message)) {
         g_prefix_error(&trouble, "%s; also, ", (*error)->message);
         g_clear_error(error);
         *error = g_steal_pointer(&trouble);

@@ -10,9 +10,13 @@ typedef struct {
     bool implied; /* the case gives it nothing but its own shape */
     bool steers;  /* a trace has read its values */
     bool reserved;
-    Tensor storage;    /* has data once it is loaded; every plan of the job shares it */
-    void *dense_copy;  /* of a view, once one was needed */
-    void *fenced_copy; /* of the storage, for a trial */
+    Tensor storage;   /* has data once it is loaded; every plan of the job shares it */
+    void *dense_copy; /* of a view, once one was needed */
+    int variation;    /* that the storage holds */
+
+    /* For a trial. A small input is copied. A large one is fenced where it lies, and has a fingerprint instead. */
+    void *fenced;
+    uint64_t fingerprint;
 } JobInput;
 
 typedef struct {
@@ -41,6 +45,7 @@ typedef struct {
 
     GArray *buffers; /* of Memory */
     size_t reserved_bytes;
+    bool reserved_outputs;
     Result result;
 } Job;
 
@@ -56,8 +61,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
 /* Refuses a case that still has a symbol with no value. */
 bool job_require_bound(const Job *job, GError **error);
 
-/* Counts the inputs and one set of outputs against the memory limit. */
+/* Counts the inputs and one set of outputs against the memory limit, once, however often it is asked. */
 bool job_reserve_tensors(Job *job, GError **error);
+
+/* Counts one more set of outputs. */
+bool job_reserve_outputs(Job *job, GError **error);
 
 /* Selects a solution, and counts the plan's memory against the limit. Allocates no tensor. */
 Plan *job_plan(Job *job, const PlanOptions *options, GError **error);
@@ -82,6 +90,12 @@ bool job_load_input(Job *job, int index, Tensor *window, GError **error);
 /* Puts a variation of the data in the inputs' memory, copies included: see source_load_variation. Parameters stay,
  * and so do indices, which other values might put out of range, out of order or in conflict. */
 bool job_vary_inputs(Job *job, int variation, GError **error);
+
+/* Gives up the large inputs' memory, but not its addresses, until job_restore_inputs. */
+void job_discard_inputs(Job *job);
+
+/* Reads or generates the large inputs again. */
+bool job_restore_inputs(Job *job, GError **error);
 
 /* Frees the inputs' data, so no plan that was given them may run again. */
 void job_unload_inputs(Job *job);

@@ -2,6 +2,7 @@
 #include "harness/job.h"
 
 #include "harness/data/variation.h"
+#include "harness/judge/fingerprint.h"
 #include "ops/definition/traced.h"
 #include "platform/memory.h"
 #include "platform/parallel.h"
@@ -49,6 +50,12 @@ bool job_require_bound(const Job *job, GError **error) {
                                  "the symbol %s has no value; add it to sweep, or give --set %s=...", symbol, symbol);
 }
 
+bool job_reserve_outputs(Job *job, GError **error) {
+    for (int i = 0; i < job->problem.output_count; i++)
+        job_reserve(job, output_bytes(&job->problem.outputs[i]), NULL);
+    return check_memory(job, job->reserved_bytes, error);
+}
+
 bool job_reserve_tensors(Job *job, GError **error) {
     const Problem *problem = &job->problem;
     if (!job_require_bound(job, error))
@@ -56,8 +63,9 @@ bool job_reserve_tensors(Job *job, GError **error) {
     /* All of them before refusing, so that the message has the sum. */
     for (int i = 0; i < problem->input_count; i++)
         job_reserve_input(job, i, NULL);
-    for (int i = 0; i < problem->output_count; i++)
-        job_reserve(job, output_bytes(&problem->outputs[i]), NULL);
+    if (!job->reserved_outputs)
+        job_reserve_outputs(job, NULL);
+    job->reserved_outputs = true;
     return check_memory(job, job->reserved_bytes, error);
 }
 
@@ -94,8 +102,11 @@ static bool vary_input(Job *job, int index, GError **error) {
     if (!job_load_input(job, index, &window, error) ||
         !source_load_variation(&input->source, job->variation, &input->storage, &job->settings->plan, error))
         return false;
-    if (input->fenced_copy)
-        memcpy(input->fenced_copy, input->storage.data, tensor_bytes(&input->storage));
+    input->variation = job->variation;
+    if (input->fenced == input->storage.data)
+        input->fingerprint = fingerprint(input->fenced, tensor_bytes(&input->storage), job->settings->plan.threads);
+    else if (input->fenced)
+        memcpy(input->fenced, input->storage.data, tensor_bytes(&input->storage));
     Tensor dense = tensor_row_major(window.dtype, window.rank, window.shape);
     dense.data = input->dense_copy;
     if (dense.data)
@@ -125,6 +136,24 @@ void job_release(Job *job, const void *data) {
             break;
         }
     }
+}
+
+static bool holds_large_data(const JobInput *input) {
+    return input->storage.data && memory_is_large(tensor_bytes(&input->storage));
+}
+
+void job_discard_inputs(Job *job) {
+    for (JobInput *input = job->inputs; input < job->inputs + job->problem.input_count; input++)
+        if (holds_large_data(input))
+            memory_discard(input->storage.data, tensor_bytes(&input->storage));
+}
+
+bool job_restore_inputs(Job *job, GError **error) {
+    for (JobInput *input = job->inputs; input < job->inputs + job->problem.input_count; input++)
+        if (holds_large_data(input) &&
+            !source_load_variation(&input->source, input->variation, &input->storage, &job->settings->plan, error))
+            return false;
+    return true;
 }
 
 void job_unload_inputs(Job *job) {

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { PAGE = 4096, HUGE_PAGE = 2 << 20, STAGGER = PAGE + 9 * CACHE_LINE, STAGGERS = 7 };
 
@@ -14,15 +15,26 @@ typedef struct {
     size_t bytes;
 } Region;
 
+bool memory_is_large(size_t bytes) {
+    return bytes >= HUGE_PAGE;
+}
+
 Memory memory_allocate(size_t bytes, unsigned ordinal) {
-    bool huge = bytes >= HUGE_PAGE;
-    size_t offset = huge ? (size_t)(ordinal % STAGGERS) * STAGGER : 0, total = size_add(bytes, offset);
+    bool huge = memory_is_large(bytes);
+    size_t offset = huge ? MEMORY_MARGIN + (size_t)(ordinal % STAGGERS) * STAGGER : 0;
+    size_t total = size_add(bytes, huge ? offset + MEMORY_MARGIN : 0);
     void *block;
     if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, total ? total : 1) != 0)
         return (Memory){0};
     if (huge)
         madvise(block, total, MADV_HUGEPAGE);
     return (Memory){(char *)block + offset, bytes, block};
+}
+
+void memory_discard(void *data, size_t bytes) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), lead = -(uintptr_t)data % page;
+    if (bytes > lead)
+        madvise((char *)data + lead, (bytes - lead) / page * page, MADV_DONTNEED);
 }
 
 void memory_free(Memory *memory) {

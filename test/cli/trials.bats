@@ -134,6 +134,32 @@ CASES
     done
 }
 
+@test "large tensors, of which a trial keeps no copy, show the same faults" {
+    sums '{shape: [524288, 1]}' >large.yaml
+    FAULT=race exits 0 check large.yaml "${SUMS[@]}" --rtol 1e-6
+    for fault in 'skip:never wrote 1 of' 'first:y is not' 'second:on a second call' 'input:changed its input x'; do
+        FAULT=${fault%:*} exits 1 check large.yaml "${SUMS[@]}"
+        assert_all_fail "${fault#*:}"
+    done
+    echo '{op: Reshape, inputs: [{shape: [524288]}], attrs: {shape: [1, -1]}}' >copy.yaml
+    exits 0 check copy.yaml --kernel careless.so
+    for fault in 'before:before the start' 'after:past the end'; do
+        FAULT=${fault%:*} exits 1 check copy.yaml --kernel careless.so --json
+        assert_all_fail "${fault#*:} of y"
+    done
+}
+
+@test "a passing check needs memory for its tensors once, and a failing one fails without more" {
+    echo '{op: Add, shape: [4194304]}' >add.yaml
+    local limit=(--max-memory 56M --threads 2)
+    exits 0 check add.yaml "${limit[@]}"
+    exits 0 check add.yaml --kernel careless.so "${limit[@]}"
+    exits 0 run add.yaml --out right
+    exits 0 check add.yaml --got right "${limit[@]}"
+    exits 1 check add.yaml --got right --seed 1 "${limit[@]}"
+    assert_stderr 'the check fails, and to show how, the case needs'
+}
+
 @test "a remembered answer fails, wherever the inputs come from" {
     echo '{op: Abs, shape: [1, 64]}' >file.yaml
     exits 0 run file.yaml --out made

@@ -47,7 +47,10 @@ static bool is_native(const Reference *reference) {
 }
 
 static void *allocate(Job *job, size_t bytes, GError **error) {
-    return job_reserve(job, bytes, error) ? job_allocate(job, bytes, error) : NULL;
+    if (job_reserve(job, bytes, error))
+        return job_allocate(job, bytes, error);
+    job->reserved_bytes -= bytes;
+    return NULL;
 }
 
 static bool prepare_review(Reference *reference, GError **error) {
@@ -90,7 +93,9 @@ Reference *reference_new(Job *job, GError **error) {
     Plan *plan = reference->plan;
     for (int i = 0; plan && i < job->problem.output_count; i++)
         reference->kept[i].values = &plan->outputs[i];
-    if (!plan || (is_native(reference) && !job_reserve(job, plan->workspace_bytes, error)) ||
+    if (!plan ||
+        (is_native(reference) &&
+         !(job_reserve_outputs(job, error) && job_reserve(job, plan->workspace_bytes, error))) ||
         (job->problem.graph && !prepare_review(reference, error)) || !job_load_inputs(job, plan, error) ||
         (is_native(reference) && !job_allocate_outputs(job, plan, error)))
         return NULL;
@@ -118,7 +123,7 @@ static bool compute_and_keep(Reference *reference, GError **error) {
     for (int i = 0; i < job->problem.output_count; i++) {
         Tensor *values = reference->kept[i].values;
         keepers[i] = (Viewer){keep, &reference->kept[i]};
-        values->data = values->data ? values->data : job_allocate(job, tensor_bytes(values), error);
+        values->data = values->data ? values->data : allocate(job, tensor_bytes(values), error);
         if (!values->data)
             return false;
     }
@@ -145,7 +150,14 @@ const Plan *reference_plan(const Reference *reference) {
 }
 
 const Tensor *reference_outputs(Reference *reference, GError **error) {
-    return reference->has_values || compute_and_keep(reference, error) ? reference->plan->outputs : NULL;
+    if (reference->has_values || compute_and_keep(reference, error))
+        return reference->plan->outputs;
+    /* Want of memory must not turn a wrong result into an unsupported case. */
+    if (error && error_status(*error) == STATUS_UNSUPPORTED) {
+        g_autoptr(GError) cause = g_steal_pointer(error);
+        error_set(error, STATUS_FAILED, (Place){0}, "the check fails, and to show how, %s", cause->message);
+    }
+    return NULL;
 }
 
 bool reference_show(Reference *reference, const Viewer *viewers, GError **error) {

@@ -20,7 +20,7 @@ bool reference_renew(Reference *reference, GError **error);
 /* The plan's outputs have their dtypes and shapes, but need not have data. */
 const Plan *reference_plan(const Reference *reference);
 
-/* Gives them their data. */
+/* Gives them their data, to show how a check failed. That may take more memory. */
 const Tensor *reference_outputs(Reference *reference, GError **error);
 
 /* A viewer for each output; one with no `view` is passed over. */

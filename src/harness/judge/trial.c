@@ -1,10 +1,14 @@
 #include "harness/judge/trial.h"
 
 #include "harness/judge/fence.h"
+#include "harness/judge/fingerprint.h"
 #include "harness/judge/poison.h"
 #include "harness/timing/sampler.h"
+#include "platform/memory.h"
 
 #include <string.h>
+
+G_STATIC_ASSERT((int)FENCE_BYTES <= (int)MEMORY_MARGIN);
 
 static int buffer_count(const Job *job) {
     return job->problem.output_count + job->problem.input_count + 1;
@@ -18,7 +22,7 @@ static FencedBuffer buffer_at(const Job *job, const Plan *plan, int position) {
         return (FencedBuffer){BUFFER_OUTPUT, position, problem->outputs[position].name, plan->outputs[position].data,
                               job_output_bytes(plan, position)};
     if (input < problem->input_count)
-        return (FencedBuffer){BUFFER_INPUT, input, problem->inputs[input].name, job->inputs[input].fenced_copy,
+        return (FencedBuffer){BUFFER_INPUT, input, problem->inputs[input].name, job->inputs[input].fenced,
                               tensor_bytes(&job->inputs[input].storage)};
     return (FencedBuffer){BUFFER_WORKSPACE, 0, "the workspace", plan->workspace, plan->workspace_bytes};
 }
@@ -40,30 +44,34 @@ static bool allocate_fenced(Job *job, void **data, size_t bytes, GError **error)
     return true;
 }
 
-static bool arm_input(Job *job, Plan *plan, int index, GError **error) {
+static uint64_t fingerprint_of(const Job *job, const Tensor *tensor) {
+    return fingerprint(tensor->data, tensor_bytes(tensor), job->settings->plan.threads);
+}
+
+static bool fence_input(Job *job, int index, GError **error) {
     JobInput *input = &job->inputs[index];
-    Tensor window, copy = input->storage;
-    size_t bytes = tensor_bytes(&copy);
-    if (!input->fenced_copy) {
-        if (!job_reserve(job, bytes, error) || !job_load_input(job, index, &window, error) ||
-            !allocate_fenced(job, &input->fenced_copy, bytes, error))
-            return false;
-        memcpy(input->fenced_copy, input->storage.data, bytes);
+    size_t bytes = tensor_bytes(&input->storage);
+    Tensor window;
+    if (!job_load_input(job, index, &window, error))
+        return false;
+    if (memory_is_large(bytes)) {
+        input->fenced = input->storage.data;
+        input->fingerprint = fingerprint_of(job, &input->storage);
+        return true;
     }
-    copy.data = input->fenced_copy;
-    plan_set_input(plan, index, source_window(&input->source, &copy).data);
+    if (!job_reserve(job, bytes, error) || !allocate_fenced(job, &input->fenced, bytes, error))
+        return false;
+    memcpy(input->fenced, input->storage.data, bytes);
     return true;
 }
 
-static bool allocate_kept_outputs(Job *job, const Plan *plan, GError **error) {
-    Tensor *kept = ARENA_NEW(job->arena, Tensor, job->problem.output_count);
-    for (int i = 0; i < job->problem.output_count; i++) {
-        size_t bytes = job_output_bytes(plan, i);
-        kept[i].data = job_reserve(job, bytes, error) ? job_allocate(job, bytes, error) : NULL;
-        if (!kept[i].data)
-            return false;
-    }
-    job->kept_outputs = kept;
+static bool arm_input(Job *job, Plan *plan, int index, GError **error) {
+    const JobInput *input = &job->inputs[index];
+    if (!input->fenced && !fence_input(job, index, error))
+        return false;
+    Tensor fenced = input->storage;
+    fenced.data = input->fenced;
+    plan_set_input(plan, index, source_window(&input->source, &fenced).data);
     return true;
 }
 
@@ -75,8 +83,6 @@ bool trial_arm_workspace(Job *job, Plan *plan, GError **error) {
 }
 
 bool trial_arm(Job *job, Plan *plan, GError **error) {
-    if (!job->kept_outputs && !allocate_kept_outputs(job, plan, error))
-        return false;
     for (int i = 0; i < job->problem.input_count; i++)
         if (!arm_input(job, plan, i, error))
             return false;
@@ -91,13 +97,21 @@ static bool inspect_input(Job *job, const Plan *plan, int index, GError **error)
     const JobInput *input = &job->inputs[index];
     const char *name = job->problem.inputs[index].name;
     Tensor fenced = input->storage, dense;
-    fenced.data = input->fenced_copy;
+    fenced.data = input->fenced;
     bool packed = plan->inputs[index].data != source_window(&input->source, &fenced).data;
-    if (packed && !job_dense_input(job, index, &dense, error))
+    bool same = fenced.data == input->storage.data
+                    ? fingerprint_of(job, &fenced) == input->fingerprint
+                    : memcmp(fenced.data, input->storage.data, tensor_bytes(&fenced)) == 0;
+    if (same && packed && !job_dense_input(job, index, &dense, error))
         return false;
-    return (memcmp(fenced.data, input->storage.data, tensor_bytes(&fenced)) == 0 &&
-            (!packed || memcmp(plan->inputs[index].data, dense.data, tensor_bytes(&dense)) == 0)) ||
+    return (same && (!packed || memcmp(plan->inputs[index].data, dense.data, tensor_bytes(&dense)) == 0)) ||
            fail(error, STATUS_FAILED, "the kernel changed its input %s", name);
+}
+
+/* After a failure, since the reference reads the very memory that the kernel had. Returns false. */
+static bool restore_inputs(Job *job) {
+    job_restore_inputs(job, NULL);
+    return false;
 }
 
 static bool inspect(Job *job, const Plan *plan, FenceKind fences, GError **error) {
@@ -105,7 +119,7 @@ static bool inspect(Job *job, const Plan *plan, FenceKind fences, GError **error
         FencedBuffer buffer = buffer_at(job, plan, i);
         if (!fence_stands(&buffer, fences, error) ||
             (buffer.role == BUFFER_INPUT && !inspect_input(job, plan, buffer.index, error)))
-            return false;
+            return restore_inputs(job);
     }
     return true;
 }
@@ -130,7 +144,9 @@ static Poison workspace_poison(const Job *job) {
 }
 
 /* A comparison passes over a NaN, so this time whatever the kernel must not read is a number. */
-static bool call_again(Job *job, const Plan *plan, GError **error) {
+bool trial_second_call(Job *job, const Plan *plan, GError **error) {
+    if (!trial_inspect(job, plan, error))
+        return false;
     for (int i = 0; i < job->problem.output_count; i++) {
         Poison poison = second_poison(job, i);
         poison_fill(&poison, plan->outputs[i].data, job_output_bytes(plan, i));
@@ -139,12 +155,12 @@ static bool call_again(Job *job, const Plan *plan, GError **error) {
     poison_fill(&poison, plan->workspace, plan->workspace_bytes);
     FenceKind fences = job->variation ? FENCE_LOW : FENCE_HIGH;
     raise_fences(job, plan, fences);
-    bool passed = plan_execute(plan, error) && inspect(job, plan, fences, error);
+    bool passed = plan_execute(plan, error) ? inspect(job, plan, fences, error) : restore_inputs(job);
     raise_fences(job, plan, FENCE_NAN);
     return passed;
 }
 
-static bool compare_calls(Job *job, const Plan *plan, Delivery *delivery, GError **error) {
+bool trial_compare_calls(Job *job, const Plan *plan, Delivery *delivery, GError **error) {
     const Problem *problem = &job->problem;
     for (int i = 0; i < problem->output_count; i++) {
         const Tensor *first = &delivery->outputs[i], *second = &plan->outputs[i];
@@ -159,18 +175,60 @@ static bool compare_calls(Job *job, const Plan *plan, Delivery *delivery, GError
     return true;
 }
 
-bool trial_call(Job *job, const Plan *plan, Delivery *delivery, GError **error) {
+bool trial_first_call(Job *job, const Plan *plan, Delivery *delivery, GError **error) {
     poison_fill(&poison_nan, plan->workspace, plan->workspace_bytes);
     for (int i = 0; i < job->problem.output_count; i++)
         poison_fill(&poison_nan, plan->outputs[i].data, job_output_bytes(plan, i));
-    *delivery = (Delivery){.timing = time_once(plan, error)};
-    if (!delivery->timing)
-        return false;
+    const Timing *timing = time_once(plan, error);
+    *delivery = (Delivery){.outputs = timing ? plan->outputs : NULL, .timing = timing};
+    return timing || restore_inputs(job);
+}
+
+uint64_t trial_fingerprint(const Job *job, const Tensor *outputs) {
+    uint64_t all = 0;
+    for (int i = 0; i < job->problem.output_count; i++)
+        all = fingerprint((uint64_t[]){all, outputs[i].dtype, fingerprint_of(job, &outputs[i])}, 3 * sizeof all, 1);
+    return all;
+}
+
+static bool keep_outputs(Job *job, const Plan *plan, Delivery *delivery, GError **error) {
+    if (!job->kept_outputs) {
+        Tensor *kept = ARENA_NEW(job->arena, Tensor, job->problem.output_count);
+        if (!job_reserve_outputs(job, error))
+            return false;
+        for (int i = 0; i < job->problem.output_count; i++) {
+            kept[i].data = job_allocate(job, job_output_bytes(plan, i), error);
+            if (!kept[i].data)
+                return false;
+        }
+        job->kept_outputs = kept;
+    }
     for (int i = 0; i < job->problem.output_count; i++) {
         void *kept = memcpy(job->kept_outputs[i].data, plan->outputs[i].data, job_output_bytes(plan, i));
         job->kept_outputs[i] = plan->outputs[i];
         job->kept_outputs[i].data = kept;
     }
     delivery->outputs = job->kept_outputs;
-    return trial_inspect(job, plan, error) && call_again(job, plan, error) && compare_calls(job, plan, delivery, error);
+    return true;
+}
+
+static bool call_with_copies(Job *job, const Plan *plan, Delivery *delivery, GError **error) {
+    return trial_first_call(job, plan, delivery, error) && keep_outputs(job, plan, delivery, error) &&
+           trial_second_call(job, plan, error) && trial_compare_calls(job, plan, delivery, error);
+}
+
+bool trial_call(Job *job, const Plan *plan, Delivery *delivery, GError **error) {
+    size_t bytes = 0;
+    for (int i = 0; i < job->problem.output_count; i++)
+        bytes += job_output_bytes(plan, i);
+    if (!memory_is_large(bytes))
+        return call_with_copies(job, plan, delivery, error);
+    if (!trial_first_call(job, plan, delivery, error))
+        return false;
+    uint64_t first = trial_fingerprint(job, plan->outputs);
+    return trial_second_call(job, plan, error) &&
+           (trial_fingerprint(job, plan->outputs) == first ||
+            (call_with_copies(job, plan, delivery, error) &&
+             (trial_fingerprint(job, delivery->outputs) == first ||
+              fail(error, STATUS_FAILED, "the kernel's result changes from call to call on the same inputs"))));
 }

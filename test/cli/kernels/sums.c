@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 1000 };
+enum { MOST_ROWS = 1 << 19 };
 
 #ifndef FAULT_VARIABLE
 #define FAULT_VARIABLE "FAULT"
