@@ -143,6 +143,17 @@ static const GraphNode *got_is_near(const Appeal *appeal, const GraphNode *value
                 of_two(rewrite, PRIMITIVE_LESS_EQUAL, error, tolerance_around(appeal, value, reach)));
 }
 
+/* Whether the kernel's value is near one that left the range on the way. Where that made little difference, it explains
+ * little. */
+static const GraphNode *got_follows(const Appeal *appeal, const GraphNode *value) {
+    Rewrite *rewrite = appeal->rewrite;
+    const GraphNode *rounding = scaled(rewrite, unit_roundoff(appeal->result->dtype), finite_size(rewrite, value));
+    const GraphNode *gap = size_of(rewrite, minus(rewrite, value, appeal->golden->value)),
+                    *most = scaled(rewrite, 16, rounding);
+    return both(rewrite, negation(rewrite, is_below(rewrite, gap, rounding)),
+                got_is_near(appeal, value, where(rewrite, is_below(rewrite, gap, most), gap, most)));
+}
+
 /* A finite value that follows an overflow, as 0 does from a division by infinity, is wrong, but the data's fault. */
 static void hear_range(Appeal *appeal, bool not_finite) {
     Rewrite *rewrite = appeal->rewrite;
@@ -155,9 +166,7 @@ static void hear_range(Appeal *appeal, bool not_finite) {
             rule(appeal, RULING_UNJUDGED, both(rewrite, differs, got_is(appeal, value)));
             continue;
         }
-        const GraphNode *reach =
-            scaled(rewrite, 16 * unit_roundoff(appeal->result->dtype), finite_size(rewrite, value));
-        rule(appeal, RULING_UNJUDGED, both(rewrite, differs, got_is_near(appeal, value, reach)));
+        rule(appeal, RULING_UNJUDGED, both(rewrite, differs, got_follows(appeal, value)));
         if (!not_finite)
             continue;
         const GraphNode *follows = got_is(appeal, value);

@@ -243,6 +243,14 @@ static bool is_power_of_two(const GraphNode *node) {
     return node && node_constant(node, &value) && frexpl(cabsl(value), &exponent) == 0.5;
 }
 
+/* PyTorch's gelu is the field's norm. It is x (1 + erf) / 2, which cancels; and some processors store a subnormal
+ * bfloat16 as 0. */
+static const GraphNode *gelu_variance(const Step *step, double roundoff) {
+    double flushed = step->working == DTYPE_BFLOAT16 ? FLT_MIN / (DEVIATIONS * roundoff) : 0;
+    return scaled(step->rewrite, 2 * roundoff * roundoff,
+                  of_two(step->rewrite, PRIMITIVE_NOISE, step->of[0]->value, number(step->rewrite, flushed * flushed)));
+}
+
 /* Beyond the rounding to its dtype, a function may be a few ulp of its arithmetic dtype off. */
 static const GraphNode *own_variance(const Step *step, const GraphNode *value, const GraphNode *inherited) {
     Rewrite *rewrite = step->rewrite;
@@ -259,9 +267,8 @@ static const GraphNode *own_variance(const Step *step, const GraphNode *value, c
     double extra = (roundings + (is_complex && !adds ? 4 : 0)) * roundoff / 4;
     const GraphNode *own =
         rounding_variance(rewrite, value, step->node->dtype, extra > roundoff / 4 ? extra * extra : 0);
-    /* PyTorch's gelu is x (1 + erf) / 2, which cancels, and is the field's norm. */
     if (step->primitive == PRIMITIVE_GELU)
-        return plus(rewrite, own, scaled(rewrite, 2 * roundoff * roundoff, finite_square(rewrite, step->of[0]->value)));
+        return plus(rewrite, own, gelu_variance(step, roundoff));
     /* Near a complex pole, 1 + exp(-x) cancels. */
     if (is_complex && (step->primitive == PRIMITIVE_SIGMOID || step->primitive == PRIMITIVE_SILU))
         return plus(rewrite, own, weighed(rewrite, of_one(rewrite, PRIMITIVE_SIGMOID, step->of[0]->value), own));
@@ -324,6 +331,11 @@ static Estimated estimate_smooth(const Step *step) {
     if (rewrite->values == VALUES_SPOILT && (primitive == PRIMITIVE_GELU || primitive == PRIMITIVE_SILU))
         result.value = where(rewrite, is_finite(rewrite, step->last->value), result.value,
                              number_like(rewrite, result.value, NAN));
+    /* And its gelu doubles x before it halves it. */
+    if (rewrite->values == VALUES_RISING && primitive == PRIMITIVE_GELU)
+        result.value = where(
+            rewrite, overflows(rewrite, scaled(rewrite, 2, result.value), dtype_traits(step->working)->arithmetic),
+            number(rewrite, INFINITY), result.value);
     const GraphNode *inherited = inherited_variance(rewrite, primitive, step->of, result.value);
     inherited = beyond_slopes(step, result.value, inherited);
     /* Whole jumps can all be taken at once. */
