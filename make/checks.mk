@@ -33,10 +33,12 @@ test-oracle: $(BUILD)/opsrun $(BUILD)/test/checker
 	BUILD=$(BUILD) $(PYTHON) -m unittest discover --start-directory test/oracle
 
 # The tests of definitions, whose PyTorch half test-oracle skips. The import keeps this from passing by skipping it too.
+# Then one seed of the zoo that measures the judge.
 DEFINITION_TESTS = $(basename $(notdir $(shell grep -l 'definition_support' test/oracle/test_*.py)))
 test-torch: $(BUILD)/opsrun
 	BUILD=$(BUILD) PYTHONPATH=test/oracle $(TORCH_PYTHON) -c 'import torch, unittest; unittest.main(None)' \
 		$(DEFINITION_TESTS)
+	$(TORCH_PYTHON) scripts/measure_judge.py --opsrun $(BUILD)/opsrun --seeds 1 --alone
 
 # The baseline build, and the widest that this machine can run.
 SANITIZED_ISAS = $(filter-out $(if $(shell grep -m1 avx512bw /proc/cpuinfo),avx2,avx512),$(ISAS))

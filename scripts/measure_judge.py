@@ -11,6 +11,10 @@ from zoo import animals, measure
 LEAST_SHARE_CAUGHT = 0.99
 
 
+def rate(count: int, of: int) -> str:
+    return f"{count:,} ({count / max(of, 1):.1%})"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--opsrun", type=pathlib.Path, default=pathlib.Path("build/opsrun"))
@@ -33,7 +37,7 @@ def main() -> int:
     wrong = {rule: [sum(trial.is_misjudged(rule) for trial in some) for some in (right, faults)]
              for rule in [*rules, measure.ASSERT_CLOSE]}
     for rule, (failed, passed) in wrong.items():
-        print(f"| `{rule}` | {failed:,} ({failed / len(right):.1%}) | {passed:,} ({passed / max(len(faults), 1):.1%}) |")
+        print(f"| `{rule}` | {rate(failed, len(right))} | {rate(passed, len(faults))} |")
     failed, passed = wrong[measure.OWN_JUDGE]
     return int(failed > 0 or passed > (1 - LEAST_SHARE_CAUGHT) * len(faults))
 

@@ -84,7 +84,8 @@ def with_edges(x: Tensor, generator: torch.Generator) -> Tensor:
     """A few of them, so that most rows still have a number for a result."""
     limits = torch.finfo(x.dtype)
     edges = [0, -0.0, limits.smallest_normal / 4, limits.smallest_normal, 1, -1] * 3
-    edges += [limits.max, -limits.max, torch.inf, -torch.inf, torch.nan][int(torch.randint(5, (), generator=generator)):][:2]
+    extremes = [limits.max, -limits.max, torch.inf, -torch.inf, torch.nan]
+    edges += extremes[int(torch.randint(len(extremes), (), generator=generator)):][:2]
     places = torch.randperm(x.numel(), generator=generator)[:len(edges)]
     return x.flatten().index_put((places,), torch.tensor(edges, dtype=x.dtype)).reshape(x.shape)
 

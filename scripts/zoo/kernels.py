@@ -119,7 +119,8 @@ def softplus(way: Way, x: Tensor) -> Outputs:
 
 def rope(way: Way, x: Tensor, cos: Tensor, sin: Tensor) -> Outputs:
     first, second = x.chunk(2, -1)
-    return torch.addcmul(x * cos, torch.cat([-first, second] if way.name == "swapped halves" else [-second, first], -1), sin)
+    turned = torch.cat([-first, second] if way.name == "swapped halves" else [-second, first], -1)
+    return torch.addcmul(x * cos, turned, sin)
 
 
 def adam(way: Way, p: Tensor, g: Tensor, m: Tensor) -> Outputs:

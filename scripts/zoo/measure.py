@@ -61,7 +61,8 @@ def is_close(results: tuple[Tensor, ...], goldens: list[Tensor]) -> bool:
 def ways_for(animal: animals.Animal, data: str, with_faults: bool) -> list[tuple[str, bool]]:
     """A variance in one pass is a fault only where the mean is large; elsewhere it is another order of roundings."""
     faults = [way for way in (*animals.ANY_FAULT, *animal.faults) if way != "one-pass variance" or data == "offset"]
-    return [(way, False) for way in (*animals.ANY_RIGHT, *animal.right)] + [(way, True) for way in faults if with_faults]
+    right = (*animals.ANY_RIGHT, *animal.right)
+    return [(way, False) for way in right] + [(way, True) for way in faults if with_faults]
 
 
 class Bench:
@@ -100,14 +101,14 @@ def try_seed(bench: Bench, chosen: list[animals.Animal], seed: int, with_faults:
     inputs = [animals.draw(animal, getattr(torch, dtype), data, generator) for animal, dtype, data in subjects]
     cases = [bench.case(f"s{i}", subject[0], inputs[i]) for i, subject in enumerate(subjects)]
     trials: list[Trial] = []
-    dumps = []
+    dumps: list[dict[str, object]] = []
     for i, entry in enumerate(bench.entries("run", cases, "--solution", "reference")):
         (animal, dtype, data), goldens = subjects[i], [bench.golden(output) for output in entry["outputs"]]
         results = {}
         for way, is_fault in ways_for(animal, data, with_faults):
             outputs = animal.run(kernels.Way(way, getattr(torch, dtype)), inputs[i])
             results[way] = tuple(one.to(golden.dtype) for one, golden in zip(outputs, goldens))
-            if is_fault and not any(map(differs, results[way], results["plain"])):
+            if is_fault and not all(any(map(differs, results[way], right)) for right in (results["plain"], goldens)):
                 continue
             for output, values in zip(entry["outputs"], results[way]):
                 write_raw(bench.folder / "got" / f"t{len(trials)}" / f"{output['name']}.bin", values)

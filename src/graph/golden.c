@@ -128,11 +128,14 @@ static const GraphNode *got_is(const Appeal *appeal, const GraphNode *value) {
                        of_two(rewrite, PRIMITIVE_NOT_EQUAL, other, other)));
 }
 
-/* The given reach, and the output's own rounding. */
+/* The given reach and the output's own rounding, as two errors of chance; but a jump is reached, and then rounded. */
 static const GraphNode *tolerance_around(const Appeal *appeal, const GraphNode *value, const GraphNode *reach) {
     Rewrite *rewrite = appeal->rewrite;
     const GraphNode *own = rounding_variance(rewrite, widened_to_real(rewrite, value), appeal->stored, 0);
-    return plus(rewrite, reach, scaled(rewrite, DEVIATIONS, of_one(rewrite, PRIMITIVE_SQRT, own)));
+    const GraphNode *squared =
+        plus(rewrite, reach ? times(rewrite, reach, reach) : NULL, scaled(rewrite, DEVIATIONS * DEVIATIONS, own));
+    return of_two(rewrite, PRIMITIVE_MAX, of_one(rewrite, PRIMITIVE_SQRT, squared),
+                  plus(rewrite, reach, of_one(rewrite, PRIMITIVE_SQRT, scaled(rewrite, 3, own))));
 }
 
 static const GraphNode *got_is_near(const Appeal *appeal, const GraphNode *value, const GraphNode *reach) {
@@ -181,7 +184,8 @@ static void hear_range(Appeal *appeal, bool not_finite) {
 static void hear_tolerance(Appeal *appeal) {
     Rewrite *rewrite = appeal->rewrite;
     const Estimated *golden = appeal->golden;
-    const GraphNode *reach = leeway_of(rewrite, golden, appeal->stored, true),
+    const Estimated unstored = before_storing(rewrite, appeal->result, appeal->stored);
+    const GraphNode *reach = leeway_of(rewrite, &unstored, appeal->stored, true),
                     *near = got_is_near(appeal, golden->value, reach);
     const GraphNode *at_the_end =
         overflows(rewrite, scaled(rewrite, 1 + 0x1p-7, size_of(rewrite, golden->value)), appeal->stored);

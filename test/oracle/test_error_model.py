@@ -85,7 +85,8 @@ class SumTest(ModelTest):
 
     def test_a_thousand_bfloat16_terms_need_their_last_eight(self):
         x = support.BFloat16(self.random.random((8, 1000)))
-        self.assert_dumps(total(x), [support.BFloat16(in_order(x.values))], [support.BFloat16(x.values[:, :-8].sum(-1))])
+        self.assert_dumps(total(x), [support.BFloat16(in_order(x.values))],
+                          [support.BFloat16(x.values[:, :-8].sum(-1))])
 
     def test_a_loop_over_65536_terms_passes(self):
         for low in (-1, 0, 0.99):
@@ -169,7 +170,7 @@ class StepTest(ModelTest):
 
 
 class DepthTest(ModelTest):
-    """NumPy runs each definition in float32. Being off by 1e-4 of the result's size fails, so no tolerance has grown."""
+    """NumPy runs each in float32. Being off by 1e-4 of the result's size fails, so the tolerance has stayed small."""
 
     def assert_tight(self, case, faulty):
         right = run(case)
@@ -190,7 +191,8 @@ class DepthTest(ModelTest):
         case = defined("import numpy as np\ndef gate(x): return 1 / (1 + np.exp(-x))\n"
                        "def f(xs, w, u):\n    h = c = np.zeros_like(xs[0])\n    for x in xs:\n"
                        "        i, keep, g, o = np.split(x @ w + h @ u, 4, -1)\n"
-                       "        c = gate(keep) * c + gate(i) * np.tanh(g)\n        h = gate(o) * np.tanh(c)\n    return h\n",
+                       "        c = gate(keep) * c + gate(i) * np.tanh(g)\n"
+                       "        h = gate(o) * np.tanh(c)\n    return h\n",
                        self.random.normal(size=(50, 4, 32)).astype("f4"), self.weights(32, 128), self.weights(32, 128))
         xs, w, u = case["inputs"]
         self.assert_tight(case, run(case, xs, w, u.astype("f2").astype("f4")))
@@ -205,7 +207,7 @@ class DepthTest(ModelTest):
     def test_a_maximum_that_does_not_cancel_keeps_its_error(self):
         x = self.random.uniform(5, 8, (64, 9)).astype("f2")
         case = defined("import numpy as np\ndef f(x, y): return np.exp(y - (x * 1.1).max(-1, keepdims=True))\n",
-                       x.astype("f2"), np.full((64, 1), 8, "f4"))
+                       x, np.full((64, 1), 8, "f4"))
         self.assert_dumps(case, [run(case)], [run(case) * np.float32(1.1)])
 
 
@@ -239,9 +241,9 @@ class FieldTest(ModelTest):
                        np.tri(5, 3, -2, bool))
         last = 1.3283472061157227, 13.283472061157227
         unmasked = 1.9981141090393066, 19.981142044067383, 2.9767119884490967, 29.767120361328125, *last
+        averaged = 1.7358940839767456, 17.35894203186035, 2.268791675567627, 22.687915802001953
         self.assert_dumps(case, [rows(0, 0, 0, 0, 1, 10, 1.8044296503067017, 18.044296264648438, *last)],
-                          [rows(1.7358940839767456, 17.35894203186035, 2.268791675567627, 22.687915802001953, *unmasked),
-                           rows(1, 10, 1.892958164215088, 18.929582595825195, *unmasked)])
+                          [rows(*averaged, *unmasked), rows(1, 10, 1.892958164215088, 18.929582595825195, *unmasked)])
 
     def test_every_accumulating_write_counts(self):
         case = defined("def f(x, i, v): return x.index_put((i,), v, accumulate=True)",
@@ -250,5 +252,6 @@ class FieldTest(ModelTest):
 
     def test_halves_round_to_even(self):
         x = np.float32([6.5, 7.5, -10.5, -11.5, 126.5, -126.5, 0.4999999701976776, 8388609])
-        self.assert_dumps(defined("def f(x): return x.round()", x), [np.float32([6, 8, -10, -12, 126, -126, 0, 8388609])],
+        self.assert_dumps(defined("def f(x): return x.round()", x),
+                          [np.float32([6, 8, -10, -12, 126, -126, 0, 8388609])],
                           [np.float32([7, 8, -11, -12, 127, -127, 0, 8388609])])
