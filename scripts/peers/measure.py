@@ -1,6 +1,7 @@
 """Measures one workload: opsrun's result and peak memory, then every side's time."""
 
 import json
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -138,6 +139,17 @@ def wait_until_idle() -> None:
             return
 
 
+def warm_up(call: Callable[[], object]) -> None:
+    """A peer's heap may grow for several calls, and fresh pages would be most of its time."""
+    quiet_calls = 0
+    for _ in range(20):
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+        call()
+        quiet_calls = quiet_calls + 1 if resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before < 256 else 0
+        if quiet_calls == 2:
+            return
+
+
 def time_calls(call: Callable[[], object], seconds: float) -> float:
     samples: list[float] = []
     while not samples or sum(samples) < seconds:
@@ -184,7 +196,7 @@ def race(workload: Workload, job: Job, settings: Settings, result: Result) -> No
     if settings.races_itself and settings.threads > 1:
         turns[ONE_THREAD] = partial(time_one_thread, job, settings)
     for name, method in workload.family.methods(job).items():
-        method()
+        warm_up(method)
         turns[name] = partial(time_calls, method, settings.turn_seconds)
     times: dict[str, list[float]] = {name: [] for name in turns}
     for _ in range(settings.rounds):
