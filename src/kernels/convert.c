@@ -27,6 +27,8 @@ static Hub choose_hub(DType from, DType to) {
     DType source = dtype_traits(from)->component, target = dtype_traits(to)->component;
     if (dtype_in(from, DTYPES_INTEGER) && dtype_size(from) == 4 && to == DTYPE_FLOAT16)
         return HUB_FLOAT32; /* an integer that it rounds is infinite in float16 anyway */
+    if (dtype_in(from, DTYPES_HALF) && target == DTYPE_FLOAT64)
+        return HUB_FLOAT64;
     if (target == DTYPE_FLOAT32 || dtype_holds(DTYPE_FLOAT32, source))
         return HUB_FLOAT32;
     return target == DTYPE_FLOAT64 || dtype_holds(DTYPE_FLOAT64, source) ? HUB_FLOAT64 : HUB_FLOAT64_ODD;

@@ -55,7 +55,17 @@ static void to_float32(void *restrict to, const void *restrict from, int64_t cou
 }
 
 static void to_float64(void *restrict to, const void *restrict from, int64_t count) {
-    for (int64_t i = 0; i < count; i++) {
+    int64_t i = 0;
+#ifdef ELEM_float16
+    for (; i + HALF_CHUNK <= count; i += HALF_CHUNK) {
+        float wide[HALF_CHUNK];
+        float16_widen_chunk(wide, (const elem *)from + i);
+#pragma omp simd
+        for (int k = 0; k < HALF_CHUNK; k++)
+            ((double *)to)[i + k] = wide[k];
+    }
+#endif
+    for (; i < count; i++) {
 #if defined(IS_INTEGER) && ELEM_BYTES == 8
         ((double *)to)[i] = double_from_wide_integer(load(from, i));
 #else

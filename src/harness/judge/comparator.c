@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { BLOCK = 512, ELEMENTS_PER_LOST_ONE = 10000 };
+enum { BLOCK = 512, BYTES_AHEAD = 8192, ELEMENTS_PER_LOST_ONE = 10000 };
 
 /* What one worker has seen. */
 typedef struct {
@@ -186,6 +186,7 @@ static void judge_block(const Comparator *self, Tally *tally, const void *got, c
     DType want_dtype = self->yardstick.criteria.want;
     const void *from = (const char *)got + start * dtype_size(self->got.dtype),
                *want = (const char *)run->values + start * dtype_size(want_dtype);
+    cache_prefetch(from, BYTES_AHEAD, (int64_t)count * dtype_size(self->got.dtype));
     if (self->got.dtype == want_dtype && memcmp(from, want, (size_t)count * (size_t)dtype_size(want_dtype)) == 0)
         return;
     _Alignas(CACHE_LINE) double a[2 * BLOCK], g[2 * BLOCK], rounded[2 * BLOCK];

@@ -8,7 +8,8 @@
 enum {
     STAGED_TILE_BYTES = 32 << 10, /* stays near L1, and bounds the terms that are folded in sequence along a row */
     IN_PLACE_TILE_BYTES = 128 << 10,
-    SHORTEST_SEARCHED_ROW = 32, /* also of a split product, which takes the steps of a search */
+    WIDE_TILE_BYTES = 256 << 10, /* staged from long rows, whose short pieces would each wait for memory */
+    SHORTEST_SEARCHED_ROW = 32,  /* also of a split product, which takes the steps of a search */
 };
 
 static void take_read_inputs(MapOperand *operands, const ReducePass *pass, const Formula *formula) {
@@ -189,6 +190,8 @@ Tiling tiling_new(const ReducePass *pass) {
     if (try_in_place(&tiling, pass))
         return tiling;
     choose_tile(&tiling, leader, staged, staged);
+    if (!suits_rows(&tiling, pass, leader) && tiling.kept.tiles[0] > 1)
+        choose_tile(&tiling, leader, WIDE_TILE_BYTES / size, staged);
     tiling.by_rows = suits_rows(&tiling, pass, leader);
     tiling.in_place = -1;
     tiling.widens = false;
