@@ -11,6 +11,7 @@
 typedef struct {
     int result_count;
     bool (*take)(void *context, int worker, int64_t first, int64_t count, const void *const *runs);
+    bool (*wants)(void *context, int64_t first, int64_t count); /* if not, they may be left uncomputed */
     void *context;
 } Sink;
 

@@ -73,19 +73,19 @@ Graph *golden_graph(const Judged *judged, Golden *goldens) {
     return graph;
 }
 
+/* Before a jump, the values themselves depend on the variances. */
 Graph *glance_graph(const Judged *judged, Golden *goldens) {
     Graph *graph = golden_graph(judged, goldens);
     Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, VALUES_AT_A_GLANCE, false);
     for (int i = 0; i < judged->count && !graph->fault; i++) {
         Golden glanced = golden_of(rewrite, judged->results[i], judged->dtypes[i], plain_leeway);
-        if (!goldens[i].traits.rounds || !dtype_in(judged->dtypes[i], DTYPES_HALF) || glanced.value != goldens[i].value)
-            return NULL;
-        goldens[i] = glanced;
-        if (glanced.above &&
-            glanced.above == graph_broadcast(graph, number(rewrite, 0), glanced.above->rank, glanced.above->dims))
-            goldens[i].above = goldens[i].below = NULL;
+        bool helps =
+            goldens[i].above && glanced.above && glanced.value == goldens[i].value && !rewrite->knows_exact &&
+            glanced.above != graph_broadcast(graph, number(rewrite, 0), glanced.value->rank, glanced.value->dims);
+        goldens[i].above = helps ? glanced.above : NULL;
+        goldens[i].below = helps ? glanced.below : NULL;
     }
-    return graph->fault || rewrite->knows_exact ? NULL : graph;
+    return graph;
 }
 
 typedef struct {

@@ -8,6 +8,7 @@
 /* Where a sink's results are among its runs. The values come first, so 0 stands for none. */
 typedef struct {
     int above, below, rulings;
+    DType dtype;
     Viewer viewer;
 } Channel;
 
@@ -35,11 +36,17 @@ static bool show(void *context, int worker, int64_t first, int64_t count, const 
     const Channel *channel = context;
     GoldenRun run = {first,
                      count,
+                     channel->dtype,
                      runs[0],
                      channel->above ? runs[channel->above] : NULL,
                      channel->below ? runs[channel->below] : NULL,
                      channel->rulings ? runs[channel->rulings] : NULL};
     return !channel->viewer.view || channel->viewer.view(channel->viewer.context, worker, &run);
+}
+
+static bool is_wanted(void *context, int64_t first, int64_t count) {
+    const Viewer *viewer = &((const Channel *)context)->viewer;
+    return !viewer->wants || viewer->wants(viewer->context, first, count);
 }
 
 typedef struct {
@@ -77,7 +84,8 @@ static Review *review_of(const Plan *reference, const Graph *graph, const Golden
     for (int i = 0; i < count; i++) {
         const Golden *golden = &goldens[i];
         Channel *channel = &review->channels[i];
-        sinks[i] = (Sink){.take = show, .context = channel};
+        sinks[i] = (Sink){.take = show, .wants = is_wanted, .context = channel};
+        channel->dtype = outputs[i].dtype;
         add_result(&results, &sinks[i], golden->value, outputs[i], outputs[i].dtype);
         channel->above = add_result(&results, &sinks[i], golden->above, outputs[i], DTYPE_FLOAT64);
         channel->below = golden->below == golden->above
@@ -99,11 +107,15 @@ Review *review_new(const Plan *reference, GError **error) {
                : NULL;
 }
 
-Review *review_new_glance(const Plan *reference) {
+Review *review_new_glance(const Review *review) {
+    const Plan *reference = review->reference;
     Judged judged = judged_of(reference->problem);
+    /* The naive evaluator cannot leave out what a glance has settled. */
+    if (review->evaluation->stages == 0 || review->computation.output_count == judged.count)
+        return NULL;
     Golden *goldens = ARENA_NEW(reference->arena, Golden, judged.count);
     const Graph *graph = glance_graph(&judged, goldens);
-    return graph ? review_of(reference, graph, goldens, reference->outputs, judged.count, NULL, NULL) : NULL;
+    return graph->fault ? NULL : review_of(reference, graph, goldens, reference->outputs, judged.count, NULL, NULL);
 }
 
 Review *review_new_appeal(const Plan *reference, int output, const Tensor *got, bool not_finite, GError **error) {

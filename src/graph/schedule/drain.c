@@ -33,6 +33,36 @@ const Drain *drain_new(Arena *arena, const Operation *operation, int threads) {
 }
 
 typedef struct {
+    int64_t row[MAP_MAX_RANK], start; /* within the row */
+    int64_t first, count;             /* as the sink numbers them */
+} Run;
+
+static int64_t run_count(const Drain *drain) {
+    return drain->runs_per_row * box_volume(drain->operation.rank, drain->operation.extents);
+}
+
+static Run locate_run(const Drain *drain, int64_t position, int64_t number) {
+    const Operation *operation = &drain->operation;
+    Run run = {.start = number % drain->runs_per_row * LONGEST_RUN};
+    number /= drain->runs_per_row;
+    for (int axis = 0; axis < operation->rank; number /= operation->extents[axis++])
+        run.row[axis] = number % operation->extents[axis];
+    run.first = position + run.start + box_offset(0, operation->rank, operation_output(operation)->strides, run.row);
+    run.count = MIN(LONGEST_RUN, drain->row_length - run.start);
+    return run;
+}
+
+bool drain_is_wanted(const Drain *drain, int64_t position) {
+    const Sink *sink = drain->operation.sink;
+    for (int64_t number = 0; number < run_count(drain); number++) {
+        Run run = locate_run(drain, position, number);
+        if (sink->wants(sink->context, run.first, run.count))
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
     const Drain *drain;
     const void *const *inputs;
     int64_t position;
@@ -43,23 +73,19 @@ typedef struct {
 static void hand_over(const void *context, int64_t number, int worker) {
     const Call *call = context;
     const Operation *operation = &call->drain->operation;
-    int64_t start = number % call->drain->runs_per_row * LONGEST_RUN, row[MAP_MAX_RANK];
-    number /= call->drain->runs_per_row;
-    for (int axis = 0; axis < operation->rank; number /= operation->extents[axis++])
-        row[axis] = number % operation->extents[axis];
+    Run run = locate_run(call->drain, call->position, number);
     const void *runs[SINK_MAX_RESULTS];
     for (int i = 0; i < operation->input_count; i++) {
         const Access *input = &operation->operands[i];
-        runs[i] = (const char *)call->inputs[i] +
-                  (start + box_offset(0, operation->rank, input->strides, row)) * dtype_size(input->buffer->dtype);
+        int64_t offset = run.start + box_offset(0, operation->rank, input->strides, run.row);
+        runs[i] = (const char *)call->inputs[i] + offset * dtype_size(input->buffer->dtype);
     }
-    int64_t first = call->position + start + box_offset(0, operation->rank, operation_output(operation)->strides, row);
-    if (!operation->sink->take(operation->sink->context, call->first_worker + worker, first,
-                               MIN(LONGEST_RUN, call->drain->row_length - start), runs))
+    if (!*call->is_full &&
+        !operation->sink->take(operation->sink->context, call->first_worker + worker, run.first, run.count, runs))
         *call->is_full = true;
 }
 
 void drain_run(const Drain *drain, const void *const *inputs, int64_t position, int worker, atomic_bool *is_full) {
-    int64_t count = drain->runs_per_row * box_volume(drain->operation.rank, drain->operation.extents);
+    int64_t count = run_count(drain);
     parallel_for(count > 1 ? drain->threads : 1, count, hand_over, &(Call){drain, inputs, position, worker, is_full});
 }

@@ -1,4 +1,5 @@
 /* The fused evaluator: lowers a graph, cuts it into stages, and runs their tiles on the threads. */
+#include "graph/schedule/drain.h"
 #include "graph/schedule/engines.h"
 #include "graph/schedule/forward.h"
 #include "graph/schedule/joins.h"
@@ -17,6 +18,7 @@ typedef struct {
     TiledStage stage;
     Readahead readahead;
     int workers;
+    bool only_fills_sinks;
 
     /* A tile that an edge cuts short has engines of its own. Its shape's number is the sum of those edges' bits. */
     int edge_bits[STAGE_MAX_AXES];
@@ -100,11 +102,24 @@ static Lookahead look_at_tile(const Run *run, int64_t number) {
     return ahead;
 }
 
+static bool is_wanted(const Run *run, const Tile *tile) {
+    const TiledStage *stage = &run->ready->stage;
+    for (int index = stage->count - 1; index >= 0; index--) {
+        const Operation *operation = stage->operations[index];
+        if (operation->sink && drain_is_wanted(run->ready->engines[tile->shape * stage->count + index].engine,
+                                               offset_in_tile(run, operation, operation_output(operation), tile)))
+            return true;
+    }
+    return false;
+}
+
 static void run_tile(const void *context, int64_t number, int worker) {
     const Run *run = context;
     const ReadyStage *ready = run->ready;
     const TiledStage *stage = &ready->stage;
     Tile tile = locate_tile(ready, number);
+    if (ready->only_fills_sinks && !is_wanted(run, &tile))
+        return;
     Refusal *refusal = refusal_of(run, worker);
     EngineCall call = {.operands = (void **)(refusal + 1),
                        .scratch = (char *)refusal + ready->engine_offset,
@@ -193,8 +208,11 @@ static bool prepare_stage(Arena *arena, ReadyStage *ready, FusedOptions options,
     ready->workers = (int)MIN(options.threads, stage->tile_count);
     options.threads = stage->tile_count > 1 ? 1 : options.threads;
     ready->engines = ARENA_NEW(arena, Prepared, shapes * stage->count);
+    ready->only_fills_sinks = true;
     for (int index = 0; index < stage->count; index++) {
         stage->operations[index]->moment = index;
+        ready->only_fills_sinks &=
+            stage->operations[index]->sink || operation_output(stage->operations[index])->buffer->home == HOME_TILE;
         most_operands = MAX(most_operands, stage->operations[index]->operand_count);
         for (int shape = 0; shape < shapes; shape++) {
             Operation operation = in_tile_of_shape(ready, index, shape);

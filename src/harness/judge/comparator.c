@@ -82,7 +82,7 @@ typedef struct {
     bool zero_sign;    /* a part is a zero of the other sign */
 } Gap;
 
-static Gap measure(double complex got, double complex want) {
+static inline Gap measure(double complex got, double complex want) {
     double a[2] = {creal(got), cimag(got)}, g[2] = {creal(want), cimag(want)};
     Gap gap = {0};
     for (int part = 0; part < 2; part++) {
@@ -98,7 +98,8 @@ static Gap measure(double complex got, double complex want) {
     return gap;
 }
 
-static void note_error(Tally *tally, Gap gap) {
+static inline void note_error(Tally *tally, const Gap *given) {
+    const Gap gap = *given;
     Sieve *records = &tally->sieve;
     tally->nan_disagreements += gap.nan;
     tally->special_disagreements += gap.special;
@@ -112,112 +113,172 @@ static void note_error(Tally *tally, Gap gap) {
         tally->relative_sum += gap.error / (gap.size + records->floor);
 }
 
+/* At most BLOCK elements of a run, widened. The wanted ones are first rounded as the rule says. */
 typedef struct {
     const GoldenRun *run;
-    const void *got_run;
-    int64_t at;               /* in those */
-    double complex got, want; /* the latter rounded as the rule says */
-    Gap gap;
-} Element;
+    const char *got_run;
+    int64_t start; /* in those */
+    int count;
+    _Alignas(CACHE_LINE) double got[2 * BLOCK], want[2 * BLOCK];
+    int64_t caught[BLOCK]; /* 0 for one that needs no closer look */
+} Block;
 
-static Miss miss_of(const Comparator *self, const Element *element) {
-    return (Miss){element->run->first + element->at, 0,
-                  dtype_load(stored_as(self->got.dtype), element->got_run, element->at),
-                  dtype_load(stored_as(self->yardstick.criteria.want), element->run->values, element->at)};
+static double complex value_in(const Comparator *self, const double *values, int i) {
+    return self->is_complex ? ((const double complex *)values)[i] : values[i];
 }
 
-static bool has_wrong_sign(const Criteria *criteria, const Element *element) {
-    double got = creal(element->got);
-    return criteria->leeways.keeps_sign && !criteria->wants_other && got != 0 &&
-           !signbit(got) != !signbit(creal(element->want));
-}
-
-/* The finite part of a complex value is judged, whatever excuses the other. */
-static Ruling ruling_on(const Element *element, double tolerance) {
-    Ruling ruling = element->run->rulings ? element->run->rulings[element->at] : RULING_WRONG;
-    if (ruling == RULING_EXCUSED && element->gap.special && element->gap.error > tolerance)
-        return RULING_WRONG;
-    return ruling == RULING_WRONG && isinf(tolerance) ? RULING_UNJUDGED : ruling;
-}
-
-/* For an element that the rule alone does not pass. */
-static void judge_by_leeway(const Comparator *self, Tally *tally, const Element *element) {
-    const Yardstick *yardstick = &self->yardstick;
-    const Gap gap = element->gap;
-    Miss miss = miss_of(self, element);
-    double tolerance =
-        yardstick_tolerance(yardstick, element->run, element->at, gap.size, creall(miss.got) > creall(miss.want));
-    double sure = isfinite(tolerance) ? tolerance : tally->sieve.ulps * sieve_ulp(&tally->sieve, gap.size);
-    if (!gap.special && !yardstick->limits.exact && gap.error <= sure &&
-        !has_wrong_sign(&yardstick->criteria, element)) {
-        note_error(tally, gap);
-        if (!yardstick->criteria.has_reference && gap.error >= gap.size / 2)
-            misses_add(&tally->lost, &self->got, &miss);
-        return;
-    }
-    Ruling ruling = ruling_on(element, tolerance);
-    tally->excused += ruling == RULING_EXCUSED;
-    tally->unjudged += ruling == RULING_UNJUDGED;
-    if (ruling != RULING_WRONG)
-        return;
-    note_error(tally, gap);
-    miss.excess = gap.special ? INFINITY : 1 + gap.error / (tolerance > 0 ? tolerance : 1);
-    misses_add(&tally->misses, &self->got, &miss);
-    specimens_offer(&tally->specimens, &(Specimen){miss.index, creal(element->got), creal(element->want), tolerance});
-}
-
-static void judge_element(const Comparator *self, Tally *tally, Element element) {
-    Gap *gap = &element.gap;
-    *gap = measure(element.got, element.want);
-    if (self->needs_long_double && !gap->special) {
-        Miss miss = miss_of(self, &element);
-        gap->error = (double)cabsl(miss.got - miss.want);
-    }
-    if (gap->error == 0 && !gap->special && !(tally->sieve.signed_zeros && gap->zero_sign))
-        return;
-    if (!gap->special && !self->yardstick.limits.exact && gap->error <= sieve_allows(&tally->sieve, gap->size))
-        note_error(tally, *gap);
-    else
-        judge_by_leeway(self, tally, &element);
-}
-
-static void judge_block(const Comparator *self, Tally *tally, const void *got, const GoldenRun *run, int64_t start) {
-    int count = (int)MIN(BLOCK, run->count - start);
+/* Leaves nothing in the block if all of it is right. */
+static void load_block(const Comparator *self, Tally *tally, Block *block) {
     DType want_dtype = self->yardstick.criteria.want;
-    const void *from = (const char *)got + start * dtype_size(self->got.dtype),
-               *want = (const char *)run->values + start * dtype_size(want_dtype);
-    cache_prefetch(from, BYTES_AHEAD, (int64_t)count * dtype_size(self->got.dtype));
-    if (self->got.dtype == want_dtype && memcmp(from, want, (size_t)count * (size_t)dtype_size(want_dtype)) == 0)
+    const GoldenRun *run = block->run;
+    int count = block->count = (int)MIN(BLOCK, run->count - block->start);
+    const void *got = block->got_run + block->start * dtype_size(self->got.dtype),
+               *want = (const char *)run->values + block->start * dtype_size(want_dtype);
+    cache_prefetch(got, BYTES_AHEAD, (int64_t)count * dtype_size(self->got.dtype));
+    if (self->got.dtype == want_dtype && memcmp(got, want, (size_t)count * (size_t)dtype_size(want_dtype)) == 0) {
+        block->count = 0;
         return;
-    _Alignas(CACHE_LINE) double a[2 * BLOCK], g[2 * BLOCK], rounded[2 * BLOCK];
+    }
     if (self->round_want)
-        convert(self->round_want, rounded, want, count);
-    convert(self->widen_got, a, from, count);
-    convert(self->widen_want, g, self->round_want ? rounded : want, count);
+        convert(self->round_want, block->got, want, count);
+    convert(self->widen_want, block->want, self->round_want ? block->got : want, count);
+    convert(self->widen_got, block->got, got, count);
     if (self->is_complex || self->needs_long_double) {
-        for (int i = 0; i < count; i++)
-            judge_element(self, tally,
-                          (Element){run, got, start + i, self->is_complex ? ((double complex *)a)[i] : a[i],
-                                    .want = self->is_complex ? ((double complex *)g)[i] : g[i]});
+        memset(block->caught, 1, (size_t)count * sizeof *block->caught);
         return;
     }
     bool is_flat = !self->yardstick.limits.scaled || !run->above;
-    Sifted block = {a, g, is_flat ? self->flat_leeways : run->above + start,
-                    is_flat ? self->flat_leeways : run->below + start, count};
-    _Alignas(CACHE_LINE) int64_t caught[BLOCK];
-    bool caught_any = self->kernels->sift(&tally->sieve, &block, caught);
+    Sifted sifted = {block->got, block->want, is_flat ? self->flat_leeways : run->above + block->start,
+                     is_flat ? self->flat_leeways : run->below + block->start, count};
+    if (!self->kernels->sift(&tally->sieve, &sifted, block->caught))
+        block->count = 0;
     if (tally->sieve.floor > 0)
-        tally->relative_sum += self->kernels->relative_sum(&tally->sieve, &block, caught);
-    for (int i = 0; caught_any && i < count; i++)
-        if (caught[i])
-            judge_element(self, tally, (Element){run, got, start + i, a[i], .want = g[i]});
+        tally->relative_sum += self->kernels->relative_sum(&tally->sieve, &sifted, block->caught);
 }
 
-bool comparator_feed(Comparator *comparator, int worker, const void *got, const GoldenRun *want) {
+static bool has_wrong_sign(const Criteria *criteria, double got, double want) {
+    return criteria->leeways.keeps_sign && !criteria->wants_other && got != 0 && !signbit(got) != !signbit(want);
+}
+
+typedef struct {
+    Gap gap;
+    double tolerance; /* set unless the rule alone passes it */
+    bool passes, is_lost;
+} Finding;
+
+static inline Finding examine(const Comparator *self, const Block *block, int i) {
+    const Yardstick *yardstick = &self->yardstick;
+    const Sieve *sieve = &yardstick->sieve;
+    double complex got = value_in(self, block->got, i), want = value_in(self, block->want, i);
+    int64_t at = block->start + i;
+    Finding found = {.gap = measure(got, want)};
+    bool is_above = creal(got) > creal(want);
+    if (self->needs_long_double && !found.gap.special) {
+        Scalar difference = dtype_load(stored_as(self->got.dtype), block->got_run, at) -
+                            dtype_load(stored_as(yardstick->criteria.want), block->run->values, at);
+        found.gap.error = (double)cabsl(difference);
+        is_above = creall(difference) > 0;
+    }
+    const Gap gap = found.gap;
+    found.passes =
+        !gap.special && gap.error <= sieve_allows(sieve, gap.size) && !(sieve->signed_zeros && gap.zero_sign);
+    if (found.passes)
+        return found;
+    found.tolerance = yardstick_tolerance(yardstick, block->run, at, gap.size, is_above);
+    double sure = isfinite(found.tolerance) ? found.tolerance : sieve->ulps * sieve_ulp(sieve, gap.size);
+    found.passes = !gap.special && !yardstick->limits.exact && gap.error <= sure &&
+                   !has_wrong_sign(&yardstick->criteria, creal(got), creal(want));
+    found.is_lost = found.passes && !yardstick->criteria.has_reference && gap.error >= gap.size / 2;
+    return found;
+}
+
+/* The finite part of a complex value is judged, whatever excuses the other. */
+static Ruling ruling_on(const Finding *found, const GoldenRun *run, int64_t at) {
+    Ruling ruling = run->rulings ? run->rulings[at] : RULING_WRONG;
+    if (ruling == RULING_EXCUSED && found->gap.special && found->gap.error > found->tolerance)
+        return RULING_WRONG;
+    return ruling == RULING_WRONG && isinf(found->tolerance) ? RULING_UNJUDGED : ruling;
+}
+
+static void add_miss(const Comparator *self, Misses *misses, const Block *block, int64_t at, double excess) {
+    Miss miss = {.index = block->run->first + at, .excess = excess};
+    size_t got_size = (size_t)dtype_size(self->got.dtype),
+           want_size = (size_t)dtype_size(self->yardstick.criteria.want);
+    if (misses_would_show(misses, &miss)) {
+        memcpy(&miss.got, block->got_run + (size_t)at * got_size, got_size);
+        memcpy(&miss.want, (const char *)block->run->values + (size_t)at * want_size, want_size);
+    }
+    misses_add(misses, &self->got, &miss);
+}
+
+static void judge_element(const Comparator *self, Tally *tally, const Block *block, int i) {
+    const Finding found = examine(self, block, i);
+    int64_t at = block->start + i;
+    Ruling ruling = found.passes ? RULING_RIGHT : ruling_on(&found, block->run, at);
+    tally->excused += ruling == RULING_EXCUSED;
+    tally->unjudged += ruling == RULING_UNJUDGED;
+    if (found.passes || ruling == RULING_WRONG)
+        note_error(tally, &found.gap);
+    if (found.is_lost)
+        add_miss(self, &tally->lost, block, at, 0);
+    if (ruling != RULING_WRONG)
+        return;
+    add_miss(self, &tally->misses, block, at,
+             found.gap.special ? INFINITY : 1 + found.gap.error / (found.tolerance > 0 ? found.tolerance : 1));
+    specimens_offer(&tally->specimens,
+                    &(Specimen){block->run->first + at, block->got[i], block->want[i], found.tolerance});
+}
+
+void comparator_feed(Comparator *comparator, int worker, const void *got, const GoldenRun *want) {
     Tally *tally = &comparator->tallies[worker];
-    for (int64_t start = 0; start < want->count; start += BLOCK)
-        judge_block(comparator, tally, got, want, start);
-    return tally->misses.count + tally->unjudged == 0;
+    Block block;
+    block.run = want;
+    block.got_run = got;
+    for (block.start = 0; block.start < want->count; block.start += BLOCK) {
+        load_block(comparator, tally, &block);
+        for (int i = 0; i < block.count; i++)
+            if (block.caught[i])
+                judge_element(comparator, tally, &block, i);
+    }
+}
+
+static bool is_bounded(const Comparator *self, const Block *block, int i) {
+    const GoldenRun *run = block->run;
+    double complex sum = value_in(self, block->got, i) + value_in(self, block->want, i);
+    return isfinite(creal(sum) + cimag(sum)) &&
+           (!run->above || run->above[block->start + i] + run->below[block->start + i] <= self->yardstick.sieve.widest);
+}
+
+Doubt comparator_screen(Comparator *comparator, int worker, const void *got, const GoldenRun *want) {
+    Tally *tally = &comparator->tallies[worker];
+    Doubt doubt = DOUBT_NONE;
+    Block block;
+    block.run = want;
+    block.got_run = got;
+    for (block.start = 0; block.start < want->count; block.start += BLOCK) {
+        load_block(comparator, tally, &block);
+        for (int i = 0; i < block.count; i++) {
+            bool bounded = !block.caught[i] || is_bounded(comparator, &block, i);
+            if (!block.caught[i] || (doubt != DOUBT_NONE && bounded))
+                continue;
+            const Finding found = examine(comparator, &block, i);
+            if (found.passes)
+                note_error(tally, &found.gap);
+            else if (found.gap.special || isinf(found.tolerance))
+                return DOUBT_NOT_FINITE;
+            else
+                doubt = DOUBT_FINITE;
+        }
+    }
+    return doubt;
+}
+
+void comparator_forget_counts(Comparator *comparator) {
+    for (int worker = 0; worker < comparator->yardstick.criteria.threads; worker++) {
+        Tally *tally = &comparator->tallies[worker];
+        specimens_clear(&tally->specimens);
+        *tally = (Tally){.sieve = tally->sieve};
+    }
 }
 
 static void add_tally(Tally *sum, int rank, const Tally *more) {
@@ -235,10 +296,11 @@ static void add_tally(Tally *sum, int rank, const Tally *more) {
 }
 
 static Mismatch describe_miss(const Comparator *self, const Miss *miss) {
-    Mismatch mismatch = {.got = dtype_value_text(self->arena,
-                                                 creall(miss->got) > 1 ? stored_as(self->got.dtype) : self->got.dtype,
-                                                 miss->got),
-                         .want = dtype_value_text(self->arena, self->yardstick.criteria.want, miss->want)};
+    DType want = self->yardstick.criteria.want;
+    Scalar got = dtype_load(stored_as(self->got.dtype), &miss->got, 0);
+    Mismatch mismatch = {
+        .got = dtype_value_text(self->arena, creall(got) > 1 ? stored_as(self->got.dtype) : self->got.dtype, got),
+        .want = dtype_value_text(self->arena, want, dtype_load(stored_as(want), &miss->want, 0))};
     tensor_position(&self->got, miss->index, mismatch.index);
     return mismatch;
 }

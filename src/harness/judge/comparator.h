@@ -12,9 +12,16 @@ Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *crit
 void comparator_free(Comparator *comparator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparator, comparator_free)
 
-/* `got` holds the same elements as the run. Workers may call it at once, and in any order. Returns whether
- * all that this one has fed was shown to be right. */
-bool comparator_feed(Comparator *comparator, int worker, const void *got, const GoldenRun *want);
+/* `got` holds the same elements as the run. Workers may call it at once, and in any order. */
+void comparator_feed(Comparator *comparator, int worker, const void *got, const GoldenRun *want);
+
+typedef enum { DOUBT_NONE, DOUBT_FINITE, DOUBT_NOT_FINITE } Doubt;
+
+/* The same for the operator's own judge, but it counts nothing. A run with any doubt must be screened or fed again. */
+Doubt comparator_screen(Comparator *comparator, int worker, const void *got, const GoldenRun *want);
+
+/* So that what it was fed may be fed again. */
+void comparator_forget_counts(Comparator *comparator);
 
 Comparison *comparator_finish(Comparator *comparator);
 

@@ -101,7 +101,8 @@ static void compare_chunk(const void *context, int64_t number, int worker) {
     const Streams *streams = context;
     void *const *chunks = streams->readers[worker].chunks;
     read_chunk(streams, GOT, number, worker);
-    GoldenRun run = {number * CHUNK, read_chunk(streams, WANT, number, worker), .values = chunks[WANT]};
+    GoldenRun run = {number * CHUNK, read_chunk(streams, WANT, number, worker),
+                     streams->files[WANT].header.tensor.dtype, .values = chunks[WANT]};
     comparator_feed(streams->comparator, worker, chunks[GOT], &run);
 }
 

@@ -53,5 +53,9 @@ static double leeway_at(const Yardstick *yardstick, const GoldenRun *run, int64_
 double yardstick_tolerance(const Yardstick *yardstick, const GoldenRun *run, int64_t i, double size, bool above) {
     const Sieve *sieve = &yardstick->sieve;
     double leeway = leeway_at(yardstick, run, i, above), plain = sieve_allows(sieve, size) + leeway;
-    return sieve->ulps > 0 && isfinite(size) ? fmax(plain, hypot(leeway, sieve->ulps * sieve_ulp(sieve, size))) : plain;
+    double rounding = isfinite(size) ? sieve->ulps * sieve_ulp(sieve, size) : 0;
+    if (leeway >= 0x1p30 * rounding)
+        return plain;
+    double share = leeway / rounding, together = rounding * sqrt(1 + share * share);
+    return MAX(plain, together);
 }

@@ -30,7 +30,7 @@ static bool feed_weakness(void *weakness, int worker, const GoldenRun *run) {
 static bool show_to_weaknesses(const Job *job, Reference *reference, const Pairing *pairs, GError **error) {
     Viewer *viewers = ARENA_NEW(job->arena, Viewer, job->problem.output_count);
     for (int i = 0; i < job->problem.output_count; i++)
-        viewers[i] = (Viewer){pairs[i].weakness ? feed_weakness : NULL, pairs[i].weakness};
+        viewers[i] = (Viewer){pairs[i].weakness ? feed_weakness : NULL, pairs[i].weakness, NULL};
     return reference_show(reference, viewers, error);
 }
 

@@ -9,11 +9,23 @@ static void widen(Misses *misses, int rank, const int64_t *low, const int64_t *h
     }
 }
 
+static bool is_first(const Misses *misses, const Miss *miss) {
+    return !misses->count || miss->index < misses->first.index;
+}
+
+static bool is_worst(const Misses *misses, const Miss *miss) {
+    return !misses->count || miss->excess > misses->worst.excess ||
+           (miss->excess == misses->worst.excess && miss->index < misses->worst.index);
+}
+
+bool misses_would_show(const Misses *misses, const Miss *miss) {
+    return is_first(misses, miss) || is_worst(misses, miss);
+}
+
 static void rank_among(Misses *misses, const Miss *first, const Miss *worst, int64_t last) {
-    if (!misses->count || first->index < misses->first.index)
+    if (is_first(misses, first))
         misses->first = *first;
-    if (!misses->count || worst->excess > misses->worst.excess ||
-        (worst->excess == misses->worst.excess && worst->index < misses->worst.index))
+    if (is_worst(misses, worst))
         misses->worst = *worst;
     misses->last = MAX(misses->last, last);
 }

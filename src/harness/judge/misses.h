@@ -4,9 +4,9 @@
 #include "core/tensor.h"
 
 typedef struct {
-    int64_t index; /* row-major */
-    double excess; /* how many times the allowed error */
-    Scalar got, want;
+    int64_t index;            /* row-major */
+    double excess;            /* how many times the allowed error */
+    double complex got, want; /* the bytes of an element of any dtype */
 } Miss;
 
 /* Starts as zero. */
@@ -16,6 +16,9 @@ typedef struct {
     int64_t last;                          /* index */
     int64_t low[MAX_RANK], high[MAX_RANK]; /* the box that holds them all */
 } Misses;
+
+/* Whether it would be the first or the worst so far; only then do its values matter. */
+bool misses_would_show(const Misses *misses, const Miss *miss);
 
 /* Neither depends on the order of the calls. */
 void misses_add(Misses *misses, const Tensor *shape, const Miss *miss);

@@ -1,9 +1,9 @@
 #include "harness/judge/pairing.h"
 
+#include "harness/judge/scrutiny.h"
 #include "ops/op.h"
 
 #include <math.h>
-#include <stdatomic.h>
 
 bool uses_own_judge(Tolerance tolerance) {
     return tolerance.rule <= RULE_STRICT && !tolerance.atol.given;
@@ -31,118 +31,108 @@ Criteria pairing_criteria(const Job *job, const Reference *reference, const Pair
                       .wants_other = pair->expected != NULL};
 }
 
-/* One look at a pair. */
+/* Pairs on their way through the looks. */
 typedef struct {
-    const Pairing *pair;
-    Comparator *comparator;
-    Weakness *weakness;
-    bool is_glance;     /* its leeways may be too small, so it ends at the first miss */
-    atomic_bool failed; /* for that reason */
-} Look;
+    Job *job;
+    Reference *reference;
+    Pairing *pairs;
+    Comparator **comparators;
+    Scrutiny **scrutinies;
+    Doubt *doubts;
+    int count;
+} Docket;
 
-static const void *element_of(const Tensor *tensor, int64_t index) {
-    return (const char *)tensor->data + index * dtype_size(tensor->dtype);
+static const Viewer *begin_looks(const Docket *docket, Look look) {
+    Viewer *viewers = ARENA_NEW(docket->job->arena, Viewer, docket->job->problem.output_count);
+    for (int i = 0; i < docket->count; i++)
+        viewers[docket->pairs[i].index] = scrutiny_begin(docket->scrutinies[i], look);
+    return viewers;
 }
 
-static bool view(void *context, int worker, const GoldenRun *run) {
-    Look *look = context;
-    GoldenRun want = *run;
-    if (look->pair->expected)
-        want.values = element_of(look->pair->expected, run->first);
-    if (!comparator_feed(look->comparator, worker, element_of(look->pair->got, run->first), &want) && look->is_glance)
-        look->failed = true;
-    if (look->weakness)
-        weakness_feed(look->weakness, worker, run);
-    return !look->failed;
-}
-
-static Look look_at(const Job *job, const Reference *reference, const Pairing *pair) {
-    Criteria criteria = pairing_criteria(job, reference, pair);
-    return (Look){pair, comparator_new(job->arena, pair->got, &criteria), .weakness = pair->weakness};
-}
-
-/* Replaces the look and its comparison. */
-static bool appeal(Job *job, Reference *reference, Look *look, Comparison **comparison, GError **error) {
-    const Pairing *pair = look->pair;
-    Look second = look_at(job, reference, pair);
-    second.weakness = NULL;
-    bool heard = false, not_finite = (*comparison)->special_disagreements + (*comparison)->unjudged > 0;
-    bool ran =
-        reference_show_appeal(reference, pair->index, pair->got, not_finite, (Viewer){view, &second}, &heard, error);
-    comparator_free((heard ? look : &second)->comparator);
-    if (heard) {
-        *look = second;
-        *comparison = comparator_finish(second.comparator);
+/* Returns whether any doubt is left. */
+static bool end_looks(const Docket *docket) {
+    bool doubted = false;
+    for (int i = 0; i < docket->count; i++)
+        if (scrutiny_gave_up(docket->scrutinies[i]))
+            return true;
+    for (int i = 0; i < docket->count; i++) {
+        docket->doubts[i] = scrutiny_end(docket->scrutinies[i]);
+        doubted |= docket->doubts[i] != DOUBT_NONE;
     }
-    return ran;
+    return doubted;
+}
+
+static bool appeal(const Docket *docket, int i, GError **error) {
+    const Pairing *pair = &docket->pairs[i];
+    bool heard = false;
+    if (!reference_show_appeal(docket->reference, pair->index, pair->got, docket->doubts[i] == DOUBT_NOT_FINITE,
+                               scrutiny_begin(docket->scrutinies[i], LOOK_LAST), &heard, error))
+        return false;
+    Docket alone = {docket->job, docket->reference, &docket->pairs[i], .scrutinies = &docket->scrutinies[i],
+                    .count = 1};
+    return heard || reference_show(docket->reference, begin_looks(&alone, LOOK_LAST), error);
+}
+
+static bool scrutinise(const Docket *docket, GError **error) {
+    const Job *job = docket->job;
+    const Tensor *expected = docket->pairs->expected;
+    bool own_judge = uses_own_judge(docket->pairs->tolerance),
+         may_appeal = own_judge && job->problem.graph && !expected;
+    if (expected && !(docket->reference && own_judge)) {
+        show_in_pieces(&(GoldenRun){0, tensor_count(expected), expected->dtype, .values = expected->data},
+                       scrutiny_begin(docket->scrutinies[0], LOOK_LAST), job->settings->plan.threads);
+        return true;
+    }
+    if (reference_glance(docket->reference, begin_looks(docket, own_judge ? LOOK_HASTY : LOOK_LAST)) &&
+        !end_looks(docket))
+        return true;
+    if (!reference_show(docket->reference, begin_looks(docket, may_appeal ? LOOK_PATIENT : LOOK_LAST), error))
+        return false;
+    end_looks(docket);
+    for (int i = 0; i < docket->count; i++)
+        if (docket->doubts[i] != DOUBT_NONE && !appeal(docket, i, error))
+            return false;
+    return true;
 }
 
 static double value_at(const void *tensor, int64_t index) {
     return (double)creall(tensor_get(tensor, index));
 }
 
-static const Comparison *settle(Job *job, Reference *reference, Look *look, GError **error) {
-    const Pairing *pair = look->pair;
-    Comparison *comparison = comparator_finish(look->comparator);
-    if (job->problem.graph && !pair->expected && uses_own_judge(pair->tolerance) &&
-        comparison->mismatches + comparison->unjudged > 0 && !appeal(job, reference, look, &comparison, error))
-        return NULL;
-    if (pairing_criteria(job, reference, pair).tolerance.rule != pair->tolerance.rule)
+static const Comparison *sum_up(const Docket *docket, int i, GError **error) {
+    const Pairing *pair = &docket->pairs[i];
+    Comparison *comparison = comparator_finish(docket->comparators[i]);
+    if (pairing_criteria(docket->job, docket->reference, pair).tolerance.rule != pair->tolerance.rule)
         comparison->rule = "exact";
     if (comparison->passed || !comparison->mismatches)
         return comparison;
-    const Tensor *goldens = pair->expected ? NULL : reference_outputs(reference, error);
+    const Tensor *goldens = pair->expected ? NULL : reference_outputs(docket->reference, error);
     if (!pair->expected && !goldens)
         return NULL;
     comparison->kind =
-        comparator_diagnose(look->comparator, value_at, goldens ? &goldens[pair->index] : pair->expected);
+        comparator_diagnose(docket->comparators[i], value_at, goldens ? &goldens[pair->index] : pair->expected);
     return comparison;
 }
 
-/* Most right results pass at a glance. Otherwise the looks that have a viewer start again. */
-static bool passes_at_a_glance(const Job *job, Reference *reference, const Viewer *viewers) {
-    const Viewer *end = viewers + job->problem.output_count;
-    for (const Viewer *viewer = viewers; viewer < end; viewer++) {
-        Look *look = viewer->context;
-        if (look)
-            look->is_glance = uses_own_judge(look->pair->tolerance);
-    }
-    bool passed = reference_glance(reference, viewers);
-    for (const Viewer *viewer = viewers; viewer < end; viewer++)
-        passed &= !viewer->context || !((Look *)viewer->context)->failed;
-    for (const Viewer *viewer = viewers; !passed && viewer < end; viewer++) {
-        Look *look = viewer->context;
-        if (!look)
-            continue;
-        comparator_free(look->comparator);
-        *look = look_at(job, reference, look->pair);
-        if (look->weakness)
-            weakness_restart(look->weakness);
-    }
-    return passed;
-}
-
 bool pairings_compare(Job *job, Reference *reference, Pairing *pairs, int count, GError **error) {
-    Look *looks = ARENA_NEW(job->arena, Look, count);
-    Viewer *viewers = ARENA_NEW(job->arena, Viewer, job->problem.output_count);
-    bool needs_reference = false;
+    Docket docket = {job,
+                     reference,
+                     pairs,
+                     ARENA_NEW(job->arena, Comparator *, count),
+                     ARENA_NEW(job->arena, Scrutiny *, count),
+                     ARENA_NEW(job->arena, Doubt, count),
+                     count};
     for (int i = 0; i < count; i++) {
-        const Tensor *expected = pairs[i].expected;
-        looks[i] = look_at(job, reference, &pairs[i]);
-        if (!expected || (reference && uses_own_judge(pairs[i].tolerance))) {
-            viewers[pairs[i].index] = (Viewer){view, &looks[i]};
-            needs_reference = true;
-        } else {
-            show_in_pieces(&(GoldenRun){.count = tensor_count(expected), .values = expected->data}, expected->dtype,
-                           (Viewer){view, &looks[i]}, job->settings->plan.threads);
-        }
+        Criteria criteria = pairing_criteria(job, reference, &pairs[i]);
+        docket.comparators[i] = comparator_new(job->arena, pairs[i].got, &criteria);
+        docket.scrutinies[i] =
+            scrutiny_new(job->arena, docket.comparators[i], pairs[i].got, pairs[i].expected, pairs[i].weakness);
     }
-    bool compared =
-        !needs_reference || passes_at_a_glance(job, reference, viewers) || reference_show(reference, viewers, error);
+    bool compared = scrutinise(&docket, error);
     for (int i = 0; i < count; i++) {
-        pairs[i].comparison = compared ? settle(job, reference, &looks[i], error) : NULL;
+        pairs[i].comparison = compared ? sum_up(&docket, i, error) : NULL;
         compared = pairs[i].comparison != NULL;
-        comparator_free(looks[i].comparator);
+        comparator_free(docket.comparators[i]);
     }
     return compared;
 }

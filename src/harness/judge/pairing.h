@@ -26,8 +26,8 @@ bool is_judged_as_a_whole(const Job *job, Tolerance tolerance);
  * exact; reference_describe_outputs must then have been called. */
 Criteria pairing_criteria(const Job *job, const Reference *reference, const Pairing *pair);
 
-/* Sets the comparison of each pair, whose outputs differ, in one pass of the reference. What misses the reference's own
- * values gets a second look, and a failure is diagnosed. False, with the error set, if any of that cannot be had. */
+/* Sets the comparison of each pair, with the diagnosis of a failure. They are one pair with an expected tensor, or any
+ * with none that share a rule and an atol. False, with the error set, if the reference cannot be had. */
 bool pairings_compare(Job *job, Reference *reference, Pairing *pairs, int count, GError **error);
 
 /* Notes the comparison in the job's result. One that failed is an error, saying that the output is not `wanted_as`. */

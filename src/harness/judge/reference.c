@@ -62,7 +62,7 @@ static bool prepare_review(Reference *reference, GError **error) {
     for (int i = 0; i < job->problem.output_count; i++)
         elements += MIN(tensor_count(&reference->plan->outputs[i]), MOST_KEPT + 1);
     reference->keeps_all = elements <= MOST_KEPT;
-    reference->glance = reference->keeps_all ? NULL : review_new_glance(reference->plan);
+    reference->glance = reference->keeps_all ? NULL : review_new_glance(reference->review);
     size_t bytes = MAX(review_workspace_bytes(reference->review),
                        reference->glance ? review_workspace_bytes(reference->glance) : 0);
     reference->workspace = allocate(job, bytes, error);
@@ -117,17 +117,21 @@ static bool keep(void *context, G_GNUC_UNUSED int worker, const GoldenRun *run) 
     return true;
 }
 
+static Review *cheapest(const Reference *reference) {
+    return reference->glance ? reference->glance : reference->review;
+}
+
 static bool compute_and_keep(Reference *reference, GError **error) {
     Job *job = reference->job;
     Viewer *keepers = ARENA_NEW(job->arena, Viewer, job->problem.output_count);
     for (int i = 0; i < job->problem.output_count; i++) {
         Tensor *values = reference->kept[i].values;
-        keepers[i] = (Viewer){keep, &reference->kept[i]};
+        keepers[i] = (Viewer){keep, .context = &reference->kept[i]};
         values->data = values->data ? values->data : allocate(job, tensor_bytes(values), error);
         if (!values->data)
             return false;
     }
-    reference->has_values = review_run(reference->review, keepers, reference->workspace, error);
+    reference->has_values = review_run(cheapest(reference), keepers, reference->workspace, error);
     return reference->has_values;
 }
 
@@ -142,7 +146,8 @@ bool reference_renew(Reference *reference, GError **error) {
         return compute_and_keep(reference, error);
     /* A kernel must not be given a bad index. */
     return job->settings->got || !review_can_fail(reference->review) ||
-           reference_show(reference, ARENA_NEW(job->arena, Viewer, job->problem.output_count), error);
+           review_run(cheapest(reference), ARENA_NEW(job->arena, Viewer, job->problem.output_count),
+                      reference->workspace, error);
 }
 
 const Plan *reference_plan(const Reference *reference) {
@@ -165,9 +170,10 @@ bool reference_show(Reference *reference, const Viewer *viewers, GError **error)
         return review_run(reference->review, viewers, reference->workspace, error);
     for (int i = 0; i < reference->job->problem.output_count; i++) {
         const Kept *kept = &reference->kept[i];
-        GoldenRun whole = {0, tensor_count(kept->values), kept->values->data, kept->above, kept->below, NULL};
+        GoldenRun whole = {
+            0, tensor_count(kept->values), kept->values->dtype, kept->values->data, kept->above, kept->below, NULL};
         if (viewers[i].view)
-            show_in_pieces(&whole, kept->values->dtype, viewers[i], reference->plan->threads);
+            show_in_pieces(&whole, viewers[i], reference->plan->threads);
     }
     return true;
 }
@@ -192,23 +198,17 @@ bool reference_show_appeal(Reference *reference, int output, const Tensor *got, 
 
 typedef struct {
     const GoldenRun *whole;
-    int element_bytes;
     Viewer viewer;
 } Showing;
 
 static void show_piece(const void *context, int64_t number, int worker) {
     const Showing *showing = context;
-    const GoldenRun *whole = showing->whole;
-    int64_t start = number * PIECE;
-    GoldenRun piece = {.first = start,
-                       .count = MIN(PIECE, whole->count - start),
-                       .values = (const char *)whole->values + start * showing->element_bytes,
-                       .above = whole->above ? whole->above + start : NULL,
-                       .below = whole->above ? whole->below + start : NULL};
+    GoldenRun piece =
+        golden_run_part(showing->whole, number * PIECE, MIN(PIECE, showing->whole->count - number * PIECE));
     showing->viewer.view(showing->viewer.context, worker, &piece);
 }
 
-void show_in_pieces(const GoldenRun *whole, DType dtype, Viewer viewer, int threads) {
+void show_in_pieces(const GoldenRun *whole, Viewer viewer, int threads) {
     parallel_for(whole->count > PIECE ? threads : 1, divide_up(whole->count, PIECE), show_piece,
-                 &(Showing){whole, dtype_size(dtype), viewer});
+                 &(Showing){whole, viewer});
 }

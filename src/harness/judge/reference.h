@@ -35,4 +35,4 @@ bool reference_show_appeal(Reference *reference, int output, const Tensor *got, 
                            bool *heard, GError **error);
 
 /* Shows a run that is in memory, in pieces, on the threads. */
-void show_in_pieces(const GoldenRun *whole, DType dtype, Viewer viewer, int threads);
+void show_in_pieces(const GoldenRun *whole, Viewer viewer, int threads);
