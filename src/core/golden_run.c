@@ -8,5 +8,6 @@ GoldenRun golden_run_part(const GoldenRun *run, int64_t first, int64_t count) {
                        (const char *)run->values + start * dtype_size(run->dtype),
                        run->above ? run->above + start : NULL,
                        run->below ? run->below + start : NULL,
-                       run->rulings ? run->rulings + start : NULL};
+                       run->rulings ? run->rulings + start : NULL,
+                       run->tile};
 }

@@ -16,6 +16,7 @@ typedef struct {
     const double *above, *below;
 
     const uint8_t *rulings; /* or NULL; a Ruling for each, which counts where it would be a mismatch */
+    int64_t tile;           /* how many values were computed together with these; or 0 */
 } GoldenRun;
 
 /* Elements [first, first + count) of the whole output, which the run must hold. */

@@ -5,17 +5,22 @@
 #include "kernels/product/method.h"
 #include "platform/isa.h"
 
-/* Takes the next `result_count` results, which have one shape, as they are made. `runs` has elements
- * [first, first + count) of each, in row-major order. Runs come in no fixed order, and from several threads. Once
- * it returns false, the evaluation may end early. */
+enum { SINK_MAX_RESULTS = 4 };
+
+typedef struct {
+    int64_t first, count; /* elements, in row-major order */
+    int64_t tile;         /* how many were computed together with these */
+    const void *of[SINK_MAX_RESULTS];
+} SinkRun;
+
+/* Takes the next `result_count` results, which have one shape, as they are made. Runs come in no fixed order, and from
+ * several threads. Once it returns false, the evaluation may end early. */
 typedef struct {
     int result_count;
-    bool (*take)(void *context, int worker, int64_t first, int64_t count, const void *const *runs);
+    bool (*take)(void *context, int worker, const SinkRun *run);
     bool (*wants)(void *context, int64_t first, int64_t count); /* if not, they may be left uncomputed */
     void *context;
 } Sink;
-
-enum { SINK_MAX_RESULTS = 4 };
 
 typedef struct {
     const Graph *graph;

@@ -148,12 +148,12 @@ static void fill_sinks(const Naive *naive, char *workspace) {
     int first = 0;
     for (const Sink *sink = naive->computation.sinks; first < naive->computation.output_count;
          first += sink++->result_count) {
-        const void *runs[SINK_MAX_RESULTS];
-        for (int i = 0; i < sink->result_count; i++)
-            runs[i] = workspace + naive->for_sinks[first + i].offset;
         int64_t count = node_elements(naive->computation.results[first]);
+        SinkRun whole = {.count = count, .tile = count};
+        for (int i = 0; i < sink->result_count; i++)
+            whole.of[i] = workspace + naive->for_sinks[first + i].offset;
         if (count > 0)
-            sink->take(sink->context, 0, 0, count, runs);
+            sink->take(sink->context, 0, &whole);
     }
 }
 

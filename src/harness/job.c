@@ -6,7 +6,7 @@
 #include "harness/bind/outputs.h"
 #include "ops/op.h"
 #include "ops/route.h"
-#include "platform/memory.h"
+#include "platform/mapping.h"
 
 #include <stdlib.h>
 
@@ -65,6 +65,14 @@ static bool describe(Job *job, GError **error) {
     return check_expected_core(job, error) && bind_expectations(job, error);
 }
 
+static bool perform(Job *job, JobAction *action, GError **error) {
+    bool done = describe(job, error) && action(job, error);
+    if (!mapping_was_cut())
+        return done;
+    g_clear_error(error);
+    return fail(error, STATUS_INVALID, "a tensor file shrank while it was read; check again once it is written");
+}
+
 Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings, JobAction *action) {
     Arena *arena = arena_new();
     Job *job = ARENA_NEW(arena, Job, 1);
@@ -82,7 +90,7 @@ Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings,
         job->result.axes = sweep_point_texts(arena, spec);
     }
     g_autoptr(GError) error = NULL;
-    if (spec->status == STATUS_OK && !(describe(job, &error) && action(job, &error))) {
+    if (spec->status == STATUS_OK && !perform(job, action, &error)) {
         error_locate(&error, spec->place);
         job->result.status = error_status(error);
         job->result.error = arena_text(arena, error->message);

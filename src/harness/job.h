@@ -83,6 +83,9 @@ void *job_allocate(Job *job, size_t bytes, GError **error);
 /* Frees such memory early. It still counts against the limit, so that its like may take its place. */
 void job_release(Job *job, const void *data);
 
+/* Gives a row-major tensor of the source's dtype and shape its data, in such memory. */
+bool job_load(Job *job, const Source *source, Tensor *tensor, GError **error);
+
 /* Counts an input against the limit, and reads or generates it. Each happens once, however often it is asked for. */
 bool job_reserve_input(Job *job, int index, GError **error);
 bool job_load_input(Job *job, int index, Tensor *window, GError **error);

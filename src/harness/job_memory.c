@@ -4,7 +4,7 @@
 #include "harness/data/variation.h"
 #include "harness/judge/fingerprint.h"
 #include "ops/definition/traced.h"
-#include "platform/memory.h"
+#include "platform/mapping.h"
 #include "platform/parallel.h"
 
 #include <string.h>
@@ -85,13 +85,22 @@ void *job_allocate(Job *job, size_t bytes, GError **error) {
     return memory.data;
 }
 
+/* Where a dump is judged, nothing writes to the tensors, and no kernel's time or input depends on their files. */
+bool job_load(Job *job, const Source *source, Tensor *tensor, GError **error) {
+    size_t bytes = tensor_bytes(tensor);
+    Memory mapped = job->settings->got && memory_is_large(bytes) && source_lies_in_file(source)
+                        ? mapping_open(source->file.path, source->file.header.data_offset, bytes)
+                        : (Memory){0};
+    if (mapped.data)
+        g_array_append_val(job->buffers, mapped);
+    tensor->data = mapped.data ? mapped.data : job_allocate(job, bytes, error);
+    return mapped.data || (tensor->data && source_load(source, tensor, &job->settings->plan, error));
+}
+
 bool job_load_input(Job *job, int index, Tensor *window, GError **error) {
     JobInput *input = &job->inputs[index];
-    if (!input->storage.data) {
-        input->storage.data = job_allocate(job, tensor_bytes(&input->storage), error);
-        if (!input->storage.data || !source_load(&input->source, &input->storage, &job->settings->plan, error))
-            return false;
-    }
+    if (!input->storage.data && !job_load(job, &input->source, &input->storage, error))
+        return false;
     *window = source_window(&input->source, &input->storage);
     return true;
 }

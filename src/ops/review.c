@@ -32,15 +32,16 @@ bool review_describe_outputs(Problem *problem, GError **error) {
     return goldens != NULL;
 }
 
-static bool show(void *context, int worker, int64_t first, int64_t count, const void *const *runs) {
+static bool show(void *context, int worker, const SinkRun *made) {
     const Channel *channel = context;
-    GoldenRun run = {first,
-                     count,
+    GoldenRun run = {made->first,
+                     made->count,
                      channel->dtype,
-                     runs[0],
-                     channel->above ? runs[channel->above] : NULL,
-                     channel->below ? runs[channel->below] : NULL,
-                     channel->rulings ? runs[channel->rulings] : NULL};
+                     made->of[0],
+                     channel->above ? made->of[channel->above] : NULL,
+                     channel->below ? made->of[channel->below] : NULL,
+                     channel->rulings ? made->of[channel->rulings] : NULL,
+                     made->tile};
     return !channel->viewer.view || channel->viewer.view(channel->viewer.context, worker, &run);
 }
 

@@ -28,7 +28,7 @@ Memory memory_allocate(size_t bytes, unsigned ordinal) {
         return (Memory){0};
     if (huge)
         madvise(block, total, MADV_HUGEPAGE);
-    return (Memory){(char *)block + offset, bytes, block};
+    return (Memory){(char *)block + offset, bytes, block, 0};
 }
 
 void memory_discard(void *data, size_t bytes) {
@@ -38,7 +38,10 @@ void memory_discard(void *data, size_t bytes) {
 }
 
 void memory_free(Memory *memory) {
-    free(memory->block);
+    if (memory->mapped_bytes)
+        munmap(memory->block, memory->mapped_bytes);
+    else
+        free(memory->block);
 }
 
 static void touch_huge_page(const void *context, int64_t index, int worker) {

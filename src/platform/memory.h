@@ -10,6 +10,7 @@ typedef struct {
     void *data; /* aligned to 64 bytes, and in huge pages if large; NULL on failure, but not for 0 bytes */
     size_t bytes;
     void *block;
+    size_t mapped_bytes; /* of the block, if it is a file's */
 } Memory;
 
 /* Give buffers that are used together different ordinals, and they will not compete for the same sets of the caches. */

@@ -74,14 +74,14 @@ static void hand_over(const void *context, int64_t number, int worker) {
     const Call *call = context;
     const Operation *operation = &call->drain->operation;
     Run run = locate_run(call->drain, call->position, number);
-    const void *runs[SINK_MAX_RESULTS];
+    SinkRun given = {run.first, run.count,
+                     .tile = call->drain->row_length * box_volume(operation->rank, operation->extents)};
     for (int i = 0; i < operation->input_count; i++) {
         const Access *input = &operation->operands[i];
         int64_t offset = run.start + box_offset(0, operation->rank, input->strides, run.row);
-        runs[i] = (const char *)call->inputs[i] + offset * dtype_size(input->buffer->dtype);
+        given.of[i] = (const char *)call->inputs[i] + offset * dtype_size(input->buffer->dtype);
     }
-    if (!*call->is_full &&
-        !operation->sink->take(operation->sink->context, call->first_worker + worker, run.first, run.count, runs))
+    if (!*call->is_full && !operation->sink->take(operation->sink->context, call->first_worker + worker, &given))
         *call->is_full = true;
 }
 

@@ -1,6 +1,7 @@
 #include "harness/data/source.h"
 
 #include "kernels/map/map.h"
+#include "platform/cache.h"
 #include "platform/memory.h"
 
 #include <stdlib.h>
@@ -79,4 +80,10 @@ bool source_load(const Source *source, const Tensor *tensor, const PlanOptions *
                    : tensor_file_read(&source->file, 0, tensor_count(tensor), tensor->data, options->threads, error)))
         return error_locate(error, source->place);
     return true;
+}
+
+bool source_lies_in_file(const Source *source) {
+    const TensorFile *file = &source->file;
+    return source->kind == SOURCE_FILE && !needs_reordering(source) && !file->header.big_endian &&
+           (source->dtype != DTYPE_BOOL || file->keeps_bool_bytes) && file->header.data_offset % CACHE_LINE == 0;
 }

@@ -38,5 +38,8 @@ size_t source_scratch_bytes(const Source *source);
 /* Fills a row-major tensor of the source's dtype and shape. */
 bool source_load(const Source *source, const Tensor *tensor, const PlanOptions *options, GError **error);
 
+/* Whether its file holds just what that would give, at an offset that suits any loop. */
+bool source_lies_in_file(const Source *source);
+
 /* Between tensors of one shape, with any strides. */
 void copy_tensor(const Tensor *to, const Tensor *from, const PlanOptions *options);

@@ -11,8 +11,7 @@ static bool load_expected(Job *job, int index, const Tensor *got, Tensor *want, 
         return fail_at(error, STATUS_FAILED, source->place, "%s has shape %s, but %s is expected",
                        job->problem.outputs[index].name, extents_text(job->arena, got->rank, got->shape),
                        extents_text(job->arena, want->rank, want->shape));
-    want->data = job_reserve(job, tensor_bytes(want), error) ? job_allocate(job, tensor_bytes(want), error) : NULL;
-    return want->data && source_load(source, want, &job->settings->plan, error);
+    return job_reserve(job, tensor_bytes(want), error) && job_load(job, source, want, error);
 }
 
 static bool have_reference(Job *job, Reference **reference, GError **error) {

@@ -171,7 +171,7 @@ bool reference_show(Reference *reference, const Viewer *viewers, GError **error)
     for (int i = 0; i < reference->job->problem.output_count; i++) {
         const Kept *kept = &reference->kept[i];
         GoldenRun whole = {
-            0, tensor_count(kept->values), kept->values->dtype, kept->values->data, kept->above, kept->below, NULL};
+            0, tensor_count(kept->values), kept->values->dtype, kept->values->data, kept->above, kept->below, NULL, 0};
         if (viewers[i].view)
             show_in_pieces(&whole, viewers[i], reference->plan->threads);
     }

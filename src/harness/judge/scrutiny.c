@@ -2,29 +2,35 @@
 
 #include <stdatomic.h>
 
-enum { STRETCH = 1024, FEW_RUNS = 8 };
+enum { PIECE = 1024, MOST_STRETCHES = 32 << 10, FEW_DOUBTS = 8 };
 
 struct Scrutiny {
     Arena *arena;
     Comparator *comparator;
     const Tensor *got, *expected;
     Weakness *weakness;
+    int stretch_bits;           /* a stretch has two to this many elements */
     const atomic_bool *pending; /* by stretch; NULL until a look has ended */
 
     Look look;
     atomic_bool *doubted; /* by stretch */
     atomic_bool any_not_finite, gave_up;
-    _Atomic int64_t runs, doubted_runs;
+    _Atomic int64_t seen, doubts;
 };
 
 Scrutiny *scrutiny_new(Arena *arena, Comparator *comparator, const Tensor *got, const Tensor *expected,
                        Weakness *weakness) {
-    return arena_copy(arena, &(Scrutiny){arena, comparator, got, expected, .weakness = weakness}, sizeof(Scrutiny));
+    Scrutiny *scrutiny = ARENA_NEW(arena, Scrutiny, 1);
+    *scrutiny = (Scrutiny){arena,    comparator,
+                           got,      expected,
+                           weakness, .stretch_bits = (int)g_bit_storage((gulong)tensor_count(got) / MOST_STRETCHES)};
+    return scrutiny;
 }
 
 static bool wants(const void *context, int64_t first, int64_t count) {
     const Scrutiny *self = context;
-    for (int64_t stretch = first / STRETCH; self->pending && stretch * STRETCH < first + count; stretch++)
+    for (int64_t stretch = first >> self->stretch_bits; self->pending && stretch << self->stretch_bits < first + count;
+         stretch++)
         if (self->pending[stretch])
             return true;
     return !self->pending;
@@ -35,7 +41,7 @@ static const void *element_of(const Tensor *tensor, int64_t index) {
 }
 
 /* Returns whether it leaves a doubt. */
-static bool look_at_stretch(Scrutiny *self, int worker, const GoldenRun *run, int64_t first, int64_t end) {
+static bool look_at_piece(Scrutiny *self, int worker, const GoldenRun *run, int64_t first, int64_t end) {
     GoldenRun want = golden_run_part(run, first, end - first);
     if (self->expected) {
         want.dtype = self->expected->dtype;
@@ -47,8 +53,9 @@ static bool look_at_stretch(Scrutiny *self, int worker, const GoldenRun *run, in
         return false;
     }
     Doubt doubt = comparator_screen(self->comparator, worker, got, &want);
-    if (doubt != DOUBT_NONE)
-        atomic_store_explicit(&self->doubted[first / STRETCH], true, memory_order_relaxed);
+    for (int64_t stretch = first >> self->stretch_bits; doubt != DOUBT_NONE && stretch << self->stretch_bits < end;
+         stretch++)
+        atomic_store_explicit(&self->doubted[stretch], true, memory_order_relaxed);
     if (doubt == DOUBT_NOT_FINITE)
         self->any_not_finite = true;
     return doubt != DOUBT_NONE;
@@ -56,24 +63,24 @@ static bool look_at_stretch(Scrutiny *self, int worker, const GoldenRun *run, in
 
 static bool view(void *context, int worker, const GoldenRun *run) {
     Scrutiny *self = context;
-    bool doubted = false;
-    for (int64_t first = run->first, end; first < run->first + run->count; first = end) {
-        end = MIN((first / STRETCH + 1) * STRETCH, run->first + run->count);
-        doubted |= wants(self, first, end - first) && look_at_stretch(self, worker, run, first, end);
-    }
+    int64_t doubts = 0, end = run->first + run->count;
+    for (int64_t first = run->first; first < end; first += PIECE)
+        doubts += wants(self, first, MIN(PIECE, end - first)) &&
+                  look_at_piece(self, worker, run, first, MIN(first + PIECE, end));
     if (self->weakness && !self->pending)
         weakness_feed(self->weakness, worker, run);
-    int64_t runs = ++self->runs;
-    if (doubted && ++self->doubted_runs > MAX(FEW_RUNS, runs / 2) && self->look == LOOK_HASTY)
+    int64_t seen = self->seen += run->count;
+    if (doubts && (self->doubts += doubts) > MAX(FEW_DOUBTS, seen / MAX(run->tile, 1) / 2) && self->look == LOOK_HASTY)
         self->gave_up = true;
     return !self->gave_up;
 }
 
 Viewer scrutiny_begin(Scrutiny *scrutiny, Look look) {
     scrutiny->look = look;
-    scrutiny->doubted = ARENA_NEW(scrutiny->arena, atomic_bool, divide_up(tensor_count(scrutiny->got), STRETCH));
+    scrutiny->doubted =
+        ARENA_NEW(scrutiny->arena, atomic_bool, (tensor_count(scrutiny->got) >> scrutiny->stretch_bits) + 1);
     scrutiny->any_not_finite = scrutiny->gave_up = false;
-    scrutiny->runs = scrutiny->doubted_runs = 0;
+    scrutiny->seen = scrutiny->doubts = 0;
     comparator_forget_counts(scrutiny->comparator);
     if (scrutiny->weakness && !scrutiny->pending)
         weakness_restart(scrutiny->weakness);
@@ -86,5 +93,5 @@ bool scrutiny_gave_up(const Scrutiny *scrutiny) {
 
 Doubt scrutiny_end(Scrutiny *scrutiny) {
     scrutiny->pending = scrutiny->doubted;
-    return scrutiny->any_not_finite ? DOUBT_NOT_FINITE : scrutiny->doubted_runs ? DOUBT_FINITE : DOUBT_NONE;
+    return scrutiny->any_not_finite ? DOUBT_NOT_FINITE : scrutiny->doubts ? DOUBT_FINITE : DOUBT_NONE;
 }

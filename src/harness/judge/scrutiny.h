@@ -13,7 +13,7 @@ Scrutiny *scrutiny_new(Arena *arena, Comparator *comparator, const Tensor *got, 
                        Weakness *weakness);
 
 typedef enum {
-    LOOK_HASTY, /* ends early where most runs leave a doubt */
+    LOOK_HASTY, /* ends early where most tiles would need another */
     LOOK_PATIENT,
     LOOK_LAST,
 } Look;
