@@ -53,15 +53,26 @@ static void *allocate(Job *job, size_t bytes, GError **error) {
     return NULL;
 }
 
+static int64_t elements_up_to(const Tensor *tensors, int count, int64_t most) {
+    int64_t elements = 0;
+    for (int i = 0; i < count; i++)
+        elements += MIN(tensor_count(&tensors[i]), most + 1);
+    return elements;
+}
+
+/* A dump is judged only once, and 16 bits of it seldom need more than a glance at its large inputs. */
+static bool is_better_kept(const Job *job, const Plan *plan) {
+    bool suits_glance = job->settings->got && dtype_in(plan->outputs->dtype, DTYPES_HALF) &&
+                        elements_up_to(plan->inputs, job->problem.input_count, MOST_KEPT) > MOST_KEPT;
+    return !suits_glance && elements_up_to(plan->outputs, job->problem.output_count, MOST_KEPT) <= MOST_KEPT;
+}
+
 static bool prepare_review(Reference *reference, GError **error) {
     Job *job = reference->job;
     reference->review = review_new(reference->plan, error);
     if (!reference->review)
         return false;
-    int64_t elements = 0;
-    for (int i = 0; i < job->problem.output_count; i++)
-        elements += MIN(tensor_count(&reference->plan->outputs[i]), MOST_KEPT + 1);
-    reference->keeps_all = elements <= MOST_KEPT;
+    reference->keeps_all = is_better_kept(job, reference->plan);
     reference->glance = reference->keeps_all ? NULL : review_new_glance(reference->review);
     size_t bytes = MAX(review_workspace_bytes(reference->review),
                        reference->glance ? review_workspace_bytes(reference->glance) : 0);
