@@ -73,10 +73,21 @@ Graph *golden_graph(const Judged *judged, Golden *goldens) {
     return graph;
 }
 
+/* Whichever errors are likely to outweigh all others. */
+static Followed glance_for(const Judged *judged) {
+    const bool *needed = graph_needed(judged->graph, judged->results, judged->count);
+    bool has_halves = dtype_in(judged->dtypes[0], DTYPES_HALF);
+    for (int index = 0; index < judged->graph->count; index++) {
+        const GraphNode *node = judged->graph->nodes[index];
+        has_halves |= needed[index] && node->kind->computes && dtype_in(node->dtype, DTYPES_HALF);
+    }
+    return has_halves ? VALUES_BY_HALVES : VALUES_BY_SUMS;
+}
+
 /* Before a jump, the values themselves depend on the variances. */
 Graph *glance_graph(const Judged *judged, Golden *goldens) {
     Graph *graph = golden_graph(judged, goldens);
-    Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, VALUES_AT_A_GLANCE, false);
+    Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, glance_for(judged), false);
     for (int i = 0; i < judged->count && !graph->fault; i++) {
         Golden glanced = golden_of(rewrite, judged->results[i], judged->dtypes[i], plain_leeway);
         bool helps =

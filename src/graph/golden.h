@@ -29,8 +29,7 @@ typedef struct {
 /* A new graph with the same inputs, and a Golden for each result. The graph may have a fault. */
 Graph *golden_graph(const Judged *judged, Golden *goldens);
 
-/* The same values at less cost, with leeways that may be too small or missing. Most right results of 16 bits need no
- * more. */
+/* The same values at less cost, with leeways that may be too small or missing. Most right results need no more. */
 Graph *glance_graph(const Judged *judged, Golden *goldens);
 
 /* The same for one result, with rulings on a kernel's values for it, which are one more input, number `got_input`.

@@ -84,7 +84,7 @@ static const GraphNode *inherited_from(Rewrite *rewrite, const GraphNode *node, 
 /* Squares that have underflowed would make the terms seem alike, and so widen the tolerance. */
 static const GraphNode *if_within_float32(Rewrite *rewrite, const GraphNode *variance, const Sum *sum) {
     const GraphNode *holds = is_below(rewrite, variance, number(rewrite, INFINITY));
-    if (rewrite->values != VALUES_AT_A_GLANCE)
+    if (rewrite->values != VALUES_BY_HALVES)
         holds = both(rewrite, holds, is_above(rewrite, sum->squares, 0x1p-100));
     return where(rewrite, holds, variance, number(rewrite, 0));
 }

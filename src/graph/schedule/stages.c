@@ -78,6 +78,8 @@ static void keep_factor_reused(Cut *cut, const Operation *product, const Access 
         elements /= stride_along(product, factor, axis) != 0 ? (double)cut->group->extents[axis] : 1;
     if (elements > CACHED_FACTOR)
         wanted *= 4;
+    else if (factor->buffer->dtype != product->value_dtype) /* packing converts it too */
+        wanted *= 2;
     for (int k = 0; k < cut->group->axis_count; k++) {
         int axis = cut->order[k];
         if (stride_along(product, factor, axis) == 0) {

@@ -79,13 +79,13 @@ Estimated estimate_sum(Rewrite *rewrite, const Sum *sum) {
     Estimated result = {.value = sum->value, .either_zero = true};
     if (sum->most == 0)
         return result;
-    bool is_glance = rewrite->values == VALUES_AT_A_GLANCE;
-    result.variance = is_glance ? sum->inherited : inherited_together(rewrite, sum);
+    if (rewrite->values != VALUES_BY_SUMS)
+        result.variance = is_glance(rewrite) ? sum->inherited : inherited_together(rewrite, sum);
     if (sum->shared)
         result.variance = of_two(rewrite, PRIMITIVE_MAX, result.variance, plus(rewrite, sum->inherited, sum->shared));
     if (!dtype_in(dtype, DTYPES_INEXACT))
         return result;
-    if (!is_glance)
+    if (rewrite->values != VALUES_BY_HALVES)
         result.variance =
             plus(rewrite, result.variance, adding_variance(rewrite, sum, accumulates ? accumulates : arithmetic));
     if (dtype != arithmetic)

@@ -128,7 +128,8 @@ static bool mixes_parts(const GraphNode *node) {
 }
 
 static bool shows_at_a_glance(const Rewrite *rewrite, const GraphNode *node) {
-    bool shows = dtype_in(node->dtype, DTYPES_HALF);
+    bool shows = rewrite->values == VALUES_BY_HALVES ? dtype_in(node->dtype, DTYPES_HALF)
+                                                     : node->kind->computes && !node_is(node, KIND_MAP);
     for (int i = 0; i < node->argument_count; i++)
         shows |= estimated(rewrite, node->arguments[i])->variance != NULL;
     return shows && !node_is(node, KIND_SOURCE);
@@ -156,7 +157,7 @@ Rewrite *rewrite_graph(Graph *graph, const Graph *old, const GraphNode *const *r
         graph->place = node->place;
         Estimated *result = &rewrite->of[index];
         *result = node->kind->estimate(rewrite, node);
-        if (values == VALUES_AT_A_GLANCE && !shows_at_a_glance(rewrite, node))
+        if (is_glance(rewrite) && !shows_at_a_glance(rewrite, node))
             *result = (Estimated){.value = result->value};
         bool may_leave = dtype_in(node->dtype, DTYPES_COMPLEX) ? rewrite->mixes_parts || result->variance
                                                                : result->variance && node->kind->computes;

@@ -41,7 +41,8 @@ struct Estimated {
 /* Which values the rewrite follows. Those after VALUES_TRUE are what some right kernel may hold instead. Those before
  * it are the true ones, with variances that cost less and may be too small. */
 typedef enum {
-    VALUES_AT_A_GLANCE,   /* only what starts from a rounding to 16 bits counts */
+    VALUES_BY_HALVES,     /* a glance: only what starts from a rounding to 16 bits counts */
+    VALUES_BY_SUMS,       /* a glance: only the last sums' own errors count */
     VALUES_AT_FIRST_LOOK, /* a large product's variance is summed in float32 */
     VALUES_TRUE,
     VALUES_RISING,  /* each step overflows and underflows as its dtype does, and a sum if its positive terms do */
@@ -76,6 +77,10 @@ static inline const Estimated *estimated(const Rewrite *rewrite, const GraphNode
 
 static inline bool is_step(const GraphNode *node, Primitive primitive) {
     return node_is(node, KIND_MAP) && step_details(node)->primitive == primitive;
+}
+
+static inline bool is_glance(const Rewrite *rewrite) {
+    return rewrite->values <= VALUES_BY_SUMS;
 }
 
 static inline bool limits_range(const Rewrite *rewrite) {

@@ -260,6 +260,8 @@ static const GraphNode *own_variance(const Step *step, const GraphNode *value, c
     if (!dtype_in(step->working, DTYPES_INEXACT) ||
         (roundings == 0 && !(is_complex && step->primitive == PRIMITIVE_ABS)))
         return NULL;
+    if (is_glance(rewrite) && !dtype_in(step->node->dtype, DTYPES_HALF))
+        return NULL;
     /* A quotient or a root may come from a reciprocal. */
     if (!adds && step->primitive != PRIMITIVE_MUL)
         roundings = MAX(roundings, 4);

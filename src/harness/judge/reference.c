@@ -60,10 +60,10 @@ static int64_t elements_up_to(const Tensor *tensors, int count, int64_t most) {
     return elements;
 }
 
-/* A dump is judged only once, and 16 bits of it seldom need more than a glance at its large inputs. */
+/* A dump is judged only once, and seldom needs more than a glance at its large inputs. */
 static bool is_better_kept(const Job *job, const Plan *plan) {
-    bool suits_glance = job->settings->got && dtype_in(plan->outputs->dtype, DTYPES_HALF) &&
-                        elements_up_to(plan->inputs, job->problem.input_count, MOST_KEPT) > MOST_KEPT;
+    bool suits_glance =
+        job->settings->got && elements_up_to(plan->inputs, job->problem.input_count, MOST_KEPT) > MOST_KEPT;
     return !suits_glance && elements_up_to(plan->outputs, job->problem.output_count, MOST_KEPT) <= MOST_KEPT;
 }
 
