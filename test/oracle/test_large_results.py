@@ -1,5 +1,6 @@
 """A large result is judged tile by tile, on several threads: every element must still be seen, once, at its place."""
 
+import itertools
 import json
 
 import numpy as np
@@ -51,6 +52,31 @@ class LargeResultTest(support.CaseTest):
             self.assertEqual((seen["status"], seen["max_ulp"]), ("ok", 1))
             np.testing.assert_allclose([seen["max_abs"], seen["max_rel"]],
                                        [error.max(), (error[right != 0] / np.abs(right[right != 0])).max()], rtol=1e-5)
+
+    def test_quick_looks_change_no_verdict(self):
+        """A dump with large inputs gets them. The same result from a program is held against kept tolerances."""
+        texts = ("(x[:350] - x[351:].mean(-1)[:, None]) * w", "np.exp(x[:350]) / np.exp(x[351:]).sum(-1)[:, None]",
+                 "x[:350] @ (x[:613].T * w)", "np.round(x[:350] * w * 9).astype(np.int8)", "(x * w).sum(0)")
+        for dtype, text in itertools.product(("f4", "f2"), texts):
+            self.x, self.w = self.x.astype(dtype), self.w.astype(dtype)
+            case = {"define": f"import numpy as np\ndef f(x, w): return {text}", "op": "f", "inputs": [self.x, self.w]}
+            right, = self.outputs_of([case], "--solution", "reference")[0].values()
+            for share in (2e-4, 0.3):
+                with self.subTest(text, dtype=dtype, share=share):
+                    steps = np.round(2 ** self.random.uniform(-1, 10 if dtype == "f4" else 4, right.shape))
+                    steps *= self.random.random(right.shape) < max(share, 5 / right.size)
+                    dump = (right.view(f"i{right.itemsize}") + steps).astype(f"i{right.itemsize}").view(right.dtype)
+                    quick = self.entry(text, dump)["outputs"][0]["comparison"]
+                    kept = self.run_case(case, "--exec", "sh -c 'cp dump/y.npy $0/out'", command="check").entry
+                    self.assertEqual(quick, kept["outputs"][0]["comparison"])
+
+    def test_a_product_whose_squares_float32_cannot_hold(self):
+        for scale in (1e-13, 1, 1e13):
+            self.x = (self.random.uniform(0.5, 1, (701, 613)) * scale).astype("f4")
+            text = "x[:70] @ x.T"
+            self.assertEqual(self.entry(text, self.x[:70] @ self.x.T)["status"], "ok")
+            seen = self.entry(text, self.right(text) * np.float32(1 + 1e-5))["outputs"][0]["comparison"]
+            self.assertEqual(seen["mismatches"], 70 * 701)
 
     def test_compare_tells_the_kind_of_a_failure_too(self):
         np.save(self.folder / "want.npy", self.x)

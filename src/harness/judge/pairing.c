@@ -99,18 +99,17 @@ static double value_at(const void *tensor, int64_t index) {
     return (double)creall(tensor_get(tensor, index));
 }
 
-static const Comparison *sum_up(const Docket *docket, int i, GError **error) {
+/* With no room for the golden, a failure only goes without its kind. */
+static const Comparison *sum_up(const Docket *docket, int i) {
     const Pairing *pair = &docket->pairs[i];
     Comparison *comparison = comparator_finish(docket->comparators[i]);
     if (pairing_criteria(docket->job, docket->reference, pair).tolerance.rule != pair->tolerance.rule)
         comparison->rule = "exact";
     if (comparison->passed || !comparison->mismatches)
         return comparison;
-    const Tensor *goldens = pair->expected ? NULL : reference_outputs(docket->reference, error);
-    if (!pair->expected && !goldens)
-        return NULL;
-    comparison->kind =
-        comparator_diagnose(docket->comparators[i], value_at, goldens ? &goldens[pair->index] : pair->expected);
+    const Tensor *goldens = pair->expected ? NULL : reference_outputs(docket->reference, NULL);
+    const Tensor *want = goldens ? &goldens[pair->index] : pair->expected;
+    comparison->kind = want ? comparator_diagnose(docket->comparators[i], value_at, want) : NULL;
     return comparison;
 }
 
@@ -130,8 +129,7 @@ bool pairings_compare(Job *job, Reference *reference, Pairing *pairs, int count,
     }
     bool compared = scrutinise(&docket, error);
     for (int i = 0; i < count; i++) {
-        pairs[i].comparison = compared ? sum_up(&docket, i, error) : NULL;
-        compared = pairs[i].comparison != NULL;
+        pairs[i].comparison = compared ? sum_up(&docket, i) : NULL;
         comparator_free(docket.comparators[i]);
     }
     return compared;

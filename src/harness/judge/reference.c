@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_KEPT = 256 << 10, PIECE = 64 << 10 }; /* elements */
+enum { MOST_KEPT = 256 << 10, MOST_NAIVE = 1 << 20, PIECE = 64 << 10 }; /* elements */
 
 typedef struct {
     Tensor *values;
@@ -34,11 +34,24 @@ bool reference_describe_outputs(Job *job, GError **error) {
     return true;
 }
 
-/* With nothing to round, the fast reference is opsrun's own kernel, and cannot judge it. */
+static int64_t elements_in(const Operand *operands, int count) {
+    size_t elements = 0;
+    for (int i = 0; i < count; i++) {
+        Tensor bytes = tensor_of_shape(DTYPE_UINT8, &operands[i].shape);
+        elements = size_add(elements, tensor_bytes(&bytes));
+    }
+    return (int64_t)MIN(elements, INT64_MAX);
+}
+
+/* With nothing to round, the fast reference shares most with opsrun's own kernel. The naive one holds whole tensors in
+ * long double, so large cases must do without it. */
 static bool needs_naive(const Job *job) {
-    bool needs = job->problem.graph && !job->settings->got && !delivery_is_wanted(job->settings);
-    for (int i = 0; i < job->problem.output_count; i++)
-        needs &= job->problem.outputs[i].exact;
+    const Problem *problem = &job->problem;
+    bool needs = problem->graph && !job->settings->got && !delivery_is_wanted(job->settings) &&
+                 MAX(elements_in(problem->inputs, problem->input_count),
+                     elements_in(problem->outputs, problem->output_count)) <= MOST_NAIVE;
+    for (int i = 0; i < problem->output_count; i++)
+        needs &= problem->outputs[i].exact;
     return needs;
 }
 
@@ -53,18 +66,11 @@ static void *allocate(Job *job, size_t bytes, GError **error) {
     return NULL;
 }
 
-static int64_t elements_up_to(const Tensor *tensors, int count, int64_t most) {
-    int64_t elements = 0;
-    for (int i = 0; i < count; i++)
-        elements += MIN(tensor_count(&tensors[i]), most + 1);
-    return elements;
-}
-
 /* A dump is judged only once, and seldom needs more than a glance at its large inputs. */
-static bool is_better_kept(const Job *job, const Plan *plan) {
-    bool suits_glance =
-        job->settings->got && elements_up_to(plan->inputs, job->problem.input_count, MOST_KEPT) > MOST_KEPT;
-    return !suits_glance && elements_up_to(plan->outputs, job->problem.output_count, MOST_KEPT) <= MOST_KEPT;
+static bool is_better_kept(const Job *job) {
+    const Problem *problem = &job->problem;
+    return elements_in(problem->outputs, problem->output_count) <= MOST_KEPT &&
+           !(job->settings->got && elements_in(problem->inputs, problem->input_count) > MOST_KEPT);
 }
 
 static bool prepare_review(Reference *reference, GError **error) {
@@ -72,7 +78,7 @@ static bool prepare_review(Reference *reference, GError **error) {
     reference->review = review_new(reference->plan, error);
     if (!reference->review)
         return false;
-    reference->keeps_all = is_better_kept(job, reference->plan);
+    reference->keeps_all = is_better_kept(job);
     reference->glance = reference->keeps_all ? NULL : review_new_glance(reference->review);
     size_t bytes = MAX(review_workspace_bytes(reference->review),
                        reference->glance ? review_workspace_bytes(reference->glance) : 0);
