@@ -1,39 +1,15 @@
-#include "graph/golden.h"
-
-#include "graph/variance/choices.h"
-
-#include <math.h>
+#include "graph/golden_parts.h"
 
 enum { NODES_PER_NODE = 400 }; /* a sum in all of an appeal's rewrites */
 
-static Graph *new_graph(const Graph *old) {
+Graph *golden_new_graph(const Graph *old) {
     Graph *graph = graph_new(old->dims, old->constraints);
     graph->limit = NODES_PER_NODE * (old->count + 1);
     return graph;
 }
 
-/* No finite value comes near one that surely overflows, and a reach past the dtype's range leaves nothing to judge. */
-static const GraphNode *leeway_of(Rewrite *rewrite, const Estimated *x, DType stored, bool above) {
-    const GraphNode *reach = reach_of(rewrite, x, above), *zero = number(rewrite, 0);
-    const GraphNode *bounded =
-        of_two(rewrite, PRIMITIVE_LESS_EQUAL, reach, number(rewrite, (double)dtype_traits(stored)->highest));
-    const GraphNode *unbounded = number(rewrite, INFINITY);
-    if (dtype_in(stored, DTYPES_FLOAT)) {
-        const GraphNode *least = minus(rewrite, size_of(rewrite, x->value), reach);
-        const GraphNode *is_nan = of_two(rewrite, PRIMITIVE_NOT_EQUAL, reach, reach);
-        unbounded = where(rewrite, overflows(rewrite, least, stored), zero, unbounded);
-        unbounded = where(rewrite,
-                          both(rewrite, is_nan,
-                               of_two(rewrite, PRIMITIVE_EQUAL, is_finite(rewrite, x->value),
-                                      graph_constant(rewrite->graph, DTYPE_BOOL, 0))),
-                          zero, unbounded);
-    }
-    const GraphNode *leeway = where(rewrite, bounded, reach, unbounded);
-    return x->value ? graph_broadcast(rewrite->graph, leeway, x->value->rank, x->value->dims) : NULL;
-}
-
 /* An output's own rounding is judged in ulp, which is tighter, so it leaves the variance. */
-static Estimated before_storing(Rewrite *rewrite, const GraphNode *node, DType stored) {
+Estimated before_storing(Rewrite *rewrite, const GraphNode *node, DType stored) {
     Estimated x = *estimated(rewrite, node);
     if (!x.variance || x.below || !dtype_in(node->dtype, DTYPES_FLOAT) || stored != node->dtype)
         return x;
@@ -42,11 +18,9 @@ static Estimated before_storing(Rewrite *rewrite, const GraphNode *node, DType s
 }
 
 /* An index is never right by being near. */
-static bool has_leeway(const Estimated *x) {
+bool has_leeway(const Estimated *x) {
     return x->variance && !x->settled && !(x->origin && !node_is(x->origin, KIND_SCATTER));
 }
-
-typedef const GraphNode *Leeway(Rewrite *rewrite, const Estimated *x, DType stored, bool above);
 
 /* What misses a tolerance gets an appeal, so the first look need not bound one. */
 static const GraphNode *plain_leeway(Rewrite *rewrite, const Estimated *x, G_GNUC_UNUSED DType stored, bool above) {
@@ -54,7 +28,7 @@ static const GraphNode *plain_leeway(Rewrite *rewrite, const Estimated *x, G_GNU
     return x->value ? graph_broadcast(rewrite->graph, reach, x->value->rank, x->value->dims) : NULL;
 }
 
-static Golden golden_of(Rewrite *rewrite, const GraphNode *result, DType stored, Leeway *leeway) {
+Golden golden_of(Rewrite *rewrite, const GraphNode *result, DType stored, Leeway *leeway) {
     const Estimated x = before_storing(rewrite, result, stored);
     Golden golden = {.value = x.value, .either_zero = x.either_zero, .traits.keeps_sign = x.keeps_sign};
     if (has_leeway(&x)) {
@@ -66,7 +40,7 @@ static Golden golden_of(Rewrite *rewrite, const GraphNode *result, DType stored,
 }
 
 Graph *golden_graph(const Judged *judged, Golden *goldens) {
-    Graph *graph = new_graph(judged->graph);
+    Graph *graph = golden_new_graph(judged->graph);
     Rewrite *rewrite = rewrite_graph(graph, judged->graph, judged->results, judged->count, VALUES_AT_FIRST_LOOK, false);
     for (int i = 0; i < judged->count && !graph->fault; i++)
         goldens[i] = golden_of(rewrite, judged->results[i], judged->dtypes[i], plain_leeway);
@@ -96,196 +70,5 @@ Graph *glance_graph(const Judged *judged, Golden *goldens) {
         goldens[i].above = helps ? glanced.above : NULL;
         goldens[i].below = helps ? glanced.below : NULL;
     }
-    return graph;
-}
-
-typedef struct {
-    const Judged *judged;
-    const GraphNode *result; /* the old node */
-    DType stored;
-    Rewrite *rewrite;
-    const Estimated *golden, *quick; /* by a careful rewrite, and by that of the first look */
-    const GraphNode *got;            /* widened */
-    const GraphNode *rulings;
-} Appeal;
-
-/* A later ruling stands over an earlier one. */
-static void rule(Appeal *appeal, Ruling ruling, const GraphNode *condition) {
-    appeal->rulings =
-        where(appeal->rewrite, condition, graph_constant(appeal->rewrite->graph, DTYPE_UINT8, ruling), appeal->rulings);
-}
-
-static const GraphNode *value_in(const Appeal *appeal, Followed values) {
-    return estimated(rewrite_graph(appeal->rewrite->graph, appeal->judged->graph, &appeal->result, 1, values, false),
-                     appeal->result)
-        ->value;
-}
-
-/* As the output would hold it. */
-static const GraphNode *as_got(const Appeal *appeal, const GraphNode *value) {
-    Graph *graph = appeal->rewrite->graph;
-    return graph_cast(graph, graph_cast(graph, value, appeal->stored, CAST_ROUND), appeal->got->dtype, CAST_STEP);
-}
-
-static const GraphNode *negation(Rewrite *rewrite, const GraphNode *condition) {
-    return of_two(rewrite, PRIMITIVE_XOR, condition, graph_constant(rewrite->graph, DTYPE_BOOL, 1));
-}
-
-static const GraphNode *got_is(const Appeal *appeal, const GraphNode *value) {
-    Rewrite *rewrite = appeal->rewrite;
-    const GraphNode *other = as_got(appeal, value), *got = appeal->got;
-    return of_two(rewrite, PRIMITIVE_OR, of_two(rewrite, PRIMITIVE_EQUAL, got, other),
-                  both(rewrite, of_two(rewrite, PRIMITIVE_NOT_EQUAL, got, got),
-                       of_two(rewrite, PRIMITIVE_NOT_EQUAL, other, other)));
-}
-
-/* The given reach and the output's own rounding, as two errors of chance; but a jump is reached, and then rounded. */
-static const GraphNode *tolerance_around(const Appeal *appeal, const GraphNode *value, const GraphNode *reach) {
-    Rewrite *rewrite = appeal->rewrite;
-    const GraphNode *own = rounding_variance(rewrite, widened_to_real(rewrite, value), appeal->stored, 0);
-    const GraphNode *squared =
-        plus(rewrite, reach ? times(rewrite, reach, reach) : NULL, scaled(rewrite, DEVIATIONS * DEVIATIONS, own));
-    return of_two(rewrite, PRIMITIVE_MAX, of_one(rewrite, PRIMITIVE_SQRT, squared),
-                  plus(rewrite, reach, of_one(rewrite, PRIMITIVE_SQRT, scaled(rewrite, 3, own))));
-}
-
-static const GraphNode *got_is_near(const Appeal *appeal, const GraphNode *value, const GraphNode *reach) {
-    Rewrite *rewrite = appeal->rewrite;
-    const GraphNode *error =
-        size_of(rewrite, minus(rewrite, appeal->got, graph_cast(rewrite->graph, value, appeal->got->dtype, CAST_STEP)));
-    return both(rewrite, is_finite(rewrite, error),
-                of_two(rewrite, PRIMITIVE_LESS_EQUAL, error, tolerance_around(appeal, value, reach)));
-}
-
-/* Whether the kernel's value is near one that left the range on the way. Where that made little difference, it explains
- * little. */
-static const GraphNode *got_follows(const Appeal *appeal, const GraphNode *value) {
-    Rewrite *rewrite = appeal->rewrite;
-    const GraphNode *rounding = scaled(rewrite, unit_roundoff(appeal->result->dtype), finite_size(rewrite, value));
-    const GraphNode *gap = size_of(rewrite, minus(rewrite, value, appeal->golden->value)),
-                    *most = scaled(rewrite, 16, rounding);
-    return both(rewrite, negation(rewrite, is_below(rewrite, gap, rounding)),
-                got_is_near(appeal, value, where(rewrite, is_below(rewrite, gap, most), gap, most)));
-}
-
-/* A finite value that follows an overflow, as 0 does from a division by infinity, is wrong, but the data's fault. */
-static void hear_range(Appeal *appeal, bool not_finite) {
-    Rewrite *rewrite = appeal->rewrite;
-    const GraphNode *spoilt = negation(rewrite, is_finite(rewrite, appeal->got)), *truth = appeal->golden->value;
-    for (Followed values = not_finite ? VALUES_RISING : VALUES_FALLING;
-         values <= (not_finite ? VALUES_SPOILT : VALUES_FALLING); values++) {
-        const GraphNode *value = value_in(appeal, values);
-        const GraphNode *differs = of_two(rewrite, PRIMITIVE_NOT_EQUAL, value, truth);
-        if (!dtype_in(appeal->stored, DTYPES_INEXACT)) {
-            rule(appeal, RULING_UNJUDGED, both(rewrite, differs, got_is(appeal, value)));
-            continue;
-        }
-        rule(appeal, RULING_UNJUDGED, both(rewrite, differs, got_follows(appeal, value)));
-        if (!not_finite)
-            continue;
-        const GraphNode *follows = got_is(appeal, value);
-        if (dtype_in(appeal->stored, DTYPES_COMPLEX))
-            follows = both(rewrite, negation(rewrite, is_finite(rewrite, as_got(appeal, value))),
-                           rewrite->mixes_parts ? spoilt : is_finite(rewrite, truth));
-        rule(appeal, RULING_EXCUSED, both(rewrite, spoilt, follows));
-    }
-}
-
-/* The careful tolerance is around the unrounded value, so it also settles one at the very end of the range. */
-static void hear_tolerance(Appeal *appeal) {
-    Rewrite *rewrite = appeal->rewrite;
-    const Estimated *golden = appeal->golden;
-    const Estimated unstored = before_storing(rewrite, appeal->result, appeal->stored);
-    const GraphNode *reach = leeway_of(rewrite, &unstored, appeal->stored, true),
-                    *near = got_is_near(appeal, golden->value, reach);
-    const GraphNode *at_the_end =
-        overflows(rewrite, scaled(rewrite, 1 + 0x1p-7, size_of(rewrite, golden->value)), appeal->stored);
-    near = both(rewrite, near,
-                of_two(rewrite, PRIMITIVE_OR, at_the_end,
-                       is_below(rewrite, or_zero(rewrite, appeal->quick->variance), golden->variance)));
-    if (golden->keeps_sign && appeal->got->dtype == DTYPE_FLOAT64) {
-        const GraphNode *with_sign =
-            of_two(rewrite, PRIMITIVE_COPYSIGN, appeal->got, widened_to_real(rewrite, golden->value));
-        near = both(rewrite, near, of_two(rewrite, PRIMITIVE_EQUAL, with_sign, appeal->got));
-    }
-    rule(appeal, RULING_UNJUDGED,
-         both(rewrite, near, is_above(rewrite, reach, (double)dtype_traits(appeal->stored)->highest)));
-    rule(appeal, RULING_RIGHT, both(rewrite, near, is_finite(rewrite, reach)));
-    if (appeal->got->dtype != DTYPE_FLOAT64 || !dtype_in(appeal->result->dtype, DTYPES_FLOAT))
-        return;
-    const GraphNode *farthest =
-        plus(rewrite, size_of(rewrite, golden->value), tolerance_around(appeal, golden->value, reach));
-    const GraphNode *may_overflow =
-        both(rewrite, is_finite(rewrite, reach), overflows(rewrite, farthest, appeal->stored));
-    rule(appeal, RULING_EXCUSED,
-         both(rewrite, may_overflow,
-              of_two(rewrite, PRIMITIVE_EQUAL, appeal->got, scaled(rewrite, INFINITY, golden->value))));
-}
-
-/* The careful rewrite knows of more tied rows, and of repeated indices. */
-static void hear_sides(Appeal *appeal) {
-    Rewrite *rewrite = appeal->rewrite;
-    const GraphNode *slack =
-        dtype_in(appeal->stored, DTYPES_FLOAT) ? tolerance_around(appeal, appeal->got, NULL) : NULL;
-    const GraphNode *reach = wider_reach_to(rewrite, appeal->golden, appeal->quick, appeal->got, slack);
-    rule(appeal, RULING_UNJUDGED, is_above(rewrite, reach, 0));
-    rule(appeal, RULING_RIGHT, both(rewrite, is_above(rewrite, reach, 0), is_finite(rewrite, reach)));
-}
-
-/* A choice in doubt between a number and an infinity has no bound, but only two answers. So its leeway is that of the
- * side which the golden takes, and the other side is right too. */
-static void hear_either_side(Appeal *appeal, Golden *golden) {
-    Rewrite *rewrite = appeal->rewrite;
-    const GraphNode *const *arguments = appeal->result->arguments;
-    const Estimated *condition = estimated(rewrite, arguments[0]);
-    const Estimated *x = estimated(rewrite, arguments[1]), *y = estimated(rewrite, arguments[2]);
-    if (!condition->variance || !golden->above)
-        return;
-    const GraphNode *open =
-        both(rewrite, is_above(rewrite, condition->variance, 0),
-             of_two(rewrite, PRIMITIVE_XOR, is_finite(rewrite, x->value), is_finite(rewrite, y->value)));
-    const GraphNode *taken = where(rewrite, condition->value, leeway_of(rewrite, x, appeal->stored, true),
-                                   leeway_of(rewrite, y, appeal->stored, true));
-    golden->below = where(rewrite, open, taken, golden->below);
-    golden->above = where(rewrite, open, taken, golden->above);
-    const GraphNode *other = where(rewrite, condition->value, y->value, x->value);
-    const GraphNode *reach = where(rewrite, condition->value, reach_of(rewrite, y, true), reach_of(rewrite, x, true));
-    rule(appeal, RULING_WRONG, both(rewrite, open, is_finite(rewrite, appeal->got)));
-    rule(appeal, RULING_RIGHT,
-         both(rewrite, open, of_two(rewrite, PRIMITIVE_OR, got_is(appeal, other), got_is_near(appeal, other, reach))));
-}
-
-Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite, Golden *golden) {
-    Graph *graph = new_graph(judged->graph);
-    const GraphNode *node = judged->results[result],
-                    *given = graph_input(graph, got_input, got, node->rank, node->dims);
-    Appeal appeal = {.judged = judged,
-                     .result = node,
-                     .stored = got,
-                     .rewrite = rewrite_graph(graph, judged->graph, &node, 1, VALUES_TRUE, true)};
-    Rewrite *quick = rewrite_graph(graph, judged->graph, &node, 1, VALUES_TRUE, false);
-    if (graph->fault)
-        return graph;
-    *golden = golden_of(quick, node, judged->dtypes[result], leeway_of);
-    appeal.quick = estimated(quick, node);
-    appeal.golden = estimated(appeal.rewrite, node);
-    appeal.got = widened(appeal.rewrite, given);
-    appeal.rulings = graph_constant(graph, DTYPE_UINT8, RULING_WRONG);
-    if (has_leeway(appeal.golden))
-        hear_range(&appeal, not_finite);
-    if (has_leeway(appeal.golden) && dtype_in(got, DTYPES_INEXACT) && !appeal.golden->below && !appeal.golden->origin)
-        hear_tolerance(&appeal);
-    else if (has_leeway(appeal.golden) && !dtype_in(got, DTYPES_COMPLEX) && !appeal.golden->origin)
-        hear_sides(&appeal);
-    if (is_step(node, PRIMITIVE_SELECT) && dtype_in(node->dtype, DTYPES_FLOAT) && dtype_in(got, DTYPES_FLOAT))
-        hear_either_side(&appeal, golden);
-    for (Followed values = VALUES_OF_CHIP; values <= VALUES_OF_CHIP_THROUGH_INT32; values++) {
-        const GraphNode *value = value_in(&appeal, values);
-        if (value != appeal.golden->value)
-            rule(&appeal, RULING_EXCUSED, got_is(&appeal, value));
-    }
-    if (appeal.golden->origin)
-        rule(&appeal, RULING_RIGHT, choice_is_right(appeal.rewrite, appeal.golden, given));
-    golden->rulings = graph_broadcast(graph, appeal.rulings, node->rank, node->dims);
     return graph;
 }

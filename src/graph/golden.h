@@ -1,5 +1,4 @@
-/* What a result is judged by: graphs for the golden values and their tolerances, and for a second look at what misses
- * them. */
+/* What a result is judged by: graphs for the golden values and their tolerances. */
 #pragma once
 
 #include "core/golden_run.h"
@@ -31,7 +30,3 @@ Graph *golden_graph(const Judged *judged, Golden *goldens);
 
 /* The same values at less cost, with leeways that may be too small or missing. Most right results need no more. */
 Graph *glance_graph(const Judged *judged, Golden *goldens);
-
-/* The same for one result, with rulings on a kernel's values for it, which are one more input, number `got_input`.
- * Looking for what an overflow leaves costs the most, and needs `not_finite`. */
-Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite, Golden *golden);

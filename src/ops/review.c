@@ -1,5 +1,6 @@
 #include "ops/review.h"
 
+#include "graph/appeal.h"
 #include "graph/kinds.h"
 #include "ops/graph_op.h"
 
@@ -123,7 +124,8 @@ Review *review_new_appeal(const Plan *reference, int output, const Tensor *got, 
     Judged judged = judged_of(reference->problem);
     Golden golden;
     const Graph *graph =
-        appeal_graph(&judged, output, reference->problem->input_count, got->dtype, not_finite, &golden);
+        got ? appeal_graph(&judged, output, reference->problem->input_count, got->dtype, not_finite, &golden)
+            : unappealed_graph(&judged, output, &golden);
     return graph_is_sound(graph, error)
                ? review_of(reference, graph, &golden, &reference->outputs[output], 1, got, error)
                : NULL;

@@ -15,7 +15,7 @@ Review *review_new(const Plan *reference, GError **error);
 /* The same at less cost, with leeways that may be too small; or NULL. See glance_graph. */
 Review *review_new_glance(const Review *review);
 
-/* Of one output, with a ruling on each element of `got`. See appeal_graph. */
+/* Of one output, with a ruling on each element of `got`, unless that is NULL. See appeal_graph. */
 Review *review_new_appeal(const Plan *reference, int output, const Tensor *got, bool not_finite, GError **error);
 
 size_t review_workspace_bytes(const Review *review);

@@ -70,6 +70,21 @@ class LargeResultTest(support.CaseTest):
                     kept = self.run_case(case, "--exec", "sh -c 'cp dump/y.npy $0/out'", command="check").entry
                     self.assertEqual(quick, kept["outputs"][0]["comparison"])
 
+    def test_a_large_product_of_nearly_equal_terms_is_held_as_tightly_as_a_small_one(self):
+        self.x = self.random.uniform(1000, 1000.5, (128, 1024)).astype("f4")
+        dump = self.right("x @ x.T")
+        dump.flat[5::1024] *= 1 + 2e-5
+        self.assertEqual(self.entry("x @ x.T", dump)["outputs"][0]["comparison"]["mismatches"], 16)
+
+    def test_a_result_that_passes_only_by_a_wide_tolerance_is_weak(self):
+        self.x = self.random.uniform(2999, 3001, (4, 70000)).astype("f4")
+        self.assertIn("writes 0", self.entry("((x - x.mean(-1)[:, None]) ** 2).mean(-1)", np.zeros(4, "f4"))["weak"])
+
+    def test_want_of_memory_leaves_a_wrong_result_failed(self):
+        dump = self.right("x + w")
+        dump[3, 3] = np.nan
+        self.assertEqual(self.entry("x + w", dump, "--max-memory", "4M")["status"], "failed")
+
     def test_a_product_whose_squares_float32_cannot_hold(self):
         for scale in (1e-13, 1, 1e13):
             self.x = (self.random.uniform(0.5, 1, (701, 613)) * scale).astype("f4")

@@ -81,12 +81,12 @@ static const GraphNode *inherited_from(Rewrite *rewrite, const GraphNode *node, 
     return widened(rewrite, contracted(rewrite, node, factors[0], factors[1]));
 }
 
-/* Squares that have underflowed would make the terms seem alike, and so widen the tolerance. */
+/* Neither float32's rounding nor its range may widen the tolerance, as squares that have underflowed would. */
 static const GraphNode *if_within_float32(Rewrite *rewrite, const GraphNode *variance, const Sum *sum) {
     const GraphNode *holds = is_below(rewrite, variance, number(rewrite, INFINITY));
     if (rewrite->values != VALUES_BY_HALVES)
         holds = both(rewrite, holds, is_above(rewrite, sum->squares, 0x1p-100));
-    return where(rewrite, holds, variance, number(rewrite, 0));
+    return where(rewrite, holds, scaled(rewrite, 0.99, variance), number(rewrite, 0));
 }
 
 static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
@@ -100,7 +100,8 @@ static Estimated estimate(Rewrite *rewrite, const GraphNode *node) {
         .inherited = plus(rewrite, inherited_from(rewrite, node, 0, narrow), inherited_from(rewrite, node, 1, narrow)),
         .count = number(rewrite, depth_of(node)),
         .most = depth_of(node),
-        .of_products = true};
+        .of_products = true,
+        .has_rough_squares = narrow};
     if (may_be_far(rewrite, a) && may_be_far(rewrite, b)) {
         const GraphNode *of_both =
             scaled(rewrite, DEVIATIONS * DEVIATIONS,

@@ -67,25 +67,24 @@ typedef struct {
     const void *const *inputs;
     int64_t position;
     int first_worker;
-    atomic_bool *is_full;
+    atomic_bool *is_over;
 } Call;
 
 static void hand_over(const void *context, int64_t number, int worker) {
     const Call *call = context;
     const Operation *operation = &call->drain->operation;
     Run run = locate_run(call->drain, call->position, number);
-    SinkRun given = {run.first, run.count,
-                     .tile = call->drain->row_length * box_volume(operation->rank, operation->extents)};
+    SinkRun given = {run.first, run.count, .tile = operation->tile};
     for (int i = 0; i < operation->input_count; i++) {
         const Access *input = &operation->operands[i];
         int64_t offset = run.start + box_offset(0, operation->rank, input->strides, run.row);
         given.of[i] = (const char *)call->inputs[i] + offset * dtype_size(input->buffer->dtype);
     }
-    if (!*call->is_full && !operation->sink->take(operation->sink->context, call->first_worker + worker, &given))
-        *call->is_full = true;
+    if (!*call->is_over && !operation->sink->take(operation->sink->context, call->first_worker + worker, &given))
+        *call->is_over = true;
 }
 
-void drain_run(const Drain *drain, const void *const *inputs, int64_t position, int worker, atomic_bool *is_full) {
+void drain_run(const Drain *drain, const void *const *inputs, int64_t position, int worker, atomic_bool *is_over) {
     int64_t count = run_count(drain);
-    parallel_for(count > 1 ? drain->threads : 1, count, hand_over, &(Call){drain, inputs, position, worker, is_full});
+    parallel_for(count > 1 ? drain->threads : 1, count, hand_over, &(Call){drain, inputs, position, worker, is_over});
 }

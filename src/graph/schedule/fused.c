@@ -6,6 +6,7 @@
 #include "graph/schedule/lower.h"
 #include "graph/schedule/placement.h"
 #include "graph/schedule/readahead.h"
+#include "kernels/map/nest.h"
 #include "platform/parallel.h"
 
 /* The first bad index that a worker has met. */
@@ -194,6 +195,7 @@ static int number_edges(ReadyStage *ready) {
 static Operation in_tile_of_shape(const ReadyStage *ready, int index, int shape) {
     const TiledStage *stage = &ready->stage;
     Operation operation = *stage->operations[index];
+    operation.tile = operation.sink ? box_volume(operation.rank, operation.extents) : 0;
     for (int axis = 0; axis < stage->axis_count; axis++)
         if (shape & ready->edge_bits[axis])
             operation.extents[operation.digits[axis].axis] = stage->extents[axis] % stage->tile[axis];

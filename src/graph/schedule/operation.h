@@ -78,6 +78,7 @@ struct Operation {
     EngineId engine;
     const GraphNode *node; /* whose details it follows; NULL for a map, a join or a sink */
     const Sink *sink;
+    int64_t tile; /* a sink's elements in a tile that no edge cuts short */
     int rank;
     int64_t extents[MAP_MAX_RANK];
     AxisSet whole; /* the axes that it folds or runs along, which no tile may cut */

@@ -116,6 +116,11 @@ const GraphNode *is_finite(Rewrite *rewrite, const GraphNode *x) {
     return is_below(rewrite, size_of(rewrite, x), number(rewrite, INFINITY));
 }
 
+const GraphNode *are_same(Rewrite *rewrite, const GraphNode *x, const GraphNode *y) {
+    return of_two(rewrite, PRIMITIVE_OR, of_two(rewrite, PRIMITIVE_EQUAL, x, y),
+                  both(rewrite, is_nan(rewrite, x), is_nan(rewrite, y)));
+}
+
 const GraphNode *both(Rewrite *rewrite, const GraphNode *x, const GraphNode *y) {
     return of_two(rewrite, PRIMITIVE_AND, x, y);
 }

@@ -32,6 +32,7 @@ const GraphNode *over(Rewrite *rewrite, const GraphNode *x, const GraphNode *y);
 const GraphNode *is_below(Rewrite *rewrite, const GraphNode *x, const GraphNode *y);
 const GraphNode *is_above(Rewrite *rewrite, const GraphNode *x, double bound);
 const GraphNode *is_nan(Rewrite *rewrite, const GraphNode *x);
+const GraphNode *are_same(Rewrite *rewrite, const GraphNode *x, const GraphNode *y); /* equal, or both NaN */
 const GraphNode *is_finite(Rewrite *rewrite, const GraphNode *x);
 const GraphNode *both(Rewrite *rewrite, const GraphNode *x, const GraphNode *y);
 

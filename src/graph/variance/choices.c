@@ -12,8 +12,7 @@ static Picked pick(Rewrite *rewrite, const Estimated *x, const GraphNode *indice
 
 /* Whether a kernel could see them as equal. */
 static const GraphNode *are_close(Rewrite *rewrite, Picked a, Picked b) {
-    const GraphNode *same = of_two(rewrite, PRIMITIVE_OR, of_two(rewrite, PRIMITIVE_EQUAL, a.value, b.value),
-                                   both(rewrite, is_nan(rewrite, a.value), is_nan(rewrite, b.value)));
+    const GraphNode *same = are_same(rewrite, a.value, b.value);
     const GraphNode *variance = scaled(rewrite, 2, plus(rewrite, a.variance, b.variance));
     if (!variance)
         return same;

@@ -36,7 +36,7 @@ static const GraphNode *adding_variance(Rewrite *rewrite, const Sum *sum, DType 
     const GraphNode *roundings = plus(rewrite, chain, number(rewrite, sum->of_products ? 2 : 0));
     const GraphNode *variance =
         plus(rewrite, times(rewrite, scaled(rewrite, roundoff * roundoff / 3, roundings), partial),
-             bias_of(rewrite, sum, chain, arithmetic));
+             sum->has_rough_squares ? NULL : bias_of(rewrite, sum, chain, arithmetic));
     if (sum->of_products) {
         const GraphNode *underflow =
             scaled(rewrite, (double)dtype_smallest_step(arithmetic), number(rewrite, sum->most / 2 / DEVIATIONS));
@@ -185,7 +185,7 @@ static Estimated estimate_multiplied(const Fold *fold, const Estimated *terms) {
 }
 
 /* The extreme lies between those of the terms' lower and upper ends. */
-static Estimated estimate_chosen(const Fold *fold, Primitive choice, const Estimated *terms) {
+static Estimated estimate_extreme_term(const Fold *fold, Primitive choice, const Estimated *terms) {
     Rewrite *rewrite = fold->rewrite;
     Estimated result = {.value = fold->apply(fold, choice, terms->value)};
     if (terms->variance && (terms->jumps || may_be_far(rewrite, terms) || !node_is(fold->node, KIND_REDUCE) ||
@@ -206,5 +206,5 @@ Estimated estimate_fold(const Fold *fold, const Estimated *terms) {
     Primitive combine = axis_details(fold->node)->combine;
     if (combine == PRIMITIVE_ADD)
         return estimate_added(fold, terms);
-    return combine == PRIMITIVE_MUL ? estimate_multiplied(fold, terms) : estimate_chosen(fold, combine, terms);
+    return combine == PRIMITIVE_MUL ? estimate_multiplied(fold, terms) : estimate_extreme_term(fold, combine, terms);
 }

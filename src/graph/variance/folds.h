@@ -29,6 +29,7 @@ typedef struct {
     const GraphNode *limit;     /* on what adding them can contribute to the variance; or NULL */
     double most;
     bool of_products;
+    bool has_rough_squares; /* they cannot show whether the terms are nearly equal, so none is taken to be */
 } Sum;
 
 Estimated estimate_sum(Rewrite *rewrite, const Sum *sum);

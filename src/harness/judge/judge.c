@@ -23,7 +23,8 @@ static void watch_for_weakness(const Job *job, const Reference *reference, Pairi
 }
 
 static bool feed_weakness(void *weakness, int worker, const GoldenRun *run) {
-    weakness_feed(weakness, worker, run);
+    weakness_count_nans(weakness, worker, run);
+    weakness_try_constants(weakness, worker, run);
     return true;
 }
 

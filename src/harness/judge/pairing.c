@@ -64,13 +64,12 @@ static bool end_looks(const Docket *docket) {
 
 static bool appeal(const Docket *docket, int i, GError **error) {
     const Pairing *pair = &docket->pairs[i];
-    bool heard = false;
-    if (!reference_show_appeal(docket->reference, pair->index, pair->got, docket->doubts[i] == DOUBT_NOT_FINITE,
-                               scrutiny_begin(docket->scrutinies[i], LOOK_LAST), &heard, error))
-        return false;
-    Docket alone = {docket->job, docket->reference, &docket->pairs[i], .scrutinies = &docket->scrutinies[i],
-                    .count = 1};
-    return heard || reference_show(docket->reference, begin_looks(&alone, LOOK_LAST), error);
+    bool heard = false, not_finite = docket->doubts[i] == DOUBT_NOT_FINITE;
+    for (const Tensor *got = pair->got; !heard; got = NULL)
+        if (!reference_show_appeal(docket->reference, pair->index, got, not_finite,
+                                   scrutiny_begin(docket->scrutinies[i], LOOK_LAST), &heard, error))
+            return false;
+    return true;
 }
 
 static bool scrutinise(const Docket *docket, GError **error) {
@@ -83,7 +82,7 @@ static bool scrutinise(const Docket *docket, GError **error) {
                        scrutiny_begin(docket->scrutinies[0], LOOK_LAST), job->settings->plan.threads);
         return true;
     }
-    if (reference_glance(docket->reference, begin_looks(docket, own_judge ? LOOK_HASTY : LOOK_LAST)) &&
+    if (!expected && reference_glance(docket->reference, begin_looks(docket, own_judge ? LOOK_HASTY : LOOK_LAST)) &&
         !end_looks(docket))
         return true;
     if (!reference_show(docket->reference, begin_looks(docket, may_appeal ? LOOK_PATIENT : LOOK_LAST), error))

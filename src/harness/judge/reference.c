@@ -1,5 +1,6 @@
 #include "harness/judge/reference.h"
 
+#include "graph/kinds.h"
 #include "harness/external/delivery.h"
 #include "ops/graph_op.h"
 #include "ops/op.h"
@@ -8,7 +9,7 @@
 
 #include <string.h>
 
-enum { MOST_KEPT = 256 << 10, MOST_NAIVE = 1 << 20, PIECE = 64 << 10 }; /* elements */
+enum { MOST_KEPT = 256 << 10, MOST_NAIVE = 1 << 20, MOST_NAIVE_OPERATIONS = 32 << 20, PIECE = 64 << 10 }; /* elements */
 
 typedef struct {
     Tensor *values;
@@ -43,15 +44,18 @@ static int64_t elements_in(const Operand *operands, int count) {
     return (int64_t)MIN(elements, INT64_MAX);
 }
 
-/* With nothing to round, the fast reference shares most with opsrun's own kernel. The naive one holds whole tensors in
+/* With nothing to round, the fast reference shares most with opsrun's own kernel. The naive one holds whole nodes in
  * long double, so large cases must do without it. */
 static bool needs_naive(const Job *job) {
     const Problem *problem = &job->problem;
-    bool needs = problem->graph && !job->settings->got && !delivery_is_wanted(job->settings) &&
-                 MAX(elements_in(problem->inputs, problem->input_count),
-                     elements_in(problem->outputs, problem->output_count)) <= MOST_NAIVE;
+    bool needs = problem->graph && !job->settings->got && !delivery_is_wanted(job->settings);
     for (int i = 0; i < problem->output_count; i++)
         needs &= problem->outputs[i].exact;
+    for (int index = 0; needs && index < problem->graph->count; index++) {
+        const GraphNode *node = problem->graph->nodes[index];
+        needs = node_elements(node) <= MOST_NAIVE &&
+                (!node->kind->operations || node->kind->operations(node) <= MOST_NAIVE_OPERATIONS);
+    }
     return needs;
 }
 
@@ -171,14 +175,18 @@ const Plan *reference_plan(const Reference *reference) {
     return reference->plan;
 }
 
+/* Want of memory must not turn a wrong result into an unsupported case. */
+static void keep_failed(const char *context, GError **error) {
+    if (error && error_status(*error) == STATUS_UNSUPPORTED) {
+        g_autoptr(GError) cause = g_steal_pointer(error);
+        error_set(error, STATUS_FAILED, (Place){0}, "%s, %s", context, cause->message);
+    }
+}
+
 const Tensor *reference_outputs(Reference *reference, GError **error) {
     if (reference->has_values || compute_and_keep(reference, error))
         return reference->plan->outputs;
-    /* Want of memory must not turn a wrong result into an unsupported case. */
-    if (error && error_status(*error) == STATUS_UNSUPPORTED) {
-        g_autoptr(GError) cause = g_steal_pointer(error);
-        error_set(error, STATUS_FAILED, (Place){0}, "the check fails, and to show how, %s", cause->message);
-    }
+    keep_failed("the check fails, and to show how", error);
     return NULL;
 }
 
@@ -206,11 +214,13 @@ bool reference_show_appeal(Reference *reference, int output, const Tensor *got, 
     size_t reserved = job->reserved_bytes;
     void *workspace = appeal ? allocate(job, review_workspace_bytes(appeal), error) : NULL;
     job->reserved_bytes = reserved;
-    if (!workspace)
+    if (!workspace) {
+        keep_failed("the result misses its tolerances, and for a second look", error);
         return false;
-    *heard = review_run(appeal, &viewer, workspace, NULL);
+    }
+    *heard = review_run(appeal, &viewer, workspace, got ? NULL : error);
     job_release(job, workspace);
-    return true;
+    return *heard || got;
 }
 
 typedef struct {

@@ -30,7 +30,8 @@ bool reference_show(Reference *reference, const Viewer *viewers, GError **error)
 bool reference_glance(Reference *reference, const Viewer *viewers);
 
 /* Shows one output of a graph with rulings on `got`. `*heard` is false if other values than the golden ones lead to a
- * bad index, so that no kernel gets that far; the viewer has then seen only a part. */
+ * bad index, so that no kernel gets that far; the viewer has then seen only a part, and needs a showing with
+ * no `got`, which has no rulings. */
 bool reference_show_appeal(Reference *reference, int output, const Tensor *got, bool not_finite, Viewer viewer,
                            bool *heard, GError **error);
 

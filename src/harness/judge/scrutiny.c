@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-enum { PIECE = 1024, MOST_STRETCHES = 32 << 10, FEW_DOUBTS = 8 };
+enum { PIECE = 1024, MOST_STRETCHES = 32 << 10, FEW_DOUBTS = 8, TILES_PER_DOUBT = 4 };
 
 struct Scrutiny {
     Arena *arena;
@@ -40,38 +40,45 @@ static const void *element_of(const Tensor *tensor, int64_t index) {
     return (const char *)tensor->data + index * dtype_size(tensor->dtype);
 }
 
-/* Returns whether it leaves a doubt. */
-static bool look_at_piece(Scrutiny *self, int worker, const GoldenRun *run, int64_t first, int64_t end) {
-    GoldenRun want = golden_run_part(run, first, end - first);
+static Doubt look_at_piece(Scrutiny *self, int worker, GoldenRun want) {
+    const void *got = element_of(self->got, want.first);
     if (self->expected) {
         want.dtype = self->expected->dtype;
-        want.values = element_of(self->expected, first);
+        want.values = element_of(self->expected, want.first);
     }
-    const void *got = element_of(self->got, first);
-    if (self->look == LOOK_LAST) {
-        comparator_feed(self->comparator, worker, got, &want);
-        return false;
-    }
-    Doubt doubt = comparator_screen(self->comparator, worker, got, &want);
-    for (int64_t stretch = first >> self->stretch_bits; doubt != DOUBT_NONE && stretch << self->stretch_bits < end;
-         stretch++)
+    if (self->look != LOOK_LAST)
+        return comparator_screen(self->comparator, worker, got, &want);
+    comparator_feed(self->comparator, worker, got, &want);
+    return DOUBT_NONE;
+}
+
+/* Whether a hasty look gives up must not depend on the order of the tiles. */
+static void note_doubt(Scrutiny *self, const GoldenRun *piece, Doubt doubt) {
+    for (int64_t stretch = piece->first >> self->stretch_bits;
+         stretch << self->stretch_bits < piece->first + piece->count; stretch++)
         atomic_store_explicit(&self->doubted[stretch], true, memory_order_relaxed);
     if (doubt == DOUBT_NOT_FINITE)
         self->any_not_finite = true;
-    return doubt != DOUBT_NONE;
+    int64_t most = MAX(FEW_DOUBTS, tensor_count(self->got) / MAX(piece->tile, 1) / TILES_PER_DOUBT);
+    if (++self->doubts > most && self->look == LOOK_HASTY)
+        self->gave_up = true;
 }
 
 static bool view(void *context, int worker, const GoldenRun *run) {
     Scrutiny *self = context;
-    int64_t doubts = 0, end = run->first + run->count;
-    for (int64_t first = run->first; first < end; first += PIECE)
-        doubts += wants(self, first, MIN(PIECE, end - first)) &&
-                  look_at_piece(self, worker, run, first, MIN(first + PIECE, end));
+    for (int64_t first = run->first, end = first + run->count; first < end; first += PIECE) {
+        GoldenRun piece = golden_run_part(run, first, MIN(PIECE, end - first));
+        if (!wants(self, first, piece.count))
+            continue;
+        Doubt doubt = look_at_piece(self, worker, piece);
+        if (doubt != DOUBT_NONE)
+            note_doubt(self, &piece, doubt);
+        if (self->weakness && !run->rulings && (doubt == DOUBT_NONE || self->look != LOOK_HASTY))
+            weakness_try_constants(self->weakness, worker, &piece);
+    }
     if (self->weakness && !self->pending)
-        weakness_feed(self->weakness, worker, run);
-    int64_t seen = self->seen += run->count;
-    if (doubts && (self->doubts += doubts) > MAX(FEW_DOUBTS, seen / MAX(run->tile, 1) / 2) && self->look == LOOK_HASTY)
-        self->gave_up = true;
+        weakness_count_nans(self->weakness, worker, run);
+    self->seen += run->count;
     return !self->gave_up;
 }
 
@@ -92,6 +99,7 @@ bool scrutiny_gave_up(const Scrutiny *scrutiny) {
 }
 
 Doubt scrutiny_end(Scrutiny *scrutiny) {
+    g_assert(scrutiny->pending || scrutiny->seen == tensor_count(scrutiny->got));
     scrutiny->pending = scrutiny->doubted;
     return scrutiny->any_not_finite ? DOUBT_NOT_FINITE : scrutiny->doubts ? DOUBT_FINITE : DOUBT_NONE;
 }

@@ -7,13 +7,13 @@
 
 typedef struct Scrutiny Scrutiny;
 
-/* `expected` stands in for the golden's values, and `weakness` is fed the first whole look; either may be NULL. The
+/* `expected` stands in for the golden's values, and `weakness` is shown them; either may be NULL. The
  * scrutiny lives in `arena`, and does not own the comparator. */
 Scrutiny *scrutiny_new(Arena *arena, Comparator *comparator, const Tensor *got, const Tensor *expected,
                        Weakness *weakness);
 
 typedef enum {
-    LOOK_HASTY, /* ends early where most tiles would need another */
+    LOOK_HASTY, /* ends early where many tiles would need another */
     LOOK_PATIENT,
     LOOK_LAST,
 } Look;

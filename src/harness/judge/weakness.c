@@ -65,24 +65,29 @@ void weakness_restart(Weakness *weakness) {
         weakness->seen[worker] = (Seen){.constants = {{-reach, -reach}, {reach, reach}}};
 }
 
-void weakness_feed(Weakness *weakness, int worker, const GoldenRun *run) {
-    Seen *seen = &weakness->seen[worker];
+static int convert_block(const Conversion *conversion, double *values, const GoldenRun *run, int64_t start) {
+    int count = (int)MIN(BLOCK, run->count - start);
+    convert(conversion, values, (const char *)run->values + start * dtype_size(run->dtype), count);
+    return count;
+}
+
+void weakness_count_nans(Weakness *weakness, int worker, const GoldenRun *run) {
+    _Alignas(CACHE_LINE) double values[BLOCK];
+    for (int64_t start = 0; start < run->count && dtype_in(run->dtype, DTYPES_INEXACT); start += BLOCK)
+        weakness->seen[worker].nans +=
+            weakness->kernels->count_nans(values, convert_block(weakness->real_parts, values, run, start));
+}
+
+void weakness_try_constants(Weakness *weakness, int worker, const GoldenRun *run) {
+    Constants *constants = &weakness->seen[worker].constants;
     int parts = weakness->parts;
-    _Alignas(CACHE_LINE) double values[2 * BLOCK];
-    for (int64_t start = 0; start < run->count; start += BLOCK) {
-        int count = (int)MIN(BLOCK, run->count - start);
-        const void *block = (const char *)run->values + start * dtype_size(weakness->golden.dtype);
-        if (dtype_in(weakness->golden.dtype, DTYPES_INEXACT)) {
-            convert(weakness->real_parts, values, block, count);
-            seen->nans += weakness->kernels->count_nans(values, count);
-        }
-        if (any_left(&seen->constants))
-            convert(weakness->widen, values, block, count);
-        for (int64_t i = 0; i < count && any_left(&seen->constants); i++) {
+    double values[2 * BLOCK];
+    for (int64_t start = 0; start < run->count && any_left(constants); start += BLOCK) {
+        for (int64_t i = 0, count = convert_block(weakness->widen, values, run, start);
+             i < count && any_left(constants); i++) {
             const double *value = &values[i * parts];
             double size = fmax(fabs(value[0]), fabs(value[parts - 1]));
-            narrow(&seen->constants, value, parts,
-                   yardstick_tolerance(&weakness->yardstick, run, start + i, size, false),
+            narrow(constants, value, parts, yardstick_tolerance(&weakness->yardstick, run, start + i, size, false),
                    yardstick_tolerance(&weakness->yardstick, run, start + i, size, true));
         }
     }
