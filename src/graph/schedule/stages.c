@@ -13,6 +13,7 @@ enum {
     LARGE_SHARE = 8,          /* an operand is large with this share of the largest's elements */
     FEWEST_PRODUCT_ROWS = 64, /* repay packing the other factor */
     CACHED_FACTOR = 2 << 20,  /* elements; a larger one comes from memory for each tile */
+    SMALL_FACTOR = 256 << 10, /* leaves room for more rows, to repay converting it too */
     STREAMED_STEPS = 8,
     FEW_TILES = 8,
     TILE_MULTIPLE = 16,
@@ -78,7 +79,7 @@ static void keep_factor_reused(Cut *cut, const Operation *product, const Access 
         elements /= stride_along(product, factor, axis) != 0 ? (double)cut->group->extents[axis] : 1;
     if (elements > CACHED_FACTOR)
         wanted *= 4;
-    else if (factor->buffer->dtype != product->value_dtype) /* packing converts it too */
+    else if (elements <= SMALL_FACTOR && factor->buffer->dtype != product->value_dtype)
         wanted *= 2;
     for (int k = 0; k < cut->group->axis_count; k++) {
         int axis = cut->order[k];
