@@ -91,8 +91,7 @@ static const GraphNode *got_follows(const Appeal *appeal, const GraphNode *value
 static void hear_range(Appeal *appeal, bool not_finite) {
     Rewrite *rewrite = appeal->rewrite;
     const GraphNode *spoilt = negation(rewrite, is_finite(rewrite, appeal->got)), *truth = appeal->golden->value;
-    for (Followed values = not_finite ? VALUES_RISING : VALUES_FALLING;
-         values <= (not_finite ? VALUES_SPOILT : VALUES_FALLING); values++) {
+    for (Followed values = VALUES_RISING; values <= VALUES_SPOILT; values++) {
         const GraphNode *value = value_in(appeal, values);
         const GraphNode *differs = of_two(rewrite, PRIMITIVE_NOT_EQUAL, value, truth);
         if (!dtype_in(appeal->held, DTYPES_INEXACT)) {

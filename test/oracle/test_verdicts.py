@@ -64,6 +64,21 @@ class OverflowTest(VerdictTest):
                          [("ok", 0, 0), ("ok", 1, 0)])
         self.assertIn("y: 1 excused and 0 unjudged", self.opsrun("check", "cases.yaml", "--got", "dump").stdout)
 
+    def test_what_follows_an_overflow_is_ruled_alike_whatever_other_rows_hold(self):
+        for formula, row in (("x / np.sqrt((x * x).mean(1, keepdims=True))", [1.5e19, 1.5e19, 3e19]),
+                             ("x / x.sum(1, keepdims=True)", [MAX, MAX, -MAX])):
+            case = {"define": f"import numpy as np\ndef f(x): return {formula}", "op": "f",
+                    "inputs": [values([row, [1, 2, 3], [4, 5, 6]])]}
+            dump = next(iter(self.golden(case).values())).copy()
+            dump[0] = 0
+            self.assertEqual(self.counts(case, dump), ("ok", 0, 3))
+            dump[1, 0] = np.nan
+            self.assertEqual(self.counts(case, dump), ("failed", 0, 3))
+
+    def test_an_infinity_among_positive_terms_excuses_no_nan(self):
+        self.assert_dumps({"op": "ReduceSum", "inputs": {"x": values([MAX, MAX, "inf"])}, "attrs": {"axes": [0]}},
+                          [np.inf], [np.nan])
+
     def test_a_mean_is_right_though_its_sum_overflows(self):
         case = {"op": "ReduceMean", "inputs": {"x": values([3e38, 3e38])}, "attrs": {"axes": [0]}}
         self.assertEqual(self.golden(case)["y"], np.float32(3e38))

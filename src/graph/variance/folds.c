@@ -61,11 +61,12 @@ static const GraphNode *overflowed_sum(Rewrite *rewrite, const Sum *sum, DType a
     const GraphNode *value = sum->value, *may = overflows(rewrite, sum->sizes, arithmetic);
     if (dtype_in(arithmetic, DTYPES_COMPLEX))
         return where(rewrite, may, number_like(rewrite, value, NAN), value);
+    const GraphNode *balance = sum->of_finite ? sum->of_finite : sum->value;
     for (int sign = 1; sign >= -1; sign -= 2) {
         if (rewrite->values == (sign > 0 ? VALUES_FALLING : VALUES_RISING))
             continue;
         const GraphNode *side =
-            size_of(rewrite, plus(rewrite, scaled(rewrite, 0.5, sum->sizes), scaled(rewrite, 0.5 * sign, sum->value)));
+            size_of(rewrite, plus(rewrite, scaled(rewrite, 0.5, sum->sizes), scaled(rewrite, 0.5 * sign, balance)));
         const GraphNode *does = both(rewrite, may, overflows(rewrite, side, arithmetic));
         value =
             plus(rewrite, value, where(rewrite, does, number(rewrite, sign * (double)INFINITY), number(rewrite, 0)));
@@ -130,6 +131,9 @@ static Estimated estimate_added(const Fold *fold, const Estimated *terms) {
         sum.shared = shared_variance(rewrite, fold->node);
     if (limits_range(rewrite))
         sum.sizes = fold->apply(fold, PRIMITIVE_ADD, finite_size(rewrite, terms->value));
+    if (limits_range(rewrite) && dtype_in(fold->node->dtype, DTYPES_FLOAT))
+        sum.of_finite = fold->apply(fold, PRIMITIVE_ADD,
+                                    where(rewrite, is_finite(rewrite, terms->value), terms->value, number(rewrite, 0)));
     if (dtype_in(fold->node->dtype, DTYPES_FLOAT) && fold->most > 0)
         sum.limit = limit_beside_extremes(fold, &sum, terms->value);
     return estimate_sum(rewrite, &sum);

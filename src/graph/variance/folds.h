@@ -24,6 +24,7 @@ typedef struct {
     const GraphNode *value, *count;
     const GraphNode *squares;   /* of the finite terms */
     const GraphNode *sizes;     /* of those; needed only if the rewrite limits the range */
+    const GraphNode *of_finite; /* optional, beside `sizes`: the sum of the finite terms */
     const GraphNode *inherited; /* their variances; or NULL */
     const GraphNode *shared;    /* the variance from values that they have in common; or NULL */
     const GraphNode *limit;     /* on what adding them can contribute to the variance; or NULL */
