@@ -52,8 +52,19 @@ class DiagnosisTest(VerdictTest):
     def test_a_narrower_precision(self):
         self.assertIn("as accurate as float16 steps", self.kind(np.tanh(self.x.astype("f2"))))
 
+    def test_truncation_to_a_narrower_dtype(self):
+        for mask, name in ((0xFFFF0000, "bfloat16"), (0xFFFFE000, "float16")):
+            self.assertEqual(self.kind((self.right.view("u4") & np.uint32(mask)).view("f4")),
+                             f"the wrong ones are all {name} values, rounded toward zero")
+
+    def test_a_few_flips_of_a_quantiser_are_no_factor(self):
+        levels = np.arange(40, 64, dtype="f2")
+        case = {"define": "import numpy as np\ndef f(x): return np.round(x * 4) * 0.25", "op": "f",
+                "inputs": [levels / 4]}
+        self.assertNotIn("factor", self.kind((levels - np.isin(levels, (42, 47, 50, 55, 61))) / 4, case) or "")
+
     def test_noise_has_no_kind(self):
-        for size in (3e-6, 0.05, 1):
+        for size in (3e-6, 3e-4, 1e-3, 0.05, 1):
             for share in (0.002, 0.1, 1):
                 noise = self.random.standard_normal(self.x.shape) * (self.random.random(self.x.shape) < share)
                 self.assertIsNone(self.kind(self.right + size * noise), (size, share))

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    FEWEST = 4, /* wrong elements that can show a pattern in their values */
+    FEWEST = 4,  /* wrong elements that can show a pattern in their values */
+    ENOUGH = 16, /* for a tendency among them to be no accident */
     LONGEST_SHIFT = 256,
     LONGEST_PERIOD = 512,
 };
@@ -50,15 +51,16 @@ static double middle(const Evidence *evidence, bool of_quotients) {
     return count >= FEWEST ? values[count / 2] : NAN;
 }
 
-/* Each must be much nearer to the line than to the right value, or noise just past the tolerance would fit too. */
+/* Each must be much nearer to the line than to the right value, or noise just past the tolerance would fit too. A
+ * handful must be nearer still: a quantiser's few flips by one step lie roughly on some line. */
 static bool lie_on_line(const Evidence *evidence, double factor, double offset) {
     double step =
         dtype_in(evidence->got->dtype, DTYPES_INEXACT) ? 2 * ldexp(1, -dtype_traits(evidence->got->dtype)->digits) : 0;
-    int on_line = 0;
+    int on_line = 0, nearer = evidence->count < ENOUGH ? 16 : 2;
     for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
         double miss = fabs(one->got - (factor * one->want + offset));
         double tolerance = MAX(1, fabs(factor)) * one->tolerance + 2 * step * (fabs(one->got) + fabs(offset));
-        on_line += miss <= tolerance && 2 * miss < fabs(one->got - one->want);
+        on_line += miss <= tolerance && nearer * miss < fabs(one->got - one->want);
     }
     return nearly_all(evidence, on_line) && wanted_values_vary(evidence);
 }
@@ -113,38 +115,92 @@ static const char *shift(const Evidence *evidence) {
     return NULL;
 }
 
+static double step_at(double value, DType dtype) {
+    return MAX(ldexp(fabs(value), 1 - dtype_traits(dtype)->digits), (double)dtype_smallest_step(dtype));
+}
+
 /* The coarsest unit by which a right result could have been rounded the other way. */
 static double rounding_unit(const Evidence *evidence, const Specimen *one) {
     bool whole = one->got == floor(one->got) && one->want == floor(one->want);
     if (!dtype_in(evidence->got->dtype, DTYPES_INEXACT))
         return 1;
-    double step = MAX(ldexp(fabs(one->want), 1 - dtype_traits(evidence->got->dtype)->digits),
-                      (double)dtype_smallest_step(evidence->got->dtype));
+    double step = step_at(one->want, evidence->got->dtype);
     return whole ? MAX(step, 1) : step;
 }
 
-static const char *rounding_direction(const Evidence *evidence) {
-    enum { ENOUGH = 16 }; /* for one direction to be no accident */
-    int near = 0, smaller = 0, lower = 0, negative = 0, count = evidence->count;
+/* The side to which every wrong one lies, or NULL. */
+static const char *common_direction(const Evidence *evidence) {
+    int smaller = 0, lower = 0, negative = 0, count = evidence->count;
     for (const Specimen *one = evidence->wrong; one < evidence->wrong + count; one++) {
-        near += fabs(one->got - one->want) <= rounding_unit(evidence, one);
         smaller += fabs(one->got) < fabs(one->want);
         lower += one->got < one->want;
         negative += one->want < 0 || one->got < 0;
     }
+    return count < ENOUGH     ? NULL
+           : smaller == count ? "toward zero"
+           : smaller == 0     ? (negative ? "away from zero" : "up")
+           : lower == count   ? "down"
+           : lower == 0       ? "up"
+                              : NULL;
+}
+
+static const char *rounding_direction(const Evidence *evidence) {
+    int near = 0;
+    for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++)
+        near += fabs(one->got - one->want) <= rounding_unit(evidence, one);
     /* If every element is off, it is an offset. */
-    if (count < ENOUGH || near < count || evidence->all->count == tensor_count(evidence->got))
+    if (near < evidence->count || evidence->all->count == tensor_count(evidence->got))
         return NULL;
-    const char *direction = smaller == count ? "toward zero"
-                            : smaller == 0   ? (negative ? "away from zero" : "up")
-                            : lower == count ? "down"
-                            : lower == 0     ? "up"
-                                             : NULL;
+    const char *direction = common_direction(evidence);
     return direction ? arena_printf(evidence->arena, "the wrong ones look rounded %s, by one step", direction) : NULL;
 }
 
+static const DType narrow_floats[] = {DTYPE_BFLOAT16, DTYPE_FLOAT16, DTYPE_FLOAT32};
+
+static bool is_narrower(const Evidence *evidence, DType dtype) {
+    return dtype_in(evidence->got->dtype, DTYPES_FLOAT) &&
+           dtype_traits(dtype)->digits < dtype_traits(evidence->got->dtype)->digits;
+}
+
+static bool all_have_digits_of(const Evidence *evidence, DType dtype) {
+    for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
+        int exponent;
+        double digits = ldexp(frexp(one->got, &exponent), dtype_traits(dtype)->digits);
+        if (digits != floor(digits))
+            return false;
+    }
+    return true;
+}
+
+static const char *narrow_rounding(const Evidence *evidence) {
+    const char *direction = wanted_values_vary(evidence) ? common_direction(evidence) : NULL;
+    for (size_t i = 0; direction && i < G_N_ELEMENTS(narrow_floats); i++) {
+        DType dtype = narrow_floats[i];
+        int near = 0;
+        for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++)
+            near += fabs(one->got - one->want) <= step_at(one->want, dtype) + one->tolerance;
+        if (is_narrower(evidence, dtype) && near == evidence->count && all_have_digits_of(evidence, dtype))
+            return arena_printf(evidence->arena, "the wrong ones are all %s values, rounded %s", dtype_name(dtype),
+                                direction);
+    }
+    return NULL;
+}
+
+/* Whether values below half the typical size are off by less than half as much as the others, as rounding leaves them.
+ */
+static bool errors_grow_with_values(const Evidence *evidence, double typical) {
+    double errors[2] = {0};
+    int counts[2] = {0};
+    for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
+        bool large = 2 * fabs(one->want) > typical;
+        errors[large] += (one->got - one->want) * (one->got - one->want);
+        counts[large]++;
+    }
+    return MIN(counts[0], counts[1]) >= ENOUGH && 4 * errors[0] / counts[0] < errors[1] / counts[1];
+}
+
+/* Noise of the right size is not enough: it must be relative, or leave values of the narrow dtype. */
 static const char *precision(const Evidence *evidence) {
-    static const DType narrow[] = {DTYPE_FLOAT32, DTYPE_FLOAT16, DTYPE_BFLOAT16};
     double errors = 0, sizes = 0;
     int higher = 0;
     for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
@@ -152,13 +208,14 @@ static const char *precision(const Evidence *evidence) {
         sizes += one->want * one->want;
         higher += fabs(one->got) > fabs(one->want);
     }
-    bool is_noise = evidence->count >= 4 * FEWEST && evidence->all->count > tensor_count(evidence->got) / 4 &&
+    bool is_noise = evidence->count >= ENOUGH && evidence->all->count > tensor_count(evidence->got) / 4 &&
                     higher > evidence->count / 8 && higher < evidence->count - evidence->count / 8;
-    for (size_t i = 0; is_noise && dtype_in(evidence->got->dtype, DTYPES_FLOAT) && i < G_N_ELEMENTS(narrow); i++) {
-        int digits = dtype_traits(narrow[i])->digits;
-        double roundoffs = ldexp(sqrt(errors / sizes), digits);
-        if (digits < dtype_traits(evidence->got->dtype)->digits && roundoffs > 0.25 && roundoffs <= 2)
-            return arena_printf(evidence->arena, "it is as accurate as %s steps would be", dtype_name(narrow[i]));
+    for (size_t i = 0; is_noise && i < G_N_ELEMENTS(narrow_floats); i++) {
+        DType dtype = narrow_floats[i];
+        double roundoffs = ldexp(sqrt(errors / sizes), dtype_traits(dtype)->digits);
+        if (is_narrower(evidence, dtype) && roundoffs > 0.25 && roundoffs <= 2 &&
+            (all_have_digits_of(evidence, dtype) || errors_grow_with_values(evidence, sqrt(sizes / evidence->count))))
+            return arena_printf(evidence->arena, "it is as accurate as %s steps would be", dtype_name(dtype));
     }
     return NULL;
 }
@@ -230,7 +287,8 @@ static const char *first_of(const Evidence *evidence, Finding *const *findings) 
 }
 
 const char *diagnose(const Evidence *evidence) {
-    static Finding *const of_values[] = {one_value, rounding_direction, factor, offset, shift, precision, NULL};
+    static Finding *const of_values[] = {
+        one_value, rounding_direction, narrow_rounding, factor, offset, shift, precision, NULL};
     static Finding *const of_places[] = {period, one_batch, NULL};
     const char *values = evidence->got->dtype == DTYPE_BOOL ? NULL : first_of(evidence, of_values),
                *places = first_of(evidence, of_places);
