@@ -61,7 +61,7 @@ class DiagnosisTest(VerdictTest):
         levels = np.arange(40, 64, dtype="f2")
         case = {"define": "import numpy as np\ndef f(x): return np.round(x * 4) * 0.25", "op": "f",
                 "inputs": [levels / 4]}
-        self.assertNotIn("factor", self.kind((levels - np.isin(levels, (42, 47, 50, 55, 61))) / 4, case) or "")
+        self.assertNotIn("factor", self.kind((levels - np.isin(levels, (47, 49, 50, 52, 53))) / 4, case) or "")
 
     def test_noise_has_no_kind(self):
         for size in (3e-6, 3e-4, 1e-3, 0.05, 1):

@@ -65,9 +65,18 @@ static bool lie_on_line(const Evidence *evidence, double factor, double offset) 
     return nearly_all(evidence, on_line) && wanted_values_vary(evidence);
 }
 
+/* Whether errors of one size, such as a quantiser's step, fit at least as well as this factor. */
+static bool one_step_fits(const Evidence *evidence, double factor) {
+    double step = fabs(evidence->wrong->got - evidence->wrong->want);
+    int fitting = 0;
+    for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++)
+        fitting += fabs(fabs(one->got - one->want) - step) <= fabs(one->got - factor * one->want);
+    return nearly_all(evidence, fitting);
+}
+
 static const char *factor(const Evidence *evidence) {
     double value = middle(evidence, true);
-    if (!lie_on_line(evidence, value, 0))
+    if (!lie_on_line(evidence, value, 0) || one_step_fits(evidence, value))
         return NULL;
     int digits = (int)CLAMP(3 - floor(log10(fabs(value - 1))), 3, 12);
     return arena_printf(evidence->arena, "the wrong ones are the right values times a constant factor of %.*g", digits,
