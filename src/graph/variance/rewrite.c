@@ -38,6 +38,11 @@ const GraphNode *reach_of(Rewrite *rewrite, const Estimated *x, bool above) {
                        : number(rewrite, 0);
 }
 
+const GraphNode *reaching(Rewrite *rewrite, const GraphNode *variance, const GraphNode *reach) {
+    const GraphNode *least = scaled(rewrite, 1. / (DEVIATIONS * DEVIATIONS), times(rewrite, reach, reach));
+    return where(rewrite, is_below(rewrite, variance, least), least, variance);
+}
+
 /* An infinity less itself is no jump. */
 static const GraphNode *without_nan(Rewrite *rewrite, const GraphNode *reach) {
     return where(rewrite, is_above(rewrite, reach, 0), reach, number(rewrite, 0));

@@ -92,6 +92,11 @@ static inline bool may_be_far(const Rewrite *rewrite, const Estimated *x) {
     return rewrite->careful && x->variance && (x->jumps || rewrite->has_ties);
 }
 
+/* Whether to add other errors to that of x in full, not as squares: a jump leaves them no room in its tolerance. */
+static inline bool may_have_jumped(const Rewrite *rewrite, const Estimated *x) {
+    return rewrite->careful && x->variance && x->jumps;
+}
+
 /* For a node that only moves the elements of its first `count` arguments, less any indices: `apply` does the same to
  * new nodes. */
 typedef const GraphNode *Mover(Rewrite *rewrite, const GraphNode *node, const GraphNode *const *arguments);
@@ -108,6 +113,9 @@ const GraphNode *variance_as_term(Rewrite *rewrite, const Estimated *x);
 
 /* How far the value may lie below, or above. */
 const GraphNode *reach_of(Rewrite *rewrite, const Estimated *x, bool above);
+
+/* The variance, raised where its tolerance falls short of `reach`. */
+const GraphNode *reaching(Rewrite *rewrite, const GraphNode *variance, const GraphNode *reach);
 
 /* Of a value that jumps this far. */
 Estimated estimate_jump(Rewrite *rewrite, const GraphNode *value, const GraphNode *below, const GraphNode *above);

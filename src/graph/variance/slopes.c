@@ -36,8 +36,27 @@ static const GraphNode *near_pole(const Point *at, const GraphNode *distance, co
         at->rewrite, within_reach(at->rewrite, distance, scaled(at->rewrite, of->jumps ? 1 : 1. / 9, of->variance)));
 }
 
+/* Whether an error of `reach` is too large a share of the distance to a pole or a root's end for a slope to follow. */
+static const GraphNode *bends_within(const Point *at, const GraphNode *reach, const GraphNode *distance) {
+    return is_below(at->rewrite, distance, scaled(at->rewrite, 8, reach));
+}
+
+/* Towards a pole the slope grows: an error of r at a distance d moves 1 / d by r / (d (d - r)), or without bound. */
+static const GraphNode *steepened(const Point *at, const GraphNode *variance, const GraphNode *distance,
+                                  const Estimated *of) {
+    Rewrite *rewrite = at->rewrite;
+    if (!rewrite->careful || !of->variance)
+        return variance;
+    const GraphNode *reach = reach_of(rewrite, &(Estimated){.variance = of->variance}, true);
+    const GraphNode *size = size_of(rewrite, distance), *left = minus(rewrite, size, reach);
+    const GraphNode *steeper = where(rewrite, is_above(rewrite, left, 0),
+                                     weighed(rewrite, over(rewrite, size, left), variance), number(rewrite, INFINITY));
+    return where(rewrite, of->jumps ? is_below(rewrite, left, size) : bends_within(at, reach, size), steeper, variance);
+}
+
 static const GraphNode *with_pole(const Point *at, const GraphNode *slope, const GraphNode *distance) {
-    return plus(at->rewrite, by_slope(at, slope), near_pole(at, distance, at->first));
+    return plus(at->rewrite, steepened(at, by_slope(at, slope), distance, at->first),
+                near_pole(at, distance, at->first));
 }
 
 /* The slope of a root, which a step away from its end is finite. */
@@ -55,8 +74,16 @@ static const GraphNode *of_rcp(const Point *at) {
     return with_pole(at, square(at, at->y), at->x);
 }
 
+/* Near 0, a root falls faster than its slope says. */
 static const GraphNode *of_sqrt(const Point *at) {
-    return scaled(at->rewrite, 0.25, by_slope(at, root_slope(at, at->x, 1.5)));
+    Rewrite *rewrite = at->rewrite;
+    const GraphNode *variance = scaled(rewrite, 0.25, by_slope(at, root_slope(at, at->x, 1.5)));
+    if (!rewrite->careful || at->y->dtype != DTYPE_FLOAT64)
+        return variance;
+    const GraphNode *reach = reach_of(rewrite, at->first, false);
+    const GraphNode *least = of_two(rewrite, PRIMITIVE_MAX, minus(rewrite, at->x, reach), number(rewrite, 0));
+    const GraphNode *fall = minus(rewrite, at->y, of_one(rewrite, PRIMITIVE_SQRT, least));
+    return where(rewrite, bends_within(at, reach, at->x), reaching(rewrite, variance, fall), variance);
 }
 
 static const GraphNode *of_rsqrt(const Point *at) {
@@ -103,7 +130,8 @@ static const GraphNode *of_wave(const Point *at) {
 }
 
 static const GraphNode *of_tan(const Point *at) {
-    return by_slope(at, one_plus(at, 1, square(at, at->y)));
+    const GraphNode *variance = by_slope(at, one_plus(at, 1, square(at, at->y)));
+    return steepened(at, variance, of_one(at->rewrite, PRIMITIVE_COS, at->x), at->first);
 }
 
 static const GraphNode *of_sinh(const Point *at) {
@@ -169,14 +197,19 @@ static const GraphNode *of_div(const Point *at) {
     Rewrite *rewrite = at->rewrite;
     const GraphNode *inverse = reciprocal(at, at->z);
     const GraphNode *from_divisor = weighed(rewrite, at->y, weighed(rewrite, inverse, at->second->variance));
-    return plus(rewrite, plus(rewrite, by_slope(at, inverse), from_divisor), near_pole(at, at->z, at->second));
+    return plus(rewrite, steepened(at, plus(rewrite, by_slope(at, inverse), from_divisor), at->z, at->second),
+                near_pole(at, at->z, at->second));
 }
 
 /* A negative base has a power only for a whole exponent, which rounding may make it or not. A huge exponent makes a
  * jump of a base near 1. */
 static const GraphNode *of_pow(const Point *at) {
     Rewrite *rewrite = at->rewrite;
-    const GraphNode *variance = with_pole(at, times(rewrite, at->z, over(rewrite, at->y, at->x)), at->x);
+    const GraphNode *variance = by_slope(at, times(rewrite, at->z, over(rewrite, at->y, at->x)));
+    if (variance && rewrite->careful && at->y->dtype == DTYPE_FLOAT64)
+        variance = where(rewrite, is_below(rewrite, at->z, number_like(rewrite, at->z, 1)),
+                         steepened(at, variance, at->x, at->first), variance);
+    variance = plus(rewrite, variance, near_pole(at, at->x, at->first));
     if (at->first->variance) {
         const GraphNode *near_one =
             within_reach(rewrite, one_plus(at, -1, size_of(rewrite, at->x)), at->first->variance);

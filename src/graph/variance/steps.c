@@ -189,6 +189,23 @@ static const GraphNode *unless_exact(const Step *step, const GraphNode *own, con
                  own, number(rewrite, 0));
 }
 
+static const GraphNode *tolerance_of(Rewrite *rewrite, const GraphNode *variance) {
+    return reach_of(rewrite, &(Estimated){.variance = variance}, true);
+}
+
+/* The variance of a value that jumps by all of `inherited` and is rounded where it lands, `count` times. */
+static const GraphNode *rounded_after_jump(const Step *step, const Estimated *result, const GraphNode *inherited,
+                                           int count) {
+    Rewrite *rewrite = step->rewrite;
+    const GraphNode *jump = tolerance_of(rewrite, inherited);
+    const GraphNode *landing = plus(rewrite, size_of(rewrite, result->value), jump);
+    const GraphNode *most =
+        of_one(rewrite, PRIMITIVE_SQRT, scaled(rewrite, 3, rounding_variance(rewrite, landing, step->node->dtype, 0)));
+    return where(rewrite, is_above(rewrite, inherited, 0),
+                 reaching(rewrite, result->variance, plus(rewrite, jump, scaled(rewrite, count, most))),
+                 result->variance);
+}
+
 static Estimated estimate_cast_to_float(const Step *step) {
     Rewrite *rewrite = step->rewrite;
     const Estimated *x = step->of[0];
@@ -209,6 +226,9 @@ static Estimated estimate_cast_to_float(const Step *step) {
     /* Only a rounding to 16 bits may be skipped. */
     bool settled = rounds && (!x->variance || x->settled);
     result.variance = settled && !dtype_in(dtype, DTYPES_HALF) ? x->variance : plus(rewrite, x->variance, own);
+    /* A golden that is itself rounded may have moved the other way. */
+    if (may_have_jumped(rewrite, x) && !dtype_holds(dtype, dtype_traits(step->working)->component))
+        result.variance = rounded_after_jump(step, &result, x->variance, rounds ? 2 : 1);
     result.settled = settled;
     result.below = result.above = NULL;
     return result;
@@ -311,8 +331,24 @@ static const GraphNode *beyond_slopes(const Step *step, const GraphNode *value, 
         }
         reach = plus(rewrite, reach, unbounded_where(rewrite, is_above(rewrite, x->variance, DBL_MAX)));
     }
+    if (x->jumps)
+        return reaching(rewrite, inherited, reach);
     const GraphNode *far = scaled(rewrite, 1. / (DEVIATIONS * DEVIATIONS), times(rewrite, reach, reach));
     return where(rewrite, is_below(rewrite, scaled(rewrite, 2, inherited), far), far, inherited);
+}
+
+/* How far one argument's jump and the other's error move the value together. */
+static const GraphNode *joint_reach(const Step *step, const GraphNode *value) {
+    Rewrite *rewrite = step->rewrite;
+    const GraphNode *reach = NULL;
+    for (int i = 0; i < 2; i++) {
+        const Estimated *alone[] = {step->of[0], step->of[1]}, exact = {.value = step->of[!i]->value};
+        alone[!i] = &exact;
+        reach = plus(rewrite, reach, tolerance_of(rewrite, inherited_variance(rewrite, step->primitive, alone, value)));
+    }
+    if (step->primitive != PRIMITIVE_MUL)
+        return reach;
+    return plus(rewrite, reach, times(rewrite, widest_reach(rewrite, step->of[0]), widest_reach(rewrite, step->of[1])));
 }
 
 static Estimated estimate_smooth(const Step *step) {
@@ -343,7 +379,16 @@ static Estimated estimate_smooth(const Step *step) {
     /* Whole jumps can all be taken at once. */
     if (step->of[0]->jumps && step->last->jumps && step->node->argument_count == 2)
         inherited = scaled(rewrite, 2, inherited);
-    result.variance = plus(rewrite, inherited, own_variance(step, result.value, inherited));
+    /* These two have a jump of their own among their slopes. */
+    result.jumps |=
+        rewrite->careful && inherited && (is_remainder || (primitive == PRIMITIVE_COPYSIGN && step->last->variance));
+    bool has_jumped = may_have_jumped(rewrite, step->of[0]) || may_have_jumped(rewrite, step->last);
+    if (has_jumped && step->node->argument_count == 2 && step->of[0]->variance && step->last->variance)
+        inherited = reaching(rewrite, inherited, joint_reach(step, result.value));
+    const GraphNode *own = own_variance(step, result.value, inherited);
+    result.variance = plus(rewrite, inherited, own);
+    if (own && may_have_jumped(rewrite, &result) && inherited)
+        result.variance = rounded_after_jump(step, &result, inherited, 1);
     return result;
 }
 
