@@ -3,7 +3,6 @@
 #include "graph/golden_parts.h"
 #include "graph/variance/choices.h"
 
-#include <float.h>
 #include <math.h>
 
 static const GraphNode *negation(Rewrite *rewrite, const GraphNode *condition) {
@@ -127,13 +126,12 @@ static void hear_tolerance(Appeal *appeal) {
             of_two(rewrite, PRIMITIVE_COPYSIGN, appeal->got, widened_to_real(rewrite, golden->value));
         near = both(rewrite, near, of_two(rewrite, PRIMITIVE_EQUAL, with_sign, appeal->got));
     }
-    rule(appeal, RULING_UNJUDGED,
-         both(rewrite, near, is_above(rewrite, reach, (double)dtype_traits(appeal->held)->highest)));
+    const GraphNode *unbounded = is_above(rewrite, reach, (double)dtype_traits(appeal->held)->highest);
+    rule(appeal, RULING_UNJUDGED, both(rewrite, near, unbounded));
     /* Within reach of a pole, a kernel may also hit it, or pass it into NaN. */
     const GraphNode *unheard =
         of_two(rewrite, PRIMITIVE_EQUAL, appeal->rulings, graph_constant(rewrite->graph, DTYPE_UINT8, RULING_WRONG));
-    const GraphNode *at_pole = both(rewrite, is_above(rewrite, golden->variance, DBL_MAX),
-                                    is_finite(rewrite, or_zero(rewrite, appeal->plain->variance)));
+    const GraphNode *at_pole = both(rewrite, unbounded, is_finite(rewrite, or_zero(rewrite, appeal->plain->variance)));
     rule(appeal, RULING_UNJUDGED,
          both(rewrite, both(rewrite, unheard, at_pole), negation(rewrite, is_finite(rewrite, appeal->got))));
     rule(appeal, RULING_RIGHT, both(rewrite, near, is_finite(rewrite, reach)));

@@ -47,8 +47,15 @@ class JumpTest(ModelTest):
 
     def test_a_pole_within_reach_fails_no_right_kernel(self):
         for body, dtype in (("torch.tan(x * 10)", torch.bfloat16), ("1 / (x * w + x - x * (w + 1) + 0.01)", torch.half),
-                            ("(x * w + 0.3) ** -1.0", torch.bfloat16)):
+                            ("(x * w + 0.3) ** -1.0", torch.bfloat16), ("(x * w - 1) ** -2", torch.half)):
             with self.subTest(body=body):
                 right, wrong = self.judge(f"return {body}", self.draw(dtype), f"return ({body}) * 1.1")
                 self.assertIn(right, ("ok", "unjudged"))
                 self.assertEqual(wrong, "failed")
+
+    def test_a_root_of_a_subnormal_product(self):
+        x, w = (torch.from_numpy(self.random.normal(size=shape) * 1e-22).float() for shape in ((128, 1), (1, 128)))
+        body = "return torch.sign(x @ w) * (x @ w).abs().sqrt()"
+        right, wrong = self.judge(body, [x, w], body + " * 1.1")
+        self.assertIn(right, ("ok", "unjudged"))
+        self.assertEqual(wrong, "failed")

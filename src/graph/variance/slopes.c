@@ -74,7 +74,7 @@ static const GraphNode *of_rcp(const Point *at) {
     return with_pole(at, square(at, at->y), at->x);
 }
 
-/* Near 0, a root falls faster than its slope says. */
+/* Near 0, a root falls faster than its slope says, and a subnormal sum may be off by its whole tolerance. */
 static const GraphNode *of_sqrt(const Point *at) {
     Rewrite *rewrite = at->rewrite;
     const GraphNode *variance = scaled(rewrite, 0.25, by_slope(at, root_slope(at, at->x, 1.5)));
@@ -83,7 +83,9 @@ static const GraphNode *of_sqrt(const Point *at) {
     const GraphNode *reach = reach_of(rewrite, at->first, false);
     const GraphNode *least = of_two(rewrite, PRIMITIVE_MAX, minus(rewrite, at->x, reach), number(rewrite, 0));
     const GraphNode *fall = minus(rewrite, at->y, of_one(rewrite, PRIMITIVE_SQRT, least));
-    return where(rewrite, bends_within(at, reach, at->x), reaching(rewrite, variance, fall), variance);
+    const GraphNode *is_near = of_two(rewrite, PRIMITIVE_OR, bends_within(at, reach, at->x),
+                                      is_below(rewrite, at->x, number(rewrite, FLT_MIN)));
+    return where(rewrite, is_near, reaching(rewrite, variance, fall), variance);
 }
 
 static const GraphNode *of_rsqrt(const Point *at) {
