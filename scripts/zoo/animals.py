@@ -71,6 +71,7 @@ ANIMALS = [
     like("attention", HEADS, SOFTMAXES),
     like("causal_attention", HEADS, SOFTMAXES, "mask off by one"),
     Animal("quantise", [ROWS], ("reciprocal",), ("truncation",)),
+    Animal("fake_quantise", [ROWS], ("reciprocal",), ("truncation",)),
     like("add_norm_quantise", [ROWS, ROWS, WEIGHTS], NORMS, "truncation"),
     Animal("cumsum", [ROWS], ("blocked",), SUM_FAULTS),
     Animal("top_k", [ROWS], (), ("repeated index",)),

@@ -97,6 +97,11 @@ def quantise(x: Tensor) -> tuple[Tensor, Tensor]:
     return y, scale
 
 
+def fake_quantise(x: Tensor) -> Tensor:
+    y, scale = quantise(x)
+    return (y.float() * scale).to(x.dtype)
+
+
 def add_norm_quantise(x: Tensor, other: Tensor, w: Tensor) -> tuple[Tensor, Tensor]:
     total = x.float() + other.float()
     y, scale = quantise(total * torch.rsqrt(total.pow(2).mean(-1, keepdim=True) + 1e-5) * w.float())

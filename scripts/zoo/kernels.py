@@ -163,6 +163,11 @@ def quantise(way: Way, x: Tensor) -> Outputs:
     return (y.trunc() if way.name == "truncation" else y.round()).clamp(-128, 127), scale
 
 
+def fake_quantise(way: Way, x: Tensor) -> Tensor:
+    y, scale = quantise(way, x)
+    return y * scale
+
+
 def add_norm_quantise(way: Way, x: Tensor, other: Tensor, w: Tensor) -> Outputs:
     return quantise(way, way.normalise(x + other, way.mean((x + other) ** 2)) * w)
 
