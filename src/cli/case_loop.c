@@ -2,7 +2,6 @@
 
 #include "cli/cells.h"
 #include "cli/digest.h"
-#include "io/report.h"
 #include "platform/interrupt.h"
 
 #include <inttypes.h>
@@ -15,7 +14,6 @@ typedef struct {
     const Invocation *invocation;
     const Suite *suite;
     Arena *arena;
-    GString *report;
     Table *table;
     Digest *digest; /* for a long run; else NULL */
     bool any_rows;
@@ -62,71 +60,35 @@ static void print_trouble(const Result *result) {
         terminal_message("    tensors: %s", result->saved);
     if (result->reproduce)
         terminal_message("    reproduce: %s", result->reproduce);
+    if (result->shrunk)
+        terminal_message("    shrunk to %s: %s", result->shrunk->summary, result->shrunk->reproduce);
 }
 
-static void perform(Progress *progress, const Case *spec, const Settings *settings) {
-    g_autoptr(Job) job = job_perform(progress->suite, spec, settings, progress->loop->action);
+static void say_waiting(void *context) {
+    const Progress *progress = context;
+    terminal_message("opsrun: waiting for another run that writes to %s; to run both at once, use another --out",
+                     progress->invocation->settings.out);
+}
+
+static void show_progress(void *context, guint index, const Case *spec) {
+    const Progress *progress = context;
+    progress_show(index, progress->suite->cases->len, spec->id);
+}
+
+static void take_result(void *context, const Job *job) {
+    Progress *progress = context;
     const Result *result = &job->result;
-    if (interrupt_requested())
-        return; /* It may have been cut short. */
-    stale_settle(job, progress->loop->layout.tensors);
     progress->counts[result->status]++;
     progress->external_times |= result->timing && g_str_equal(result->timing->measured_on, "external");
     const CaseLoop *loop = progress->loop;
     if (!progress->digest ||
         digest_add(progress->digest, result, loop->remark ? loop->remark(job->arena, result) : NULL))
         print_trouble(result);
-    if (progress->invocation->json || loop->layout.report)
-        report_add(progress->report, result);
     if (!progress->invocation->json &&
         (!progress->digest || (loop->lists_every_result && (result->timing || result->status == STATUS_OK)))) {
         add_row(progress, result);
         progress->any_rows = true;
     }
-}
-
-static void perform_all(Progress *progress) {
-    const GPtrArray *cases = progress->suite->cases;
-    Settings settings = progress->invocation->settings;
-    bool all_archs = progress->invocation->all_archs;
-    for (guint i = 0; i < cases->len && !interrupt_requested(); i++) {
-        const Case *spec = cases->pdata[i];
-        progress_show(i, cases->len, spec->id);
-        for (Arch arch = 0; arch < (all_archs && spec->status == STATUS_OK ? ARCH_COUNT : 1); arch++) {
-            settings.profile = all_archs ? profile_of(arch) : settings.profile;
-            perform(progress, spec, &settings);
-        }
-    }
-    progress_clear();
-}
-
-static const GString *enclose_report(const Progress *progress, GString *entries, const char *incomplete) {
-    const Settings *settings = &progress->invocation->settings;
-    HostResult host;
-    settings_describe_host(settings, &host);
-    g_autoptr(cJSON) head = report_head(progress->invocation->command, &host);
-    if (settings->shard)
-        json_add(head, "shard",
-                 json_text(arena_printf(progress->arena, "%d/%d", settings->shard, settings->shard_count)));
-    if (incomplete)
-        json_add(head, "incomplete", json_text(incomplete));
-    report_enclose(entries, head);
-    return entries;
-}
-
-static OutFolder *take_out_folder(const Progress *progress, GError **error) {
-    const Settings *settings = &progress->invocation->settings;
-    g_autoptr(OutFolder) out = out_folder_open(&progress->loop->layout, progress->suite, settings, error);
-    if (!out)
-        return NULL;
-    if (!out_folder_lock(out, false)) {
-        terminal_message("opsrun: waiting for another run that writes to %s; to run both at once, use another --out",
-                         settings->out);
-        out_folder_lock(out, true);
-    }
-    g_autoptr(GString) unfinished = g_string_new(NULL);
-    enclose_report(progress, unfinished, "the run was killed, or is still going");
-    return out_folder_begin(out, unfinished, error) ? g_steal_pointer(&out) : NULL;
 }
 
 static void print_summary(const Progress *progress, const HostResult *host, const char *saved) {
@@ -159,36 +121,29 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
                     invocation->command);
     g_autoptr(Suite) suite = suite_load(invocation->operands, &invocation->settings, error);
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(Table) table = new_table(arena, loop, invocation->settings.command != NULL);
     g_autoptr(Digest) digest = suite && suite->cases->len > LONG_RUN && !invocation->verbose ? digest_new() : NULL;
-    Progress progress = {.loop = loop,
-                         .invocation = invocation,
-                         .suite = suite,
-                         .arena = arena,
-                         .report = report,
-                         .table = table,
-                         .digest = digest};
-    g_autoptr(OutFolder) out = suite && loop->layout.report ? take_out_folder(&progress, error) : NULL;
-    if (!suite || (loop->layout.report && !out))
+    Progress progress = {
+        .loop = loop, .invocation = invocation, .suite = suite, .arena = arena, .table = table, .digest = digest};
+    if (!suite)
         return false;
     if (suite->passed_over)
         terminal_message("opsrun: passed over %d YAML file%s with no case; name one to see why", suite->passed_over,
                          suite->passed_over == 1 ? "" : "s");
 
-    interrupt_defer();
-    perform_all(&progress);
+    Session session = {invocation->command, loop->action,
+                       loop->layout,        invocation->all_archs,
+                       invocation->json,    .observer = {say_waiting, show_progress, take_result, &progress}};
+    bool saved = session_run(&session, suite, &invocation->settings, error);
+    g_autoptr(GString) report = session.report;
+    progress_clear();
     for (Status seen = 0; seen < STATUS_COUNT; seen++)
         *status = progress.counts[seen] ? seen : *status;
-
     HostResult host;
     settings_describe_host(&invocation->settings, &host);
-    const GString *text = enclose_report(&progress, report, interrupt_requested() ? "the run was interrupted" : NULL);
-    bool saved = out && out_folder_save_report(out, text, error);
-    if (invocation->json) {
-        fwrite(text->str, 1, text->len, stdout);
-    } else {
-        print_summary(&progress, &host, saved ? out_folder_report_path(out) : NULL);
-    }
-    return saved || !loop->layout.report;
+    if (report && invocation->json)
+        fwrite(report->str, 1, report->len, stdout);
+    else if (report)
+        print_summary(&progress, &host, session.saved_as);
+    return saved;
 }

@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/table.h"
-#include "harness/out_folder.h"
+#include "harness/session.h"
 
 typedef struct {
     JobAction *action;

@@ -200,6 +200,7 @@ const Option options[MOST_OPTIONS] = {
     {"exec", "COMMAND", OPTIONS_EXECUTE, read_exec, 0, "Have a program compute each case, through files"},
     {"timeout", "SECONDS", OPTIONS_EXECUTE, read_timeout, 0, "Limit per case for --kernel and --exec (default 60)"},
     {"got", "DIR", OPTIONS_CHECK, STORED_IN(settings.got), "Judge output files that exist, such as a device dump"},
+    {"shrink", NULL, OPTIONS_CHECK, STORED_IN(settings.shrink), "Look for the smallest extents that still fail"},
     {"bundle", NULL, OPTIONS_RUN, STORED_IN(settings.bundle), "Also save inputs, raw .bin copies and checksums"},
     {"rule", "R", OPTIONS_JUDGE, read_rule, 0, "strict (default), exact, mixed, mere-mare or close"},
     {"rtol", "X", OPTIONS_JUDGE, read_rtol, 0, "Relative tolerance, over the rule's"},

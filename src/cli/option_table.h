@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 
-enum { OPTIONS_EVERY = ~0, MOST_OPTIONS = 48 };
+enum { OPTIONS_EVERY = ~0, MOST_OPTIONS = 64 };
 
 /* A value arrives as a node, so that options are typed and refused in the same words as a case's fields. */
 typedef bool OptionReader(const Node *value, Invocation *invocation, GError **error);

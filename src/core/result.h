@@ -55,6 +55,14 @@ typedef struct {
     Ratio ratio;
 } Versus;
 
+/* The smallest case found that still fails. */
+typedef struct {
+    const TensorResult *inputs;
+    int input_count;
+    const char *summary; /* of their shapes */
+    const char *reproduce;
+} Shrunk;
+
 typedef struct {
     const char *id, *description, *op;
     Status status;
@@ -65,6 +73,7 @@ typedef struct {
     const char *const *notes;       /* the same: what the user should know, though it changes no status */
     const char *weak;               /* why passing this case proves little */
     const char *saved, *reproduce;  /* for a check that failed: its tensors' folder, and a command */
+    const Shrunk *shrunk;
     const AttrValue *attrs;
     const Hazard *hazards;
     TensorResult *inputs, *outputs;

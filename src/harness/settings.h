@@ -27,7 +27,7 @@ typedef struct {
     Gate gate;
     const HostLimits *limits; /* or NULL */
 
-    bool bundle;
+    bool bundle, shrink;
     Tolerance tolerance;
 
     /* At most one of these stands in for opsrun's own solutions. */

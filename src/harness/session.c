@@ -1,0 +1,65 @@
+#include "harness/session.h"
+
+#include "io/report.h"
+#include "platform/interrupt.h"
+
+static void perform(Session *session, const Suite *suite, const Case *spec, const Settings *settings) {
+    g_autoptr(Job) job = job_perform(suite, spec, settings, session->action);
+    if (interrupt_requested())
+        return; /* It may have been cut short. */
+    stale_settle(job, session->layout.tensors);
+    if (session->needs_report || session->layout.report)
+        report_add(session->report, &job->result);
+    session->observer.ends(session->observer.context, job);
+}
+
+static void perform_all(Session *session, const Suite *suite, Settings settings) {
+    for (guint i = 0; i < suite->cases->len && !interrupt_requested(); i++) {
+        const Case *spec = suite->cases->pdata[i];
+        session->observer.begins(session->observer.context, i, spec);
+        for (Arch arch = 0; arch < (session->all_archs && spec->status == STATUS_OK ? ARCH_COUNT : 1); arch++) {
+            settings.profile = session->all_archs ? profile_of(arch) : settings.profile;
+            perform(session, suite, spec, &settings);
+        }
+    }
+}
+
+static void enclose_report(const Session *session, const Settings *settings, GString *entries, const char *incomplete) {
+    HostResult host;
+    settings_describe_host(settings, &host);
+    g_autoptr(cJSON) head = report_head(session->command, &host);
+    g_autofree char *shard = g_strdup_printf("%d/%d", settings->shard, settings->shard_count);
+    if (settings->shard)
+        json_add(head, "shard", json_text(shard));
+    if (incomplete)
+        json_add(head, "incomplete", json_text(incomplete));
+    report_enclose(entries, head);
+}
+
+static OutFolder *take_out_folder(const Session *session, const Suite *suite, const Settings *settings,
+                                  GError **error) {
+    g_autoptr(OutFolder) out = out_folder_open(&session->layout, suite, settings, error);
+    if (!out)
+        return NULL;
+    if (!out_folder_lock(out, false)) {
+        session->observer.waits(session->observer.context);
+        out_folder_lock(out, true);
+    }
+    g_autoptr(GString) unfinished = g_string_new(NULL);
+    enclose_report(session, settings, unfinished, "the run was killed, or is still going");
+    return out_folder_begin(out, unfinished, error) ? g_steal_pointer(&out) : NULL;
+}
+
+bool session_run(Session *session, const Suite *suite, const Settings *settings, GError **error) {
+    g_autoptr(OutFolder) out = session->layout.report ? take_out_folder(session, suite, settings, error) : NULL;
+    if (session->layout.report && !out)
+        return false;
+    session->report = g_string_new(NULL);
+    interrupt_defer();
+    perform_all(session, suite, *settings);
+    enclose_report(session, settings, session->report, interrupt_requested() ? "the run was interrupted" : NULL);
+    if (out && !out_folder_save_report(out, session->report, error))
+        return false;
+    session->saved_as = out ? arena_text(suite->arena, out_folder_report_path(out)) : NULL;
+    return true;
+}
