@@ -376,8 +376,8 @@ static Estimated estimate_smooth(const Step *step) {
             number(rewrite, INFINITY), result.value);
     const GraphNode *inherited = inherited_variance(rewrite, primitive, step->of, result.value);
     inherited = beyond_slopes(step, result.value, inherited);
-    /* Whole jumps can all be taken at once. A careful rewrite adds their reaches instead. */
-    if (!rewrite->careful && step->of[0]->jumps && step->last->jumps && step->node->argument_count == 2)
+    /* Two fresh jumps can be taken at once. A careful rewrite adds the reaches of any two instead. */
+    if (!rewrite->careful && step->of[0]->below && step->last->below && step->node->argument_count == 2)
         inherited = scaled(rewrite, 2, inherited);
     /* These two have a jump of their own among their slopes. */
     result.jumps |=
