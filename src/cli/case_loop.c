@@ -2,6 +2,7 @@
 
 #include "cli/cells.h"
 #include "cli/digest.h"
+#include "harness/supplier.h"
 #include "platform/interrupt.h"
 
 #include <inttypes.h>
@@ -103,9 +104,10 @@ static void print_summary(const Progress *progress, const HostResult *host, cons
         puts("This long run is summed up; --verbose lists every case.");
     if (interrupt_requested())
         puts("Interrupted: the other cases did not run.");
-    if (progress->external_times)
-        puts("Times are external: the --exec command reported them, and opsrun measured none.");
-    else if (progress->loop->timed && progress->any_rows && !progress->invocation->settings.command)
+    const char *whose_times = supplier_of(&progress->invocation->settings)->external_times;
+    if (progress->external_times && progress->loop->timed)
+        printf("Times are external: %s.\n", whose_times);
+    else if (progress->loop->timed && progress->any_rows && !whose_times)
         printf("Times are the host CPU's, not an NPU's: %s, %s, %d thread%s.\n", host->cpu, host->isa, host->threads,
                host->threads == 1 ? "" : "s");
     if (host->limits)
@@ -121,7 +123,7 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
                     invocation->command);
     g_autoptr(Suite) suite = suite_load(invocation->operands, &invocation->settings, error);
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Table) table = new_table(arena, loop, invocation->settings.command != NULL);
+    g_autoptr(Table) table = new_table(arena, loop, supplier_of(&invocation->settings)->external_times != NULL);
     g_autoptr(Digest) digest = suite && suite->cases->len > LONG_RUN && !invocation->verbose ? digest_new() : NULL;
     Progress progress = {
         .loop = loop, .invocation = invocation, .suite = suite, .arena = arena, .table = table, .digest = digest};

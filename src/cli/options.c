@@ -2,6 +2,7 @@
 
 #include "cli/option_table.h"
 #include "core/names.h"
+#include "harness/supplier.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -122,7 +123,7 @@ bool options_parse(char **arguments, OptionGroups groups, Invocation *invocation
         !take_operands(invocation->arena, arguments + 1, groups, invocation, error))
         return false;
     invocation->settings.command_line = command_line(invocation, &given);
-    return apply_all(&given, invocation, error) && settings_check(&invocation->settings, error);
+    return apply_all(&given, invocation, error) && supplier_check(&invocation->settings, error);
 }
 
 void options_print_help(OptionGroups groups) {

@@ -1,13 +1,10 @@
 #include "harness/actions.h"
 
-#include "harness/external/delivery.h"
-#include "harness/external/dump.h"
 #include "harness/judge/verify.h"
 #include "harness/save.h"
+#include "harness/supplier.h"
 #include "harness/timing/roofline.h"
-#include "harness/timing/sampler.h"
 #include "harness/timing/statistics.h"
-#include "ops/op.h"
 
 #include <string.h>
 
@@ -15,54 +12,9 @@ bool action_describe(Job *job G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
     return true;
 }
 
-static Plan *own_plan(Job *job, GError **error) {
-    PlanOptions options = job->settings->plan;
-    if (job->settings->bundle && !options.solution)
-        options.solution = "reference";
-    Plan *plan = job_plan(job, &options, error);
-    job->result.solution = plan ? plan->solution->name : NULL;
-    return plan;
-}
-
-static bool time_own_kernel(Job *job, Plan *plan, CallStyle style, Delivery *delivery, GError **error) {
-    if (!job_load_inputs(job, plan, error) || !job_allocate_outputs(job, plan, error))
-        return false;
-    Plan *rival = job->settings->rival ? job_plan_rival(job, plan, NULL, error) : NULL;
-    if (job->settings->rival && !(rival && job_allocate_workspace(job, rival, error)))
-        return false;
-    delivery->timing = style == CALL_TIMED ? time_repeatedly(job, plan, rival, error) : time_once(plan, error);
-    /* The two share their outputs, and the rival wrote last. */
-    if (!delivery->timing || (rival && !plan_execute(plan, error)))
-        return false;
-    delivery->outputs = plan->outputs;
-    return true;
-}
-
-/* These get no other data: the kernel checker holds them to that. */
-static bool call_own_kernel(Job *job, CallStyle style, Reference *reference, Delivery *delivery, GError **error) {
-    Plan *plan = own_plan(job, error);
-    if (!plan)
-        return false;
-    if (!(style == CALL_GUARDED ? trial_arm(job, plan, error) && trial_call(job, plan, delivery, error)
-                                : time_own_kernel(job, plan, style, delivery, error))) {
-        verify_for_the_record(job, reference, delivery);
-        return false;
-    }
-    job->result.hazards = op_hazards(&job->problem, plan, &job->result.hazard_count);
-    return verify_case(job, reference, delivery, error);
-}
-
-/* Gets outputs from wherever the settings say: opsrun's kernels, the user's, or files. With a `reference`, they are
- * held against it and against the case's expectations. */
 static bool obtain(Job *job, CallStyle style, Reference *reference, Delivery *delivery, GError **error) {
     *delivery = (Delivery){0};
-    if (delivery_is_wanted(job->settings))
-        return delivery_fetch(job, style, reference, delivery, error);
-    if (!job->settings->got)
-        return call_own_kernel(job, style, reference, delivery, error);
-    job->result.solution = "got";
-    delivery->outputs = job_reserve_tensors(job, error) ? dump_read(job, error) : NULL;
-    return delivery->outputs && verify_case(job, reference, delivery, error);
+    return supplier_of(job->settings)->deliver(job, style, reference, delivery, error);
 }
 
 /* For a bundle, or for the reference that an expectation is judged by. */
@@ -98,7 +50,7 @@ static bool judge_rivalry(Job *job, const Timing *timing, GError **error) {
 }
 
 bool action_bench(Job *job, GError **error) {
-    bool checked = delivery_is_wanted(job->settings);
+    bool checked = supplier_of(job->settings)->foreign;
     Reference *reference = checked ? reference_new(job, error) : NULL;
     Delivery delivery;
     if ((checked && !reference) || !obtain(job, CALL_TIMED, reference, &delivery, error) ||

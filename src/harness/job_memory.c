@@ -3,6 +3,7 @@
 
 #include "harness/data/variation.h"
 #include "harness/judge/fingerprint.h"
+#include "harness/supplier.h"
 #include "ops/definition/traced.h"
 #include "platform/mapping.h"
 #include "platform/parallel.h"
@@ -88,7 +89,7 @@ void *job_allocate(Job *job, size_t bytes, GError **error) {
 /* Where a dump is judged, nothing writes to the tensors, and no kernel's time or input depends on their files. */
 bool job_load(Job *job, const Source *source, Tensor *tensor, GError **error) {
     size_t bytes = tensor_bytes(tensor);
-    Memory mapped = job->settings->got && memory_is_large(bytes) && source_lies_in_file(source)
+    Memory mapped = supplier_of(job->settings)->precomputed && memory_is_large(bytes) && source_lies_in_file(source)
                         ? mapping_open(source->file.path, source->file.header.data_offset, bytes)
                         : (Memory){0};
     if (mapped.data)

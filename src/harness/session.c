@@ -1,5 +1,6 @@
 #include "harness/session.h"
 
+#include "harness/supplier.h"
 #include "io/report.h"
 #include "platform/interrupt.h"
 
@@ -14,6 +15,8 @@ static void perform(Session *session, const Suite *suite, const Case *spec, cons
 }
 
 static void perform_all(Session *session, const Suite *suite, Settings settings) {
+    const Supplier *supplier = supplier_of(&settings);
+    settings.supplier_state = supplier->open ? supplier->open(&settings) : NULL;
     for (guint i = 0; i < suite->cases->len && !interrupt_requested(); i++) {
         const Case *spec = suite->cases->pdata[i];
         session->observer.begins(session->observer.context, i, spec);
@@ -22,6 +25,8 @@ static void perform_all(Session *session, const Suite *suite, Settings settings)
             perform(session, suite, spec, &settings);
         }
     }
+    if (supplier->close)
+        supplier->close(settings.supplier_state);
 }
 
 static void enclose_report(const Session *session, const Settings *settings, GString *entries, const char *incomplete) {

@@ -35,6 +35,7 @@ typedef struct {
     const char *const *command; /* NULL-terminated */
     const char *got;
     double timeout;
+    void *supplier_state; /* see Supplier.open */
 
     const char *command_line; /* that would run these cases again */
 } Settings;
@@ -43,8 +44,8 @@ Settings settings_default(void);
 
 bool settings_rival_is_library(const Settings *settings);
 
-/* Refuses options that cannot go together, a solution that no operator has, and a missing library or program. */
-bool settings_check(const Settings *settings, GError **error);
+/* Refuses a name that no operator has a solution of. NULL passes. */
+bool settings_check_solution(const char *name, GError **error);
 
 /* The machine, as these settings have used it so far. */
 void settings_describe_host(const Settings *settings, HostResult *host);

@@ -1,7 +1,7 @@
 #include "harness/judge/reference.h"
 
 #include "graph/kinds.h"
-#include "harness/external/delivery.h"
+#include "harness/supplier.h"
 #include "ops/graph_op.h"
 #include "ops/op.h"
 #include "ops/review.h"
@@ -48,7 +48,7 @@ static int64_t elements_in(const Operand *operands, int count) {
  * long double, so large cases must do without it. */
 static bool needs_naive(const Job *job) {
     const Problem *problem = &job->problem;
-    bool needs = problem->graph && !job->settings->got && !delivery_is_wanted(job->settings);
+    bool needs = problem->graph && !supplier_of(job->settings)->foreign;
     for (int i = 0; i < problem->output_count; i++)
         needs &= problem->outputs[i].exact;
     for (int index = 0; needs && index < problem->graph->count; index++) {
@@ -74,7 +74,7 @@ static void *allocate(Job *job, size_t bytes, GError **error) {
 static bool is_better_kept(const Job *job) {
     const Problem *problem = &job->problem;
     return elements_in(problem->outputs, problem->output_count) <= MOST_KEPT &&
-           !(job->settings->got && elements_in(problem->inputs, problem->input_count) > MOST_KEPT);
+           !(supplier_of(job->settings)->precomputed && elements_in(problem->inputs, problem->input_count) > MOST_KEPT);
 }
 
 static bool prepare_review(Reference *reference, GError **error) {
@@ -166,7 +166,7 @@ bool reference_renew(Reference *reference, GError **error) {
     if (reference->keeps_all)
         return compute_and_keep(reference, error);
     /* A kernel must not be given a bad index. */
-    return job->settings->got || !review_can_fail(reference->review) ||
+    return supplier_of(job->settings)->precomputed || !review_can_fail(reference->review) ||
            review_run(cheapest(reference), ARENA_NEW(job->arena, Viewer, job->problem.output_count),
                       reference->workspace, error);
 }

@@ -1,0 +1,22 @@
+#include "harness/supplier.h"
+
+/* The first that is chosen serves. */
+static const Supplier *const suppliers[] = {&supplier_exec, &supplier_dump, &supplier_library};
+
+const Supplier *supplier_of(const Settings *settings) {
+    for (size_t i = 0; i < G_N_ELEMENTS(suppliers); i++)
+        if (suppliers[i]->is_chosen(settings))
+            return suppliers[i];
+    return &supplier_own;
+}
+
+bool supplier_check(const Settings *settings, GError **error) {
+    Settings without_rival = *settings; /* A --vs library alone chooses a supplier, but supplies no results. */
+    without_rival.rival = NULL;
+    int chosen = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(suppliers); i++)
+        chosen += suppliers[i]->is_chosen(&without_rival);
+    if (chosen > 1)
+        return fail(error, STATUS_INVALID, "--kernel, --exec and --got each supply the results; give one");
+    return supplier_of(settings)->check(settings, error);
+}

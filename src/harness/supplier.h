@@ -1,0 +1,37 @@
+/* The ways of getting a case's outputs: opsrun's own solutions, or whatever an option puts in their place. */
+#pragma once
+
+#include "harness/judge/reference.h"
+#include "harness/judge/trial.h"
+
+typedef enum { CALL_ONCE, CALL_GUARDED, CALL_TIMED } CallStyle; /* for run, check and bench */
+
+/* Gets the job's outputs and verifies them: with a `reference`, against that and the case's expectations. `delivery`
+ * starts empty. After a failure, the job's inputs, the reference and the delivery hold the data that failed. After a
+ * success, only CALL_ONCE is sure to leave them with the case's own, and CALL_TIMED gives a timing. */
+typedef bool Deliver(Job *job, CallStyle style, Reference *reference, Delivery *delivery, GError **error);
+
+typedef struct {
+    bool (*is_chosen)(const Settings *settings);
+
+    /* Refuses options that mean nothing to it, and a path that names nothing. Left to each case, a slip in a path
+     * would cost every output of the run before. */
+    bool (*check)(const Settings *settings, GError **error);
+
+    Deliver *deliver;
+
+    /* Optional, for what lasts a session. Its jobs find it in Settings.supplier_state. */
+    void *(*open)(const Settings *settings);
+    void (*close)(void *state);
+
+    bool foreign;               /* the results are not opsrun's, so bench judges them too */
+    bool precomputed;           /* they exist already, so no code is given the inputs */
+    const char *external_times; /* a clause on whose times they are; NULL if they are the host CPU's, by opsrun */
+} Supplier;
+
+extern const Supplier supplier_own, supplier_library, supplier_exec, supplier_dump;
+
+const Supplier *supplier_of(const Settings *settings);
+
+/* Refuses options that choose two suppliers, and whatever the chosen one refuses. */
+bool supplier_check(const Settings *settings, GError **error);
