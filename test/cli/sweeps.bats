@@ -84,3 +84,27 @@ YAML
     exits 2 run a.yaml b.yaml
     assert_stderr 'would replace a file'
 }
+
+@test "a range stands for its whole numbers, alone, in a list and in --set" {
+    echo '{op: Abs, shape: [N], sweep: {N: 1..257}}' >a.yaml
+    exits 0 infer a.yaml --json
+    assert_json '[.cases[].inputs[0].shape[0]] == [range(1; 258)]' true
+    exits 0 infer a.yaml --json --set N=0..1,9,4..4
+    assert_json '[.cases[].id]' '["a[N=0]","a[N=1]","a[N=9]","a[N=4]"]'
+    echo '{op: torch.softmax, shape: [2, 3], attrs: {dim: $D}, sweep: {D: [-2..-0, 1]}}' >b.yaml
+    exits 0 infer b.yaml --json
+    assert_json '[.cases[].id]' '["b[D=-2]","b[D=-1]","b[D=0]","b[D=1]"]'
+}
+
+@test "a range in quotes is text, and a backward or huge one is refused" {
+    echo '{op: Abs, shape: [2], sweep: {N: ["1..3", ../x.npy, 1..3.npy]}}' >a.yaml
+    exits 0 infer a.yaml --json
+    assert_json '[.cases[].id]' '["a[N=1..3]","a[N=../x.npy]","a[N=1..3.npy]"]'
+    exits 2 infer a.yaml --set N=9..1
+    assert_stderr 'the range 9..1 runs backward'
+    exits 2 infer a.yaml --set N=1..9000000000000
+    assert_stderr 'has 9000000000000 values'
+    echo '{op: Abs, shape: [M, N], sweep: {M: 1..99999, N: 1..99999}}' >b.yaml
+    exits 2 infer b.yaml --json
+    assert_json '.cases[0].error | test("over the limit of 100,000 cases")' true
+}

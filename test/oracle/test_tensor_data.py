@@ -100,3 +100,31 @@ class GeneratedDataTest(CaseTest):
                   "outputs": {"y": {"dtype": "int64"}}} for name in INTEGERS]
         for outputs in self.outputs_of(cases):
             np.testing.assert_array_equal(outputs["y"] > 100, [False] + [True] * 101 + [False])
+
+
+def chosen(dtype, values, count=300001, **more):
+    return {"define": "def same(x):\n    return x\n", "op": "same",
+            "inputs": {"x": {"shape": [count], "dtype": dtype, "fill": "choice", "values": values, **more}}}
+
+
+class ChoiceTest(CaseTest):
+    def test_draws_each_value_about_as_often_on_any_machine(self):
+        lists = {"float16": [0, 1.5, -np.inf], "bfloat16": [1, 2, np.inf], "bool": [False, True],
+                 "uint64": [0, 2**64 - 1], "int8": [-128, 3], "complex128": [1 + 2j, -1j], "float32": list(range(300))}
+        cases = [chosen(*pair) for pair in lists.items()]
+        first = self.outputs_of(cases)
+        second = self.outputs_of(cases, "--threads", 1, "--isa", "baseline")
+        for values, one, other in zip(lists.values(), first, second):
+            (drawn,), (again,) = one.values(), other.values()
+            self.assertEqual(drawn.tobytes(), again.tobytes())
+            found, counts = np.unique(drawn, return_counts=True)
+            self.assertEqual(set(found.tolist()), set(values))
+            np.testing.assert_allclose(counts, drawn.size / len(values), atol=5 * (drawn.size / len(values))**0.5)
+
+    def test_refusals(self):
+        refused = [(chosen("int8", [1, 300]), "300"), (chosen("int32", [-np.inf]), "-inf"),
+                   (chosen("float16", [1e6]), "largest value"), (chosen("float32", []), "one number or more"),
+                   (chosen("float32", None), "add values"), (chosen("float32", [1], range=[0, 1]), "takes no range"),
+                   (chosen("float32", [1], fill="normal"), "fill: choice")]
+        for outcome, (_, words) in zip(self.run_cases([case for case, _ in refused]), refused):
+            self.assert_refused(outcome, "invalid", words)

@@ -6,7 +6,7 @@
 #include <math.h>
 
 static bool bind_range(const Node *node, DType dtype, Fill *fill, GError **error) {
-    if (!fill_takes_range(fill->kind))
+    if (!fill_is_random(fill->kind) || fill->kind == FILL_CHOICE)
         return invalid_at(error, node->place, "fill %s takes no range; remove it", fill_names[fill->kind]);
     if (node->kind != NODE_LIST || node->count != 2)
         return invalid_at(error, node->place, "range must be two numbers, such as [0, 1]");
@@ -53,11 +53,33 @@ static bool bind_table_range(Arena *arena, const Node *node, Fill *fill, GError 
     return true;
 }
 
-bool bind_fill(Arena *arena, const Node *kind, const Node *range, DType dtype, Fill *fill, GError **error) {
+static bool bind_choices(Arena *arena, const Node *node, DType dtype, Fill *fill, GError **error) {
+    if (node->kind != NODE_LIST || node->count == 0)
+        return invalid_at(error, node->place, "values must be a list of one number or more, such as [0, 1, -inf]");
+    void *choices = arena_alloc(arena, (size_t)node->count * (size_t)dtype_size(dtype));
+    for (int i = 0; i < node->count; i++) {
+        Scalar value;
+        if (!node_to_element(node->items[i], "a value to choose", dtype, &value, error))
+            return false;
+        dtype_store(dtype, choices, i, value);
+    }
+    fill->choices = choices;
+    fill->value_count = node->count;
+    return true;
+}
+
+bool bind_fill(Arena *arena, FillNodes nodes, DType dtype, Fill *fill, GError **error) {
     int index = FILL_UNIFORM;
-    if (kind && !node_to_choice(kind, "fill", fill_names, &index, error))
+    if (nodes.kind && !node_to_choice(nodes.kind, "fill", fill_names, &index, error))
         return false;
     fill->kind = (FillKind)index;
-    return !range || (fill->kind == FILL_TTK ? bind_table_range(arena, range, fill, error)
-                                             : bind_range(range, dtype, fill, error));
+    if (nodes.values && fill->kind != FILL_CHOICE)
+        return invalid_at(error, nodes.values->place,
+                          "values are for fill: choice; add that, or write value to give the elements in order");
+    if (nodes.kind && fill->kind == FILL_CHOICE && !nodes.values)
+        return invalid_at(error, nodes.kind->place, "fill choice has nothing to choose from; add values: [0, 1]");
+    if (nodes.values && !bind_choices(arena, nodes.values, dtype, fill, error))
+        return false;
+    return !nodes.range || (fill->kind == FILL_TTK ? bind_table_range(arena, nodes.range, fill, error)
+                                                   : bind_range(nodes.range, dtype, fill, error));
 }

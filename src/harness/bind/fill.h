@@ -1,8 +1,12 @@
-/* Types the `fill` and `range` of a generated tensor. */
+/* Types the `fill`, `range` and `values` of a generated tensor. */
 #pragma once
 
 #include "core/node.h"
 #include "harness/data/fill.h"
 
-/* Either node may be NULL. */
-bool bind_fill(Arena *arena, const Node *kind, const Node *range, DType dtype, Fill *fill, GError **error);
+/* Any may be NULL. */
+typedef struct {
+    const Node *kind, *range, *values;
+} FillNodes;
+
+bool bind_fill(Arena *arena, FillNodes nodes, DType dtype, Fill *fill, GError **error);

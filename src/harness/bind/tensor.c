@@ -7,9 +7,9 @@
 
 #include <string.h>
 
-enum { KEY_FILE, KEY_VALUE, KEY_SHAPE, KEY_DTYPE, KEY_FILL, KEY_RANGE, KEY_FORMAT, KEY_VIEW, KEY_COUNT };
-static const char *const keys[KEY_COUNT + 1] = {"file",  "value",  "shape", "dtype", "fill",
-                                                "range", "format", "view",  NULL};
+enum { KEY_FILE, KEY_VALUE, KEY_SHAPE, KEY_DTYPE, KEY_FILL, KEY_RANGE, KEY_VALUES, KEY_FORMAT, KEY_VIEW, KEY_COUNT };
+static const char *const keys[KEY_COUNT + 1] = {"file",  "value",  "shape",  "dtype", "fill",
+                                                "range", "values", "format", "view",  NULL};
 
 typedef struct {
     Symbols *symbols;
@@ -151,10 +151,11 @@ static bool bind_inline(const Binding *binding, GError **error) {
 static bool bind_generator(const Binding *binding, GError **error) {
     const Node *const *fields = binding->fields;
     Source *source = binding->source;
+    FillNodes fill = {fields[KEY_FILL], fields[KEY_RANGE], fields[KEY_VALUES]};
     if (!fields[KEY_SHAPE])
         return invalid_at(error, source->place, "%s needs a file, a value or a shape, such as {shape: [64, 32]}",
                           binding->name);
-    return bind_fill(binding->arena, fields[KEY_FILL], fields[KEY_RANGE], source->dtype, &source->fill, error);
+    return bind_fill(binding->arena, fill, source->dtype, &source->fill, error);
 }
 
 static bool read_fields(const Node *node, const TensorContext *context, const Node **fields, GError **error) {
@@ -173,7 +174,7 @@ static bool read_fields(const Node *node, const TensorContext *context, const No
 }
 
 static bool check_one_origin(const Binding *binding, GError **error) {
-    static const int origins[] = {KEY_FILE, KEY_VALUE, KEY_FILL, KEY_RANGE};
+    static const int origins[] = {KEY_FILE, KEY_VALUE, KEY_FILL, KEY_RANGE, KEY_VALUES};
     for (int first = 0; first < 2; first++)
         for (size_t second = first + 1; second < G_N_ELEMENTS(origins); second++)
             if (binding->fields[origins[first]] && binding->fields[origins[second]])

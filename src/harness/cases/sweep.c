@@ -3,6 +3,7 @@
 #include "core/dim/parse.h"
 #include "core/names.h"
 #include "harness/cases/mentions.h"
+#include "harness/cases/ranges.h"
 
 #include <string.h>
 
@@ -82,18 +83,37 @@ static bool apply_override(const Case *base, const AxisOverride *given, GArray *
     return true;
 }
 
-/* Stops counting once past the limit. */
 static int64_t count_points(const Case *base) {
     int64_t points = 1;
-    for (int i = 0; i < base->axis_count && points <= MOST_POINTS; i++)
+    for (int i = 0; i < base->axis_count; i++)
         points *= base->axes[i].count;
     return points;
 }
 
-static bool check_points(const Case *base, GError **error) {
+/* Counts first, so that a sweep over the limit takes no memory. */
+static bool expand_ranges(Arena *arena, const Case *base, GArray *axes, GError **error) {
     const Node *sweep = base->fields[CASE_SWEEP];
-    return count_points(base) <= MOST_POINTS || invalid_at(error, sweep ? sweep->place : base->place,
-                                                           "the sweep is over the limit of 100,000 cases; split it");
+    int64_t points = 1, count;
+    for (guint i = 0; i < axes->len; i++) {
+        if (!axis_count_values(&g_array_index(axes, CaseAxis, i), MOST_POINTS, &count, error))
+            return false;
+        if ((points *= count) > MOST_POINTS)
+            return invalid_at(error, sweep ? sweep->place : base->place,
+                              "the sweep is over the limit of 100,000 cases; split it");
+    }
+    for (guint i = 0; base->status == STATUS_OK && i < axes->len; i++)
+        g_array_index(axes, CaseAxis, i) = axis_expand_ranges(arena, g_array_index(axes, CaseAxis, i));
+    return true;
+}
+
+static bool check_overrides(const AxisOverride *overrides, GError **error) {
+    for (const AxisOverride *given = overrides; given; given = given->next) {
+        CaseAxis axis = axis_of(given->name, &given->values);
+        int64_t count;
+        if (!axis_count_values(&axis, MOST_POINTS, &count, error))
+            return false;
+    }
+    return true;
 }
 
 static bool is_swept(const Case *base) {
@@ -120,10 +140,10 @@ static void set_axes(Arena *arena, Case *base, const AxisOverride *overrides, GH
     for (const AxisOverride *given = overrides; given; given = given->next)
         if (apply_override(base, given, axes) || base->status != STATUS_OK)
             g_hash_table_add(used, (gpointer)given);
+    if (!sound || !expand_ranges(arena, base, axes, &error))
+        case_reject(base, arena, error);
     base->axis_count = (int)axes->len;
     base->axes = axes->len ? arena_copy(arena, axes->data, axes->len * sizeof(CaseAxis)) : NULL;
-    if (!sound || !check_points(base, &error))
-        case_reject(base, arena, error);
     for (int i = 0; base->status == STATUS_OK && i < base->axis_count; i++)
         if (!case_can_bind(base, base->axes[i].name))
             case_note(base, arena, "nothing uses the sweep axis %s; write $%s where its value belongs",
@@ -131,6 +151,8 @@ static void set_axes(Arena *arena, Case *base, const AxisOverride *overrides, GH
 }
 
 GPtrArray *sweep_expand(Arena *arena, const GPtrArray *cases, const AxisOverride *overrides, GError **error) {
+    if (!check_overrides(overrides, error))
+        return NULL;
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     int64_t total = 0;
     for (guint i = 0; i < cases->len; i++) {

@@ -9,7 +9,8 @@
 
 enum { BLOCKS_PER_TASK = 128 };
 
-const char *const fill_names[FILL_COUNT + 1] = {"uniform", "normal", "zeros", "ones", "arange", "edges", "ttk", NULL};
+const char *const fill_names[FILL_COUNT + 1] = {"uniform", "normal", "zeros",  "ones", "arange",
+                                                "edges",   "ttk",    "choice", NULL};
 
 void make_uniform(const Filling *filling, Draw *draw, Block *block) {
     if (filling->whole)
@@ -64,7 +65,7 @@ static BlockMaker *const makers[FILL_COUNT] = {
     [FILL_ONES] = make_sequence,   [FILL_ARANGE] = make_sequence, [FILL_EDGES] = make_uniform,
 };
 
-bool fill_takes_range(FillKind kind) {
+bool fill_is_random(FillKind kind) {
     return makers[kind] != make_sequence;
 }
 
@@ -105,6 +106,32 @@ static void fill_blocks(const void *context, int64_t task, int worker G_GNUC_UNU
     }
 }
 
+/* Copies whole elements, so it serves any dtype. Here `count` is of elements, complex or not. */
+static void fill_blocks_by_choice(const void *context, int64_t task, int worker G_GNUC_UNUSED) {
+    const Filling *filling = context;
+    const Fill *fill = filling->fill;
+    int64_t start = task * BLOCKS_PER_TASK * DRAW_BLOCK, size = dtype_size(filling->dtype);
+    int64_t end = MIN(start + (int64_t)BLOCKS_PER_TASK * DRAW_BLOCK, filling->count);
+    _Alignas(64) Block block;
+    for (int64_t first = start; first < end; first += DRAW_BLOCK) {
+        Draw draw = {fill->seed, fill->stream, (uint64_t)(first / DRAW_BLOCK), 0};
+        filling->kernels->integers(&draw, block.wholes, 0, (uint64_t)fill->value_count - 1);
+        for (int64_t i = 0; i < MIN(DRAW_BLOCK, end - first); i++)
+            element_copy(filling->data + (first + i) * size,
+                         (const char *)fill->choices + (int64_t)block.wholes[i] * size, (size_t)size);
+    }
+}
+
+static void fill_by_choice(const Fill *fill, const Tensor *tensor, const PlanOptions *options) {
+    Filling filling = {.fill = fill,
+                       .dtype = tensor->dtype,
+                       .data = tensor->data,
+                       .count = tensor_count(tensor),
+                       .kernels = FIND_KERNELS(DrawKernels, DTYPE_FLOAT64, options->isa)};
+    parallel_for(options->threads, divide_up(filling.count, (int64_t)BLOCKS_PER_TASK * DRAW_BLOCK),
+                 fill_blocks_by_choice, &filling);
+}
+
 static void choose_edges(Filling *filling, Arena *arena) {
     const DTypeTraits *traits = dtype_traits(filling->dtype);
     long double step = dtype_smallest_step(filling->dtype), normal = ldexpl(1, traits->min_exponent);
@@ -139,6 +166,10 @@ static void choose_range(Filling *filling) {
 }
 
 void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *options) {
+    if (fill->kind == FILL_CHOICE) {
+        fill_by_choice(fill, tensor, options);
+        return;
+    }
     g_autoptr(Arena) arena = arena_new();
     Filling filling = {
         .fill = fill,

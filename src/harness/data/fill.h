@@ -11,6 +11,7 @@ typedef enum {
     FILL_ARANGE,
     FILL_EDGES,
     FILL_TTK,
+    FILL_CHOICE,
     FILL_COUNT
 } FillKind;
 
@@ -22,13 +23,14 @@ typedef struct {
     bool ranged;               /* else the dtype's default range */
     long double low, high;     /* finite, in order, and within the dtype */
     const long double *values; /* instead, for FILL_TTK: any two ends and then values to plant; or none */
-    int value_count;
+    const void *choices;       /* instead, for FILL_CHOICE: elements of the tensor's dtype */
+    int value_count;           /* of either */
     uint64_t seed, stream;
 } Fill;
 
 extern const long double table_default_range[2];
 
-bool fill_takes_range(FillKind kind);
+bool fill_is_random(FillKind kind);
 
 /* `tensor` is row-major. */
 void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *options);

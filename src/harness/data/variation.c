@@ -43,7 +43,7 @@ static void rotate(Tensor window, bool repeats) {
 
 bool source_load_variation(const Source *source, int variation, const Tensor *storage, const PlanOptions *options,
                            GError **error) {
-    if (variation && source->kind == SOURCE_GENERATED && fill_takes_range(source->fill.kind)) {
+    if (variation && source->kind == SOURCE_GENERATED && fill_is_random(source->fill.kind)) {
         draw_again(source->fill, variation, storage, options);
         return true;
     }
