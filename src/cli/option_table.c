@@ -152,6 +152,20 @@ static bool read_shard(const Node *value, Invocation *invocation, GError **error
     return true;
 }
 
+/* A folder may have an = in its name. */
+static bool read_got(const Node *value, Invocation *invocation, GError **error G_GNUC_UNUSED) {
+    Settings *settings = &invocation->settings;
+    size_t length = strcspn(value->text, "=/");
+    if (value->text[length] != '=' || g_file_test(value->text, G_FILE_TEST_IS_DIR)) {
+        settings->got = value->text;
+        return true;
+    }
+    const char *name = arena_printf(invocation->arena, "%.*s", (int)length, value->text);
+    settings->got_files = arena_append_text(
+        invocation->arena, arena_append_text(invocation->arena, settings->got_files, name), value->text + length + 1);
+    return true;
+}
+
 static bool read_fraction(const Node *value, const char *what, double *fraction, GError **error) {
     long double number;
     if (!text_to_real(value->text, &number) || !(number >= 0 && number < 5))
@@ -199,7 +213,7 @@ const Option options[MOST_OPTIONS] = {
      "Use your library's solutions instead of opsrun's"},
     {"exec", "COMMAND", OPTIONS_EXECUTE, read_exec, 0, "Have a program compute each case, through files"},
     {"timeout", "SECONDS", OPTIONS_EXECUTE, read_timeout, 0, "Limit per case for --kernel and --exec (default 60)"},
-    {"got", "DIR", OPTIONS_CHECK, STORED_IN(settings.got), "Judge output files that exist, such as a device dump"},
+    {"got", "DIR", OPTIONS_CHECK | OPTIONS_BENCH, read_got, 0, "Judge a device's dump; or OUTPUT=FILE, once for each"},
     {"shrink", NULL, OPTIONS_CHECK, STORED_IN(settings.shrink), "Look for the smallest extents that still fail"},
     {"bundle", NULL, OPTIONS_RUN, STORED_IN(settings.bundle), "Also save inputs, raw .bin copies and checksums"},
     {"rule", "R", OPTIONS_JUDGE, read_rule, 0, "strict (default), exact, mixed, mere-mare or close"},

@@ -32,8 +32,9 @@ typedef struct {
 
     /* At most one of these stands in for opsrun's own solutions. */
     const char *kernel;
-    const char *const *command; /* NULL-terminated */
-    const char *got;
+    const char *const *command;   /* NULL-terminated */
+    const char *got;              /* a folder */
+    const char *const *got_files; /* an output's name and then its file, and so on; NULL-terminated, or NULL */
     double timeout;
     void *supplier_state; /* see Supplier.open */
 

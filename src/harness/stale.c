@@ -34,6 +34,9 @@ static bool lies_within(const char *out, const char *name) {
 
 bool got_reads_folder(const Job *job, const char *folder) {
     const char *got = job->settings->got, *path = joined(job->arena, job->settings->out, folder);
+    for (const char *const *named = job->settings->got_files; named && *named; named += 2)
+        if (same_place(path, arena_adopt(job->arena, g_path_get_dirname(named[1]))))
+            return true;
     return got && (same_place(path, got) || same_place(path, joined(job->arena, got, job->spec->folder)));
 }
 

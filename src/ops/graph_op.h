@@ -46,5 +46,5 @@ Judged judged_of(const Problem *problem);
 /* A Golden for each, in a new graph. NULL, with the error set, if that has a fault. */
 const Golden *goldens_of(const Problem *problem, const Graph **graph, GError **error);
 
-/* Of such a graph, as the reference plan would have it. `rounds` says whether any of its values do. */
-const Evaluation *wide_evaluation(const Plan *reference, const Computation *computation, bool rounds, GError **error);
+/* Of such a graph, as this reference plan would have it. `rounds` says whether any of its values do. */
+const Evaluation *wide_evaluation(const Plan *plan, const Computation *computation, bool rounds, GError **error);
