@@ -9,6 +9,7 @@ typedef struct {
     Tensor tensor;
     const char *name, *path;
     TensorResult *result;
+    bool on_loan; /* the tensor was loaded for this alone */
 
     /* The outcome. */
     AtomicFile *file; /* not yet committed */

@@ -1,6 +1,8 @@
 #include "harness/save.h"
 
+#include "harness/cases/saved_case.h"
 #include "harness/chores.h"
+#include "harness/save_case.h"
 #include "harness/stale.h"
 #include "io/file.h"
 #include "io/own_file.h"
@@ -9,22 +11,36 @@
 
 typedef enum { AS_NPY = 1, AS_BIN = 2 } Formats;
 
+/* STORAGE is all that a view looks at, and EXPECTED is what `expect` reads from a file. */
+typedef enum { OUTPUTS, INPUTS, STORAGE, EXPECTED } Content;
+
 /* Tensors that go to one folder. */
 typedef struct {
     const char *folder;
-    bool inputs;
-    const Tensor *outputs; /* unless `inputs` */
+    Content content;
+    const Tensor *outputs; /* if that is the content */
     Formats formats;
 } Group;
 
+enum { MOST_GROUPS = 5 };
+
 static const char *const endings[] = {[AS_NPY] = "npy", [AS_BIN] = "bin"};
 
+static bool is_of_inputs(const Group *group) {
+    return group->content == INPUTS || group->content == STORAGE;
+}
+
 static int group_size(const Job *job, const Group *group) {
-    return group->inputs ? job->problem.input_count : job->problem.output_count;
+    return is_of_inputs(group) ? job->problem.input_count : job->problem.output_count;
+}
+
+static bool group_has(const Job *job, const Group *group, int index) {
+    return group->content == STORAGE ? job->inputs[index].source.view.given
+                                     : group->content != EXPECTED || saved_case_needs_expected(job, index);
 }
 
 static const char *file_of(const Job *job, const Group *group, int index, Formats format) {
-    const Operand *operands = group->inputs ? job->problem.inputs : job->problem.outputs;
+    const Operand *operands = is_of_inputs(group) ? job->problem.inputs : job->problem.outputs;
     return arena_printf(job->arena, "%s/%s.%s", group->folder, operands[index].name, endings[format]);
 }
 
@@ -38,34 +54,48 @@ static bool check_apart_from_got(const Job *job, const Group *group, GError **er
                 under(job, job->settings->out, group->folder));
 }
 
-static bool check_group(const Job *job, const Group *group, GError **error) {
-    for (const char *end = group->folder; *end;) {
+static bool check_no_link(const Job *job, const char *name, GError **error) {
+    for (const char *end = name; *end;) {
         end += 1 + strcspn(end + 1, "/");
-        const char *folder =
-            under(job, job->settings->out, arena_printf(job->arena, "%.*s", (int)(end - group->folder), group->folder));
+        const char *folder = under(job, job->settings->out, arena_printf(job->arena, "%.*s", (int)(end - name), name));
         if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
             return fail(error, STATUS_INVALID, "%s is a symbolic link, which could lead outside --out; remove it",
                         folder);
     }
+    return true;
+}
+
+static bool check_group(const Job *job, const Group *group, GError **error) {
+    if (!check_no_link(job, group->folder, error))
+        return false;
     for (int i = 0; i < group_size(job, group); i++)
         for (Formats format = AS_NPY; format <= AS_BIN; format++)
-            if ((group->formats & format) &&
+            if ((group->formats & format) && group_has(job, group, i) &&
                 !suite_may_write(job->suite, under(job, job->settings->out, file_of(job, group, i, format)), error))
                 return false;
     return check_apart_from_got(job, group, error);
 }
 
 static bool tensor_at(Job *job, const Group *group, int index, Tensor *tensor, GError **error) {
-    if (group->inputs)
+    if (group->content == INPUTS)
         return job_dense_input(job, index, tensor, error);
-    *tensor = group->outputs[index];
+    if (group->content == EXPECTED) {
+        *tensor = source_storage(&job->expectations[index].source);
+        return job_load(job, &job->expectations[index].source, tensor, error);
+    }
+    if (group->content == STORAGE && !job_load_input(job, index, tensor, error))
+        return false;
+    *tensor = group->content == STORAGE ? job->inputs[index].storage : group->outputs[index];
     return true;
 }
 
 static bool list_chores(Job *job, Area area, const Group *group, GArray *chores, GError **error) {
     const char *root = area == AREA_NONE ? "" : job->settings->out;
     for (int i = 0; i < group_size(job, group); i++) {
-        Chore chore = {.result = &(group->inputs ? job->result.inputs : job->result.outputs)[i]};
+        if (!group_has(job, group, i))
+            continue;
+        Chore chore = {.result = &(is_of_inputs(group) ? job->result.inputs : job->result.outputs)[i],
+                       .on_loan = group->content == EXPECTED};
         if (!tensor_at(job, group, i, &chore.tensor, error))
             return false;
         if (area == AREA_RESULTS && (group->formats & AS_BIN))
@@ -94,6 +124,8 @@ static bool write_groups(Job *job, Area area, const Group *groups, int count, GE
             g_propagate_error(error, g_steal_pointer(&chore->error));
             return false;
         }
+        if (chore->on_loan)
+            job_release(job, chore->tensor.data);
         if (chore->file)
             own_file_mark(atomic_file_temporary_path(chore->file), chore->name);
     }
@@ -111,11 +143,18 @@ static bool write_groups(Job *job, Area area, const Group *groups, int count, GE
     return true;
 }
 
-static int result_groups(const Job *job, const Tensor *outputs, Group groups[2]) {
+/* What a case.yaml in the folder names, with the inputs first. Returns how many groups. */
+static int case_groups(const Job *job, const char *folder, Formats of_inputs, Group *groups) {
+    groups[0] = (Group){under(job, folder, "inputs"), INPUTS, NULL, of_inputs};
+    groups[1] = (Group){under(job, folder, "storage"), STORAGE, NULL, AS_NPY};
+    groups[2] = (Group){under(job, folder, "expect"), EXPECTED, NULL, AS_NPY};
+    return 3;
+}
+
+static int result_groups(const Job *job, const Tensor *outputs, Group groups[MOST_GROUPS]) {
     Formats formats = job->settings->bundle ? AS_NPY | AS_BIN : AS_NPY;
-    groups[0] = (Group){job->spec->folder, false, outputs, formats};
-    groups[1] = (Group){arena_printf(job->arena, "%s/inputs", job->spec->folder), true, NULL, formats};
-    return job->settings->bundle ? 2 : 1;
+    groups[0] = (Group){job->spec->folder, OUTPUTS, outputs, formats};
+    return 1 + (job->settings->bundle ? case_groups(job, job->spec->folder, formats, groups + 1) : 0);
 }
 
 static bool check_groups(const Job *job, const Group *groups, int count, GError **error) {
@@ -126,46 +165,94 @@ static bool check_groups(const Job *job, const Group *groups, int count, GError 
 }
 
 bool save_check(Job *job, GError **error) {
-    Group groups[2];
+    Group groups[MOST_GROUPS];
     return check_groups(job, groups, result_groups(job, NULL, groups), error);
 }
 
 static void note_files(Job *job, const Group *group) {
-    TensorResult *results = group->inputs ? job->result.inputs : job->result.outputs;
+    TensorResult *results = is_of_inputs(group) ? job->result.inputs : job->result.outputs;
     for (int i = 0; i < group_size(job, group); i++)
         results[i].file = file_of(job, group, i, AS_NPY);
 }
 
 bool save_results(Job *job, const Tensor *outputs, GError **error) {
-    Group groups[2];
-    int count = result_groups(job, outputs, groups);
-    if (!write_groups(job, AREA_RESULTS, groups, count, error))
+    Group groups[MOST_GROUPS];
+    if (!write_groups(job, AREA_RESULTS, groups, result_groups(job, outputs, groups), error))
         return false;
-    for (int i = 0; i < count; i++)
-        note_files(job, &groups[i]);
-    return true;
+    note_files(job, &groups[0]);
+    if (!job->settings->bundle)
+        return true;
+    note_files(job, &groups[1]);
+    return save_case(job, job->spec->folder, NULL, error);
 }
 
 bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **error) {
-    const char *folder = arena_printf(job->arena, "%s/failed", job->spec->folder);
-    const Group groups[] = {{under(job, folder, "inputs"), true, NULL, AS_NPY},
-                            {under(job, folder, "want"), false, want, AS_NPY},
-                            {under(job, folder, "got"), false, got, AS_NPY}};
+    const char *folder = area_folder(job, AREA_FAILURE);
+    if (area_is_being_checked(job, AREA_FAILURE)) {
+        job->result.notes =
+            arena_append_text(job->arena, job->result.notes,
+                              "the case's failed/ is left as it was; to save this result, use another --out");
+        return true;
+    }
+    Group groups[MOST_GROUPS];
+    int count = case_groups(job, folder, AS_NPY, groups);
+    groups[count++] = (Group){under(job, folder, "want"), OUTPUTS, want, AS_NPY};
+    const Group result = {under(job, folder, "got"), OUTPUTS, got, AS_NPY};
     /* If --got names this very got/, the result is there already. */
-    int count = got && !got_reads_folder(job, groups[2].folder) ? 3 : 2;
+    bool with_result = got && !got_reads_folder(job, result.folder);
+    if (with_result)
+        groups[count++] = result;
     if (!check_groups(job, groups, count, error) || !write_groups(job, AREA_FAILURE, groups, count, error))
         return false;
     note_files(job, &groups[0]);
-    if (count == 3)
-        note_files(job, &groups[2]);
+    if (with_result)
+        note_files(job, &result);
     job->result.saved = under(job, job->settings->out, folder);
+    return save_case(job, folder, want, error);
+}
+
+static bool is_any_file(const char *name G_GNUC_UNUSED) {
     return true;
 }
 
+static bool copy_file(const Job *job, const char *from, const char *name, GError **error) {
+    const char *path = under(job, job->settings->out, name);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(from, FALSE, NULL);
+    if (!file)
+        return fail(error, STATUS_INVALID, "cannot read %s", from);
+    if (!atomic_file_save(path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), error))
+        return false;
+    own_file_mark(path, name);
+    return true;
+}
+
+const char *save_shrunk(Job *job, const char *failed, GError **error) {
+    const char *folder = area_folder(job, AREA_SHRUNK);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    path_expand(failed, is_any_file, files);
+    const char **names = ARENA_NEW(job->arena, const char *, files->len);
+    for (guint i = 0; i < files->len; i++) {
+        names[i] = under(job, folder, (char *)files->pdata[i] + strlen(failed));
+        if (!check_no_link(job, names[i], error) ||
+            !suite_may_write(job->suite, under(job, job->settings->out, names[i]), error))
+            return NULL;
+    }
+    const char *saved = under(job, job->settings->out, folder);
+    if (!save_case_may_replace(under(job, saved, SAVED_CASE_FILE))) {
+        error_set(error, STATUS_INVALID, (Place){0}, "%s holds a case.yaml of yours; move it", saved);
+        return NULL;
+    }
+    stale_remove(job, AREA_SHRUNK);
+    for (guint i = 0; i < files->len; i++)
+        if (!copy_file(job, files->pdata[i], names[i], error))
+            return NULL;
+    return saved;
+}
+
 bool save_inputs_to(Job *job, const char *folder, GError **error) {
-    return write_groups(job, AREA_NONE, &(Group){folder, true, NULL, AS_NPY | AS_BIN}, 1, error);
+    return write_groups(job, AREA_NONE, &(Group){folder, INPUTS, NULL, AS_NPY | AS_BIN}, 1, error);
 }
 
 bool save_outputs_to(Job *job, const Tensor *outputs, const char *folder, GError **error) {
-    return write_groups(job, AREA_NONE, &(Group){folder, false, outputs, AS_BIN}, 1, error);
+    return write_groups(job, AREA_NONE, &(Group){folder, OUTPUTS, outputs, AS_BIN}, 1, error);
 }

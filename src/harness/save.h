@@ -8,11 +8,16 @@
 /* Refuses, before any work is done, results that would be written over an input or outside --out. */
 bool save_check(Job *job, GError **error);
 
-/* Into the case's folder under --out, noting the files in the result. With --bundle, inputs and raw copies too. */
+/* Into the case's folder under --out, noting the files in the result. With --bundle, inputs, raw copies and
+ * a case.yaml too. */
 bool save_results(Job *job, const Tensor *outputs, GError **error);
 
-/* Into failed/ in the case's folder, apart from any goldens. `got` may be NULL. */
+/* Into failed/ in the case's folder, apart from any goldens, with a case.yaml. `got` may be NULL. Saves nothing if that
+ * folder is what is being checked. */
 bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **error);
+
+/* Copies another job's failed/ folder to this one's failed/shrunk, and returns that path; or NULL. */
+const char *save_shrunk(Job *job, const char *failed, GError **error);
 
 /* Into a temporary folder: inputs as .npy and .bin, outputs as .bin. */
 bool save_inputs_to(Job *job, const char *folder, GError **error);

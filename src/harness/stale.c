@@ -1,16 +1,21 @@
 #include "harness/stale.h"
 
+#include "harness/cases/saved_case.h"
 #include "io/file.h"
 #include "io/own_file.h"
 
 #include <string.h>
 #include <unistd.h>
 
-/* Under the case's folder, each before the one that holds it. */
-static const char *const area_folders[][5] = {
-    [AREA_RESULTS] = {"inputs", ""},
-    [AREA_FAILURE] = {"failed/inputs", "failed/want", "failed/got", "failed"},
-};
+/* Under the case's folder. */
+static const char *const area_names[] = {
+    [AREA_RESULTS] = "", [AREA_FAILURE] = "failed", [AREA_SHRUNK] = "failed/shrunk"};
+
+/* Under the area's folder, which comes last. */
+static const char *const *parts_of(Area area) {
+    static const char *const parts[] = {"want", "got", "inputs", "storage", "expect", "", NULL};
+    return area == AREA_RESULTS ? parts + 2 : parts;
+}
 
 typedef struct {
     const char *name, *path; /* under --out, and as it is opened */
@@ -55,21 +60,41 @@ static void find_in_folder(Job *job, const char *folder, GArray *found) {
     }
 }
 
+const char *area_folder(const Job *job, Area area) {
+    return joined(job->arena, job->spec->folder, area_names[area]);
+}
+
+static const char *case_file_of(const Job *job, Area area) {
+    return joined(job->arena, job->settings->out, joined(job->arena, area_folder(job, area), SAVED_CASE_FILE));
+}
+
+bool area_is_being_checked(const Job *job, Area area) {
+    return area != AREA_RESULTS && !suite_may_write(job->suite, case_file_of(job, area), NULL);
+}
+
 static GArray *find_tensors(Job *job, Area area) {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Found));
-    for (const char *const *part = area_folders[area]; *part; part++)
-        find_in_folder(job, joined(job->arena, job->spec->folder, *part), found);
+    for (const char *const *part = parts_of(area); *part; part++)
+        find_in_folder(job, joined(job->arena, area_folder(job, area), *part), found);
     return found;
 }
 
+static bool remove_case_file(const Job *job, Area area) {
+    const char *path = case_file_of(job, area);
+    return saved_case_is_untouched(path) && lies_within(job->settings->out, area_folder(job, area)) &&
+           suite_may_write(job->suite, path, NULL) && unlink(path) == 0;
+}
+
 static void remove_found(Job *job, Area area, const GArray *found) {
-    bool any = false;
+    if (area == AREA_FAILURE)
+        stale_remove(job, AREA_SHRUNK);
+    bool any = remove_case_file(job, area);
     for (guint i = 0; i < found->len; i++) {
         const Found *file = &g_array_index(found, Found, i);
         any |= file->ours && !file->read && unlink(file->path) == 0;
     }
-    for (const char *const *part = area_folders[area]; any && *part; part++) {
-        const char *folder = joined(job->arena, job->spec->folder, *part);
+    for (const char *const *part = parts_of(area); any && *part; part++) {
+        const char *folder = joined(job->arena, area_folder(job, area), *part);
         if (lies_within(job->settings->out, folder))
             rmdir(joined(job->arena, job->settings->out, folder));
     }
@@ -77,7 +102,16 @@ static void remove_found(Job *job, Area area, const GArray *found) {
         rmdir(joined(job->arena, job->settings->out, job->spec->folder));
 }
 
+/* Most cases have never failed, and a long run must not pay for looking. */
+static bool may_hold_stale(const Job *job, Area area) {
+    return area != AREA_NONE &&
+           g_file_test(joined(job->arena, job->settings->out, area_folder(job, area)), G_FILE_TEST_IS_DIR) &&
+           !area_is_being_checked(job, area);
+}
+
 void stale_remove(Job *job, Area area) {
+    if (!may_hold_stale(job, area))
+        return;
     g_autoptr(GArray) found = find_tensors(job, area);
     remove_found(job, area, found);
 }
@@ -88,7 +122,7 @@ static bool has_saved(const Result *result, Area area) {
 
 void stale_settle(Job *job, Area area) {
     /* Of a file that could not be read, neither the cases nor what they read is known. */
-    if (area == AREA_NONE || !job->spec->fields[CASE_OP])
+    if (!job->spec->fields[CASE_OP] || !may_hold_stale(job, area))
         return;
     g_autoptr(GArray) found = find_tensors(job, area);
     bool any_read = false;

@@ -1,12 +1,18 @@
-/* Removes the tensors that an earlier run left in a case's folder. What opsrun did not write stays, and so does what
- * this run reads. */
+/* Removes the tensors and the case.yaml that an earlier run left in a case's folder. What opsrun did not write stays,
+ * and so does what this run reads. */
 #pragma once
 
 #include "harness/job.h"
 #include "io/report_file.h"
 
 /* The part of a case's folder that a command writes. */
-typedef enum { AREA_NONE, AREA_RESULTS, AREA_FAILURE } Area;
+typedef enum { AREA_NONE, AREA_RESULTS, AREA_FAILURE, AREA_SHRUNK } Area;
+
+/* Under --out. AREA_SHRUNK lies within AREA_FAILURE, and goes when that does. */
+const char *area_folder(const Job *job, Area area);
+
+/* Whether it is a saved failure that this run takes a case from. Nothing in it is then stale. */
+bool area_is_being_checked(const Job *job, Area area);
 
 void stale_remove(Job *job, Area area);
 

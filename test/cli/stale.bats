@@ -81,7 +81,7 @@ write_neg() {
     echo dump >copy/b/y.bin
     for out in first copy; do
         exits 0 run two.yaml --filter a --out $out
-        assert_files $out/b 'inputs/x.bin inputs/x.npy y.bin y.npy'
+        assert_files $out/b 'case.yaml inputs/x.bin inputs/x.npy y.bin y.npy'
         exits 0 run two.yaml --filter b --out $out
         assert_files $out/a y.npy
     done
@@ -102,7 +102,7 @@ write_neg() {
     write_neg
     exits 0 run a.yaml
     exits 1 check a.yaml --got wrong
-    assert_files opsrun-out/a/failed 'got/y.npy inputs/x.npy want/y.npy'
+    assert_files opsrun-out/a/failed 'case.yaml got/y.npy inputs/x.npy want/y.npy'
     exits 0 check a.yaml --got right
     assert [ ! -e opsrun-out/a/failed ]
     assert_files opsrun-out/a y.npy
@@ -112,9 +112,9 @@ write_neg() {
     write_neg
     echo '{name: a, op: Add, inputs: [{value: [1], dtype: float32}, {value: [1], dtype: float32}]}' >add.yaml
     exits 1 check add.yaml --exec "sh -c 'cp wrong/y.bin \"\$0/out\"'"
-    assert_files opsrun-out/a/failed 'got/y.npy inputs/x1.npy inputs/x2.npy want/y.npy'
+    assert_files opsrun-out/a/failed 'case.yaml got/y.npy inputs/x1.npy inputs/x2.npy want/y.npy'
     exits 1 check a.yaml --exec false
-    assert_files opsrun-out/a/failed 'inputs/x.npy want/y.npy'
+    assert_files opsrun-out/a/failed 'case.yaml inputs/x.npy want/y.npy'
 }
 
 @test "a --got folder inside failed/ outlasts a pass" {

@@ -4,6 +4,7 @@
 #include "core/typed.h"
 #include "harness/cases/foreign_yaml.h"
 #include "harness/cases/naming.h"
+#include "harness/cases/saved_case.h"
 #include "harness/cases/sweep.h"
 #include "harness/cases/table_case.h"
 #include "io/file.h"
@@ -51,12 +52,14 @@ static bool any_names_operator(const GPtrArray *cases, guint first) {
     return false;
 }
 
-static void add_files(Suite *suite, const char *const *paths, const char *encoding) {
+static void add_files(Suite *suite, const char *const *paths, const Settings *settings) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (; *paths; paths++) {
         g_hash_table_add(named, path_resolve(*paths));
+        guint first = files->len;
         path_expand(*paths, is_case_file, files);
+        saved_cases_pass_over(files, first, *paths, settings->out);
     }
     for (guint i = 0; i < files->len; i++) {
         const char *path = files->pdata[i];
@@ -66,7 +69,7 @@ static void add_files(Suite *suite, const char *const *paths, const char *encodi
         GError *error = NULL;
         g_autoptr(GBytes) text = file_read(path, MAX_CASE_FILE_MIB, &error);
         guint first = suite->cases->len;
-        add_file(suite, path, text, encoding, error);
+        add_file(suite, path, text, settings->encoding, error);
         if (text && !is_table(path) && !g_hash_table_contains(named, resolved) &&
             !any_names_operator(suite->cases, first) && yaml_is_foreign(text)) {
             g_ptr_array_set_size(suite->cases, (int)first);
@@ -161,7 +164,7 @@ Suite *suite_load(const char *const *paths, const Settings *settings, GError **e
                      .scripts = scripts_new(),
                      .reads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (paths[0]) {
-        add_files(suite, paths, settings->encoding);
+        add_files(suite, paths, settings);
     } else {
         g_autoptr(GBytes) text = g_bytes_new_static(builtin_suite, sizeof builtin_suite - 1);
         add_file(suite, "built-in", text, NULL, NULL);

@@ -1,0 +1,13 @@
+/* The case.yaml of a folder of saved tensors. */
+#pragma once
+
+#include "harness/job.h"
+
+/* Beside inputs/, it names storage/NAME.npy for an input that is a view, and expect/NAME.npy for these outputs. */
+bool saved_case_needs_expected(const Job *job, int output);
+
+/* `folder` is under --out. `want` is what its want/ holds, or NULL. A user's file of that name stays, with a note. */
+bool save_case(Job *job, const char *folder, const Tensor *want, GError **error);
+
+/* False if a file of the user's has this path. */
+bool save_case_may_replace(const char *path);
