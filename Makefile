@@ -38,13 +38,22 @@ $(BUILD)/generated/bench_suite.inc: $(sort $(wildcard cases/bench/*.yaml))
 	@mkdir -p $(@D)
 	@awk 'FNR == 1 { print "---" } { print }' $^ </dev/null | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
 
+AS_C_STRING := sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
+
 # The libraries and the built-in definitions: every *.op under src/, as a C string. The folders show a removed file.
 OP_FILES := $(sort $(shell find src -name '*.op'))
 $(BUILD)/obj/src/lang/embedded.o: $(BUILD)/generated/op_files.inc
 $(BUILD)/generated/op_files.inc: $(OP_FILES) $(sort $(dir $(OP_FILES)))
 	@mkdir -p $(@D)
 	@for file in $(OP_FILES); do \
-		echo "EMBEDDED(\"$${file#src/}\", \"\""; sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo ')'; done >$@
+		echo "EMBEDDED(\"$${file#src/}\", \"\""; $(AS_C_STRING) $$file; echo ')'; done >$@
+
+# The worker for --python: each module's name and text, after those that it imports.
+WORKER_FILES := $(patsubst %,src/harness/external/python/%.py,boot $(addprefix opsrun_,errors tensors loader arguments worker))
+$(BUILD)/obj/src/harness/external/python/worker.o: $(BUILD)/generated/python_worker.inc
+$(BUILD)/generated/python_worker.inc: $(WORKER_FILES)
+	@mkdir -p $(@D)
+	@for file in $^; do echo "{\"$$(basename $$file .py)\", \"\""; $(AS_C_STRING) $$file; echo '},'; done >$@
 
 include make/checks.mk
 include make/docs.mk

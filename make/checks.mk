@@ -65,15 +65,16 @@ lint-format:
 
 lint-scripts:
 	shellcheck --external-sources $(SHELL_FILES)
-	$(PYTHON) -m flake8 examples scripts test
-	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy examples scripts
+	$(PYTHON) -m flake8 examples scripts src test
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy examples scripts $(WORKER_FILES)
 
 # A template is linted once, for the first of its dtypes and the last instruction set.
 tidy_defines = $(if $(filter $(1),$(TEMPLATES)),\
 	$(call template_defines,$(firstword $(call template_dtypes,$(1))),$(lastword $(ISAS))))
 
 lint-tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
-$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(BUILD)/generated/bench_suite.inc $(BUILD)/generated/op_files.inc
+$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | \
+		$(patsubst %,$(BUILD)/generated/%.inc,bench_suite op_files python_worker)
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(call tidy_defines,$<) >$@.log 2>&1 || \
 		{ cat $@.log; false; }

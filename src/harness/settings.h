@@ -23,7 +23,7 @@ typedef struct {
     int shard, shard_count; /* from 1; both 0 for a whole run */
 
     bool cold;
-    const char *rival; /* a solution's name, or a library */
+    const char *rival; /* a solution's name, a library, or a Python function */
     Gate gate;
     const HostLimits *limits; /* or NULL */
 
@@ -32,6 +32,7 @@ typedef struct {
 
     /* At most one of these stands in for opsrun's own solutions. */
     const char *kernel;
+    const char *python, *device;  /* FILE:FUNCTION, and where its tensors go or NULL */
     const char *const *command;   /* NULL-terminated */
     const char *got;              /* a folder */
     const char *const *got_files; /* an output's name and then its file, and so on; NULL-terminated, or NULL */

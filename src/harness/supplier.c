@@ -1,7 +1,7 @@
 #include "harness/supplier.h"
 
 /* The first that is chosen serves. */
-static const Supplier *const suppliers[] = {&supplier_exec, &supplier_dump, &supplier_library};
+static const Supplier *const suppliers[] = {&supplier_python, &supplier_exec, &supplier_dump, &supplier_library};
 
 const Supplier *supplier_of(const Settings *settings) {
     for (size_t i = 0; i < G_N_ELEMENTS(suppliers); i++)
@@ -17,6 +17,8 @@ bool supplier_check(const Settings *settings, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(suppliers); i++)
         chosen += suppliers[i]->is_chosen(&without_rival);
     if (chosen > 1)
-        return fail(error, STATUS_INVALID, "--kernel, --exec and --got each supply the results; give one");
+        return fail(error, STATUS_INVALID, "--python, --kernel, --exec and --got each supply the results; give one");
+    if (settings->device && !settings->python)
+        return fail(error, STATUS_INVALID, "--device moves the tensors of a --python kernel; give one, or drop it");
     return supplier_of(settings)->check(settings, error);
 }

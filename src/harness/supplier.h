@@ -29,7 +29,7 @@ typedef struct {
     const char *external_times; /* a clause on whose times they are; NULL if they are the host CPU's, by opsrun */
 } Supplier;
 
-extern const Supplier supplier_own, supplier_library, supplier_exec, supplier_dump;
+extern const Supplier supplier_own, supplier_library, supplier_python, supplier_exec, supplier_dump;
 
 const Supplier *supplier_of(const Settings *settings);
 

@@ -31,10 +31,19 @@ Memory memory_allocate(size_t bytes, unsigned ordinal) {
     return (Memory){(char *)block + offset, bytes, block, 0};
 }
 
-void memory_discard(void *data, size_t bytes) {
+static void advise_whole_pages(void *data, size_t bytes, int advice) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), lead = -(uintptr_t)data % page;
     if (bytes > lead)
-        madvise((char *)data + lead, (bytes - lead) / page * page, MADV_DONTNEED);
+        madvise((char *)data + lead, (bytes - lead) / page * page, advice);
+}
+
+void memory_discard(void *data, size_t bytes) {
+    advise_whole_pages(data, bytes, MADV_DONTNEED);
+}
+
+void memory_share_with_forks(const Memory *memory, bool shared) {
+    if (memory_is_large(memory->bytes))
+        advise_whole_pages(memory->data, memory->bytes, shared ? MADV_DOFORK : MADV_DONTFORK);
 }
 
 void memory_free(Memory *memory) {

@@ -22,6 +22,9 @@ bool memory_is_large(size_t bytes);
 /* Gives the pages back to the system and keeps the addresses. The contents are lost. */
 void memory_discard(void *data, size_t bytes);
 
+/* Large memory that is not shared is missing from the forks made meanwhile. */
+void memory_share_with_forks(const Memory *memory, bool shared);
+
 void memory_free(Memory *memory);
 
 /* Faults the pages in, so that a timed call does not. Overwrites some bytes. */

@@ -23,13 +23,11 @@ static const double longest_warm_up_ns = 50e6;
 static const double least_budget_share = 0.4;
 static const double tight_interval = 0.02; /* its width over the median */
 
-static bool time_calls(const Plan *plan, int64_t calls, double *per_call, GError **error) {
-    int64_t start = host_clock_ns();
-    for (int64_t call = 0; call < calls; call++)
-        if (!plan_execute(plan, error))
-            return false;
-    *per_call = (double)MAX(host_clock_ns() - start, 1) / (double)calls;
-    return true;
+static bool time_calls(const Stopwatch *stopwatch, int64_t calls, double *per_call, GError **error) {
+    double nanoseconds = 0;
+    bool ran = stopwatch->time(stopwatch->context, calls, &nanoseconds, error);
+    *per_call = fmax(nanoseconds, 1) / (double)calls;
+    return ran;
 }
 
 const Timing *timing_complete(const Plan *plan, Timing timing) {
@@ -45,27 +43,29 @@ const Timing *timing_complete(const Plan *plan, Timing timing) {
     return arena_copy(plan->arena, &timing, sizeof timing);
 }
 
-const Timing *time_once(const Plan *plan, GError **error) {
-    double sample;
-    Timing timing = {
-        .measured_on = "host-cpu", .samples = &sample, .sample_count = 1, .calls_per_sample = 1, .stopped = "single"};
-    return time_calls(plan, 1, &sample, error) ? timing_complete(plan, timing) : NULL;
+bool sample_once(Arena *arena, const Stopwatch *stopwatch, Timing *timing, GError **error) {
+    double *sample = ARENA_NEW(arena, double, 1);
+    timing->samples = sample;
+    timing->sample_count = 1;
+    timing->calls_per_sample = 1;
+    timing->stopped = "single";
+    return time_calls(stopwatch, 1, sample, error);
 }
 
-/* One plan's samples so far. */
+/* One kernel's samples so far. */
 typedef struct {
-    const Plan *plan;
+    const Stopwatch *stopwatch;
     int64_t calls;
     double *samples;
 } Series;
 
 /* Runs for a tenth of the budget, and learns how many calls make a sample. */
-static bool warm_up(const Plan *plan, double budget_ns, int64_t *calls, GError **error) {
+static bool warm_up(const Stopwatch *stopwatch, double budget_ns, int64_t *calls, GError **error) {
     double sample_target = fmin(sample_ns, fmax(budget_ns / 50, sample_ns / 50)), fastest = INFINITY, spent = 0;
     *calls = 1;
     for (int round = 0; spent < fmin(budget_ns / 10, longest_warm_up_ns) || (round < 2 && spent < budget_ns); round++) {
         double per_call;
-        if (!time_calls(plan, *calls, &per_call, error))
+        if (!time_calls(stopwatch, *calls, &per_call, error))
             return false;
         spent += per_call * (double)*calls;
         fastest = fmin(fastest, per_call);
@@ -75,16 +75,10 @@ static bool warm_up(const Plan *plan, double budget_ns, int64_t *calls, GError *
 }
 
 static bool take_sample(const Job *job, const Series *series, int index, GError **error) {
-    if (job->settings->cold) {
-        for (guint i = 0; i < job->buffers->len; i++) {
-            const Memory *memory = &g_array_index(job->buffers, Memory, i);
-            cache_evict(memory->data, memory->bytes);
-        }
-        /* Threads that fell asleep meanwhile would add their waking to the time. */
-        parallel_wake(series->plan->threads);
-    }
+    if (job->settings->cold)
+        series->stopwatch->chill(series->stopwatch->context);
     double per_call = 0;
-    bool ran = time_calls(series->plan, series->calls, &per_call, error);
+    bool ran = time_calls(series->stopwatch, series->calls, &per_call, error);
     series->samples[index] = round(per_call * 100) / 100;
     return ran;
 }
@@ -93,8 +87,8 @@ static bool is_tight(const Series *own, const Series *rival, int count) {
     if (count < FEWEST_TO_CONVERGE || count % 5)
         return false;
     Summary summary = summarise(own->samples, count);
-    Ratio estimate = rival->plan ? ratio_of_pairs(own->samples, rival->samples, count)
-                                 : (Ratio){summary.median, {summary.interval[0], summary.interval[1]}};
+    Ratio estimate = rival->stopwatch ? ratio_of_pairs(own->samples, rival->samples, count)
+                                      : (Ratio){summary.median, {summary.interval[0], summary.interval[1]}};
     return estimate.interval[1] - estimate.interval[0] <= tight_interval * estimate.value;
 }
 
@@ -102,30 +96,67 @@ static bool is_tight(const Series *own, const Series *rival, int count) {
 static const char *reason_to_stop(const Series series[2], int count, double spent_share) {
     if (spent_share >= least_budget_share && is_tight(&series[0], &series[1], count))
         return "converged";
-    if (count >= (series[1].plan ? FEWEST_PAIRS : FEWEST_SAMPLES) && spent_share >= 1)
+    if (count >= (series[1].stopwatch ? FEWEST_PAIRS : FEWEST_SAMPLES) && spent_share >= 1)
         return "time";
     return count == MOST_SAMPLES ? "samples" : interrupt_requested() ? "interrupted" : NULL;
 }
 
-const Timing *time_repeatedly(const Job *job, const Plan *plan, const Plan *rival, GError **error) {
+bool sample_repeatedly(const Job *job, const Stopwatch *own, const Stopwatch *rival, Timing *timing, GError **error) {
     double start = (double)host_clock_ns(), budget_ns = job->settings->seconds * 1e9;
-    Series series[2] = {{.plan = plan}, {.plan = rival}}, *end = series + (rival ? 2 : 1);
+    Series series[2] = {{.stopwatch = own}, {.stopwatch = rival}}, *end = series + (rival ? 2 : 1);
     for (Series *next = series; next < end; next++) {
         next->samples = ARENA_NEW(job->arena, double, MOST_SAMPLES);
-        if (!warm_up(next->plan, budget_ns, &next->calls, error))
-            return NULL;
+        if (!warm_up(next->stopwatch, budget_ns, &next->calls, error))
+            return false;
         next->calls = job->settings->cold ? 1 : next->calls;
     }
-    Timing timing = {.measured_on = "host-cpu",
-                     .cold = job->settings->cold,
-                     .samples = series[0].samples,
-                     .rival_samples = series[1].samples,
-                     .calls_per_sample = series[0].calls};
-    while (!timing.stopped) {
+    timing->cold = job->settings->cold;
+    timing->samples = series[0].samples;
+    timing->rival_samples = series[1].samples;
+    timing->calls_per_sample = series[0].calls;
+    while (!timing->stopped) {
         for (Series *next = series; next < end; next++)
-            if (!take_sample(job, next, timing.sample_count, error))
-                return NULL;
-        timing.stopped = reason_to_stop(series, ++timing.sample_count, ((double)host_clock_ns() - start) / budget_ns);
+            if (!take_sample(job, next, timing->sample_count, error))
+                return false;
+        timing->stopped = reason_to_stop(series, ++timing->sample_count, ((double)host_clock_ns() - start) / budget_ns);
     }
-    return timing_complete(plan, timing);
+    return true;
+}
+
+typedef struct {
+    const Plan *plan;
+    const GArray *buffers; /* of Memory */
+} TimedPlan;
+
+static bool time_plan(const void *context, int64_t calls, double *nanoseconds, GError **error) {
+    const Plan *plan = ((const TimedPlan *)context)->plan;
+    int64_t start = host_clock_ns();
+    for (int64_t call = 0; call < calls; call++)
+        if (!plan_execute(plan, error))
+            return false;
+    *nanoseconds = (double)(host_clock_ns() - start);
+    return true;
+}
+
+static void chill_plan(const void *context) {
+    const TimedPlan *timed = context;
+    for (guint i = 0; i < timed->buffers->len; i++) {
+        const Memory *memory = &g_array_index(timed->buffers, Memory, i);
+        cache_evict(memory->data, memory->bytes);
+    }
+    /* Threads that fell asleep meanwhile would add their waking to the time. */
+    parallel_wake(timed->plan->threads);
+}
+
+const Timing *time_once(const Plan *plan, GError **error) {
+    const Stopwatch stopwatch = {time_plan, &(TimedPlan){plan, NULL}, NULL};
+    Timing timing = {.measured_on = "host-cpu"};
+    return sample_once(plan->arena, &stopwatch, &timing, error) ? timing_complete(plan, timing) : NULL;
+}
+
+const Timing *time_repeatedly(const Job *job, const Plan *plan, const Plan *rival, GError **error) {
+    const Stopwatch own = {time_plan, &(TimedPlan){plan, job->buffers}, chill_plan};
+    const Stopwatch other = {time_plan, &(TimedPlan){rival, job->buffers}, chill_plan};
+    Timing timing = {.measured_on = "host-cpu"};
+    return sample_repeatedly(job, &own, rival ? &other : NULL, &timing, error) ? timing_complete(plan, timing) : NULL;
 }

@@ -1,0 +1,275 @@
+"""NumPy and PyTorch behind one interface. Neither is imported until a kernel needs it, and neither needs the other."""
+
+from __future__ import annotations
+
+import abc
+import contextlib
+import ctypes
+import functools
+import importlib
+import sys
+from typing import Any, Callable, Iterator, Sequence
+
+from opsrun_errors import Refusal, explain
+
+
+def memory_at(address: int, size: int) -> memoryview:
+    return memoryview((ctypes.c_ubyte * size).from_address(address) if size else bytearray()).cast("B")
+
+
+class Library(abc.ABC):
+    """A `flat` is a dense tensor of rank 1. A `host` tensor is row-major and in the host's memory."""
+
+    def __init__(self, makers: Sequence[tuple[Any, str]]) -> None:
+        """`makers` are the functions that give uninitialised tensors, each as its owner and its name."""
+        self.poisons: dict[str, str] = {}
+        self.makers = [(owner, name, getattr(owner, name), self.poisoning(getattr(owner, name)))
+                       for owner, name in makers]
+
+    @abc.abstractmethod
+    def dtype(self, name: str) -> Any: ...
+
+    @abc.abstractmethod
+    def dtype_name(self, tensor: Any) -> str: ...
+
+    @abc.abstractmethod
+    def new_host(self, dtype: str, count: int) -> Any: ...
+
+    @abc.abstractmethod
+    def to_host(self, tensor: Any) -> Any: ...
+
+    @abc.abstractmethod
+    def memory(self, host: Any) -> memoryview:
+        """It is valid only while the caller keeps `host`."""
+
+    @abc.abstractmethod
+    def store(self, flat: Any, dtype: str, count: int, fill: Callable[[memoryview], object]) -> Any:
+        """Gives the flat tensor the bytes that `fill` writes, and returns it. For None it makes one."""
+
+    @abc.abstractmethod
+    def window(self, flat: Any, shape: list[int], strides: list[int], offset: int) -> Any: ...
+
+    @abc.abstractmethod
+    def layout(self, tensor: Any) -> object:
+        """All that an operation in place may change, but the elements."""
+
+    @abc.abstractmethod
+    def poison(self, fresh: Any) -> None: ...
+
+    @abc.abstractmethod
+    def new_poisoned(self, dtype: str, count: int) -> Any:
+        """A flat tensor, where the kernel's outputs are likely to be."""
+
+    def can_poison(self) -> bool:
+        return True
+
+    def synchronise(self) -> None:
+        """Waits for the work that was launched."""
+
+    def forget_gradient(self, tensor: Any) -> None:
+        """Undoes what a kernel that differentiates leaves on its input."""
+
+    def poisoning(self, maker: Callable[..., Any]) -> Callable[..., Any]:
+        def make(*arguments: Any, **keywords: Any) -> Any:
+            fresh = maker(*arguments, **keywords)
+            if self.can_poison():
+                self.poison(fresh)
+            return fresh
+        return make
+
+    @contextlib.contextmanager
+    def poisoned(self, poisons: dict[str, str], names: dict[str, Any]) -> Iterator[None]:
+        """Meanwhile `empty` and its kin fill their tensors, also where `names` has them under any name. `poisons`
+        has, by dtype, the bytes to repeat, in hexadecimal."""
+        self.poisons = poisons
+        makers = self.makers if self.can_poison() else []
+        with contextlib.ExitStack() as undo:
+            for owner, name, plain, poisoning in makers:
+                setattr(owner, name, poisoning)
+                undo.callback(setattr, owner, name, plain)
+                for alias in [alias for alias, value in names.items() if value is plain]:
+                    names[alias] = poisoning
+                    undo.callback(names.__setitem__, alias, plain)
+            yield
+
+    def pattern(self, dtype: str) -> Any:
+        """Two elements of poison on the host. A pair is its period even for a dtype of one byte."""
+        pair = self.new_host(dtype, 2)
+        memory = self.memory(pair)
+        memory[:] = (bytes.fromhex(self.poisons[dtype]) * len(memory))[:len(memory)]
+        return pair
+
+
+class NumPy(Library):
+    def __init__(self) -> None:
+        self.numpy = importlib.import_module("numpy")
+        self.empty = self.numpy.empty
+        super().__init__([(self.numpy, "empty"), (self.numpy, "empty_like")])
+
+    def dtype(self, name: str) -> Any:
+        try:
+            return self.numpy.dtype(importlib.import_module("ml_dtypes").bfloat16 if name == "bfloat16" else name)
+        except ImportError:
+            raise Refusal("unsupported", f"NumPy has no bfloat16 of its own; install ml_dtypes for {sys.executable}, "
+                                         "or import torch in the kernel's file") from None
+
+    def dtype_name(self, tensor: Any) -> str:
+        return str(tensor.dtype.name)
+
+    def new_host(self, dtype: str, count: int) -> Any:
+        return self.empty(count, self.dtype(dtype))
+
+    def to_host(self, tensor: Any) -> Any:
+        return self.numpy.asarray(tensor, tensor.dtype if tensor.dtype.isnative else tensor.dtype.newbyteorder(), "C")
+
+    def memory(self, host: Any) -> memoryview:
+        return memory_at(host.ctypes.data, host.nbytes)
+
+    def store(self, flat: Any, dtype: str, count: int, fill: Callable[[memoryview], object]) -> Any:
+        flat = self.new_host(dtype, count) if flat is None else flat
+        fill(self.memory(flat))
+        return flat
+
+    def window(self, flat: Any, shape: list[int], strides: list[int], offset: int) -> Any:
+        if 0 in shape:
+            return flat[:0].reshape(shape)
+        size = flat.itemsize
+        return self.numpy.ndarray(shape, flat.dtype, flat.view("u1"), offset * size, [step * size for step in strides])
+
+    def layout(self, tensor: Any) -> object:
+        return tensor.shape, tensor.strides, tensor.dtype
+
+    def can_poison(self) -> bool:
+        return "numba" not in sys.modules  # It compiles a call of NumPy's own `empty` only.
+
+    def poison(self, fresh: Any) -> None:
+        if type(fresh) is self.numpy.ndarray and fresh.dtype.isnative and fresh.dtype.name in self.poisons:
+            flat, pair = fresh.ravel("K"), self.pattern(fresh.dtype.name)
+            if fresh.itemsize == 1:
+                flat, pair = flat.view("u1"), pair.view("u1")
+            flat[0::2], flat[1::2] = pair[:1], pair[1:]
+
+    def new_poisoned(self, dtype: str, count: int) -> Any:
+        flat = self.new_host(dtype, count)
+        self.poison(flat)
+        return flat
+
+
+class Torch(Library):
+    def __init__(self, device: str) -> None:
+        """`device` is empty for the host."""
+        self.torch = torch = importlib.import_module("torch")
+        self.empty = torch.empty
+        self.device = device
+        self.backend = self.open_device() if device else None
+        self.is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", bool)
+        super().__init__([(torch, "empty"), (torch, "empty_like"), (torch, "empty_strided"),
+                          (torch.Tensor, "new_empty")])
+
+    def open_device(self) -> Any:
+        kind, _, index = self.device.partition(":")
+        try:
+            if kind == "npu":
+                importlib.import_module("torch_npu")
+            backend = getattr(self.torch, kind, None)
+            if not hasattr(backend, "synchronize"):
+                raise Refusal("invalid", f"--device {self.device} is unknown to PyTorch, which has no "
+                                         f"torch.{kind}.synchronize; name one such as npu, npu:1 or cuda")
+            self.empty(1, device="cpu").to(self.device)
+            if index and hasattr(backend, "set_device"):
+                getattr(backend, "set_device")(int(index))
+            return backend
+        except Refusal:
+            raise
+        except Exception as error:
+            raise Refusal("invalid", f"--device {self.device} cannot be used: opening it {explain(error)}") from None
+
+    def synchronise(self) -> None:
+        if self.backend:
+            self.backend.synchronize()
+
+    def dtype(self, name: str) -> Any:
+        if not hasattr(self.torch, name):
+            raise Refusal("unsupported", f"PyTorch {self.torch.__version__} has no {name}; use a later one")
+        return getattr(self.torch, name)
+
+    def dtype_name(self, tensor: Any) -> str:
+        return str(tensor.dtype).rpartition(".")[2]
+
+    def new_host(self, dtype: str, count: int) -> Any:
+        return self.empty(count, dtype=self.dtype(dtype), device="cpu")
+
+    def to_host(self, tensor: Any) -> Any:
+        dense = tensor.detach() if tensor.layout == self.torch.strided else tensor.detach().to_dense()
+        host = dense.cpu().resolve_conj().resolve_neg().contiguous()
+        if host.numel() and not host.data_ptr():
+            raise Refusal("failed", f"a {type(tensor).__name__} has no memory to read; return a plain tensor")
+        return host
+
+    def memory(self, host: Any) -> memoryview:
+        return memory_at(host.data_ptr(), host.numel() * host.element_size())
+
+    def store(self, flat: Any, dtype: str, count: int, fill: Callable[[memoryview], object]) -> Any:
+        host = self.new_host(dtype, count) if flat is None or self.device else flat
+        fill(self.memory(host))
+        if flat is None:
+            return host.to(self.device) if self.device else host
+        # Copying a tensor onto itself moves nothing, but PyTorch counts it as a change, as a cache may expect.
+        return flat.copy_(host)
+
+    def window(self, flat: Any, shape: list[int], strides: list[int], offset: int) -> Any:
+        """PyTorch has no negative strides, so such a view becomes a copy."""
+        backwards = [axis for axis, step in enumerate(strides) if step < 0]
+        offset += sum(strides[axis] * (shape[axis] - 1) for axis in backwards)
+        window = flat.as_strided(shape, [abs(step) for step in strides], offset)
+        if backwards:
+            signed = {1: "int8", 2: "int16", 4: "int32", 8: "int64"}.get(flat.element_size())
+            movable = window.view(self.dtype(signed)) if signed and "uint" in str(flat.dtype) else window
+            window = movable.flip(backwards).view(flat.dtype)
+        return window.detach()
+
+    def layout(self, tensor: Any) -> object:
+        return tensor.shape, tensor.stride(), tensor.dtype, tensor.data_ptr()
+
+    def forget_gradient(self, tensor: Any) -> None:
+        if tensor.requires_grad and tensor.is_leaf:
+            tensor.grad = None
+            tensor.requires_grad_(False)
+
+    def can_poison(self) -> bool:
+        return not self.is_compiling()
+
+    def poison(self, fresh: Any) -> None:
+        name = self.dtype_name(fresh)
+        if type(fresh) is not self.torch.Tensor or fresh.layout != self.torch.strided or name not in self.poisons:
+            return
+        reach = 1 + sum((size - 1) * step for size, step in zip(fresh.shape, fresh.stride())) if fresh.numel() else 0
+        flat, pair = fresh.detach().as_strided([reach], [1]), self.pattern(name).to(fresh.device)
+        if fresh.element_size() > 1:
+            flat.copy_(pair[:1].expand(reach))
+            return
+        for phase in 0, 1:
+            flat.view(self.torch.uint8)[phase::2].copy_(pair.view(self.torch.uint8)[phase])
+
+    def new_poisoned(self, dtype: str, count: int) -> Any:
+        flat = self.new_host(dtype, count)
+        flat = flat.to(self.device) if self.device else flat
+        self.poison(flat)
+        return flat
+
+
+@functools.lru_cache(maxsize=None)
+def library_named(name: str, device: str) -> Library:
+    try:
+        return Torch(device) if name == "torch" else NumPy()
+    except ImportError as error:
+        raise Refusal("invalid", f"{sys.executable} cannot import {name}: {error}; install it, or name another "
+                                 "Python in OPSRUN_PYTHON") from None
+
+
+def library_of(value: Any, device: str) -> Library | None:
+    """None if it is no tensor. A kernel may return the other library's."""
+    for name, types in ("torch", ["Tensor"]), ("numpy", ["ndarray", "generic"]):
+        if name in sys.modules and isinstance(value, tuple(getattr(sys.modules[name], kind) for kind in types)):
+            return library_named(name, device)
+    return None
