@@ -8,7 +8,7 @@ import ctypes
 import functools
 import importlib
 import sys
-from typing import Any, Callable, Iterator, Sequence
+from typing import Any, Callable, ContextManager, Iterator
 
 from opsrun_errors import Refusal, explain
 
@@ -20,11 +20,7 @@ def memory_at(address: int, size: int) -> memoryview:
 class Library(abc.ABC):
     """A `flat` is a dense tensor of rank 1. A `host` tensor is row-major and in the host's memory."""
 
-    def __init__(self, makers: Sequence[tuple[Any, str]]) -> None:
-        """`makers` are the functions that give uninitialised tensors, each as its owner and its name."""
-        self.poisons: dict[str, str] = {}
-        self.makers = [(owner, name, getattr(owner, name), self.poisoning(getattr(owner, name)))
-                       for owner, name in makers]
+    poisons: dict[str, str] = {}  # by dtype: the bytes to repeat, in hexadecimal
 
     @abc.abstractmethod
     def dtype(self, name: str) -> Any: ...
@@ -60,8 +56,9 @@ class Library(abc.ABC):
     def new_poisoned(self, dtype: str, count: int) -> Any:
         """A flat tensor, where the kernel's outputs are likely to be."""
 
-    def can_poison(self) -> bool:
-        return True
+    @abc.abstractmethod
+    def poisoning_empty(self, names: dict[str, Any]) -> ContextManager[object]:
+        """Meanwhile `empty` and its kin poison their tensors. `names` are the kernel's globals."""
 
     def synchronise(self) -> None:
         """Waits for the work that was launched."""
@@ -69,28 +66,14 @@ class Library(abc.ABC):
     def forget_gradient(self, tensor: Any) -> None:
         """Undoes what a kernel that differentiates leaves on its input."""
 
-    def poisoning(self, maker: Callable[..., Any]) -> Callable[..., Any]:
-        def make(*arguments: Any, **keywords: Any) -> Any:
-            fresh = maker(*arguments, **keywords)
-            if self.can_poison():
-                self.poison(fresh)
-            return fresh
-        return make
-
     @contextlib.contextmanager
-    def poisoned(self, poisons: dict[str, str], names: dict[str, Any]) -> Iterator[None]:
-        """Meanwhile `empty` and its kin fill their tensors, also where `names` has them under any name. `poisons`
-        has, by dtype, the bytes to repeat, in hexadecimal."""
+    def poisoned(self, poisons: dict[str, str]) -> Iterator[None]:
+        """At any other time, there is no poison."""
         self.poisons = poisons
-        makers = self.makers if self.can_poison() else []
-        with contextlib.ExitStack() as undo:
-            for owner, name, plain, poisoning in makers:
-                setattr(owner, name, poisoning)
-                undo.callback(setattr, owner, name, plain)
-                for alias in [alias for alias, value in names.items() if value is plain]:
-                    names[alias] = poisoning
-                    undo.callback(names.__setitem__, alias, plain)
+        try:
             yield
+        finally:
+            self.poisons = {}
 
     def pattern(self, dtype: str) -> Any:
         """Two elements of poison on the host. A pair is its period even for a dtype of one byte."""
@@ -104,7 +87,6 @@ class NumPy(Library):
     def __init__(self) -> None:
         self.numpy = importlib.import_module("numpy")
         self.empty = self.numpy.empty
-        super().__init__([(self.numpy, "empty"), (self.numpy, "empty_like")])
 
     def dtype(self, name: str) -> Any:
         try:
@@ -139,8 +121,24 @@ class NumPy(Library):
     def layout(self, tensor: Any) -> object:
         return tensor.shape, tensor.strides, tensor.dtype
 
-    def can_poison(self) -> bool:
-        return "numba" not in sys.modules  # It compiles a call of NumPy's own `empty` only.
+    def make_poisoned(self, maker: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        fresh = maker(*arguments, **keywords)
+        self.poison(fresh)
+        return fresh
+
+    @contextlib.contextmanager
+    def poisoning_empty(self, names: dict[str, Any]) -> Iterator[None]:
+        # Numba compiles a call of NumPy's own functions only.
+        makers = [] if "numba" in sys.modules else [self.empty, self.numpy.empty_like]
+        places = [(scope, name, maker) for maker in makers for scope in (vars(self.numpy), names)
+                  for name, value in scope.items() if value is maker]
+        for scope, name, maker in places:
+            scope[name] = functools.partial(self.make_poisoned, maker)
+        try:
+            yield
+        finally:
+            for scope, name, maker in places:
+                scope[name] = maker
 
     def poison(self, fresh: Any) -> None:
         if type(fresh) is self.numpy.ndarray and fresh.dtype.isnative and fresh.dtype.name in self.poisons:
@@ -158,13 +156,24 @@ class NumPy(Library):
 class Torch(Library):
     def __init__(self, device: str) -> None:
         """`device` is empty for the host."""
-        self.torch = torch = importlib.import_module("torch")
-        self.empty = torch.empty
+        self.torch = importlib.import_module("torch")
         self.device = device
         self.backend = self.open_device() if device else None
-        self.is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", bool)
-        super().__init__([(torch, "empty"), (torch, "empty_like"), (torch, "empty_strided"),
-                          (torch.Tensor, "new_empty")])
+        self.mode = self.poisoning_mode()
+
+    def poisoning_mode(self) -> Any:
+        """Replacing the functions themselves would derail torch.compile, which plans its own memory."""
+        torch, poison = self.torch, self.poison
+        makers = torch.empty, torch.empty_like, torch.empty_strided, torch.Tensor.new_empty
+        is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", bool)
+
+        def intercept(mode: Any, function: Any, types: Any, arguments: Any = (), keywords: Any = None) -> Any:
+            result = function(*arguments, **(keywords or {}))
+            if not is_compiling() and function in makers:
+                poison(result)
+            return result
+
+        return type("Poisoning", (torch.overrides.TorchFunctionMode,), {"__torch_function__": intercept})()
 
     def open_device(self) -> Any:
         kind, _, index = self.device.partition(":")
@@ -175,7 +184,7 @@ class Torch(Library):
             if not hasattr(backend, "synchronize"):
                 raise Refusal("invalid", f"--device {self.device} is unknown to PyTorch, which has no "
                                          f"torch.{kind}.synchronize; name one such as npu, npu:1 or cuda")
-            self.empty(1, device="cpu").to(self.device)
+            self.torch.empty(1, device="cpu").to(self.device)
             if index and hasattr(backend, "set_device"):
                 getattr(backend, "set_device")(int(index))
             return backend
@@ -197,7 +206,7 @@ class Torch(Library):
         return str(tensor.dtype).rpartition(".")[2]
 
     def new_host(self, dtype: str, count: int) -> Any:
-        return self.empty(count, dtype=self.dtype(dtype), device="cpu")
+        return self.torch.empty(count, dtype=self.dtype(dtype), device="cpu")
 
     def to_host(self, tensor: Any) -> Any:
         dense = tensor.detach() if tensor.layout == self.torch.strided else tensor.detach().to_dense()
@@ -236,8 +245,8 @@ class Torch(Library):
             tensor.grad = None
             tensor.requires_grad_(False)
 
-    def can_poison(self) -> bool:
-        return not self.is_compiling()
+    def poisoning_empty(self, names: dict[str, Any]) -> Any:
+        return self.mode
 
     def poison(self, fresh: Any) -> None:
         name = self.dtype_name(fresh)

@@ -135,9 +135,10 @@ class Worker:
         call = self.arranged(kernel)
         with contextlib.ExitStack() as stack:
             if "poisons" in request:
-                names = getattr(kernel.function, "__globals__", vars(kernel.module))
-                stack.enter_context(kernel.library.poisoned(request["poisons"], names))
+                stack.enter_context(kernel.library.poisoned(request["poisons"]))
                 self.scrub(kernel.library)
+                names = getattr(kernel.function, "__globals__", vars(kernel.module))
+                stack.enter_context(kernel.library.poisoning_empty(names))
             with running(kernel):
                 result = kernel.function(*call.positional, **call.keywords)
                 kernel.library.synchronise()
