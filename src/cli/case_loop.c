@@ -3,12 +3,14 @@
 #include "cli/cells.h"
 #include "cli/digest.h"
 #include "harness/supplier.h"
+#include "io/pattern/pattern.h"
 #include "platform/interrupt.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { LONG_RUN = 100 }; /* cases */
+enum { MOST_PATTERNS_SHOWN = 10 };
 
 typedef struct {
     const CaseLoop *loop;
@@ -16,7 +18,8 @@ typedef struct {
     const Suite *suite;
     Arena *arena;
     Table *table;
-    Digest *digest; /* for a long run; else NULL */
+    Digest *digest;     /* for a long run; else NULL */
+    Outcomes *outcomes; /* if patterns are to be shown; else NULL */
     bool any_rows;
     int counts[STATUS_COUNT];
     bool external_times;
@@ -81,6 +84,8 @@ static void take_result(void *context, const Job *job) {
     const Result *result = &job->result;
     progress->counts[result->status]++;
     progress->external_times |= result->timing && g_str_equal(result->timing->measured_on, "external");
+    if (progress->outcomes)
+        outcomes_add_result(progress->outcomes, result);
     const CaseLoop *loop = progress->loop;
     if (!progress->digest ||
         digest_add(progress->digest, result, loop->remark ? loop->remark(job->arena, result) : NULL))
@@ -92,6 +97,17 @@ static void take_result(void *context, const Job *job) {
     }
 }
 
+static void print_patterns(const Outcomes *outcomes) {
+    g_autoptr(GPtrArray) patterns = patterns_find(outcomes);
+    for (guint i = 0; i < MIN(patterns->len, MOST_PATTERNS_SHOWN); i++) {
+        const Pattern *pattern = patterns->pdata[i];
+        g_autofree char *subject = terminal_safe(pattern->subject), *rule = terminal_safe(pattern->rule);
+        printf("%s: %s (%u of %u cases)\n", subject, rule, pattern->failed, pattern->judged);
+    }
+    if (patterns->len > MOST_PATTERNS_SHOWN)
+        printf("and %u more, which the HTML report shows\n", patterns->len - MOST_PATTERNS_SHOWN);
+}
+
 static void print_summary(const Progress *progress, const HostResult *host, const char *saved) {
     if (progress->any_rows)
         table_print(progress->table);
@@ -100,6 +116,8 @@ static void print_summary(const Progress *progress, const HostResult *host, cons
         digest_print(progress->digest);
     }
     print_counts(status_names, progress->counts);
+    if (progress->outcomes)
+        print_patterns(progress->outcomes);
     if (progress->digest)
         puts("This long run is summed up; --verbose lists every case.");
     if (interrupt_requested())
@@ -125,8 +143,15 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Table) table = new_table(arena, loop, supplier_of(&invocation->settings)->external_times != NULL);
     g_autoptr(Digest) digest = suite && suite->cases->len > LONG_RUN && !invocation->verbose ? digest_new() : NULL;
-    Progress progress = {
-        .loop = loop, .invocation = invocation, .suite = suite, .arena = arena, .table = table, .digest = digest};
+    g_autoptr(Outcomes) outcomes =
+        g_str_equal(invocation->command, "check") && !invocation->json ? outcomes_new() : NULL;
+    Progress progress = {.loop = loop,
+                         .invocation = invocation,
+                         .suite = suite,
+                         .arena = arena,
+                         .table = table,
+                         .digest = digest,
+                         .outcomes = outcomes};
     if (!suite)
         return false;
     if (suite->passed_over)

@@ -3,6 +3,8 @@
 
 #include "core/tensor.h"
 
+enum { MAP_ROWS = 16, MAP_COLUMNS = 32 }; /* at most */
+
 typedef struct {
     int64_t index[MAX_RANK];
     const char *got, *want;
@@ -22,7 +24,8 @@ typedef struct {
     /* Set if there are mismatches. */
     Mismatch first, worst;
     const char *where;
-    const char *kind; /* of fault that it looks like; or NULL */
+    const char *kind;       /* of fault that it looks like; or NULL */
+    const char *const *map; /* as docs/reports.md has it, NULL-terminated; or NULL */
 
     const char *advice; /* or NULL */
 } Comparison;

@@ -49,6 +49,8 @@ cJSON *report_comparison(const Comparison *comparison) {
     json_add(object, "worst_values", values_json(&comparison->worst));
     json_add(object, "where", json_text(comparison->where));
     json_add(object, "kind", json_text(comparison->kind));
+    if (comparison->map && !comparison->passed)
+        json_add(object, "map", cJSON_CreateStringArray(comparison->map, (int)g_strv_length((char **)comparison->map)));
     return object;
 }
 

@@ -355,6 +355,7 @@ Comparison *comparator_finish(Comparator *comparator) {
         result.first = describe_miss(comparator, &misses.first);
         result.worst = describe_miss(comparator, &misses.worst);
         result.where = misses_where(comparator->arena, &misses, got);
+        result.map = misses_map(comparator->arena, &misses, got);
     }
     result.verdict = find_verdict(comparator, &result);
     result.passed = !result.verdict;

@@ -30,10 +30,34 @@ static void rank_among(Misses *misses, const Miss *first, const Miss *worst, int
     misses->last = MAX(misses->last, last);
 }
 
+static int64_t row_length(const Tensor *shape) {
+    return shape->rank ? shape->shape[shape->rank - 1] : 1;
+}
+
+/* An extent is cut into at most `most` parts, as evenly as can be. */
+static int64_t part_of(int64_t index, int64_t extent, int64_t most) {
+    return extent <= most ? index : index * most / extent;
+}
+
+static int64_t part_size(int64_t part, int64_t extent, int64_t most) {
+    return extent <= most ? 1 : ((part + 1) * extent + most - 1) / most - (part * extent + most - 1) / most;
+}
+
+static void count_in_part(Misses *misses, const Tensor *shape, const int64_t *position) {
+    int64_t row = 0, rows = 1;
+    for (int axis = 0; axis < shape->rank - 1; axis++) {
+        row = row * shape->shape[axis] + position[axis];
+        rows *= shape->shape[axis];
+    }
+    int64_t column = shape->rank ? position[shape->rank - 1] : 0;
+    misses->by_part[part_of(row, rows, MAP_ROWS)][part_of(column, row_length(shape), MAP_COLUMNS)]++;
+}
+
 void misses_add(Misses *misses, const Tensor *shape, const Miss *miss) {
     int64_t position[MAX_RANK];
     tensor_position(shape, miss->index, position);
     widen(misses, shape->rank, position, position);
+    count_in_part(misses, shape, position);
     rank_among(misses, miss, miss, miss->index);
     misses->count++;
 }
@@ -44,6 +68,23 @@ void misses_merge(Misses *misses, int rank, const Misses *more) {
     widen(misses, rank, more->low, more->high);
     rank_among(misses, &more->first, &more->worst, more->last);
     misses->count += more->count;
+    for (int row = 0; row < MAP_ROWS; row++)
+        for (int column = 0; column < MAP_COLUMNS; column++)
+            misses->by_part[row][column] += more->by_part[row][column];
+}
+
+const char *const *misses_map(Arena *arena, const Misses *misses, const Tensor *shape) {
+    int64_t columns = row_length(shape), rows = tensor_count(shape) / columns;
+    char **map = ARENA_NEW(arena, char *, MAP_ROWS + 1);
+    for (int row = 0; row < MIN(rows, MAP_ROWS); row++) {
+        map[row] = ARENA_NEW(arena, char, MAP_COLUMNS + 1);
+        for (int column = 0; column < MIN(columns, MAP_COLUMNS); column++) {
+            int64_t wrong = misses->by_part[row][column],
+                    size = part_size(row, rows, MAP_ROWS) * part_size(column, columns, MAP_COLUMNS);
+            map[row][column] = (char)('0' + (wrong >= size ? 9 : (8 * wrong + size - 1) / size));
+        }
+    }
+    return (const char *const *)map;
 }
 
 static const char *span_text(Arena *arena, int64_t low, int64_t high, int64_t extent, const char *noun) {

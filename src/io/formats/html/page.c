@@ -5,12 +5,15 @@
 
 enum { MOST_TROUBLES_LISTED = 8 };
 
+/* A check of more cases than LONG_CHECK lists only some: see choose_rows. */
+enum { LONG_CHECK = 300, ROWS_PER_REASON = 100 };
+
 static void append_head(GString *page, const char *command) {
     g_string_append(page, "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'/>\n"
                           "<meta name='viewport' content='width=device-width, initial-scale=1'/>\n"
                           "<link rel='icon' href='data:,'/>\n");
     html_wrap(page, "<title>opsrun ", command, " report</title>\n");
-    g_string_append_printf(page, "<style>\n%s</style></head>\n", html_style);
+    g_string_append_printf(page, "<style>\n%s%s</style></head>\n", html_style, html_failure_style);
 }
 
 static void append_limit(GString *page, const char *title, double value, const char *unit) {
@@ -78,16 +81,19 @@ typedef struct {
     GString *troubles;
     GHashTable *listed_errors;
     int unlisted;
+    bool *listed; /* by row: whether the table has it, as it must if anything links to it */
 } Survey;
 
-/* Only the first case with each error is listed. */
+/* Only the first case with each error is listed, and of a sweep's failures only the first. */
 static void note_trouble(Survey *survey, const cJSON *entry, guint row) {
-    const char *error = json_get_text(entry, "error");
+    const char *error = json_get_text(entry, "error"), *sweep = json_get_text(entry, "name");
+    const char *key = sweep && g_str_equal(status_of(entry), "failed") ? sweep : error;
     if (g_hash_table_size(survey->listed_errors) == MOST_TROUBLES_LISTED ||
-        !g_hash_table_add(survey->listed_errors, g_strdup(error ? error : ""))) {
+        !g_hash_table_add(survey->listed_errors, g_strdup(key ? key : ""))) {
         survey->unlisted++;
         return;
     }
+    survey->listed[row] = true;
     g_string_append_printf(survey->troubles, "<p class='trouble'><a href='#case%u'>", row);
     html_wrap(survey->troubles, "", json_get_text(entry, "id"), "</a> ");
     html_wrap(survey->troubles, "", status_of(entry), "");
@@ -112,6 +118,26 @@ static void survey_cases(Survey *survey, const Report *report) {
                                survey->unlisted);
 }
 
+/* For a long check: the first case under each count, the first failure of each sweep, the first failures of all, and
+ * the first of the other cases that have something to say. */
+static void choose_rows(const Survey *survey, const Report *report) {
+    for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++)
+        survey->listed[survey->first_rows[i]] = true;
+    g_autoptr(GHashTable) sweeps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    guint failures = 0, others = 0;
+    for (guint row = 1; row <= report->cases->len; row++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(report, row - 1));
+        const char *name = json_get_text(entry, "name");
+        if (g_str_equal(status_of(entry), "failed")) {
+            survey->listed[row] |= failures++ < ROWS_PER_REASON;
+            survey->listed[row] |= g_hash_table_size(sweeps) < ROWS_PER_REASON &&
+                                   g_hash_table_add(sweeps, g_strdup(name ? name : report_case(report, row - 1)->id));
+        } else if (json_get_text(entry, "error") || weakness_of(entry) || hazard_of(entry)) {
+            survey->listed[row] |= others++ < ROWS_PER_REASON;
+        }
+    }
+}
+
 /* Each count links to its first case. */
 static void append_summary(GString *page, const Survey *survey, guint total) {
     g_string_append_printf(page, "<p class='summary'><a href='#results'>%u case%s</a>\n", total, total == 1 ? "" : "s");
@@ -126,9 +152,15 @@ void report_format_html(FILE *stream, const Report *report) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) troubles = g_string_new(NULL);
     g_autoptr(GHashTable) errors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Survey survey = {.troubles = troubles, .listed_errors = errors};
-    survey_cases(&survey, report);
     const char *command = json_get_text(report->head, "command");
+    bool is_check = g_str_equal(command, "check"), abridged = is_check && report->cases->len > LONG_CHECK;
+    g_autofree bool *listed = g_new(bool, report->cases->len + 1);
+    for (guint row = 0; row <= report->cases->len; row++)
+        listed[row] = !abridged;
+    Survey survey = {.troubles = troubles, .listed_errors = errors, .listed = listed};
+    survey_cases(&survey, report);
+    if (abridged)
+        choose_rows(&survey, report);
     append_head(text, command);
     html_wrap(text, "<body><header><h1>opsrun ", command, "</h1>\n");
     append_summary(text, &survey, report->cases->len);
@@ -137,6 +169,8 @@ void report_format_html(FILE *stream, const Report *report) {
     append_time_source(text, survey.on_host, survey.external);
     html_wrap(text, "<p class='notice incomplete'><b>Incomplete:</b> ", json_get_text(report->head, "incomplete"),
               "</p>\n");
+    if (is_check)
+        html_grids(text, report, listed);
     /* A short table can be taken in at a glance. */
     if (report->cases->len > MOST_TROUBLES_LISTED)
         g_string_append(text, troubles->str);
@@ -144,6 +178,6 @@ void report_format_html(FILE *stream, const Report *report) {
     html_roofline(text, report);
     html_sweeps(text, report);
     report_emit(stream, g_string_append(text, "</div>\n"));
-    html_results(stream, report);
+    html_results(stream, report, listed);
     fputs("</body></html>\n", stream);
 }

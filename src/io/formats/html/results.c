@@ -157,11 +157,41 @@ static bool find_filled(const Report *report, bool filled[G_N_ELEMENTS(columns)]
     return sampled;
 }
 
+static void append_shrunk(GString *page, const cJSON *shrunk) {
+    const cJSON *inputs = html_list(shrunk, "inputs"), *input;
+    if (!json_get_text(shrunk, "reproduce"))
+        return;
+    g_string_append(page, "<p class='shrunk'>Shrunk to");
+    cJSON_ArrayForEach(input, inputs) {
+        html_wrap(page, " ", json_get_text(input, "name"), " ");
+        html_shape(page, input);
+        g_string_append(page, input->next ? "," : "");
+    }
+    html_wrap(page, ": <code>", json_get_text(shrunk, "reproduce"), "</code></p>");
+}
+
+static bool has_error_map(const Report *report, const bool *listed) {
+    bool found = false;
+    for (guint row = 1; !found && row <= report->cases->len; row++) {
+        g_autoptr(cJSON) entry = listed[row] ? report_case_parse(report_case(report, row - 1)) : NULL;
+        const cJSON *outputs = html_list(entry, "outputs"), *output;
+        cJSON_ArrayForEach(output, outputs) {
+            found |= html_list(json_get(output, "comparison"), "map") != NULL;
+        }
+    }
+    return found;
+}
+
 static void append_notes(GString *page, const cJSON *entry, int column_count) {
     g_autoptr(GString) notes = g_string_new(NULL);
     const cJSON *hazards = html_list(entry, "hazards"), *constraints = html_list(entry, "constraints"), *item;
     html_wrap(notes, "<p class='error'>", json_get_text(entry, "error"), "</p>");
+    const cJSON *outputs = html_list(entry, "outputs");
+    cJSON_ArrayForEach(item, outputs) {
+        html_error_map(notes, item);
+    }
     html_wrap(notes, "<p>To reproduce: <code>", json_get_text(entry, "reproduce"), "</code></p>");
+    append_shrunk(notes, json_get(entry, "shrunk"));
     g_autoptr(GPtrArray) remarks = entry_remarks(entry);
     for (guint i = 0; i < remarks->len; i++)
         html_wrap(notes, "<p class='remark'>", remarks->pdata[i], "</p>");
@@ -179,13 +209,22 @@ static void append_notes(GString *page, const cJSON *entry, int column_count) {
         g_string_append_printf(page, "<tr class='notes'><td colspan='%d'>%s</td></tr>", column_count, notes->str);
 }
 
-void html_results(FILE *stream, const Report *report) {
+void html_results(FILE *stream, const Report *report, const bool *listed) {
     if (!report->cases->len)
         return;
     g_autoptr(GString) page = g_string_new(NULL);
     const Column *shown[G_N_ELEMENTS(columns)];
     int count = 0;
     g_string_append(page, "<h2 id='results'>Results</h2>\n");
+    guint rows = 0;
+    for (guint row = 1; row <= report->cases->len; row++)
+        rows += listed[row];
+    if (rows < report->cases->len)
+        g_string_append_printf(
+            page, "<p class='notice'>Listed here: %u of the %u cases. The JSON and CSV reports have them all.</p>\n",
+            rows, report->cases->len);
+    if (has_error_map(report, listed))
+        html_error_map_help(page);
     /* A benchmark's figures need the room that outputs would take. */
     bool filled[G_N_ELEMENTS(columns)] = {0}, sampled = find_filled(report, filled);
     if (sampled)
@@ -199,6 +238,8 @@ void html_results(FILE *stream, const Report *report) {
     }
     g_string_append(page, "</tr></thead>\n");
     for (guint row = 1; row <= report->cases->len; row++) {
+        if (!listed[row])
+            continue;
         g_autoptr(cJSON) entry = report_case_parse(report_case(report, row - 1));
         g_string_append_printf(page, "<tbody id='case%u'><tr>", row);
         for (int i = 0; i < count; i++) {

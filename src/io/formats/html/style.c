@@ -42,3 +42,26 @@ const char html_style[] =
     ".samples{vertical-align:middle;border-bottom:1px solid #c5ccd4} .band{fill:#d5e7f4}\n"
     ".near,.far{stroke:#0072b2;stroke-width:2} .far{stroke:#d55e00}\n"
     "@media(max-width:1100px){.results{overflow-x:auto}}\n";
+
+const char html_failure_style[] =
+    ".pattern,h3{font-size:17px;margin:14px 0 8px;overflow-wrap:anywhere} .pattern b{color:#a51d17}\n"
+    ".pattern .faint,h3{font-size:14px} summary{margin:10px 0;cursor:pointer}\n"
+    ".grids{display:flex;flex-wrap:wrap;align-items:start;gap:10px;margin-bottom:10px} .statuses{min-width:0}\n"
+    ".blocks{display:flex;flex-wrap:wrap;gap:8px 14px;margin-top:6px;overflow-x:auto;--cell:20px}\n"
+    ".roomy{--cell:minmax(34px,auto)} .roomy .block i,.upright .block i{font-size:11px;padding-inline:3px}\n"
+    ".block{display:grid;grid-template-columns:auto repeat(var(--n),var(--cell));gap:1px;text-align:center}\n"
+    ".block i,.block b{font:10px/17px system-ui,sans-serif;color:#5d6875;white-space:nowrap}\n"
+    ".block i{font-size:9px;letter-spacing:-.3px;align-self:end} .block b{text-align:right} .block "
+    "b:not(:empty){padding-right:4px}\n"
+    ".upright i{writing-mode:vertical-rl;rotate:180deg;justify-self:center}\n"
+    ".block a{line-height:17px;text-decoration:none} .block a[href]:hover{outline:2px solid #1f2630}\n"
+    ".o{background:#dcf3e4;color:#136434} .f{background:#c8372d;color:#fff} .v{background:#5b2a86;color:#fff}\n"
+    ".u{background:#fff0c9;color:#7a5200} .k{background:#e9ecf0;color:#444e5a}\n"
+    ".legend "
+    "span{display:inline-block;width:17px;height:17px;text-align:center;vertical-align:middle;margin-left:6px}\n"
+    ".map{display:flex;flex-wrap:wrap;align-items:center;gap:4px 12px;margin:5px 0}\n"
+    ".map svg{background:#f1f4f7;outline:1px solid #98a2ad;shape-rendering:crispEdges}\n"
+    ".few{stroke:#ee8f6e;background:#ee8f6e} .most{stroke:#c8372d;background:#c8372d}\n"
+    ".all{stroke:#6e100b;background:#6e100b}\n"
+    "@media(max-width:600px){body{padding:10px} .statuses{padding:8px 6px} .blocks:not(.roomy){--cell:18px}\n"
+    "td.tensors{white-space:nowrap} .notes td>*{max-width:calc(100vw - 56px)}}\n";
