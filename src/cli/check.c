@@ -1,6 +1,8 @@
 #include "cli/case_loop.h"
 #include "cli/command.h"
 #include "harness/actions.h"
+#include "harness/shrink/shrink.h"
+#include "harness/supplier.h"
 
 #include <math.h>
 
@@ -24,11 +26,17 @@ static void add_row(Table *table, const Result *result) {
 }
 
 static bool execute(const Invocation *invocation, Status *status, GError **error) {
-    static const CaseLoop loop = {.action = action_check,
-                                  .layout = {.report = "check", .tensors = AREA_FAILURE},
-                                  .headings = headings,
-                                  .add_row = add_row};
-    return case_loop_execute(&loop, invocation, status, error);
+    const Settings *settings = &invocation->settings;
+    if (settings->shrink && supplier_of(settings)->precomputed)
+        return fail(error, STATUS_INVALID,
+                    "--shrink runs the kernel on smaller cases, and --got has only a dump; drop one of them");
+    const CaseLoop loop = {.action = settings->shrink ? action_check_and_shrink : action_check,
+                           .layout = {.report = "check", .tensors = AREA_FAILURE},
+                           .headings = headings,
+                           .add_row = add_row};
+    bool done = case_loop_execute(&loop, invocation, status, error);
+    shrink_forget();
+    return done;
 }
 
 const Command command_check = {

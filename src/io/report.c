@@ -147,6 +147,18 @@ static cJSON *versus_json(const Result *result) {
     return object;
 }
 
+static cJSON *shrunk_json(const Shrunk *shrunk) {
+    cJSON *object = cJSON_CreateObject(), *inputs = json_add(object, "inputs", cJSON_CreateArray());
+    for (int i = 0; i < shrunk->input_count; i++) {
+        cJSON *input = cJSON_CreateObject();
+        cJSON_AddItemToArray(inputs, input);
+        json_add(input, "name", json_text(shrunk->inputs[i].name));
+        json_add(input, "shape", shape_json(&shrunk->inputs[i].shape));
+    }
+    json_add(object, "reproduce", json_text(shrunk->reproduce));
+    return object;
+}
+
 cJSON *report_entry(const Result *result) {
     cJSON *entry = cJSON_CreateObject();
     json_add(entry, "id", json_text(result->id));
@@ -163,6 +175,8 @@ cJSON *report_entry(const Result *result) {
     json_add(entry, "error", json_text(result->error));
     if (result->reproduce)
         json_add(entry, "reproduce", json_text(result->reproduce));
+    if (result->shrunk)
+        json_add(entry, "shrunk", shrunk_json(result->shrunk));
     if (result->weak)
         json_add(entry, "weak", json_text(result->weak));
     json_add(entry, "seed", json_unsigned(result->seed));

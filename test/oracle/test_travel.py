@@ -1,7 +1,6 @@
 """A bundle's case folder and a failed/ folder run alone, somewhere else, and give what the original gave."""
 
 import json
-import os
 import shutil
 import subprocess
 

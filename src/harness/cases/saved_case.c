@@ -68,12 +68,12 @@ static bool is_an_out(const Search *search, const char *folder) {
 static bool is_by_the_way(const Search *search, const char *path) {
     g_autofree char *file = path_resolve(path), *folder = g_path_get_dirname(file);
     for (bool inner = true; inner && !g_str_equal(folder, search->top);) {
-        inner = g_str_has_suffix(folder, "/failed") || g_str_has_suffix(folder, "/failed/shrunk");
+        inner = g_str_has_suffix(folder, "/failed") || g_str_has_suffix(folder, "/shrunk");
         g_autofree char *left = folder;
         folder = g_path_get_dirname(left);
         g_autofree char *outer = g_build_filename(folder, SAVED_CASE_FILE, NULL);
-        if (inner ? is_saved(outer)
-                  : is_an_out(search, folder) && (search->found_others || !g_str_equal(folder, search->top)))
+        if ((inner && is_saved(outer)) ||
+            (is_an_out(search, folder) && (search->found_others || !g_str_equal(folder, search->top))))
             return true;
     }
     return false;

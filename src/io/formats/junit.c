@@ -30,9 +30,26 @@ static void open_test(GString *text, const char *name, const char *command, cons
     append_attribute(text, "classname", class_name);
 }
 
+static void append_shrunk(GString *text, const cJSON *shrunk) {
+    const char *reproduce = json_get_text(shrunk, "reproduce"), *separator = " ";
+    if (!reproduce)
+        return;
+    g_autoptr(GString) line = g_string_new("Shrunk to");
+    const cJSON *inputs = json_get(shrunk, "inputs"), *input;
+    cJSON_ArrayForEach(input, inputs) {
+        const char *name = json_get_text(input, "name");
+        g_string_append_printf(line, "%s%s ", separator, name ? name : "");
+        if (json_get(input, "shape"))
+            json_append(line, json_get(input, "shape"));
+        separator = ", ";
+    }
+    g_string_append_printf(line, ": %s", reproduce);
+    append_markup_text(g_string_append_c(text, '\n'), line->str);
+}
+
 /* Some servers show only the attribute and others only the body, so both hold the message. */
-static void append_trouble(GString *text, Outcome outcome, const char *type, const char *message,
-                           const char *reproduce) {
+static void append_trouble(GString *text, Outcome outcome, const char *type, const char *message, const cJSON *entry) {
+    const char *reproduce = json_get_text(entry, "reproduce");
     g_string_append_printf(text, "      <%s", outcome_elements[outcome]);
     if (outcome != OUTCOME_SKIPPED)
         append_attribute(text, "type", type);
@@ -43,6 +60,7 @@ static void append_trouble(GString *text, Outcome outcome, const char *type, con
         g_string_append(text, "\nTo reproduce: ");
         append_markup_text(text, reproduce);
     }
+    append_shrunk(text, json_get(entry, "shrunk"));
     g_string_append_printf(text, "</%s>\n", outcome_elements[outcome]);
 }
 
@@ -69,7 +87,7 @@ static Outcome append_case(GString *text, const cJSON *entry, const char *comman
     g_string_append(text, empty ? "/>\n" : ">\n");
     if (outcome != OUTCOME_PASSED) {
         g_autofree char *message = g_strjoin(": ", status, error, NULL);
-        append_trouble(text, outcome, status, message, json_get_text(entry, "reproduce"));
+        append_trouble(text, outcome, status, message, entry);
     }
     if (remarks->len)
         append_remarks(text, remarks);

@@ -1,0 +1,127 @@
+#include "harness/shrink/shrink.h"
+
+#include "harness/actions.h"
+#include "harness/save.h"
+#include "harness/shrink/axes.h"
+#include "harness/shrink/extents.h"
+#include "harness/stale.h"
+
+#include <string.h>
+
+typedef struct Finding Finding;
+struct Finding {
+    const char *points; /* see axes_apart_from_sizes */
+    Symptom symptom;
+    const Shrunk *shrunk;
+    const Finding *earlier;
+};
+
+/* An action has no context of its own. */
+static Arena *findings_arena;
+static const Finding *findings;
+
+void shrink_forget(void) {
+    g_clear_pointer(&findings_arena, arena_free);
+    findings = NULL;
+}
+
+static bool fits_within(const Shrunk *shrunk, const Result *result) {
+    bool fits = shrunk->input_count == result->input_count;
+    for (int i = 0; fits && i < shrunk->input_count; i++) {
+        const Shape *small = &shrunk->inputs[i].shape, *large = &result->inputs[i].shape;
+        fits = small->rank == large->rank;
+        for (int axis = 0; fits && axis < small->rank; axis++)
+            fits = small->dims[axis].constant <= large->dims[axis].constant;
+    }
+    return fits;
+}
+
+static const Shrunk *recall(const Job *job, const char *points, Symptom symptom) {
+    for (const Finding *found = findings; found; found = found->earlier)
+        if (g_str_equal(found->points, points) && symptoms_agree(found->symptom, symptom) &&
+            fits_within(found->shrunk, &job->result))
+            return found->shrunk;
+    return NULL;
+}
+
+static void append_word(GString *line, const char *word) {
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./=,:+";
+    g_autofree char *quoted = word[0] && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
+    g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
+}
+
+/* This run's command, whose operands come before its options, with the folder for its cases. */
+static const char *command_for(Arena *arena, const Settings *settings, const char *folder) {
+    g_auto(GStrv) words = NULL;
+    g_shell_parse_argv(settings->command_line, NULL, &words, NULL);
+    GString *line = g_string_new(NULL);
+    append_word(line, words[0]);
+    append_word(line, words[1]);
+    append_word(line, arena_printf(arena, "%s%s", folder[0] == '-' ? "./" : "", folder));
+    char **word = words + 2;
+    while (*word && **word != '-')
+        word++;
+    for (; *word; word++)
+        if (g_str_equal(*word, "--set") && word[1])
+            word++;
+        else if (!g_str_equal(*word, "--shrink"))
+            append_word(line, *word);
+    return arena_adopt(arena, g_string_free(line, FALSE));
+}
+
+static const Shrunk *describe_shrunk(Arena *arena, const Job *job, const Result *smallest, const char *folder) {
+    TensorResult *inputs = ARENA_NEW(arena, TensorResult, smallest->input_count);
+    for (int i = 0; i < smallest->input_count; i++) {
+        const TensorResult *input = &smallest->inputs[i];
+        inputs[i] =
+            (TensorResult){.name = arena_text(arena, input->name), .dtype = input->dtype, .shape = input->shape};
+    }
+    Shrunk shrunk = {inputs, smallest->input_count, operand_shapes_text(arena, inputs, smallest->input_count),
+                     command_for(arena, job->settings, folder)};
+    return arena_copy(arena, &shrunk, sizeof shrunk);
+}
+
+static const Shrunk *search(Arena *arena, Job *job, Symptom symptom, double seconds, GError **error) {
+    g_autoptr(Tries) tries = tries_new(job, symptom, seconds, error);
+    if (!tries)
+        return NULL;
+    axes_shrink(tries);
+    extents_shrink(tries);
+    g_autofree char *own_folder = g_build_filename(job->settings->out, area_folder(job, AREA_FAILURE), NULL);
+    if (!tries->best)
+        return describe_shrunk(arena, job, &job->result, own_folder);
+    const char *folder = save_shrunk(job, tries->best->result.saved, error);
+    return folder ? describe_shrunk(arena, job, &tries->best->result, folder) : NULL;
+}
+
+static const Shrunk *shrink(Job *job, Symptom symptom, double seconds, GError **error) {
+    if (!job->spec->axis_count)
+        return search(job->arena, job, symptom, seconds, error);
+    const char *points = axes_apart_from_sizes(job);
+    const Shrunk *shrunk = recall(job, points, symptom);
+    if (shrunk)
+        return shrunk;
+    Arena *arena = findings_arena = findings_arena ? findings_arena : arena_new();
+    shrunk = search(arena, job, symptom, seconds, error);
+    Finding found = {
+        arena_text(arena, points), {symptom.wrong_values, arena_text(arena, symptom.words)}, shrunk, findings};
+    if (shrunk)
+        findings = arena_copy(arena, &found, sizeof found);
+    return shrunk;
+}
+
+bool action_check_and_shrink(Job *job, GError **error) {
+    gint64 start = g_get_monotonic_time();
+    if (action_check(job, error))
+        return true;
+    if (error_status(*error) != STATUS_FAILED || !job->result.reproduce ||
+        !(job->result.saved || area_is_being_checked(job, AREA_FAILURE)))
+        return false;
+    g_autoptr(GError) trouble = NULL;
+    job->result.shrunk = shrink(job, symptom_of(job->arena, job, (*error)->message),
+                                (double)(g_get_monotonic_time() - start) / 1e6, &trouble);
+    if (trouble)
+        job->result.notes = arena_append_text(job->arena, job->result.notes,
+                                              arena_printf(job->arena, "it was not shrunk: %s", trouble->message));
+    return false;
+}

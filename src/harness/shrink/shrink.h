@@ -1,0 +1,10 @@
+/* check --shrink: looks for the smallest extents at which a failed case still fails. */
+#pragma once
+
+#include "harness/job.h"
+
+/* As action_check. A case that fails gets Result.shrunk, or a note on why not. */
+JobAction action_check_and_shrink;
+
+/* Forgets what was found, which the later points of a sweep would take over. Call it after the last job is freed. */
+void shrink_forget(void);

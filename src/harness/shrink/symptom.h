@@ -1,0 +1,12 @@
+/* How a check failed, apart from all that depends on its sizes. */
+#pragma once
+
+#include "harness/job.h"
+
+typedef struct {
+    bool wrong_values;
+    const char *words; /* of its message, without places and figures */
+} Symptom;
+
+Symptom symptom_of(Arena *arena, const Job *job, const char *message);
+bool symptoms_agree(Symptom a, Symptom b);
