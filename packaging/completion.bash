@@ -16,7 +16,7 @@ _opsrun_words() {
         _opsrun_names "$opsrun" archs
     elif [[ $command == list && $previous == list ]]; then
         "$opsrun" list --help | awk '/^Usage: / { gsub(/\|/, "\n", $4); print $4 }'
-    elif [[ $command == list ]]; then
+    elif [[ $command == list || $previous == cases ]]; then
         _opsrun_names "$opsrun" ops
     fi
 }

@@ -16,4 +16,4 @@ typedef struct {
 } Command;
 
 extern const Command command_run, command_bench, command_check, command_compare, command_diff, command_report,
-    command_kernel_host, command_infer, command_explain, command_list;
+    command_kernel_host, command_cases, command_infer, command_explain, command_list;

@@ -17,6 +17,7 @@ typedef enum {
     OPTIONS_GATE = 1 << 8,
     OPTIONS_DIFF = 1 << 9,
     OPTIONS_REPORT = 1 << 10,
+    OPTIONS_DRAFT = 1 << 11,
 } OptionGroups;
 
 typedef struct {

@@ -5,16 +5,34 @@
 #include <float.h>
 #include <math.h>
 
-static bool bind_range(const Node *node, DType dtype, Fill *fill, GError **error) {
+/* An integer's may be a dimension, as indices need. While that has a symbol, `*known` becomes false. */
+static bool bind_end(Symbols *symbols, const Node *node, const char *what, DType dtype, Scalar *end, bool *known,
+                     GError **error) {
+    long double number;
+    if (!dtype_in(dtype, DTYPES_INTEGER) || node->kind != NODE_SCALAR || text_to_real(node->text, &number))
+        return node_to_element(node, what, dtype, end, error);
+    Dim dim;
+    if (!bind_dim(symbols, node, what, &dim, NULL, error))
+        return false;
+    *known &= dim_is_constant(dim, NULL);
+    Arena *arena = symbols->problem->arena;
+    return !*known ||
+           node_to_element(node_new_scalar(arena, node->place, dim_text(arena, dim)), what, dtype, end, error);
+}
+
+static bool bind_range(Symbols *symbols, const Node *node, DType dtype, Fill *fill, GError **error) {
     if (!fill_is_random(fill->kind) || fill->kind == FILL_CHOICE)
         return invalid_at(error, node->place, "fill %s takes no range; remove it", fill_names[fill->kind]);
     if (node->kind != NODE_LIST || node->count != 2)
         return invalid_at(error, node->place, "range must be two numbers, such as [0, 1]");
     Scalar low, high;
+    bool known = true;
     DType component = dtype_traits(dtype)->component;
-    if (!node_to_element(node->items[0], "the range's low end", component, &low, error) ||
-        !node_to_element(node->items[1], "the range's high end", component, &high, error))
+    if (!bind_end(symbols, node->items[0], "the range's low end", component, &low, &known, error) ||
+        !bind_end(symbols, node->items[1], "the range's high end", component, &high, &known, error))
         return false;
+    if (!known)
+        return true;
     fill->ranged = true;
     fill->low = creall(low);
     fill->high = creall(high);
@@ -68,7 +86,8 @@ static bool bind_choices(Arena *arena, const Node *node, DType dtype, Fill *fill
     return true;
 }
 
-bool bind_fill(Arena *arena, FillNodes nodes, DType dtype, Fill *fill, GError **error) {
+bool bind_fill(Symbols *symbols, FillNodes nodes, DType dtype, Fill *fill, GError **error) {
+    Arena *arena = symbols->problem->arena;
     int index = FILL_UNIFORM;
     if (nodes.kind && !node_to_choice(nodes.kind, "fill", fill_names, &index, error))
         return false;
@@ -81,5 +100,5 @@ bool bind_fill(Arena *arena, FillNodes nodes, DType dtype, Fill *fill, GError **
     if (nodes.values && !bind_choices(arena, nodes.values, dtype, fill, error))
         return false;
     return !nodes.range || (fill->kind == FILL_TTK ? bind_table_range(arena, nodes.range, fill, error)
-                                                   : bind_range(nodes.range, dtype, fill, error));
+                                                   : bind_range(symbols, nodes.range, dtype, fill, error));
 }

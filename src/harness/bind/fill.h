@@ -1,7 +1,7 @@
 /* Types the `fill`, `range` and `values` of a generated tensor. */
 #pragma once
 
-#include "core/node.h"
+#include "harness/bind/symbols.h"
 #include "harness/data/fill.h"
 
 /* Any may be NULL. */
@@ -9,4 +9,4 @@ typedef struct {
     const Node *kind, *range, *values;
 } FillNodes;
 
-bool bind_fill(Arena *arena, FillNodes nodes, DType dtype, Fill *fill, GError **error);
+bool bind_fill(Symbols *symbols, FillNodes nodes, DType dtype, Fill *fill, GError **error);

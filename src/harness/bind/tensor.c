@@ -155,7 +155,7 @@ static bool bind_generator(const Binding *binding, GError **error) {
     if (!fields[KEY_SHAPE])
         return invalid_at(error, source->place, "%s needs a file, a value or a shape, such as {shape: [64, 32]}",
                           binding->name);
-    return bind_fill(binding->arena, fill, source->dtype, &source->fill, error);
+    return bind_fill(binding->symbols, fill, source->dtype, &source->fill, error);
 }
 
 static bool read_fields(const Node *node, const TensorContext *context, const Node **fields, GError **error) {

@@ -157,12 +157,17 @@ static void keep_shard(GPtrArray *cases, const Settings *settings) {
     g_ptr_array_set_size(cases, (int)kept);
 }
 
-Suite *suite_load(const char *const *paths, const Settings *settings, GError **error) {
-    g_autoptr(Suite) suite = g_new(Suite, 1);
+Suite *suite_new(void) {
+    Suite *suite = g_new(Suite, 1);
     *suite = (Suite){.arena = arena_new(),
                      .cases = g_ptr_array_new(),
                      .scripts = scripts_new(),
                      .reads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return suite;
+}
+
+Suite *suite_load(const char *const *paths, const Settings *settings, GError **error) {
+    g_autoptr(Suite) suite = suite_new();
     if (paths[0]) {
         add_files(suite, paths, settings);
     } else {

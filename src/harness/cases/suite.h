@@ -13,6 +13,9 @@ typedef struct {
     int passed_over; /* YAML files that a folder held and that are plainly not cases */
 } Suite;
 
+/* With no cases. */
+Suite *suite_new(void);
+
 /* `paths` holds files and folders, NULL-terminated; with none, the suite is the built-in benchmark. A file that
  * cannot be read becomes one rejected case. Fails if no case is selected. */
 Suite *suite_load(const char *const *paths, const Settings *settings, GError **error);
