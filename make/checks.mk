@@ -32,12 +32,12 @@ test-cli: $(BUILD)/opsrun
 test-oracle: $(BUILD)/opsrun $(BUILD)/test/checker
 	BUILD=$(BUILD) $(PYTHON) -m unittest discover --start-directory test/oracle
 
-# The tests of definitions, whose PyTorch half test-oracle skips. The import keeps this from passing by skipping it too.
+# The tests of definitions and --python, whose PyTorch half test-oracle skips. The import keeps this from passing by skipping it too.
 # Then one seed of the zoo that measures the judge.
 DEFINITION_TESTS = $(basename $(notdir $(shell grep -l 'definition_support' test/oracle/test_*.py)))
 test-torch: $(BUILD)/opsrun
 	BUILD=$(BUILD) PYTHONPATH=test/oracle $(TORCH_PYTHON) -c 'import torch, unittest; unittest.main(None)' \
-		$(DEFINITION_TESTS)
+		$(DEFINITION_TESTS) test_docs.Commands.test_the_commands_that_need_pytorch_run
 	$(TORCH_PYTHON) scripts/measure_judge.py --opsrun $(BUILD)/opsrun --seeds 1 --alone
 
 # The baseline build, and the widest that this machine can run.

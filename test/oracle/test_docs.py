@@ -1,17 +1,21 @@
 """Runs the commands and cases that the manual and --help show, and follows the manual's links."""
 
 import dataclasses
+import importlib.util
 import os
 import re
 import shlex
 import shutil
 import subprocess
+import sys
+import unittest
 
 import numpy as np
 
 from support import BUILD, ROOT, RUNNER, CaseTest
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+PYTORCH_PAGE = ROOT / "docs" / "python.md"
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 CALLS_OPSRUN = re.compile(r"(?:^|[\s'])(?:\S*/)?opsrun +(?:[a-zA-Z]+|--help|--version)\b")
 PREPARES_FILES = re.compile(r"(?:cc .*examples/|echo |mkdir |find )")
@@ -39,6 +43,8 @@ EXIT_CODES = {
     "opsrun check examples/add.yaml --kernel add.so": 1,  # The planted bug.
     "opsrun check cases/edges --kernel ./my_kernel.so": 3,  # The example library has one operator.
     "opsrun check examples/rms_norm.yaml --kernel rms_norm.so": 1,  # The planted bug.
+    "opsrun check suite.yaml --python examples/torch_kernels.py:rms_norm": 1,  # The planted bug.
+    "opsrun check suite.yaml --python examples/torch_kernels.py:rms_norm --shrink": 1,
     "opsrun infer misfit.yaml >/dev/null": 2,  # It shows an error.
 }
 
@@ -108,12 +114,14 @@ class Commands(CaseTest):
         self.assertEqual(done.returncode, 0, done.stdout)
 
     def shell(self, work, script):
-        environment = {**os.environ, "HOME": str(work), "PATH": f"{work / 'build'}:{os.environ['PATH']}"}
+        environment = {**os.environ, "HOME": str(work), "PATH": f"{work / 'build'}:{os.environ['PATH']}",
+                       "OPSRUN_PYTHON": sys.executable}
         return subprocess.run(["bash", "-ec", script], cwd=work, env=environment, text=True, timeout=600,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
     def run_in_order(self, name, commands):
-        work = shutil.copytree(self.template, self.folder / name) / "work"
+        """Returns all that they print."""
+        work, printed = shutil.copytree(self.template, self.folder / name) / "work", ""
         for shown in commands:
             if any(re.search(pattern, shown.command) for pattern in NOT_RUN):
                 continue
@@ -123,8 +131,11 @@ class Commands(CaseTest):
             with self.subTest(name, command=script):
                 done = self.shell(work, script)
                 self.assertEqual(done.returncode, EXIT_CODES.get(shown.command, 0), done.stdout)
+                output = done.stdout.replace(str(BUILD / "opsrun"), "opsrun")
+                printed += output
                 if shown.output is not None:
-                    self.assertEqual(done.stdout.replace(str(BUILD / "opsrun"), "opsrun"), shown.output)
+                    self.assertEqual(output, shown.output)
+        return printed
 
     def help_examples(self):
         names = re.findall(r"^  ([a-z]+)  ", self.opsrun("--help").stdout, re.M)
@@ -135,11 +146,19 @@ class Commands(CaseTest):
         sources = {str(page.relative_to(ROOT)): commands_in(page) for page in PAGES}
         sources["help"] = self.help_examples()
         for name, commands in sources.items():
-            if commands:
+            if commands and ROOT / name != PYTORCH_PAGE:
                 self.run_in_order(name, commands)
         everything = "\n".join(shown.command for commands in sources.values() for shown in commands)
         for pattern in [*NOT_RUN, *STAND_INS, *map(re.escape, EXIT_CODES)]:
             self.assertRegex(everything, pattern, "no command needs this entry")
+
+    @unittest.skipUnless(importlib.util.find_spec("torch"), "needs PyTorch")
+    def test_the_commands_that_need_pytorch_run(self):
+        printed = self.run_in_order(PYTORCH_PAGE.name, commands_in(PYTORCH_PAGE))
+        excerpts = [body for language, body in FENCE.findall(PYTORCH_PAGE.read_text()) if language == "text"]
+        self.assertTrue(excerpts)
+        for line in "".join(excerpts).splitlines():
+            self.assertRegex(printed, ".*".join(map(re.escape, line.split("..."))))
 
 
 class Pages(CaseTest):
@@ -163,6 +182,10 @@ class Pages(CaseTest):
         blocks = FENCE.findall((ROOT / "docs" / "definitions.md").read_text())
         self.assertIn(blocks[0][1].partition("\n\n")[2], (ROOT / "examples" / "torch_ops.py").read_text())
         self.assertEqual(blocks[1][1], (ROOT / "examples" / "rms_norm.yaml").read_text())
+
+    def test_the_pytest_example_is_shown_as_it_is(self):
+        shown = [body for language, body in FENCE.findall(PYTORCH_PAGE.read_text()) if language == "python"]
+        self.assertIn(shown[-1], (ROOT / "examples" / "test_add.py").read_text())
 
     def test_links_resolve(self):
         for page in PAGES:
