@@ -269,12 +269,12 @@ static char **stock_words_of(const Reader *reader) {
 
 static bool add_stock_words(Reader *reader, const char *shape, GError **error) {
     g_auto(GStrv) words = stock_words_of(reader);
-    const char *comma = strrchr(shape ? shape : usual_shape, ',');
+    const char *common = shape ? shape : usual_shape, *comma = strrchr(common, ',');
     for (char **word = words; *word; word++) {
         Parameter parameter = parameter_named(reader, name_in(reader->arena, *word));
         const char *value = strchr(*word, '=') + 1;
         if (strcmp(value, "N") == 0)
-            value = comma ? comma + 1 : shape;
+            value = comma ? comma + 1 : common;
         else if (shape && parameter.may_be_tensor && strcmp(value, "[]") != 0)
             continue;
         if (!times_given(reader, parameter.name) && !add_word(reader, &parameter, value, error))

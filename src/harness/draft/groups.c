@@ -50,7 +50,7 @@ static void sizes_add_around(Sizes *sizes, int64_t size) {
 
 static const char *list_text(Arena *arena, const char *const *items) {
     char *joined = arena_adopt(arena, g_strjoinv(", ", (char **)items));
-    return items[1] ? arena_printf(arena, "[%s]", joined) : joined;
+    return strchr(joined, ',') ? arena_printf(arena, "[%s]", joined) : joined;
 }
 
 static const char *sizes_text(Arena *arena, const Sizes *sizes, uint64_t chosen) {
