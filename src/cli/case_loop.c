@@ -157,6 +157,9 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     if (suite->passed_over)
         terminal_message("opsrun: passed over %d YAML file%s with no case; name one to see why", suite->passed_over,
                          suite->passed_over == 1 ? "" : "s");
+    if (suite->saved_passed_over)
+        terminal_message("opsrun: passed over %d saved case%s; to run one, name its folder, such as %s",
+                         suite->saved_passed_over, suite->saved_passed_over == 1 ? "" : "s", suite->saved_example);
 
     Session session = {invocation->command, loop->action,
                        loop->layout,        invocation->all_archs,

@@ -161,6 +161,18 @@ class Failures(TravelTest):
         self.opsrun("check", ROOT / "examples/add.yaml", "--kernel", self.library())
         self.assertFalse(failed.parent.exists())
 
+    def test_a_search_counts_what_it_passes_over_and_runs_what_was_edited(self):
+        wrong = self.library("-DFORGET_TAIL")
+        self.opsrun("check", ROOT / "examples/add.yaml", "--kernel", wrong, "--out", "top/regress")
+        self.assertIn("no case found but 1 saved", self.opsrun("check", "top").stderr)
+        (self.folder / "top/regress/abs.yaml").write_text("{op: Abs, shape: [1]}")
+        failed = "top/regress/add-N126/failed"
+        self.assertRegex(self.opsrun("check", "top/regress").stderr, f"passed over 1 saved case;.* {failed}\n")
+        self.assertEqual(self.opsrun("check", "top/regress", failed).stderr, "")
+        with open(self.folder / failed / "case.yaml", "a") as case:
+            case.write("# mine\n")
+        self.assertEqual([entry["id"] for entry in self.entries("check", "top/regress")], ["abs", "add[N=126]"])
+
     def test_a_stricter_rule_goes_with_it(self):
         (self.folder / "dump").mkdir()
         np.save(self.folder / "dump/y.npy", np.nextafter(np.exp(np.float64([0.5, 1])).astype("f4"), np.float32(9)))

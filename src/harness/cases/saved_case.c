@@ -27,7 +27,7 @@ static char *read_saved(const char *path) {
                                   ? file_read(path, LIMIT_MIB, NULL)
                                   : NULL;
     const char *text = bytes ? file_text(path, bytes, NULL) : NULL;
-    return text && g_str_has_prefix(text, opening) ? g_strdup(text) : NULL;
+    return text && strstr(text, opening) ? g_strdup(text) : NULL;
 }
 
 bool saved_case_is_untouched(const char *path) {
@@ -79,7 +79,7 @@ static bool is_by_the_way(const Search *search, const char *path) {
     return false;
 }
 
-void saved_cases_pass_over(GPtrArray *files, guint first, const char *folder, const char *out) {
+void saved_cases_pass_over(GPtrArray *files, guint first, const char *folder, const char *out, GPtrArray *passed) {
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
         return;
     g_autofree char *top = path_resolve(folder), *resolved_out = path_resolve(out);
@@ -88,6 +88,6 @@ void saved_cases_pass_over(GPtrArray *files, guint first, const char *folder, co
     for (guint i = first; i < files->len && !search.found_others; i++)
         search.found_others = !is_saved(files->pdata[i]);
     for (guint i = files->len; i-- > first;)
-        if (is_saved(files->pdata[i]) && is_by_the_way(&search, files->pdata[i]))
-            g_ptr_array_remove_index(files, i);
+        if (saved_case_is_untouched(files->pdata[i]) && is_by_the_way(&search, files->pdata[i]))
+            g_ptr_array_add(passed, g_ptr_array_steal_index(files, i));
 }

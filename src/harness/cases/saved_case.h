@@ -12,7 +12,7 @@ GString *saved_case_text(const Node *document);
 /* Whether opsrun wrote this file and nobody has changed it. */
 bool saved_case_is_untouched(const char *path);
 
-/* Of the files from `first` on, which a search of `folder` found, drops the saved cases that were not asked for: those
- * within another saved case's folder, and those that an earlier run left under its --out. An --out that is `folder`
- * itself, and holds no other cases, is asked for. */
-void saved_cases_pass_over(GPtrArray *files, guint first, const char *folder, const char *out);
+/* Of the files from `first` on, which a search of `folder` found, moves to `passed`, last first, the untouched saved
+ * cases that were not asked for: those within another saved case's folder, and those that an earlier run left under its
+ * --out. An --out that is `folder` itself, and holds no other cases, is asked for. */
+void saved_cases_pass_over(GPtrArray *files, guint first, const char *folder, const char *out, GPtrArray *passed);

@@ -52,14 +52,27 @@ static bool any_names_operator(const GPtrArray *cases, guint first) {
     return false;
 }
 
+/* Another path may have asked for one after all. */
+static void count_saved_passed_over(Suite *suite, const GPtrArray *passed) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < passed->len; i++) {
+        g_autofree char *resolved = path_resolve(passed->pdata[i]);
+        if (g_hash_table_contains(suite->reads, resolved) || !g_hash_table_add(seen, g_strdup(resolved)))
+            continue;
+        suite->saved_passed_over++;
+        suite->saved_example = arena_adopt(suite->arena, g_path_get_dirname(passed->pdata[i]));
+    }
+}
+
 static void add_files(Suite *suite, const char *const *paths, const Settings *settings) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) passed = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (; *paths; paths++) {
         g_hash_table_add(named, path_resolve(*paths));
         guint first = files->len;
         path_expand(*paths, is_case_file, files);
-        saved_cases_pass_over(files, first, *paths, settings->out);
+        saved_cases_pass_over(files, first, *paths, settings->out, passed);
     }
     for (guint i = 0; i < files->len; i++) {
         const char *path = files->pdata[i];
@@ -76,6 +89,7 @@ static void add_files(Suite *suite, const char *const *paths, const Settings *se
             suite->passed_over++;
         }
     }
+    count_saved_passed_over(suite, passed);
 }
 
 /* Works on untyped nodes, so that the inputs of a case that turns out invalid are protected too. */
@@ -141,6 +155,10 @@ static bool select_cases(Suite *suite, const Settings *settings, GError **error)
         suite->cases->pdata[selected++] = candidate;
     }
     g_ptr_array_set_size(suite->cases, (int)selected);
+    if (total == 0 && suite->saved_passed_over)
+        return fail(error, STATUS_INVALID,
+                    "no case found but %d saved by opsrun; to run one, name its folder, such as %s",
+                    suite->saved_passed_over, suite->saved_example);
     if (total == 0)
         return fail(error, STATUS_INVALID,
                     "no case found; name a .yaml file or a TTK .csv table, or a folder that holds one");

@@ -10,7 +10,9 @@ typedef struct {
     GPtrArray *cases;  /* the selected Case records, in order */
     GHashTable *reads; /* paths, both as written and resolved */
     Scripts *scripts;
-    int passed_over; /* YAML files that a folder held and that are plainly not cases */
+    int passed_over;           /* YAML files that a folder held and that are plainly not cases */
+    int saved_passed_over;     /* saved cases that a folder held and that were not asked for */
+    const char *saved_example; /* the folder of one of those */
 } Suite;
 
 /* With no cases. */
