@@ -1,7 +1,11 @@
 """check --shrink, on kernels whose faults begin at known sizes."""
 
+import html
 import json
+import os
 import subprocess
+import sys
+import unittest.mock
 import xml.etree.ElementTree as ElementTree
 
 import numpy as np
@@ -74,6 +78,8 @@ class Shrink(test_travel.TravelTest):
         self.assertEqual(np.load(out / "a-M9-N50/failed/inputs/x.npy").shape, (9, 101))
         junit = ElementTree.fromstring(self.opsrun("report", out / "check.json", "--format", "junit").stdout)
         self.assertIn(f"Shrunk to x [1,10]: {self.found[0]['shrunk']['reproduce']}", junit.find(".//failure").text)
+        page = html.unescape(self.opsrun("report", out / "check.json", "--format", "html").stdout)
+        self.assertIn(f"<code>{self.found[0]['shrunk']['reproduce']}</code>", page)
         merged = json.loads(self.opsrun("report", out / "check.json", "--format", "json").stdout)
         self.assertEqual(merged["cases"][0]["shrunk"], self.found[0]["shrunk"])
         self.assert_reproduces(self.found[0])
@@ -105,6 +111,16 @@ class Shrink(test_travel.TravelTest):
     def test_another_crash_is_not_taken(self):
         fault = "if (n < 10) abort(); else *(volatile int *)8 = 0"
         self.assertEqual(self.shrink(fault, {"op": "Neg", "shape": [100]}), [[10]])
+
+    @unittest.mock.patch.dict(os.environ, OPSRUN_PYTHON=sys.executable)
+    def test_an_exception_from_another_line_is_not_taken(self):
+        cases = self.write_cases([{"op": "Neg", "shape": [100]}])
+        for name, message in (("bare", ""), ("worded", ", f'{x.size} is bad; pad it'")):
+            with self.subTest(name):
+                (self.folder / f"{name}.py").write_text(
+                    f"import numpy\ndef f(x):\n    assert x.size >= 10{message}\n    assert x.size < 20{message}\n")
+                [entry] = self.entries("check", cases, "--python", f"{name}.py:f", "--shrink")
+                self.assertEqual(entry["shrunk"]["inputs"][0]["shape"], [20])
 
     def test_a_hang_costs_few_time_outs(self):
         [[size]] = self.shrink("if (n > 40) pause()", {"op": "Neg", "shape": [4000]}, "--timeout", "1")

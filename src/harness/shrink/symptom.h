@@ -5,7 +5,7 @@
 
 typedef struct {
     bool wrong_values;
-    const char *words; /* of its message, without places and figures */
+    const char *words; /* of its message, without the case's place and figures, but with an exception's lines */
 } Symptom;
 
 Symptom symptom_of(Arena *arena, const Job *job, const char *message);
