@@ -166,6 +166,10 @@ static bool check_groups(const Job *job, const Group *groups, int count, GError 
 
 bool save_check(Job *job, GError **error) {
     Group groups[MOST_GROUPS];
+    if (area_is_adopted(job, AREA_RESULTS))
+        return fail(error, STATUS_INVALID,
+                    "%s holds a " SAVED_CASE_FILE " that you edited; move the folder, or use another --out",
+                    under(job, job->settings->out, job->spec->folder));
     return check_groups(job, groups, result_groups(job, NULL, groups), error);
 }
 
@@ -194,6 +198,8 @@ bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **erro
                               "the case's failed/ is left as it was; to save this result, use another --out");
         return true;
     }
+    if (area_is_adopted(job, AREA_FAILURE))
+        return true; /* stale_settle says so. */
     Group groups[MOST_GROUPS];
     int count = case_groups(job, folder, AS_NPY, groups);
     groups[count++] = (Group){under(job, folder, "want"), OUTPUTS, want, AS_NPY};
@@ -238,7 +244,7 @@ const char *save_shrunk(Job *job, const char *failed, GError **error) {
             return NULL;
     }
     const char *saved = under(job, job->settings->out, folder);
-    if (!save_case_may_replace(under(job, saved, SAVED_CASE_FILE))) {
+    if (!saved_case_may_replace(under(job, saved, SAVED_CASE_FILE))) {
         error_set(error, STATUS_INVALID, (Place){0}, "%s holds a case.yaml of yours; move it", saved);
         return NULL;
     }

@@ -5,7 +5,8 @@
 
 #include "harness/job.h"
 
-/* Refuses, before any work is done, results that would be written over an input or outside --out. */
+/* Refuses, before any work is done, results that would be written over an input, beside an edited case, or outside
+ * --out. */
 bool save_check(Job *job, GError **error);
 
 /* Into the case's folder under --out, noting the files in the result. With --bundle, inputs, raw copies and
@@ -13,7 +14,7 @@ bool save_check(Job *job, GError **error);
 bool save_results(Job *job, const Tensor *outputs, GError **error);
 
 /* Into failed/ in the case's folder, apart from any goldens, with a case.yaml. `got` may be NULL. Saves nothing if that
- * folder is what is being checked. */
+ * folder is what is being checked, or the user has adopted it. */
 bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **error);
 
 /* Copies another job's failed/ folder to this one's failed/shrunk, and returns that path; or NULL. */

@@ -54,15 +54,10 @@ static const Node *expected_node(const Job *job, int index, const Tensor *want) 
                : expectation->node;
 }
 
-bool save_case_may_replace(const char *path) {
-    return saved_case_is_untouched(path) ||
-           !(g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK));
-}
-
 bool save_case(Job *job, const char *folder, const Tensor *want, GError **error) {
     const Problem *problem = &job->problem;
     g_autofree char *path = g_build_filename(job->settings->out, folder, SAVED_CASE_FILE, NULL);
-    if (!save_case_may_replace(path) || !suite_may_write(job->suite, path, NULL)) {
+    if (!saved_case_may_replace(path) || !suite_may_write(job->suite, path, NULL)) {
         job->result.notes = arena_append_text(
             job->arena, job->result.notes,
             arena_printf(job->arena, "opsrun kept '%s/" SAVED_CASE_FILE "', which is not from this run", folder));

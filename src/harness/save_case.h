@@ -8,6 +8,3 @@ bool saved_case_needs_expected(const Job *job, int output);
 
 /* `folder` is under --out. `want` is what its want/ holds, or NULL. A user's file of that name stays, with a note. */
 bool save_case(Job *job, const char *folder, const Tensor *want, GError **error);
-
-/* False if a file of the user's has this path. */
-bool save_case_may_replace(const char *path);

@@ -72,6 +72,13 @@ bool area_is_being_checked(const Job *job, Area area) {
     return area != AREA_RESULTS && !suite_may_write(job->suite, case_file_of(job, area), NULL);
 }
 
+bool area_is_adopted(const Job *job, Area area) {
+    const char *path = case_file_of(job, area);
+    /* With --out ., a case's folder may well be one where the user keeps cases. */
+    bool theirs = area == AREA_RESULTS ? saved_case_is_edited(path) : !saved_case_may_replace(path);
+    return theirs && !same_place(path, job->spec->place.file);
+}
+
 static GArray *find_tensors(Job *job, Area area) {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Found));
     for (const char *const *part = parts_of(area); *part; part++)
@@ -110,7 +117,7 @@ static bool may_hold_stale(const Job *job, Area area) {
 }
 
 void stale_remove(Job *job, Area area) {
-    if (!may_hold_stale(job, area))
+    if (!may_hold_stale(job, area) || area_is_adopted(job, area))
         return;
     g_autoptr(GArray) found = find_tensors(job, area);
     remove_found(job, area, found);
@@ -120,10 +127,24 @@ static bool has_saved(const Result *result, Area area) {
     return area == AREA_FAILURE ? result->saved != NULL : result->output_count && result->outputs[0].file;
 }
 
+static void note_adopted(Job *job, Area area) {
+    job->result.notes = arena_append_text(job->arena, job->result.notes,
+                                          arena_printf(job->arena,
+                                                       "opsrun kept '%s' as it was, since its " SAVED_CASE_FILE
+                                                       " is yours; to save there again, move it",
+                                                       area_folder(job, area)));
+}
+
 void stale_settle(Job *job, Area area) {
     /* Of a file that could not be read, neither the cases nor what they read is known. */
     if (!job->spec->fields[CASE_OP] || !may_hold_stale(job, area))
         return;
+    if (area_is_adopted(job, area)) {
+        note_adopted(job, area);
+        return;
+    }
+    if (area == AREA_FAILURE && area_is_adopted(job, AREA_SHRUNK))
+        note_adopted(job, AREA_SHRUNK);
     g_autoptr(GArray) found = find_tensors(job, area);
     bool any_read = false;
     const char *stranger = NULL;

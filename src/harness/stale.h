@@ -14,9 +14,12 @@ const char *area_folder(const Job *job, Area area);
 /* Whether it is a saved failure that this run takes a case from. Nothing in it is then stale. */
 bool area_is_being_checked(const Job *job, Area area);
 
+/* Whether its case.yaml has become the user's, and the job comes from elsewhere. Nothing in it may then change. */
+bool area_is_adopted(const Job *job, Area area);
+
 void stale_remove(Job *job, Area area);
 
-/* After a job: empties the area unless the job saved there, and notes any tensor in it that is not this run's. */
+/* After a job: empties the area unless the job saved there, and notes what in it is not this run's. */
 void stale_settle(Job *job, Area area);
 
 /* A bundle that was copied or unpacked has lost its marks (io/own_file.h). Restores them where the report's checksums

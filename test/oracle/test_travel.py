@@ -37,6 +37,14 @@ class TravelTest(CaseTest):
         subprocess.run(["cc", "-shared", "-fPIC", f"-I{ROOT}/include", *flags, source, "-o", path], check=True)
         return path
 
+    def contents(self, folder):
+        return {path: path.read_bytes() for path in (self.folder / folder).rglob("*") if path.is_file()}
+
+    def edit(self, folder):
+        path = self.folder / folder / "case.yaml"
+        path.write_text("# mine\n" + path.read_text())
+        return self.contents(folder)
+
     def carry_off(self, folder):
         moved = self.folder / "far" / "away"
         shutil.rmtree(moved, ignore_errors=True)
@@ -127,14 +135,23 @@ class Bundles(TravelTest):
         case = self.write_cases([{"name": "a", "op": "Abs", "shape": [2]}])
         saved = self.folder / "opsrun-out/a/case.yaml"
         self.opsrun("run", case, "--bundle")
-        edited = saved.read_text() + "core: aicpu\n"
         self.opsrun("run", case)
         self.assertFalse(saved.exists())
-        for text in (edited, "{op: Neg, shape: [1]}"):
-            saved.write_text(text)
-            self.assertIn("kept 'a/case.yaml'", self.entries("run", case, "--bundle")[0]["notes"][0])
-            self.opsrun("run", case)
-            self.assertEqual(saved.read_text(), text)
+        saved.write_text("{op: Neg, shape: [1]}")
+        self.assertIn("kept 'a/case.yaml'", self.entries("run", case, "--bundle")[0]["notes"][0])
+        self.opsrun("run", case)
+        self.assertEqual(saved.read_text(), "{op: Neg, shape: [1]}")
+
+    def test_an_edited_case_keeps_its_data(self):
+        case = self.write_cases([{"name": "a", "op": "Abs", "shape": [2]}])
+        self.opsrun("run", case, "--bundle")
+        before = self.edit("opsrun-out/a")
+        for options in ((), ("--bundle", "--seed", "9")):
+            [entry] = self.entries("run", case, *options)
+            self.assertEqual(entry["status"], "invalid")
+            self.assertIn("that you edited", entry["error"])
+            self.assertEqual(self.contents("opsrun-out/a"), before)
+        self.assertEqual(self.entries("run", "opsrun-out/a")[0]["status"], "ok")
 
 
 class Failures(TravelTest):
@@ -150,14 +167,10 @@ class Failures(TravelTest):
     def test_checking_it_where_it_lies_changes_nothing(self):
         wrong, failed = self.library("-DFORGET_TAIL"), self.folder / "opsrun-out/add-N126/failed"
         self.opsrun("check", ROOT / "examples/add.yaml", "--kernel", wrong)
-
-        def contents():
-            return {path: path.read_bytes() for path in failed.rglob("*") if path.is_file()}
-
-        before = contents()
+        before = self.contents(failed)
         for kernel, status in ((wrong, "failed"), (self.library(), "ok")):
             self.assertEqual(self.entries("check", failed, "--kernel", kernel)[0]["status"], status)
-            self.assertEqual(contents(), before)
+            self.assertEqual(self.contents(failed), before)
         self.opsrun("check", ROOT / "examples/add.yaml", "--kernel", self.library())
         self.assertFalse(failed.parent.exists())
 
@@ -172,6 +185,17 @@ class Failures(TravelTest):
         with open(self.folder / failed / "case.yaml", "a") as case:
             case.write("# mine\n")
         self.assertEqual([entry["id"] for entry in self.entries("check", "top/regress")], ["abs", "add[N=126]"])
+
+    def test_an_edited_case_keeps_its_data(self):
+        wrong, right = self.library("-DFORGET_TAIL"), self.library()
+        for out, folder in (("one", "add-N126/failed"), ("two", "add-N126/failed/shrunk")):
+            check = ("check", ROOT / "examples/add.yaml", "--set", "N=126", "--shrink", "--out", out)
+            self.opsrun(*check, "--kernel", wrong)
+            before = self.edit(f"{out}/{folder}")
+            for kernel, status in ((wrong, "failed"), (right, "ok")):
+                [entry] = self.entries(*check, "--kernel", kernel, "--seed", "9")
+                self.assertEqual((entry["status"], self.contents(f"{out}/{folder}")), (status, before))
+                self.assertIn(f"kept '{folder}' as it was", entry["notes"][-1])
 
     def test_a_stricter_rule_goes_with_it(self):
         (self.folder / "dump").mkdir()

@@ -42,6 +42,15 @@ static bool is_saved(const char *path) {
     return text != NULL;
 }
 
+bool saved_case_is_edited(const char *path) {
+    return is_saved(path) && !saved_case_is_untouched(path);
+}
+
+bool saved_case_may_replace(const char *path) {
+    return !(g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK)) ||
+           saved_case_is_untouched(path);
+}
+
 static bool holds_report(const char *folder) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
