@@ -34,9 +34,7 @@ static bool execute(const Invocation *invocation, Status *status, GError **error
                            .layout = {.report = "check", .tensors = AREA_FAILURE},
                            .headings = headings,
                            .add_row = add_row};
-    bool done = case_loop_execute(&loop, invocation, status, error);
-    shrink_forget();
-    return done;
+    return case_loop_execute(&loop, invocation, status, error);
 }
 
 const Command command_check = {

@@ -2,6 +2,7 @@
 
 #include "cli/option_table.h"
 #include "core/names.h"
+#include "harness/command_line.h"
 #include "harness/supplier.h"
 
 #include <errno.h>
@@ -58,20 +59,9 @@ static bool take_operands(Arena *arena, char **rest, OptionGroups groups, Invoca
     return true;
 }
 
-static void append_word(GString *line, const char *word) {
-    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./=,:+";
-    g_autofree char *quoted = word[0] && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
-    g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
-}
-
-/* Leaves out the options that select cases or the output's form, so that one case's --filter can be added. */
-static const char *command_line(const Invocation *invocation, const Given *given) {
-    static const char *const left_out[] = {"filter", "shard", "json", NULL};
+/* Each with a space before it. */
+static const char *options_text(Arena *arena, const Given *given, const char *const *left_out) {
     GString *line = g_string_new(NULL);
-    append_word(line, program_invocation_name);
-    append_word(line, invocation->command);
-    for (const char *const *operand = invocation->operands; *operand; operand++)
-        append_word(line, arena_printf(invocation->arena, "%s%s", **operand == '-' ? "./" : "", *operand));
     for (int i = 0; options[i].name; i++) {
         if (g_strv_contains(left_out, options[i].name))
             continue;
@@ -79,10 +69,26 @@ static const char *command_line(const Invocation *invocation, const Given *given
             g_string_append_printf(line, " --%s", options[i].name);
         for (char **text = given->values[i]; text && *text; text++) {
             g_string_append_printf(line, " --%s", options[i].name);
-            append_word(line, *text);
+            command_line_append(line, *text);
         }
     }
-    return arena_adopt(invocation->arena, g_string_free(line, FALSE));
+    return arena_adopt(arena, g_string_free(line, FALSE));
+}
+
+/* Leaves out the options that select cases or the output's form, so that one case's --filter can be added. */
+static void record_command(Invocation *invocation, const Given *given) {
+    static const char *const left_out[] = {"filter", "shard", "json", NULL};
+    static const char *const left_out_for_saved[] = {"filter", "shard", "json", "set", "shrink", NULL};
+    Arena *arena = invocation->arena;
+    Settings *settings = &invocation->settings;
+    g_autoptr(GString) line = g_string_new(NULL);
+    command_line_append(line, program_invocation_name);
+    command_line_append(line, invocation->command);
+    settings->command_start = arena_text(arena, line->str);
+    for (const char *const *operand = invocation->operands; *operand; operand++)
+        command_line_append_path(line, *operand);
+    settings->command_line = arena_printf(arena, "%s%s", line->str, options_text(arena, given, left_out));
+    settings->saved_case_options = options_text(arena, given, left_out_for_saved);
 }
 
 /* Moves the options of these groups out of `arguments`. */
@@ -122,7 +128,7 @@ bool options_parse(char **arguments, OptionGroups groups, Invocation *invocation
     if (!take_options(arguments, groups, &given, error) ||
         !take_operands(invocation->arena, arguments + 1, groups, invocation, error))
         return false;
-    invocation->settings.command_line = command_line(invocation, &given);
+    record_command(invocation, &given);
     return apply_all(&given, invocation, error) && supplier_check(&invocation->settings, error);
 }
 

@@ -40,6 +40,8 @@ typedef struct {
     void *supplier_state; /* see Supplier.open */
 
     const char *command_line; /* that would run these cases again */
+    /* What stands before and after a saved case's folder, in the command that would run it. */
+    const char *command_start, *saved_case_options;
 } Settings;
 
 Settings settings_default(void);

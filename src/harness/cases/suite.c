@@ -180,6 +180,7 @@ Suite *suite_new(void) {
     *suite = (Suite){.arena = arena_new(),
                      .cases = g_ptr_array_new(),
                      .scripts = scripts_new(),
+                     .findings = g_ptr_array_new(),
                      .reads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return suite;
 }
@@ -209,6 +210,7 @@ Suite *suite_load(const char *const *paths, const Settings *settings, GError **e
 
 void suite_free(Suite *suite) {
     scripts_free(suite->scripts);
+    g_ptr_array_unref(suite->findings);
     g_hash_table_unref(suite->reads);
     g_ptr_array_unref(suite->cases);
     arena_free(suite->arena);

@@ -10,6 +10,7 @@ typedef struct {
     GPtrArray *cases;  /* the selected Case records, in order */
     GHashTable *reads; /* paths, both as written and resolved */
     Scripts *scripts;
+    GPtrArray *findings;       /* of --shrink, for the later points of a sweep; they lie in the arena */
     int passed_over;           /* YAML files that a folder held and that are plainly not cases */
     int saved_passed_over;     /* saved cases that a folder held and that were not asked for */
     const char *saved_example; /* the folder of one of those */

@@ -1,29 +1,17 @@
 #include "harness/shrink/shrink.h"
 
 #include "harness/actions.h"
+#include "harness/command_line.h"
 #include "harness/save.h"
 #include "harness/shrink/axes.h"
 #include "harness/shrink/extents.h"
 #include "harness/stale.h"
 
-#include <string.h>
-
-typedef struct Finding Finding;
-struct Finding {
+typedef struct {
     const char *points; /* see axes_apart_from_sizes */
     Symptom symptom;
     const Shrunk *shrunk;
-    const Finding *earlier;
-};
-
-/* An action has no context of its own. */
-static Arena *findings_arena;
-static const Finding *findings;
-
-void shrink_forget(void) {
-    g_clear_pointer(&findings_arena, arena_free);
-    findings = NULL;
-}
+} Finding;
 
 static bool fits_within(const Shrunk *shrunk, const Result *result) {
     bool fits = shrunk->input_count == result->input_count;
@@ -37,36 +25,19 @@ static bool fits_within(const Shrunk *shrunk, const Result *result) {
 }
 
 static const Shrunk *recall(const Job *job, const char *points, Symptom symptom) {
-    for (const Finding *found = findings; found; found = found->earlier)
+    for (guint i = job->suite->findings->len; i-- > 0;) {
+        const Finding *found = job->suite->findings->pdata[i];
         if (g_str_equal(found->points, points) && symptoms_agree(found->symptom, symptom) &&
             fits_within(found->shrunk, &job->result))
             return found->shrunk;
+    }
     return NULL;
 }
 
-static void append_word(GString *line, const char *word) {
-    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./=,:+";
-    g_autofree char *quoted = word[0] && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
-    g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
-}
-
-/* This run's command, whose operands come before its options, with the folder for its cases. */
 static const char *command_for(Arena *arena, const Settings *settings, const char *folder) {
-    g_auto(GStrv) words = NULL;
-    g_shell_parse_argv(settings->command_line, NULL, &words, NULL);
-    GString *line = g_string_new(NULL);
-    append_word(line, words[0]);
-    append_word(line, words[1]);
-    append_word(line, arena_printf(arena, "%s%s", folder[0] == '-' ? "./" : "", folder));
-    char **word = words + 2;
-    while (*word && **word != '-')
-        word++;
-    for (; *word; word++)
-        if (g_str_equal(*word, "--set") && word[1])
-            word++;
-        else if (!g_str_equal(*word, "--shrink"))
-            append_word(line, *word);
-    return arena_adopt(arena, g_string_free(line, FALSE));
+    g_autoptr(GString) line = g_string_new(settings->command_start);
+    command_line_append_path(line, folder);
+    return arena_printf(arena, "%s%s", line->str, settings->saved_case_options);
 }
 
 static const Shrunk *describe_shrunk(Arena *arena, const Job *job, const Result *smallest, const char *folder) {
@@ -101,12 +72,11 @@ static const Shrunk *shrink(Job *job, Symptom symptom, double seconds, GError **
     const Shrunk *shrunk = recall(job, points, symptom);
     if (shrunk)
         return shrunk;
-    Arena *arena = findings_arena = findings_arena ? findings_arena : arena_new();
+    Arena *arena = job->suite->arena;
     shrunk = search(arena, job, symptom, seconds, error);
-    Finding found = {
-        arena_text(arena, points), {symptom.wrong_values, arena_text(arena, symptom.words)}, shrunk, findings};
+    Finding found = {arena_text(arena, points), {symptom.wrong_values, arena_text(arena, symptom.words)}, shrunk};
     if (shrunk)
-        findings = arena_copy(arena, &found, sizeof found);
+        g_ptr_array_add(job->suite->findings, arena_copy(arena, &found, sizeof found));
     return shrunk;
 }
 

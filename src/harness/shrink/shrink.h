@@ -5,6 +5,3 @@
 
 /* As action_check. A case that fails gets Result.shrunk, or a note on why not. */
 JobAction action_check_and_shrink;
-
-/* Forgets what was found, which the later points of a sweep would take over. Call it after the last job is freed. */
-void shrink_forget(void);
