@@ -143,8 +143,7 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Table) table = new_table(arena, loop, supplier_of(&invocation->settings)->external_times != NULL);
     g_autoptr(Digest) digest = suite && suite->cases->len > LONG_RUN && !invocation->verbose ? digest_new() : NULL;
-    g_autoptr(Outcomes) outcomes =
-        g_str_equal(invocation->command, "check") && !invocation->json ? outcomes_new() : NULL;
+    g_autoptr(Outcomes) outcomes = loop->finds_patterns && !invocation->json ? outcomes_new() : NULL;
     Progress progress = {.loop = loop,
                          .invocation = invocation,
                          .suite = suite,

@@ -10,6 +10,7 @@ typedef struct {
     OutLayout layout;
     bool has_builtin_cases;
     bool timed;
+    bool finds_patterns; /* in which cases fail, for the summary */
 
     /* The columns after "case", "op" and "status", and the cells and notes that fill them. */
     const char *const *headings;

@@ -32,6 +32,7 @@ static bool execute(const Invocation *invocation, Status *status, GError **error
                     "--shrink runs the kernel on smaller cases, and --got has only a dump; drop one of them");
     const CaseLoop loop = {.action = settings->shrink ? action_check_and_shrink : action_check,
                            .layout = {.report = "check", .tensors = AREA_FAILURE},
+                           .finds_patterns = true,
                            .headings = headings,
                            .add_row = add_row};
     return case_loop_execute(&loop, invocation, status, error);

@@ -4,7 +4,6 @@
 #include "harness/chores.h"
 #include "harness/save_case.h"
 #include "harness/stale.h"
-#include "io/file.h"
 #include "io/own_file.h"
 
 #include <string.h>
@@ -36,7 +35,7 @@ static int group_size(const Job *job, const Group *group) {
 
 static bool group_has(const Job *job, const Group *group, int index) {
     return group->content == STORAGE ? job->inputs[index].source.view.given
-                                     : group->content != EXPECTED || saved_case_needs_expected(job, index);
+                                     : group->content != EXPECTED || save_case_needs_expected(job, index);
 }
 
 static const char *file_of(const Job *job, const Group *group, int index, Formats format) {
@@ -44,20 +43,17 @@ static const char *file_of(const Job *job, const Group *group, int index, Format
     return arena_printf(job->arena, "%s/%s.%s", group->folder, operands[index].name, endings[format]);
 }
 
-static const char *under(const Job *job, const char *root, const char *file) {
-    return arena_adopt(job->arena, g_build_filename(root, file, NULL));
-}
-
 static bool check_apart_from_got(const Job *job, const Group *group, GError **error) {
     return !got_reads_folder(job, group->folder) ||
            fail(error, STATUS_INVALID, "the tensors would go to %s, which --got reads; use another --out",
-                under(job, job->settings->out, group->folder));
+                path_under(job, job->settings->out, group->folder));
 }
 
-static bool check_no_link(const Job *job, const char *name, GError **error) {
+bool save_check_no_link(const Job *job, const char *name, GError **error) {
     for (const char *end = name; *end;) {
         end += 1 + strcspn(end + 1, "/");
-        const char *folder = under(job, job->settings->out, arena_printf(job->arena, "%.*s", (int)(end - name), name));
+        const char *folder =
+            path_under(job, job->settings->out, arena_printf(job->arena, "%.*s", (int)(end - name), name));
         if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
             return fail(error, STATUS_INVALID, "%s is a symbolic link, which could lead outside --out; remove it",
                         folder);
@@ -66,12 +62,13 @@ static bool check_no_link(const Job *job, const char *name, GError **error) {
 }
 
 static bool check_group(const Job *job, const Group *group, GError **error) {
-    if (!check_no_link(job, group->folder, error))
+    if (!save_check_no_link(job, group->folder, error))
         return false;
     for (int i = 0; i < group_size(job, group); i++)
         for (Formats format = AS_NPY; format <= AS_BIN; format++)
             if ((group->formats & format) && group_has(job, group, i) &&
-                !suite_may_write(job->suite, under(job, job->settings->out, file_of(job, group, i, format)), error))
+                !suite_may_write(job->suite, path_under(job, job->settings->out, file_of(job, group, i, format)),
+                                 error))
                 return false;
     return check_apart_from_got(job, group, error);
 }
@@ -104,7 +101,7 @@ static bool list_chores(Job *job, Area area, const Group *group, GArray *chores,
             if (!(group->formats & format))
                 continue;
             chore.name = file_of(job, group, i, format);
-            chore.path = under(job, root, chore.name);
+            chore.path = path_under(job, root, chore.name);
             g_array_append_val(chores, chore);
         }
     }
@@ -145,9 +142,9 @@ static bool write_groups(Job *job, Area area, const Group *groups, int count, GE
 
 /* What a case.yaml in the folder names, with the inputs first. Returns how many groups. */
 static int case_groups(const Job *job, const char *folder, Formats of_inputs, Group *groups) {
-    groups[0] = (Group){under(job, folder, "inputs"), INPUTS, NULL, of_inputs};
-    groups[1] = (Group){under(job, folder, "storage"), STORAGE, NULL, AS_NPY};
-    groups[2] = (Group){under(job, folder, "expect"), EXPECTED, NULL, AS_NPY};
+    groups[0] = (Group){path_under(job, folder, "inputs"), INPUTS, NULL, of_inputs};
+    groups[1] = (Group){path_under(job, folder, "storage"), STORAGE, NULL, AS_NPY};
+    groups[2] = (Group){path_under(job, folder, "expect"), EXPECTED, NULL, AS_NPY};
     return 3;
 }
 
@@ -169,7 +166,7 @@ bool save_check(Job *job, GError **error) {
     if (area_is_adopted(job, AREA_RESULTS))
         return fail(error, STATUS_INVALID,
                     "%s holds a " SAVED_CASE_FILE " that you edited; move the folder, or use another --out",
-                    under(job, job->settings->out, job->spec->folder));
+                    path_under(job, job->settings->out, job->spec->folder));
     return check_groups(job, groups, result_groups(job, NULL, groups), error);
 }
 
@@ -187,7 +184,7 @@ bool save_results(Job *job, const Tensor *outputs, GError **error) {
     if (!job->settings->bundle)
         return true;
     note_files(job, &groups[1]);
-    return save_case(job, job->spec->folder, NULL, error);
+    return save_case_write(job, job->spec->folder, NULL, error);
 }
 
 bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **error) {
@@ -202,8 +199,8 @@ bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **erro
         return true; /* stale_settle says so. */
     Group groups[MOST_GROUPS];
     int count = case_groups(job, folder, AS_NPY, groups);
-    groups[count++] = (Group){under(job, folder, "want"), OUTPUTS, want, AS_NPY};
-    const Group result = {under(job, folder, "got"), OUTPUTS, got, AS_NPY};
+    groups[count++] = (Group){path_under(job, folder, "want"), OUTPUTS, want, AS_NPY};
+    const Group result = {path_under(job, folder, "got"), OUTPUTS, got, AS_NPY};
     /* If --got names this very got/, the result is there already. */
     bool with_result = got && !got_reads_folder(job, result.folder);
     if (with_result)
@@ -213,46 +210,8 @@ bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **erro
     note_files(job, &groups[0]);
     if (with_result)
         note_files(job, &result);
-    job->result.saved = under(job, job->settings->out, folder);
-    return save_case(job, folder, want, error);
-}
-
-static bool is_any_file(const char *name G_GNUC_UNUSED) {
-    return true;
-}
-
-static bool copy_file(const Job *job, const char *from, const char *name, GError **error) {
-    const char *path = under(job, job->settings->out, name);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(from, FALSE, NULL);
-    if (!file)
-        return fail(error, STATUS_INVALID, "cannot read %s", from);
-    if (!atomic_file_save(path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), error))
-        return false;
-    own_file_mark(path, name);
-    return true;
-}
-
-const char *save_shrunk(Job *job, const char *failed, GError **error) {
-    const char *folder = area_folder(job, AREA_SHRUNK);
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    path_expand(failed, is_any_file, files);
-    const char **names = ARENA_NEW(job->arena, const char *, files->len);
-    for (guint i = 0; i < files->len; i++) {
-        names[i] = under(job, folder, (char *)files->pdata[i] + strlen(failed));
-        if (!check_no_link(job, names[i], error) ||
-            !suite_may_write(job->suite, under(job, job->settings->out, names[i]), error))
-            return NULL;
-    }
-    const char *saved = under(job, job->settings->out, folder);
-    if (!saved_case_may_replace(under(job, saved, SAVED_CASE_FILE))) {
-        error_set(error, STATUS_INVALID, (Place){0}, "%s holds a case.yaml of yours; move it", saved);
-        return NULL;
-    }
-    stale_remove(job, AREA_SHRUNK);
-    for (guint i = 0; i < files->len; i++)
-        if (!copy_file(job, files->pdata[i], names[i], error))
-            return NULL;
-    return saved;
+    job->result.saved = path_under(job, job->settings->out, folder);
+    return save_case_write(job, folder, want, error);
 }
 
 bool save_inputs_to(Job *job, const char *folder, GError **error) {

@@ -9,6 +9,9 @@
  * --out. */
 bool save_check(Job *job, GError **error);
 
+/* Refuses a symbolic link anywhere on this path under --out. */
+bool save_check_no_link(const Job *job, const char *name, GError **error);
+
 /* Into the case's folder under --out, noting the files in the result. With --bundle, inputs, raw copies and
  * a case.yaml too. */
 bool save_results(Job *job, const Tensor *outputs, GError **error);
@@ -16,9 +19,6 @@ bool save_results(Job *job, const Tensor *outputs, GError **error);
 /* Into failed/ in the case's folder, apart from any goldens, with a case.yaml. `got` may be NULL. Saves nothing if that
  * folder is what is being checked, or the user has adopted it. */
 bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **error);
-
-/* Copies another job's failed/ folder to this one's failed/shrunk, and returns that path; or NULL. */
-const char *save_shrunk(Job *job, const char *failed, GError **error);
 
 /* Into a temporary folder: inputs as .npy and .bin, outputs as .bin. */
 bool save_inputs_to(Job *job, const char *folder, GError **error);

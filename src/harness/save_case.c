@@ -4,7 +4,7 @@
 #include "harness/restate.h"
 #include "io/atomic_file.h"
 
-bool saved_case_needs_expected(const Job *job, int output) {
+bool save_case_needs_expected(const Job *job, int output) {
     return restate_keeps_expectation(job, output) && job->expectations[output].source.kind == SOURCE_FILE;
 }
 
@@ -46,7 +46,7 @@ static const Node *expected_node(const Job *job, int index, const Tensor *want) 
         return want && (asked->rule || asked->rtol.given || asked->atol.given)
                    ? file_node(job, "want", name, want[index].dtype)
                    : NULL;
-    if (saved_case_needs_expected(job, index))
+    if (save_case_needs_expected(job, index))
         return file_node(job, "expect", name, expectation->source.dtype);
     /* Values that were typed stay so, since a typed 0 has either sign. Their shape may have symbols. */
     return node_find(expectation->node, "shape")
@@ -54,7 +54,7 @@ static const Node *expected_node(const Job *job, int index, const Tensor *want) 
                : expectation->node;
 }
 
-bool save_case(Job *job, const char *folder, const Tensor *want, GError **error) {
+bool save_case_write(Job *job, const char *folder, const Tensor *want, GError **error) {
     const Problem *problem = &job->problem;
     g_autofree char *path = g_build_filename(job->settings->out, folder, SAVED_CASE_FILE, NULL);
     if (!saved_case_may_replace(path) || !suite_may_write(job->suite, path, NULL)) {

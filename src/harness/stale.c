@@ -22,8 +22,8 @@ typedef struct {
     bool ours, read;
 } Found;
 
-static const char *joined(Arena *arena, const char *folder, const char *name) {
-    return arena_adopt(arena, g_build_filename(folder, name, NULL));
+const char *path_under(const Job *job, const char *folder, const char *name) {
+    return arena_adopt(job->arena, g_build_filename(folder, name, NULL));
 }
 
 static bool same_place(const char *path, const char *other) {
@@ -38,21 +38,21 @@ static bool lies_within(const char *out, const char *name) {
 }
 
 bool got_reads_folder(const Job *job, const char *folder) {
-    const char *got = job->settings->got, *path = joined(job->arena, job->settings->out, folder);
+    const char *got = job->settings->got, *path = path_under(job, job->settings->out, folder);
     for (const char *const *named = job->settings->got_files; named && *named; named += 2)
         if (same_place(path, arena_adopt(job->arena, g_path_get_dirname(named[1]))))
             return true;
-    return got && (same_place(path, got) || same_place(path, joined(job->arena, got, job->spec->folder)));
+    return got && (same_place(path, got) || same_place(path, path_under(job, got, job->spec->folder)));
 }
 
 static void find_in_folder(Job *job, const char *folder, GArray *found) {
     const char *out = job->settings->out;
-    g_autoptr(GDir) listing = g_dir_open(joined(job->arena, out, folder), 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(path_under(job, out, folder), 0, NULL);
     if (!listing || !lies_within(out, folder))
         return;
     bool got = got_reads_folder(job, folder);
     for (const char *entry; (entry = g_dir_read_name(listing));) {
-        const char *name = joined(job->arena, folder, entry), *path = joined(job->arena, out, name);
+        const char *name = path_under(job, folder, entry), *path = path_under(job, out, name);
         if (!path_has_suffix(entry, ".npy") && !path_has_suffix(entry, ".bin"))
             continue;
         Found file = {name, path, own_file_is_marked(path, name), got || !suite_may_write(job->suite, path, NULL)};
@@ -61,11 +61,11 @@ static void find_in_folder(Job *job, const char *folder, GArray *found) {
 }
 
 const char *area_folder(const Job *job, Area area) {
-    return joined(job->arena, job->spec->folder, area_names[area]);
+    return path_under(job, job->spec->folder, area_names[area]);
 }
 
 static const char *case_file_of(const Job *job, Area area) {
-    return joined(job->arena, job->settings->out, joined(job->arena, area_folder(job, area), SAVED_CASE_FILE));
+    return path_under(job, job->settings->out, path_under(job, area_folder(job, area), SAVED_CASE_FILE));
 }
 
 bool area_is_being_checked(const Job *job, Area area) {
@@ -82,7 +82,7 @@ bool area_is_adopted(const Job *job, Area area) {
 static GArray *find_tensors(Job *job, Area area) {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Found));
     for (const char *const *part = parts_of(area); *part; part++)
-        find_in_folder(job, joined(job->arena, area_folder(job, area), *part), found);
+        find_in_folder(job, path_under(job, area_folder(job, area), *part), found);
     return found;
 }
 
@@ -101,18 +101,18 @@ static void remove_found(Job *job, Area area, const GArray *found) {
         any |= file->ours && !file->read && unlink(file->path) == 0;
     }
     for (const char *const *part = parts_of(area); any && *part; part++) {
-        const char *folder = joined(job->arena, area_folder(job, area), *part);
+        const char *folder = path_under(job, area_folder(job, area), *part);
         if (lies_within(job->settings->out, folder))
-            rmdir(joined(job->arena, job->settings->out, folder));
+            rmdir(path_under(job, job->settings->out, folder));
     }
     if (any)
-        rmdir(joined(job->arena, job->settings->out, job->spec->folder));
+        rmdir(path_under(job, job->settings->out, job->spec->folder));
 }
 
 /* Most cases have never failed, and a long run must not pay for looking. */
 static bool may_hold_stale(const Job *job, Area area) {
     return area != AREA_NONE &&
-           g_file_test(joined(job->arena, job->settings->out, area_folder(job, area)), G_FILE_TEST_IS_DIR) &&
+           g_file_test(path_under(job, job->settings->out, area_folder(job, area)), G_FILE_TEST_IS_DIR) &&
            !area_is_being_checked(job, area);
 }
 

@@ -8,6 +8,9 @@
 /* The part of a case's folder that a command writes. */
 typedef enum { AREA_NONE, AREA_RESULTS, AREA_FAILURE, AREA_SHRUNK } Area;
 
+/* FOLDER/NAME, which lives as long as the job. */
+const char *path_under(const Job *job, const char *folder, const char *name);
+
 /* Under --out. AREA_SHRUNK lies within AREA_FAILURE, and goes when that does. */
 const char *area_folder(const Job *job, Area area);
 

@@ -2,9 +2,9 @@
 
 #include "harness/actions.h"
 #include "harness/command_line.h"
-#include "harness/save.h"
 #include "harness/shrink/axes.h"
 #include "harness/shrink/extents.h"
+#include "harness/shrink/keep.h"
 #include "harness/stale.h"
 
 typedef struct {
@@ -58,10 +58,10 @@ static const Shrunk *search(Arena *arena, Job *job, Symptom symptom, double seco
         return NULL;
     axes_shrink(tries);
     extents_shrink(tries);
-    g_autofree char *own_folder = g_build_filename(job->settings->out, area_folder(job, AREA_FAILURE), NULL);
+    const char *own_folder = path_under(job, job->settings->out, area_folder(job, AREA_FAILURE));
     if (!tries->best)
         return describe_shrunk(arena, job, &job->result, own_folder);
-    const char *folder = save_shrunk(job, tries->best->result.saved, error);
+    const char *folder = keep_shrunk(job, tries->best->result.saved, error);
     return folder ? describe_shrunk(arena, job, &tries->best->result, folder) : NULL;
 }
 

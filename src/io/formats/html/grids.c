@@ -1,4 +1,5 @@
 /* A sweep's statuses as a grid: its longest axis runs across, and each combination of the others is a row. */
+#include "core/names.h"
 #include "io/formats/html/parts.h"
 #include "io/pattern/pattern.h"
 
@@ -151,13 +152,6 @@ static void append_grids(Sheet *sheet, const GPtrArray *sweeps) {
     g_string_append(sheet->page, "</div>\n");
 }
 
-static Status status_named(const char *name) {
-    Status status = 0;
-    while (status + 1 < STATUS_COUNT && g_strcmp0(status_name(status), name) != 0)
-        status++;
-    return status;
-}
-
 static int64_t size_of(const cJSON *tensor) {
     const cJSON *shape = html_list(tensor, "shape"), *dim;
     double size = shape ? 1 : -1;
@@ -177,9 +171,11 @@ static void add_entry(Outcomes *outcomes, const cJSON *entry) {
     }
     const cJSON *input = cJSON_GetArrayItem(html_list(entry, "inputs"), 0);
     const char *dtype = json_get_text(input, "dtype");
+    const char *status_text = json_get_text(entry, "status");
+    int status = status_text ? name_index(status_text, status_names) : -1;
     outcomes_add(outcomes, &(CaseOutcome){json_get_text(entry, "op"), json_get_text(entry, "arch"),
                                           json_get_text(entry, "name"), axes, dtype ? dtype_from_name(dtype) : 0,
-                                          size_of(input), status_named(json_get_text(entry, "status"))});
+                                          size_of(input), status < 0 ? STATUS_INVALID : (Status)status});
 }
 
 static void append_legend(GString *page, const Outcomes *outcomes) {
