@@ -5,6 +5,7 @@ import json
 import numpy as np
 
 import support
+import test_verdicts
 from definition_support import HAS_TORCH, needs_torch
 
 if HAS_TORCH:
@@ -255,3 +256,11 @@ class FieldTest(ModelTest):
         self.assert_dumps(defined("def f(x): return x.round()", x),
                           [np.float32([6, 8, -10, -12, 126, -126, 0, 8388609])],
                           [np.float32([7, 8, -11, -12, 127, -127, 0, 8388609])])
+
+
+class FlushTest(test_verdicts.VerdictTest):
+    def test_an_exponential_below_the_normal_range_may_be_zero(self):
+        x = np.array([-100, -90, -80], "f4")
+        case = {"define": "import torch\ndef f(x): return torch.nn.functional.silu(x) * x", "op": "f", "inputs": [x]}
+        right = x.astype("f8") ** 2 / (1 + np.exp(-x.astype("f8")))
+        self.assert_dumps(case, [right, right * [0, 0, 1]], [right * [0, 0, 0], right * [1, 3, 1]])

@@ -351,6 +351,18 @@ static const GraphNode *joint_reach(const Step *step, const GraphNode *value) {
     return plus(rewrite, reach, times(rewrite, widest_reach(rewrite, step->of[0]), widest_reach(rewrite, step->of[1])));
 }
 
+/* Vector libraries give 0 for an exponential below float32's normal range, and x / (1 + exp(-x)) does so anyway. */
+static const GraphNode *allowing_flush(const Step *step, const Estimated *result) {
+    Rewrite *rewrite = step->rewrite;
+    Primitive primitive = step->primitive;
+    bool decays = primitive == PRIMITIVE_EXP || primitive == PRIMITIVE_SIGMOID || primitive == PRIMITIVE_SILU;
+    if (!rewrite->careful || !decays || dtype_traits(step->working)->arithmetic != DTYPE_FLOAT32)
+        return result->variance;
+    return where(rewrite, is_below(rewrite, step->last->value, number(rewrite, log((double)FLT_MIN))),
+                 reaching(rewrite, result->variance, scaled(rewrite, 1.125, size_of(rewrite, result->value))),
+                 result->variance);
+}
+
 static Estimated estimate_smooth(const Step *step) {
     Rewrite *rewrite = step->rewrite;
     Primitive primitive = step->primitive;
@@ -389,6 +401,7 @@ static Estimated estimate_smooth(const Step *step) {
     result.variance = plus(rewrite, inherited, own);
     if (own && may_have_jumped(rewrite, &result) && inherited)
         result.variance = rounded_after_jump(step, &result, inherited, 1);
+    result.variance = allowing_flush(step, &result);
     return result;
 }
 
