@@ -39,7 +39,7 @@ static const Ladder ladders[] = {
       {mostly_zeros, true}},
      3,
      "fill: choice, values: [-0.75, 0, 0.25, 0.5]",
-     "fill: choice, values: [0, -0.0, 0.5, 1, -1, 0.001, 20, -20]"},
+     "fill: choice, values: [0, -0.0, 0.5, 1, -1, 0.001, 100, -100]"},
     {DTYPES_SIGNED,
      {{"range: [-100, 100]", true},
       {"range: [0, 100]", true},
@@ -228,9 +228,6 @@ bool values_use_edges(Form *form, DType dtype, int most) {
 
 bool values_use_ties(Form *form, DType dtype, int most) {
     const char *ties = ladder_of(dtype)->ties;
-    /* Products of the large ones would drive an exponential below the normal numbers, where libraries differ. */
-    if (ties && form->multiplies_matrices)
-        ties = "fill: choice, values: [0, -0.0, 0.5, 1, -1, 0.001]";
     int changed = 0;
     for (FormInput *input = form->inputs; input < form->inputs + form->input_count && changed < most; input++)
         if (may_take_edges(input) && ties && !strstr(input->data, "range: [0") && !strstr(input->data, "range: [1")) {
