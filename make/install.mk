@@ -4,8 +4,11 @@ PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
 RELEASE := opsrun-$(VERSION)
 
+# What running the examples, or checking them, leaves among the sources.
+LEFTOVERS = opsrun-out __pycache__ .pytest_cache .mypy_cache
+
 # Each keeps its path in the checkout, so the manual's commands work in a copy of share/opsrun.
-EXAMPLE_FILES = $(shell find cases examples -name opsrun-out -prune -o -type f -print)
+EXAMPLE_FILES = $(shell find cases examples $(foreach name,$(LEFTOVERS),-name $(name) -prune -o) -type f -print)
 MANUAL_FILES = $(wildcard *.md) $(shell find docs -type f)
 SOURCE_TREE = Makefile $(wildcard *.md) .ci .clang-format .clang-tidy .flake8 .gitattributes .github .gitignore \
 	cases docs examples include make packaging scripts src test
@@ -43,7 +46,7 @@ dist: $(BUILD)/$(RELEASE).tar.gz
 $(BUILD)/$(RELEASE).tar.gz:
 	@mkdir -p $(@D)
 	@tar --create --gzip --file $@ --transform 's|^|$(RELEASE)/|S' --sort=name --owner=0 --group=0 --numeric-owner \
-		--exclude=__pycache__ --exclude=.mypy_cache --exclude=opsrun-out --exclude='perf.data*' $(SOURCE_TREE)
+		$(addprefix --exclude=,$(LEFTOVERS)) --exclude='perf.data*' $(SOURCE_TREE)
 	@echo "wrote $@"
 
 deb: $(BUILD)/opsrun $(BUILD)/opsrun.1
