@@ -76,6 +76,8 @@ class Kernel:
         self.folder = Folder.known.setdefault(path.parent, Folder(path.parent))
         self.folder.enter()
         sys.argv[:] = [str(path)]
+        if device:
+            library_named("torch", device)  # Opens it, since the file may put its weights there.
         try:
             tree = ast.parse(path.read_bytes(), str(path))
             self.module = Kernel.modules[path] = Kernel.modules.get(path) or self.run_file(path, tree)
