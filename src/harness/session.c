@@ -15,8 +15,6 @@ static void perform(Session *session, const Suite *suite, const Case *spec, cons
 }
 
 static void perform_all(Session *session, const Suite *suite, Settings settings) {
-    const Supplier *supplier = supplier_of(&settings);
-    settings.supplier_state = supplier->open ? supplier->open(&settings) : NULL;
     for (guint i = 0; i < suite->cases->len && !interrupt_requested(); i++) {
         const Case *spec = suite->cases->pdata[i];
         session->observer.begins(session->observer.context, i, spec);
@@ -25,8 +23,6 @@ static void perform_all(Session *session, const Suite *suite, Settings settings)
             perform(session, suite, spec, &settings);
         }
     }
-    if (supplier->close)
-        supplier->close(settings.supplier_state);
 }
 
 static void enclose_report(const Session *session, const Settings *settings, GString *entries, const char *incomplete) {
@@ -55,7 +51,7 @@ static OutFolder *take_out_folder(const Session *session, const Suite *suite, co
     return out_folder_begin(out, unfinished, error) ? g_steal_pointer(&out) : NULL;
 }
 
-bool session_run(Session *session, const Suite *suite, const Settings *settings, GError **error) {
+static bool run_and_report(Session *session, const Suite *suite, const Settings *settings, GError **error) {
     g_autoptr(OutFolder) out = session->layout.report ? take_out_folder(session, suite, settings, error) : NULL;
     if (session->layout.report && !out)
         return false;
@@ -67,4 +63,15 @@ bool session_run(Session *session, const Suite *suite, const Settings *settings,
         return false;
     session->saved_as = out ? arena_text(suite->arena, out_folder_report_path(out)) : NULL;
     return true;
+}
+
+bool session_run(Session *session, const Suite *suite, const Settings *settings, GError **error) {
+    const Supplier *supplier = supplier_of(settings);
+    Settings opened = *settings;
+    if (supplier->open && !supplier->open(suite, settings, &opened.supplier_state, error))
+        return false;
+    bool reported = run_and_report(session, suite, &opened, error);
+    if (supplier->close)
+        supplier->close(opened.supplier_state);
+    return reported;
 }

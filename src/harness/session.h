@@ -24,5 +24,5 @@ typedef struct {
     const char *saved_as; /* in the suite's arena; or NULL */
 } Session;
 
-/* False, with the error set, if --out cannot be had or the report cannot be saved. */
+/* False, with the error set, if the supplier refuses, --out cannot be had or the report cannot be saved. */
 bool session_run(Session *session, const Suite *suite, const Settings *settings, GError **error);

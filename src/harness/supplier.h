@@ -20,8 +20,10 @@ typedef struct {
 
     Deliver *deliver;
 
-    /* Optional, for what lasts a session. Its jobs find it in Settings.supplier_state. */
-    void *(*open)(const Settings *settings);
+    /* Optional. It runs before --out is touched, and refuses the slips that show only with the suite at hand, or once
+     * the user's code is loaded. Jobs find `state` in Settings.supplier_state; it is closed only after a success. A
+     * signal may end the process meanwhile. */
+    bool (*open)(const Suite *suite, const Settings *settings, void **state, GError **error);
     void (*close)(void *state);
 
     bool foreign;               /* the results are not opsrun's, so bench judges them too */

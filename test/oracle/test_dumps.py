@@ -25,18 +25,35 @@ class DumpTest(support.CaseTest):
     def test_a_file_with_its_own_name(self):
         twice, less = "twice=from=device/output_0.bin", "less=from=device/less.npy"
         for results, status, words in (((twice, less), "ok", ""), (("from=device", twice), "ok", ""),
-                                       ((twice, "less=from=device/output_0.bin"), "failed", "less is not"),
-                                       ((twice,), "invalid", "add --got less=FILE"),
-                                       ((twice, twice, less), "invalid", "two files for twice"),
-                                       ((twice, "les=from=device/less.npy"), "invalid", "'less'")):
+                                       ((twice, "less=from=device/output_0.bin"), "failed", "less is not")):
             entry = self.entry(*results)
             self.assertEqual(entry["status"], status, entry["error"])
             self.assertIn(words, entry["error"] or "")
 
-    def test_one_file_is_not_the_result_of_several_cases(self):
-        outcomes = self.run_cases([self.case, {**self.case, "name": "again"}], "--got", "from=device",
-                                  "--got", "twice=from=device/output_0.bin", command="check")
-        self.assertEqual([outcome.status for outcome in outcomes], ["invalid"] * 2)
+    def test_a_slip_is_bad_usage_and_keeps_the_last_run(self):
+        def saved_files():
+            return {path: path.read_bytes() for path in (self.folder / "opsrun-out").rglob("*") if path.is_file()}
+
+        self.entry("from=device", "twice=from=device/less.npy")
+        saved = saved_files()
+        self.assertTrue(any("failed" in path.parts for path in saved))
+        twice, less = "--got=twice=from=device/output_0.bin", "--got=less=from=device/less.npy"
+        for others, options, words in (([], [twice], "add --got less=FILE"),
+                                       ([], [twice, twice, less], "two files for twice"),
+                                       ([], [twice, "--got=les=from=device/less.npy"], "'less'"),
+                                       ([{**self.case, "name": "again"}], [twice, less], "one case's result"),
+                                       ([], ["--kernel=from=device/less.npy"], "cannot load the library")):
+            with self.subTest(words):
+                done = self.opsrun("check", self.write_cases([self.case, *others]), *options)
+                self.assertEqual((done.returncode, done.stdout), (2, ""))
+                self.assertIn(words, done.stderr)
+                self.assertEqual(saved_files(), saved)
+
+    def test_a_named_file_that_opsrun_wrote_is_pointed_out(self):
+        self.opsrun("run", self.write_cases([self.case]), "--out", "golden")
+        entry = self.entry("twice=golden/both/twice.npy", "less=from=device/less.npy")
+        self.assertEqual((entry["status"], entry["notes"]),
+                         ("ok", ["--got read twice from a file that opsrun wrote, not from a dump"]))
 
     def test_a_named_file_under_out_outlives_the_check_that_it_passes(self):
         self.entry("from=device", "twice=from=device/less.npy")

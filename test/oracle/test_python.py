@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tarfile
 import textwrap
 import time
 import unittest
@@ -51,6 +52,15 @@ class PythonTest(CaseTest):
     def outcomes(self, cases, text, *options, command="check"):
         self.write("k.py", text)
         return self.run_cases(cases, "--python", "k.py:f", *options, command=command)
+
+    def refusal(self, text, *options):
+        self.write("k.py", text)
+        done = self.opsrun("check", self.write_cases(negations(1, 2)), "--python", "k.py:f", *options)
+        self.assertEqual((done.returncode, done.stdout), (2, ""), done.stderr)
+        return done.stderr
+
+    def saved_files(self):
+        return {path: path.read_bytes() for path in (self.folder / "opsrun-out").rglob("*") if path.is_file()}
 
     def assert_all_ok(self, outcomes):
         self.assertEqual([outcome.error for outcome in outcomes if outcome.status != "ok"], [])
@@ -193,16 +203,30 @@ class NumPyKernels(EitherLibrary, PythonTest):
         self.assertRegex(done.stderr, r'recent call last\):\n  File "[^"]*k.py", line 10, in f\n')
         self.assertFalse(list(self.folder.rglob("__pycache__")))
 
-    def test_a_failing_import_is_tried_once(self):
+    def test_a_failing_import_is_tried_once_and_keeps_the_last_run(self):
+        self.outcomes(negations(1, 2), "def f(x): return x")
+        saved = self.saved_files()
+        self.assertTrue(any("failed" in path.parts for path in saved))
         for text, words in [("import absent_module", "No module named 'absent_module'"), ("g = f = 3", "of type int"),
                             ("def ff(x): pass", "did you mean ff?"), ("import os\nos.abort()", "crashed with signal 6"),
                             ("raise SystemExit", "called sys.exit()")]:
             with self.subTest(text):
                 (self.folder / "log").write_text("")
-                for outcome in self.outcomes(negations(1, 2, 3), "open('log', 'a').write('x')\n" + text):
-                    self.assert_refused(outcome, "invalid", words)
+                self.assertIn(words, self.refusal("open('log', 'a').write('x')\n" + text))
                 self.assertEqual((self.folder / "log").read_text(), "x")
-        self.assert_refused(self.outcomes(negations(1), "def f(:")[0], "invalid", "SyntaxError", "line 3")
+        self.assertRegex(self.refusal("def f(:"), "opsrun: .*SyntaxError.*line 3")
+        self.assertRegex(self.refusal("def f(x): return -x", "--device", "abacus"), "abacus|cannot import torch")
+        self.assertEqual(self.saved_files(), saved)
+
+    def test_a_failed_restart_costs_one_case(self):
+        crashed, refused, passed = self.outcomes(negations(1, 2, 3), """
+            import os
+            with open("log", "a") as log:
+                log.write("x")
+            assert os.path.getsize("log") != 2, "the card is busy"
+            def f(x): return os._exit(1) if len(x) == 1 else -x""")
+        self.assert_refused(refused, "invalid", "the card is busy")
+        self.assert_endings([crashed, passed], "exited with status 1", None)
 
     def test_bad_usage_touches_nothing(self):
         self.write("k.py", "def f(x): return -x")
@@ -251,18 +275,28 @@ class NumPyKernels(EitherLibrary, PythonTest):
         self.assertEqual([bool(outcome.entry["timing"]) for outcome in outcomes], [False, False, True])
 
     def test_no_process_outlives_a_killed_opsrun(self):
-        self.write("k.py", """
+        self.assert_signals_end_everything("", signal.SIGKILL, signal.SIGTERM)
+
+    def test_an_interrupted_import_leaves_nothing(self):
+        self.assert_signals_end_everything("f(0)", signal.SIGINT, signal.SIGTERM)
+        self.assertFalse((self.folder / "opsrun-out").exists())
+
+    def assert_signals_end_everything(self, last_line, *numbers):
+        self.write("k.py", f"""
             import os, subprocess, time
             def f(x):
                 print(os.getpid(), subprocess.Popen(["sleep", "99"], start_new_session=True).pid)
-                time.sleep(99)""")
-        command = [BUILD / "opsrun", "check", self.write_cases(negations(1)), "--python", "k.py:f"]
-        for number in signal.SIGKILL, signal.SIGTERM:
+                time.sleep(99)
+            {last_line}""")
+        command = ["env", "--default-signal=INT", BUILD / "opsrun", "check", self.write_cases(negations(1)),
+                   "--python", "k.py:f"]
+        for number in numbers:
             with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as opsrun:
                 processes = [int(word) for word in opsrun.stderr.readline().split()]
                 self.assertEqual([is_alive(process) for process in processes], [True, True])
                 opsrun.send_signal(number)
                 opsrun.communicate(timeout=30)
+            self.assertEqual(opsrun.returncode, -number)
             deadline = time.monotonic() + 30
             while any(map(is_alive, processes)) and time.monotonic() < deadline:
                 time.sleep(0.01)
@@ -279,6 +313,18 @@ class NumPyKernels(EitherLibrary, PythonTest):
                                   capture_output=True, text=True)
             self.assertEqual(done.returncode, code, done.stdout)
         self.assertIn("reproduce:", done.stdout)
+
+    def test_what_pytest_leaves_among_the_examples_is_not_shipped(self):
+        for name in "cases/a.yaml", "examples/a.py", "examples/__pycache__/a.pyc", "examples/.pytest_cache/v/nodeids":
+            self.write(name, "")
+        make = ["make", "-f", ROOT / "make" / "install.mk", "BUILD=.", "VERSION=1", "SOURCE_TREE=examples",
+                "MANUAL_FILES="]
+        planned = subprocess.check_output([*make, "-n", "-o", "opsrun", "-o", "opsrun.1", "install"], cwd=self.folder)
+        self.assertIn(b"examples/a.py", planned)
+        self.assertNotIn(b"cache", planned)
+        subprocess.check_output([*make, "dist"], cwd=self.folder)
+        with tarfile.open(self.folder / "opsrun-1.tar.gz") as archive:
+            self.assertEqual(archive.getnames(), ["opsrun-1/examples", "opsrun-1/examples/a.py"])
 
 
 @needs_torch
@@ -311,15 +357,16 @@ class TorchKernels(EitherLibrary, PythonTest):
     def test_a_device_is_synchronised_around_each_sample_and_nothing_moves_within_one(self):
         shutil.copy(ROOT / "test" / "oracle" / "npu_stand_in.py", self.folder / "torch_npu.py")
         (outcome,) = self.outcomes(negations(5), """
+            weights = torch.ones(1).to("npu")
+            launch = torch.npu.launch
             def f(x):
-                return torch.npu.launch(torch.neg, x)""", "--device", "npu:1", "--time", 0.01, command="bench")
+                return launch(torch.neg, x)""", "--device", "npu:1", "--time", 0.01, command="bench")
         self.assert_all_ok([outcome])
         timing, events = outcome.entry["timing"], (self.folder / "events").read_text()
         self.assertEqual(timing["device"], "npu:1")
         sample = f"S C (?:L ){{{timing['calls_per_sample']}}}S C "
-        self.assertRegex(events, f"^U device1 U .*(?:{sample}){{{len(timing['samples_ns'])}}}D ")
+        self.assertRegex(events, f"^U device1 U U .*(?:{sample}){{{len(timing['samples_ns'])}}}D ")
         self.assertNotRegex(events, "L [^LS]")
 
     def test_a_device_that_is_not_there(self):
-        outcome = self.outcomes(negations(1), "def f(x): return -x", "--device", "abacus")[0]
-        self.assert_refused(outcome, "invalid", "--device abacus")
+        self.assertIn("--device abacus", self.refusal("def f(x): return -x", "--device", "abacus"))
