@@ -5,6 +5,7 @@
 #include "harness/supplier.h"
 #include "harness/timing/roofline.h"
 #include "harness/timing/statistics.h"
+#include "platform/interrupt.h"
 
 #include <string.h>
 
@@ -70,7 +71,8 @@ bool action_check(Job *job, GError **error) {
     Delivery delivery;
     if (obtain(job, CALL_GUARDED, reference, &delivery, error))
         return true;
-    if (error_status(*error) != STATUS_FAILED)
+    /* An interrupted kernel has not failed. */
+    if (error_status(*error) != STATUS_FAILED || interrupt_requested())
         return false;
     g_autofree char *id = g_shell_quote(job->spec->id);
     job->result.reproduce = arena_printf(job->arena, "%s --filter=%s", job->settings->command_line, id);

@@ -170,6 +170,21 @@ class NumPyKernels(EitherLibrary, PythonTest):
             with self.subTest(text):
                 self.assert_all_ok(self.outcomes([case], text))
 
+    def test_numpy_may_import_more_of_itself_during_a_trial(self):
+        self.assert_all_ok(self.outcomes(negations(5), "def f(x):\n    np.median(x), np.unique(x)\n    return -x"))
+
+    def test_run_says_that_an_attribute_did_not_reach_the_function(self):
+        case = {"op": "Muls", "shape": [3], "attrs": {"value": 2}}
+        outcome, = self.outcomes([case], "def f(x, valeu=1): return x * valeu", command="run")
+        self.assertIn("no parameter value", " ".join(outcome.entry["notes"]))
+
+    def test_a_shrunk_case_still_shows_a_remembered_answer(self):
+        text = "seen = {}\ndef f(x): return seen.setdefault(x.shape, -x)"
+        outcome, = self.outcomes(negations(50), text, "--shrink")
+        done = subprocess.run(outcome.entry["shrunk"]["reproduce"], shell=True, cwd=self.folder, capture_output=True)
+        self.assertEqual(done.returncode, 1)
+        self.assertLess(outcome.entry["shrunk"]["inputs"][0]["shape"][0], 50)
+
     def test_a_parameter_that_does_not_fit_is_explained(self):
         case = {"op": "Softmax", "shape": [3, 4], "attrs": {"dim": 0}}
         (outcome,) = self.outcomes([case], "def f(x, axis): return x")
@@ -276,6 +291,7 @@ class NumPyKernels(EitherLibrary, PythonTest):
 
     def test_no_process_outlives_a_killed_opsrun(self):
         self.assert_signals_end_everything("", signal.SIGKILL, signal.SIGTERM)
+        self.assertEqual(list((self.folder / "opsrun-out").rglob("failed")), [])
 
     def test_an_interrupted_import_leaves_nothing(self):
         self.assert_signals_end_everything("f(0)", signal.SIGINT, signal.SIGTERM)

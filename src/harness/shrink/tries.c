@@ -4,6 +4,7 @@
 #include "platform/interrupt.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_RUNS = 100, MOST_TIME_OUTS = 3, MOST_OPERANDS_DESCRIBED = 20000 };
 
@@ -110,11 +111,24 @@ static size_t memory_left(const Tries *tries) {
     return tries->original->settings->max_memory - MIN(used, tries->original->settings->max_memory);
 }
 
+static bool holds_one_value(const Tensor *tensor) {
+    size_t bytes = tensor_bytes(tensor), size = (size_t)dtype_size(tensor->dtype);
+    return !tensor->data || bytes <= size || memcmp(tensor->data, (char *)tensor->data + size, bytes - size) == 0;
+}
+
+/* A failure on other data needs other data again when it is rerun, and a saved tensor of one value has none. */
+static bool would_fail_when_saved(const Tries *tries, const Job *job) {
+    for (int i = 0; job->variation && i < MIN(job->problem.input_count, tries->original->problem.input_count); i++)
+        if (holds_one_value(&job->inputs[i].storage) && !holds_one_value(&tries->original->inputs[i].storage))
+            return false;
+    return true;
+}
+
 static Outcome outcome_of(const Tries *tries, const Job *job, bool timed_out) {
     const Result *result = &job->result;
     if (result->status != STATUS_FAILED)
         return result->status == STATUS_OK ? OUTCOME_OTHER : OUTCOME_REFUSED;
-    if (result->saved && !interrupt_requested() &&
+    if (result->saved && !interrupt_requested() && would_fail_when_saved(tries, job) &&
         symptoms_agree(tries->symptom, symptom_of(job->arena, job, result->error)))
         return OUTCOME_FAILS;
     return timed_out ? OUTCOME_HANGS : OUTCOME_OTHER;

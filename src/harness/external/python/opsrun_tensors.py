@@ -133,7 +133,8 @@ class NumPy(Library):
         places = [(scope, name, maker) for maker in makers for scope in (vars(self.numpy), names)
                   for name, value in scope.items() if value is maker]
         for scope, name, maker in places:
-            scope[name] = functools.partial(self.make_poisoned, maker)
+            # Modules that NumPy imports on first need read the function's name and docstring.
+            scope[name] = functools.update_wrapper(functools.partial(self.make_poisoned, maker), maker)
         try:
             yield
         finally:
