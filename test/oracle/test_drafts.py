@@ -1,7 +1,10 @@
 """`opsrun cases` writes suites that cover what they should, and that a right kernel passes."""
 
 import json
+import os
 import shutil
+import sys
+import unittest.mock
 
 from support import ROOT, CaseTest
 
@@ -25,6 +28,27 @@ def top(x, k):
 def corners(boxes):
     left, top, right, bottom = boxes.unbind(-1)
     return (right - left) * (bottom - top)
+"""
+
+# Each `stray_` kernel lets a 0 into rows longer than 32, where data of both signs hides it from a maximum.
+STRAY_ZEROS = """
+import numpy as np
+
+def padded(x):
+    return np.pad(x, [(0, 0), (0, -x.shape[1] % 8 if x.shape[1] > 32 else 0)])
+
+def stray_padding(x, *rest, **named):
+    return padded(x).max(-1)
+
+def stray_maximum(x, *rest, **named):
+    return x.max(-1, initial=0) if x.shape[1] > 32 else x.max(-1)
+
+def stray_minimum(x, *rest, **named):
+    return x.min(-1, initial=0) if x.shape[1] > 32 else x.min(-1)
+
+def stray_softmax(x, *rest, **named):
+    powers = np.exp(padded(x).astype(np.float64))
+    return (powers / powers.sum(-1, keepdims=True))[:, :x.shape[1]].astype(x.dtype)
 """
 
 
@@ -89,6 +113,29 @@ class DraftTest(CaseTest):
         text = self.draft("ops.py:domains", "--shape", "8,64")
         self.assertRegex(text, r"signed: .*range: \[-.*\n  divisor: .*range: \[0\.\d.*\n  root: .*range: \[0\.\d")
         self.checked()
+
+    @unittest.mock.patch.dict(os.environ, OPSRUN_PYTHON=sys.executable)
+    def test_data_of_one_sign_shows_a_stray_zero(self):
+        (self.folder / "kernels.py").write_text(STRAY_ZEROS)
+        both = {"float16", "float32", "int8", "int32"}
+        for op, kernel, group, dtypes in [("ReduceMax", "stray_padding", "negative", both),
+                                          ("ReduceMax", "stray_maximum", "negative", both),
+                                          ("ReduceMin", "stray_minimum", "positive", both),
+                                          ("Softmax", "stray_softmax", "negative", {"float16", "float32"})]:
+            with self.subTest(kernel):
+                self.draft(op)
+                done = self.opsrun("check", "suite.yaml", "--json", "--filter", f"*_{group}*",
+                                   "--python", f"kernels.py:{kernel}")
+                self.assertLessEqual(dtypes, {entry["inputs"][0]["dtype"] for entry in json.loads(done.stdout)["cases"]
+                                              if entry["status"] == "failed"})
+
+    def test_data_of_one_sign_stays_in_range_and_finite(self):
+        text = self.draft("Abs", "x={shape: [8, 64], dtype: float32, range: [-2, 8]}")
+        self.assertRegex(text, r"(?s)Abs_negative\n.*?range: \[-2(\.0)?, -0\.5\].*?range: \[2, 8(\.0)?\]")
+        (self.folder / "peak.py").write_text("import torch\ndef peak(x):\n    return x.amax(-1).sqrt()\n")
+        text = self.draft("peak.py:peak", "x={shape: [8, 64], dtype: float32, range: [-4, 4]}")
+        self.assertIn("peak_positive", text)
+        self.assertNotIn("peak_negative", text)
 
     def test_case_files_are_examples(self):
         for name in "add", "rms_norm":

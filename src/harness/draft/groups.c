@@ -31,6 +31,7 @@ typedef struct {
     int symbol; /* or FIXED */
     Sizes sizes;
     const FormInput *usual_inputs; /* if the form's data is not the usual */
+    bool may_overflow;             /* a result that is not finite is still worth checking */
 } Group;
 
 static void sizes_add(Sizes *sizes, int64_t size) {
@@ -101,7 +102,7 @@ static const char *why_not_worth_running(const Writer *writer, const Group *grou
         return probe.refusal ? probe.refusal : probe.weak;
     if (!probe_is_quick(&probe) && group->symbol != FIXED)
         return "it is slow to check";
-    return probe.not_finite > 0 && !writer->expects_infinities && !group->usual_inputs ? "its result is not finite"
+    return probe.not_finite > 0 && !writer->expects_infinities && !group->may_overflow ? "its result is not finite"
                                                                                        : NULL;
 }
 
@@ -267,7 +268,9 @@ static void write_large(Writer *writer, DTypeSet dtypes) {
 }
 
 /* In every input if that leaves something to judge, and else in the first. */
-static void write_special(Writer *writer, Group group, bool (*use)(Form *form, DType dtype, int most)) {
+static void write_special(Writer *writer, Group group, ValuesUse *use) {
+    if (!group.dtypes)
+        return;
     Form *form = writer->form;
     DType dtype = (DType)__builtin_ctz(group.dtypes);
     group.usual_inputs = form_keep_inputs(form);
@@ -276,6 +279,20 @@ static void write_special(Writer *writer, Group group, bool (*use)(Form *form, D
     if (!written && use(form, dtype, 1))
         write_group(writer, &group);
     form_restore_data(form, group.usual_inputs);
+}
+
+/* A stray 0, from padding or as a fold's first value, hides among data of both signs. */
+static void write_one_sign(Writer *writer, DTypeSet dtypes) {
+    static const char comment[] = "Data of one sign, with a tail: shows padding with 0, or a start from 0";
+    Point odd = ragged(writer->form, writer->form->plain);
+    write_special(writer, group_at("negative", comment, dtypes, odd), values_use_negative);
+    write_special(writer, group_at("positive", comment, dtypes, odd), values_use_positive);
+}
+
+static void write_extremes(Writer *writer, const char *suffix, const char *comment, DTypeSet dtypes, ValuesUse *use) {
+    Group group = group_at(suffix, comment, dtypes, writer->form->plain);
+    group.may_overflow = true;
+    write_special(writer, group, use);
 }
 
 /* Those that kernels are mostly written for. */
@@ -320,13 +337,10 @@ int groups_append(GString *text, GHashTable *names, Form *form, const char *name
     if (main)
         write_thorough(&writer, main);
     write_tails_by_size(&writer, dtypes & ~main);
+    write_one_sign(&writer, dtypes & (DTYPES_FLOAT | DTYPES_SIGNED));
     /* Libraries do not agree on complex infinities. */
-    DTypeSet real = dtypes & ~(DTypeSet)DTYPES_COMPLEX;
-    if (real)
-        write_special(&writer, group_at("edges", "The dtype's limits and special values", real, form->plain),
-                      values_use_edges);
-    if (main)
-        write_special(&writer, group_at("ties", "Zeros, equal values, and large beside small", main, form->plain),
-                      values_use_ties);
+    write_extremes(&writer, "edges", "The dtype's limits and special values", dtypes & ~(DTypeSet)DTYPES_COMPLEX,
+                   values_use_edges);
+    write_extremes(&writer, "ties", "Zeros, equal values, and large beside small", main, values_use_ties);
     return writer.case_count;
 }

@@ -3,6 +3,7 @@
 #include "harness/draft/probe.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 enum { MOST_RUNGS = 10, MOST_TUNED = 16, LARGEST_INDEX = 127 };
@@ -235,4 +236,37 @@ bool values_use_ties(Form *form, DType dtype, int most) {
             changed++;
         }
     return changed;
+}
+
+/* NULL if the data has no such part, or is all of one sign already. */
+static const char *one_side_of(Arena *arena, const char *data, DType dtype, bool negative) {
+    if (strstr(data, "fill: choice"))
+        return NULL;
+    const char *range = strchr(strchr(data, '[') ? data : ladder_of(dtype)->rungs[0].data, '[');
+    g_auto(GStrv) ends = g_strsplit_set(range + 1, ",]", -1);
+    double low = g_ascii_strtod(ends[0], NULL), high = g_ascii_strtod(ends[1], NULL);
+    double far = negative ? low : high;
+    if (low > 0 || high < 0 || far == 0)
+        return NULL;
+    const char *near = dtype_in(dtype, DTYPES_INTEGER) ? arena_printf(arena, "%.0f", copysign(ceil(fabs(far) / 4), far))
+                                                       : arena_printf(arena, "%g", far / 4);
+    return arena_printf(arena, "range: [%s, %s]", negative ? ends[0] : near, negative ? near : g_strchug(ends[1]));
+}
+
+static bool use_one_sign(Form *form, DType dtype, int most, bool negative) {
+    int changed = 0;
+    for (FormInput *input = form->inputs; input < form->inputs + form->input_count && changed < most; input++) {
+        const char *side = may_take_edges(input) ? one_side_of(form->arena, input->data, dtype, negative) : NULL;
+        input->data = side ? side : input->data;
+        changed += side != NULL;
+    }
+    return changed;
+}
+
+bool values_use_negative(Form *form, DType dtype, int most) {
+    return use_one_sign(form, dtype, most, true);
+}
+
+bool values_use_positive(Form *form, DType dtype, int most) {
+    return use_one_sign(form, dtype, most, false);
 }
