@@ -13,6 +13,7 @@
 #include "io/yaml_write.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MOST_EXAMPLES = 32 };
 
@@ -176,7 +177,8 @@ static bool is_case_file(const char *subject) {
 }
 
 static bool is_free(const char *path, GError **error) {
-    return !(g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK)) ||
+    struct stat status;
+    return lstat(path, &status) != 0 ||
            fail(error, STATUS_INVALID, "%s exists, and may hold your edits; remove it, or give -o another name", path);
 }
 
