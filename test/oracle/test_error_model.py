@@ -264,3 +264,8 @@ class FlushTest(test_verdicts.VerdictTest):
         case = {"define": "import torch\ndef f(x): return torch.nn.functional.silu(x) * x", "op": "f", "inputs": [x]}
         right = x.astype("f8") ** 2 / (1 + np.exp(-x.astype("f8")))
         self.assert_dumps(case, [right, right * [0, 0, 1]], [right * [0, 0, 0], right * [1, 3, 1]])
+
+    def test_an_infinity_times_what_may_be_zero_may_be_nan(self):
+        case = {"define": "import torch\ndef f(a, b): return torch.nn.functional.gelu(a) * b", "op": "f",
+                "inputs": [np.array([-8, -1], "f4"), np.array([np.inf, np.inf], "f4")]}
+        self.assert_dumps(case, [[-np.inf, -np.inf], [np.nan, -np.inf]], [[-np.inf, np.nan], [5, -np.inf]])

@@ -356,11 +356,26 @@ static const GraphNode *allowing_flush(const Step *step, const Estimated *result
     Rewrite *rewrite = step->rewrite;
     Primitive primitive = step->primitive;
     bool decays = primitive == PRIMITIVE_EXP || primitive == PRIMITIVE_SIGMOID || primitive == PRIMITIVE_SILU;
-    if (!rewrite->careful || !decays || dtype_traits(step->working)->arithmetic != DTYPE_FLOAT32)
+    if (!(rewrite->careful || rewrite->values == VALUES_SPOILT) || !decays ||
+        dtype_traits(step->working)->arithmetic != DTYPE_FLOAT32)
         return result->variance;
     return where(rewrite, is_below(rewrite, step->last->value, number(rewrite, log((double)FLT_MIN))),
                  reaching(rewrite, result->variance, scaled(rewrite, 1.125, size_of(rewrite, result->value))),
                  result->variance);
+}
+
+/* An infinity times a factor that a right kernel may hold as 0. */
+static const GraphNode *spoilt_product(const Step *step, const GraphNode *value) {
+    Rewrite *rewrite = step->rewrite;
+    for (int i = 0; i < 2; i++) {
+        const Estimated *x = step->of[i];
+        if (x->variance)
+            value = where(rewrite,
+                          both(rewrite, within_reach(rewrite, x->value, x->variance),
+                               is_above(rewrite, size_of(rewrite, step->of[!i]->value), DBL_MAX)),
+                          number(rewrite, NAN), value);
+    }
+    return value;
 }
 
 static Estimated estimate_smooth(const Step *step) {
@@ -386,6 +401,8 @@ static Estimated estimate_smooth(const Step *step) {
         result.value = where(
             rewrite, overflows(rewrite, scaled(rewrite, 2, result.value), dtype_traits(step->working)->arithmetic),
             number(rewrite, INFINITY), result.value);
+    if (rewrite->values == VALUES_SPOILT && primitive == PRIMITIVE_MUL && dtype_in(step->working, DTYPES_FLOAT))
+        result.value = spoilt_product(step, result.value);
     const GraphNode *inherited = inherited_variance(rewrite, primitive, step->of, result.value);
     inherited = beyond_slopes(step, result.value, inherited);
     /* Two fresh jumps can be taken at once. A careful rewrite adds the reaches of any two instead. */
