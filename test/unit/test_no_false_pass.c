@@ -6,6 +6,7 @@
 #include "ops/op.h"
 
 #include <math.h>
+#include <unistd.h>
 
 static long double constant;
 static GHashTable *tried; /* of "operator fill" and "operator dtype"; a dtype that has no route counts as tried */
@@ -79,7 +80,7 @@ static void try_cases(const char *path, bool large, Status excusable) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Suite) suite = suite_load((const char *const[]){path, NULL}, &settings, &error);
     g_assert_no_error(error);
-    g_hash_table_remove_all(tried);
+    guint tried_before = g_hash_table_size(tried);
     for (guint i = 0; i < suite->cases->len; i++) {
         const Case *spec = suite->cases->pdata[i];
         if (g_str_has_prefix(spec->place.file, "cases/bench/") != large)
@@ -92,7 +93,7 @@ static void try_cases(const char *path, bool large, Status excusable) {
             note_tried(job, dtype_name(problem_data_input(&job->problem)->dtype));
         }
     }
-    g_assert_cmpuint(g_hash_table_size(tried), >, 0);
+    g_assert_cmpuint(g_hash_table_size(tried), >, tried_before);
 }
 
 static void require_tried(const char *op, const char *with) {
@@ -103,8 +104,23 @@ static void require_tried(const char *op, const char *with) {
     g_test_fail();
 }
 
+/* That fill needs a key which the others refuse, so no sweep can give it. */
+static void try_choice(const char *path) {
+    g_autofree char *text = NULL, *copy = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    g_autoptr(GString) cases = g_string_new(text);
+    g_string_replace(cases, "[uniform, normal, zeros, ones, arange, edges, ttk]", "[choice]", 0);
+    g_string_replace(cases, "fill: $F", "fill: $F, values: [0, 1]", 0);
+    close(g_file_open_tmp("XXXXXX.yaml", &copy, NULL));
+    g_assert_true(g_file_set_contents(copy, cases->str, -1, NULL));
+    try_cases(copy, false, STATUS_UNSUPPORTED);
+    unlink(copy);
+}
+
 static void test_every_operator(void) {
+    g_hash_table_remove_all(tried);
     try_cases("test/unit/every_operator.yaml", false, STATUS_UNSUPPORTED);
+    try_choice("test/unit/every_operator.yaml");
     for (const OpDef *const *op = op_all(); *op; op++) {
         const InputDef *data = op_inputs(*op);
         while (data->role != ROLE_DATA)
@@ -118,10 +134,12 @@ static void test_every_operator(void) {
 }
 
 static void test_cases(void) {
+    g_hash_table_remove_all(tried);
     try_cases("cases", false, STATUS_OK);
 }
 
 static void test_large_cases(void) {
+    g_hash_table_remove_all(tried);
     try_cases("cases", true, STATUS_OK);
 }
 
