@@ -91,7 +91,7 @@ YAML
     assert_json '[.cases[].inputs[0].shape[0]] == [range(1; 258)]' true
     exits 0 infer a.yaml --json --set N=0..1,9,4..4
     assert_json '[.cases[].id]' '["a[N=0]","a[N=1]","a[N=9]","a[N=4]"]'
-    echo '{op: torch.softmax, shape: [2, 3], attrs: {dim: $D}, sweep: {D: [-2..-0, 1]}}' >b.yaml
+    echo "{op: torch.softmax, shape: [2, 3], attrs: {dim: \$D}, sweep: {D: [-2..-0, 1]}}" >b.yaml
     exits 0 infer b.yaml --json
     assert_json '[.cases[].id]' '["b[D=-2]","b[D=-1]","b[D=0]","b[D=1]"]'
 }
