@@ -16,6 +16,7 @@ from support import ROOT
 # Each operator gives -x of its first input's leading elements, so long as FAULT leaves it be.
 KERNEL = """
 #include <opsrun_kernel.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -109,7 +110,7 @@ class Shrink(test_travel.TravelTest):
                 self.assertEqual(self.shrink('if (n < 7) return "tiny"; y[i] = 5', case), least)
 
     def test_another_crash_is_not_taken(self):
-        fault = "if (n < 10) abort(); else *(volatile int *)8 = 0"
+        fault = "if (n < 10) abort(); else raise(SIGILL)"
         self.assertEqual(self.shrink(fault, {"op": "Neg", "shape": [100]}), [[10]])
 
     @unittest.mock.patch.dict(os.environ, OPSRUN_PYTHON=sys.executable)
