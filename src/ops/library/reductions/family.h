@@ -13,6 +13,18 @@ typedef struct {
     DType dtype;
 } ReductionAttrs;
 
+#define KEEP_DIMS_ATTR(name_)                                                                                          \
+    {                                                                                                                  \
+        .name = (name_), .kind = ATTR_BOOL, .offset = offsetof(ReductionAttrs, keep_dims), .fallback = "false",        \
+        .summary = "reduced axes stay, with extent 1"                                                                  \
+    }
+
+#define NOOP_WITH_EMPTY_AXES_ATTR(fallback_)                                                                           \
+    {                                                                                                                  \
+        .name = "noop_with_empty_axes", .kind = ATTR_BOOL, .offset = offsetof(ReductionAttrs, noop_with_empty_axes),   \
+        .fallback = (fallback_), .summary = "an empty list of axes reduces none; if false, all"                        \
+    }
+
 /* A reduction whose nodes are being made. */
 typedef struct {
     Problem *problem;

@@ -105,25 +105,13 @@ static bool argmax_dtypes(Problem *problem, GError **error) {
 }
 
 static const AttrDef fold_attrs[] = {
-    {.name = "keep_dims",
-     .kind = ATTR_BOOL,
-     .offset = offsetof(ReductionAttrs, keep_dims),
-     .fallback = "false",
-     .summary = "reduced axes stay, with extent 1"},
-    {.name = "noop_with_empty_axes",
-     .kind = ATTR_BOOL,
-     .offset = offsetof(ReductionAttrs, noop_with_empty_axes),
-     .fallback = "true",
-     .summary = "an empty list of axes reduces none; if false, all"},
+    KEEP_DIMS_ATTR("keep_dims"),
+    NOOP_WITH_EMPTY_AXES_ATTR("true"),
     {0},
 };
 
 static const AttrDef truth_attrs[] = {
-    {.name = "keep_dims",
-     .kind = ATTR_BOOL,
-     .offset = offsetof(ReductionAttrs, keep_dims),
-     .fallback = "false",
-     .summary = "reduced axes stay, with extent 1"},
+    KEEP_DIMS_ATTR("keep_dims"),
     {0},
 };
 

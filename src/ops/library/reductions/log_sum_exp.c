@@ -33,16 +33,8 @@ static bool build_log_sum_exp(Problem *problem, G_GNUC_UNUSED GError **error) {
 }
 
 static const AttrDef attrs[] = {
-    {.name = "keep_dims",
-     .kind = ATTR_BOOL,
-     .offset = offsetof(ReductionAttrs, keep_dims),
-     .fallback = "false",
-     .summary = "reduced axes stay, with extent 1"},
-    {.name = "noop_with_empty_axes",
-     .kind = ATTR_BOOL,
-     .offset = offsetof(ReductionAttrs, noop_with_empty_axes),
-     .fallback = "false",
-     .summary = "an empty list of axes reduces none; if false, all"},
+    KEEP_DIMS_ATTR("keep_dims"),
+    NOOP_WITH_EMPTY_AXES_ATTR("false"),
     {0},
 };
 
