@@ -33,7 +33,7 @@ assert_all_fail() {
 }
 
 @test "no operator passes an idle library, or one that writes a constant" {
-    local options=("$ROOT/test/unit/every_operator.yaml" --set F=uniform --kernel constant.so --json)
+    local options=("$ROOT/test/unit/every_operator" --set F=uniform --kernel constant.so --json)
     local failed='[.cases[] | select(.status == "failed") | .op] | unique' operators
     operators=$(opsrun list ops --json | jq -c '[.ops[].op] | sort')
     exits 1 run "${options[@]}" --set T=bool,float32

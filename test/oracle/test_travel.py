@@ -79,8 +79,7 @@ class Bundles(TravelTest):
                 self.assertGreater(self.assert_travels(copy, "--shard", f"1/{shards}"), least)
 
     def test_every_operator_under_the_command_lines_choices(self):
-        (self.folder / "originals").mkdir()
-        shutil.copy(ROOT / "test/unit/every_operator.yaml", self.folder / "originals")
+        shutil.copytree(ROOT / "test/unit/every_operator", self.folder / "originals")
         options = ("--arch", "DAV_3510", "--seed", "5", "--shard", "1/23")
         self.assertGreater(self.assert_travels(self.folder / "originals", *options), 200)
 

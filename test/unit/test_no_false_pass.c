@@ -6,6 +6,7 @@
 #include "ops/op.h"
 
 #include <math.h>
+#include <glob.h>
 #include <unistd.h>
 
 static long double constant;
@@ -100,7 +101,7 @@ static void require_tried(const char *op, const char *with) {
     g_autofree char *key = g_strjoin(" ", op, with, NULL);
     if (g_hash_table_contains(tried, key))
         return;
-    g_test_message("every_operator.yaml has no case of %s", key);
+    g_test_message("every_operator/ has no case of %s", key);
     g_test_fail();
 }
 
@@ -119,8 +120,12 @@ static void try_choice(const char *path) {
 
 static void test_every_operator(void) {
     g_hash_table_remove_all(tried);
-    try_cases("test/unit/every_operator.yaml", false, STATUS_UNSUPPORTED);
-    try_choice("test/unit/every_operator.yaml");
+    try_cases("test/unit/every_operator", false, STATUS_UNSUPPORTED);
+    glob_t files;
+    g_assert_cmpint(glob("test/unit/every_operator/*.yaml", 0, NULL, &files), ==, 0);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        try_choice(files.gl_pathv[i]);
+    globfree(&files);
     for (const OpDef *const *op = op_all(); *op; op++) {
         const InputDef *data = op_inputs(*op);
         while (data->role != ROLE_DATA)

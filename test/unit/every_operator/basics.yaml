@@ -1,4 +1,4 @@
-# Every operator, in every dtype and fill. Combinations that an operator does not take are unsupported.
+# With the other files here: every operator, in every dtype and fill. Combinations that an operator does not take are unsupported.
 sweep:
   T: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, bfloat16, float32, float64, complex64,
       complex128]
