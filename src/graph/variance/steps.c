@@ -378,6 +378,14 @@ static const GraphNode *spoilt_product(const Step *step, const GraphNode *value)
     return value;
 }
 
+/* The argument of a gelu or a silu, before any bound that only gives -inf its limit. */
+static const GraphNode *gated_value(const Step *step) {
+    const GraphNode *x = step->node->arguments[0];
+    Scalar bound;
+    bool is_bounded = is_step(x, PRIMITIVE_MAX) && node_constant(x->arguments[1], &bound) && bound == GATE_IS_SHUT;
+    return estimated(step->rewrite, is_bounded ? x->arguments[0] : x)->value;
+}
+
 static Estimated estimate_smooth(const Step *step) {
     Rewrite *rewrite = step->rewrite;
     Primitive primitive = step->primitive;
@@ -394,7 +402,7 @@ static Estimated estimate_smooth(const Step *step) {
     }
     /* Both are a product with x, and PyTorch's may meet an infinite one with a factor of 0. */
     if (rewrite->values == VALUES_SPOILT && (primitive == PRIMITIVE_GELU || primitive == PRIMITIVE_SILU))
-        result.value = where(rewrite, is_finite(rewrite, step->last->value), result.value,
+        result.value = where(rewrite, is_finite(rewrite, gated_value(step)), result.value,
                              number_like(rewrite, result.value, NAN));
     /* And its gelu doubles x before it halves it. */
     if (rewrite->values == VALUES_RISING && primitive == PRIMITIVE_GELU)

@@ -60,6 +60,11 @@ static ALWAYS_INLINE number size_up_to(number x, number most) {
     return (Encoding){.bits = size < limit ? size : limit}.value;
 }
 
+/* Else 0. */
+static ALWAYS_INLINE number nan_if_infinite(number x) {
+    return x * 0;
+}
+
 static ALWAYS_INLINE number two_to(int exponent) {
     return (Encoding){.bits = (NumberBits)(BIAS + exponent) << FRACTION_BITS}.value;
 }

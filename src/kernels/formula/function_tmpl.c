@@ -125,9 +125,8 @@ static void gelu_loop(void *restrict to, const Arguments *arguments, int64_t cou
         for (int64_t i = 0; i < length; i++)
             turned[i] = -(scale * x[done + i]) * M_SQRT1_2;
         apply((Function){.unary = vector_erfc}, results, &(Arguments){.of = {turned}}, length);
-        /* The bound keeps -inf from meeting a factor that has underflowed to 0. */
         for (int64_t i = 0; i < length; i++)
-            results[i] *= (scale * x[done + i] < -1e4 ? -1e4 : scale * x[done + i]) / 2;
+            results[i] *= scale * x[done + i] / 2;
     }
 }
 #endif

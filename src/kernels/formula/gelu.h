@@ -56,7 +56,7 @@ static ALWAYS_INLINE void gelu_chunk(float *restrict to, const float *restrict x
         rest[i] = split_exponent(t[i], u[i], bent[i], &power[i]);
     for (int i = 0; i < count; i++) {
         float value = scale * x[i], tail = fused(u[i], small_expm1(rest[i]), u[i]) * power[i];
-        to[i] = copysignf(fused(tail, -two_to(-HEADROOM), value < 0 ? 0 : value), value);
+        to[i] = copysignf(fused(tail, -two_to(-HEADROOM), value < 0 ? nan_if_infinite(value) : value), value);
     }
 }
 

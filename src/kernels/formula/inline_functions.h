@@ -15,7 +15,7 @@ static void sigmoid_loop(void *restrict to, const Arguments *arguments, int64_t 
 
 static ALWAYS_INLINE number silu_of(number x) {
     number size = size_up_to(x, DECAY_LIMIT), raised = scaled_exp(-size, HEADROOM);
-    return (x < 0 ? -size * raised * two_to(-HEADROOM) : x) / fused(raised, two_to(-HEADROOM), 1);
+    return (x < 0 ? (nan_if_infinite(x) - size) * raised * two_to(-HEADROOM) : x) / fused(raised, two_to(-HEADROOM), 1);
 }
 static void silu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     apply((Function){1, .unary = silu_of}, to, arguments, count);

@@ -97,7 +97,7 @@ static Scalar complex_sigmoid(Scalar x) {
 }
 
 static long double real_silu(long double x) {
-    return x == -INFINITY ? -0.0L : x * real_sigmoid(x);
+    return x * real_sigmoid(x);
 }
 
 static Scalar complex_silu(Scalar x) {
@@ -105,7 +105,7 @@ static Scalar complex_silu(Scalar x) {
 }
 
 static long double real_gelu(long double x) {
-    return x == -INFINITY ? -0.0L : x / 2 * erfcl(-x / sqrtl(2));
+    return x / 2 * erfcl(-x / sqrtl(2));
 }
 
 /* Rounding a float64 quotient of two float32 again gives their float32 quotient. */
@@ -210,6 +210,10 @@ static Whole whole_pow(const Whole *x) {
     return whole_mul((Whole[]){whole_mul((Whole[]){root, root}), x[1] % 2 ? x[0] : 1});
 }
 
+static Whole whole_gcd(const Whole *x) {
+    return x[1] != 0 ? whole_gcd((Whole[]){x[1], x[0] % x[1]}) : x[0] < 0 ? -x[0] : x[0];
+}
+
 static Whole whole_and(const Whole *x) {
     return x[0] & x[1];
 }
@@ -292,6 +296,7 @@ static const PrimitiveDef primitives[PRIMITIVE_COUNT] = {
     [PRIMITIVE_MOD] = {"mod", 2, DTYPES_REAL, 0, .meaning = wide_mod, .integer_meaning = whole_mod},
     [PRIMITIVE_FLOOR_MOD] = {"floor_mod", 2, DTYPES_REAL, 1, .meaning = wide_floor_mod,
                              .integer_meaning = whole_floor_mod},
+    [PRIMITIVE_GCD] = {"gcd", 2, DTYPES_INTEGER, 0, .integer_meaning = whole_gcd},
     [PRIMITIVE_AND] = {"and", 2, DTYPES_INTEGER, 0, .integer_meaning = whole_and},
     [PRIMITIVE_OR] = {"or", 2, DTYPES_INTEGER, 0, .integer_meaning = whole_or},
     [PRIMITIVE_XOR] = {"xor", 2, DTYPES_INTEGER, 0, .integer_meaning = whole_xor},

@@ -8,6 +8,9 @@
 
 enum { MAX_ARITY = 3, NO_SINGLE = -1 };
 
+/* The gelu and the silu of a finite number from here down are -0 in every dtype. */
+enum { GATE_IS_SHUT = -8192 };
+
 typedef enum {
     PRIMITIVE_IDENTITY,
     PRIMITIVE_NEG,
@@ -45,7 +48,7 @@ typedef enum {
     PRIMITIVE_ACOSH,
     PRIMITIVE_ATANH,
     PRIMITIVE_SIGMOID,
-    PRIMITIVE_SILU,
+    PRIMITIVE_SILU, /* these two are products with x, so -inf gives NaN */
     PRIMITIVE_GELU,
     PRIMITIVE_ADD,
     PRIMITIVE_SUB,
@@ -62,6 +65,7 @@ typedef enum {
     PRIMITIVE_FLOOR_DIV,
     PRIMITIVE_MOD,
     PRIMITIVE_FLOOR_MOD,
+    PRIMITIVE_GCD, /* of the sizes; the lowest integer with 0 or with itself wraps back to itself */
     PRIMITIVE_AND,
     PRIMITIVE_OR,
     PRIMITIVE_XOR,
@@ -126,7 +130,7 @@ typedef struct {
     PrimitiveLoop *loops[PRIMITIVE_COUNT];
 } PrimitiveKernels;
 
-/* The loops that call the math library. */
+/* The slow loops, of which most call the math library. */
 typedef PrimitiveKernels FunctionKernels;
 
 /* NULL if there is none for this dtype. */

@@ -206,6 +206,10 @@ const GraphNode *algebra_operand(Problem *problem, int input, const ModeSpace *s
     x = graph_cast(graph, space ? modes_align(graph, x, &attrs->modes, space) : x, problem->compute, CAST_ROUND);
     if (algebra_unary(attrs) == PRIMITIVE_IDENTITY)
         return x;
+    /* Here these two have their limit at -inf, which they reach long before. */
+    if ((algebra_unary(attrs) == PRIMITIVE_GELU || algebra_unary(attrs) == PRIMITIVE_SILU) &&
+        dtype_in(problem->compute, DTYPES_FLOAT))
+        x = graph_binary(graph, PRIMITIVE_MAX, x, node_number(graph, problem->compute, GATE_IS_SHUT));
     /* The abs of a complex number is a real one. */
     return graph_cast(graph, graph_unary(graph, algebra_unary(attrs), x), problem->compute, CAST_ROUND);
 }
