@@ -204,6 +204,8 @@ const Option options[MOST_OPTIONS] = {
     {"filter", "GLOB", OPTIONS_CASES, STORED_IN(settings.filter), "Only the cases whose id matches"},
     {"shard", "K/N", OPTIONS_CASES, read_shard, 0, "Only the K-th of N disjoint parts, from 1"},
     {"encoding", "NAME", OPTIONS_CASES, read_encoding, 0, "Of tables that are not UTF-8, such as gb18030"},
+    {"golden", "FILE", OPTIONS_CASES, STORED_IN(settings.golden),
+     "Define CANN Bench's operators by this file in each task's folder"},
     {"out", "DIR", OPTIONS_CASES, STORED_IN(settings.out), "Folder for outputs and reports (default opsrun-out)"},
     {"threads", "N", OPTIONS_CASES, read_threads, 0, "Threads (default: the CPUs this process may use)"},
     {"isa", "NAME", OPTIONS_CASES, read_isa, 0, "Highest instruction set to use: baseline, avx2 or avx512"},

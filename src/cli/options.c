@@ -78,7 +78,7 @@ static const char *options_text(Arena *arena, const Given *given, const char *co
 /* Leaves out the options that select cases or the output's form, so that one case's --filter can be added. */
 static void record_command(Invocation *invocation, const Given *given) {
     static const char *const left_out[] = {"filter", "shard", "json", NULL};
-    static const char *const left_out_for_saved[] = {"filter", "shard", "json", "set", "shrink", NULL};
+    static const char *const left_out_for_saved[] = {"filter", "shard", "json", "set", "shrink", "golden", NULL};
     Arena *arena = invocation->arena;
     Settings *settings = &invocation->settings;
     g_autoptr(GString) line = g_string_new(NULL);

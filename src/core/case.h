@@ -35,12 +35,21 @@ typedef struct {
     const Node *declared_outputs;              /* a list of tensors, each perhaps with a shape and a dtype */
 } RowExtras;
 
+/* Which of CANN Bench's cases one is. */
+typedef struct {
+    const char *operator_name; /* "ROIAlign" */
+    const char *task;          /* its folder: "roi_align" */
+    int level;                 /* 0 unless that lies in a folder level<N> */
+    int64_t number;
+} BenchmarkCase;
+
 typedef struct {
     const char *id;
     const char *folder; /* for its outputs, under --out */
     Place place;
     const Node *fields[CASE_FIELD_COUNT]; /* NULL where not given */
     RowExtras *row; /* NULL unless from a table; until such a case is adapted, attrs also holds the values of inputs */
+    const BenchmarkCase *benchmark; /* NULL unless it is in the benchmark's format */
 
     /* Of its sweep, and which point of their product it is; the last axis runs fastest. */
     const char *name; /* the id without its axes */

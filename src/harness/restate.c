@@ -142,6 +142,7 @@ Case restate_case(Job *job, Arena *arena, const Node *const *inputs, const Node 
     const char *seed = job->result.seed ? arena_printf(arena, "%" PRIu64, job->result.seed) : NULL;
     return (Case){
         .place = place,
+        .benchmark = job->spec->benchmark,
         .fields = {
             [CASE_DESCRIPTION] = given[CASE_DESCRIPTION],
             [CASE_DEFINE] = given[CASE_DEFINE],

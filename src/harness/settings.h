@@ -19,6 +19,7 @@ typedef struct {
     const char *out;
     const char *filter;   /* or NULL */
     const char *encoding; /* of tables; NULL for UTF-8 */
+    const char *golden;   /* the name of a file beside each of CANN Bench's, or NULL */
     AxisOverride *overrides;
     int shard, shard_count; /* from 1; both 0 for a whole run */
 

@@ -1,6 +1,7 @@
 #include "io/yaml_cases.h"
 
 #include "core/names.h"
+#include "io/cann_bench.h"
 #include "io/json.h"
 #include "io/yaml_tree.h"
 
@@ -76,6 +77,8 @@ static void add_case(Arena *arena, const Node *node, const Node *const *defaults
 }
 
 static bool add_document(Arena *arena, const Node *document, GPtrArray *cases, GError **error) {
+    if (cann_bench_recognises(document))
+        return cann_bench_read(arena, document, cases, error);
     const Node *defaults[KEY_COUNT] = {0};
     const Node *list = node_find(document, "cases");
     if (list && !read_fields(arena, document, defaults, error))

@@ -71,6 +71,18 @@ static bool bind_table_range(Arena *arena, const Node *node, Fill *fill, GError 
     return true;
 }
 
+static bool bind_benchmark_range(const Node *node, Fill *fill, GError **error) {
+    if (node->kind != NODE_LIST || node->count != 2)
+        return invalid_at(error, node->place, "a range must be two numbers, such as [0, 1]");
+    if (!node_to_real(node->items[0], "the range's low end", &fill->low, error) ||
+        !node_to_real(node->items[1], "the range's high end", &fill->high, error))
+        return false;
+    fill->ranged = true;
+    return fill->low <= fill->high || (isnan(fill->low) && isnan(fill->high)) ||
+           invalid_at(error, node->place, "the range is [%s, %s]; put the low end first, or make both ends NaN",
+                      node->items[0]->text, node->items[1]->text);
+}
+
 static bool bind_choices(Arena *arena, const Node *node, DType dtype, Fill *fill, GError **error) {
     if (node->kind != NODE_LIST || node->count == 0)
         return invalid_at(error, node->place, "values must be a list of one number or more, such as [0, 1, -inf]");
@@ -99,6 +111,8 @@ bool bind_fill(Symbols *symbols, FillNodes nodes, DType dtype, Fill *fill, GErro
         return invalid_at(error, nodes.kind->place, "fill choice has nothing to choose from; add values: [0, 1]");
     if (nodes.values && !bind_choices(arena, nodes.values, dtype, fill, error))
         return false;
+    if (nodes.range && fill->kind == FILL_BENCHMARK)
+        return bind_benchmark_range(nodes.range, fill, error);
     return !nodes.range || (fill->kind == FILL_TTK ? bind_table_range(arena, nodes.range, fill, error)
                                                    : bind_range(symbols, nodes.range, dtype, fill, error));
 }

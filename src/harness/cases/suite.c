@@ -2,6 +2,7 @@
 
 #include "core/names.h"
 #include "core/typed.h"
+#include "harness/cases/benchmark.h"
 #include "harness/cases/foreign_yaml.h"
 #include "harness/cases/naming.h"
 #include "harness/cases/saved_case.h"
@@ -83,11 +84,13 @@ static void add_files(Suite *suite, const char *const *paths, const Settings *se
         g_autoptr(GBytes) text = file_read(path, MAX_CASE_FILE_MIB, &error);
         guint first = suite->cases->len;
         add_file(suite, path, text, settings->encoding, error);
-        if (text && !is_table(path) && !g_hash_table_contains(named, resolved) &&
-            !any_names_operator(suite->cases, first) && yaml_is_foreign(text)) {
+        if (!text || is_table(path) || g_hash_table_contains(named, resolved) ||
+            any_names_operator(suite->cases, first))
+            continue;
+        bool expected = benchmark_is_proto(path), foreign = !expected && yaml_is_foreign(text);
+        if (expected || foreign)
             g_ptr_array_set_size(suite->cases, (int)first);
-            suite->passed_over++;
-        }
+        suite->passed_over += foreign;
     }
     count_saved_passed_over(suite, passed);
 }
@@ -193,6 +196,8 @@ Suite *suite_load(const char *const *paths, const Settings *settings, GError **e
         g_autoptr(GBytes) text = g_bytes_new_static(builtin_suite, sizeof builtin_suite - 1);
         add_file(suite, "built-in", text, NULL, NULL);
     }
+    if (settings->golden && !benchmark_use_golden(suite->arena, suite->cases, settings->golden, error))
+        return NULL;
     case_names_assign(suite->arena, suite->cases);
     g_autoptr(GPtrArray) written = suite->cases;
     GPtrArray *expanded = sweep_expand(suite->arena, written, settings->overrides, error);

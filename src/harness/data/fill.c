@@ -9,8 +9,8 @@
 
 enum { BLOCKS_PER_TASK = 128 };
 
-const char *const fill_names[FILL_COUNT + 1] = {"uniform", "normal", "zeros",  "ones", "arange",
-                                                "edges",   "ttk",    "choice", NULL};
+const char *const fill_names[FILL_COUNT + 1] = {"uniform", "normal", "zeros",  "ones",       "arange",
+                                                "edges",   "ttk",    "choice", "cann-bench", NULL};
 
 void make_uniform(const Filling *filling, Draw *draw, Block *block) {
     if (filling->whole)
@@ -21,6 +21,16 @@ void make_uniform(const Filling *filling, Draw *draw, Block *block) {
                                   dtype_size(filling->dtype) == 1             ? 2
                                   : dtype_traits(filling->dtype)->digits > 24 ? 8
                                                                               : 4);
+}
+
+void make_constant(const Filling *filling, Draw *draw G_GNUC_UNUSED, Block *block) {
+    double real = (double)filling->low, imaginary = filling->complex_pairs && !isfinite(real) ? 0 : real;
+    uint64_t whole = filling->whole ? to_wrapped(filling->low) : 0;
+    for (int i = 0; i < DRAW_BLOCK; i++)
+        if (filling->whole)
+            block->wholes[i] = whole;
+        else
+            block->reals[i] = i % 2 ? imaginary : real;
 }
 
 /* A range stands for three standard deviations either side of its middle, and clips the rest. */
@@ -61,8 +71,9 @@ static void make_sequence(const Filling *filling, Draw *draw, Block *block) {
 }
 
 static BlockMaker *const makers[FILL_COUNT] = {
-    [FILL_UNIFORM] = make_uniform, [FILL_NORMAL] = make_normal,   [FILL_ZEROS] = make_sequence,
-    [FILL_ONES] = make_sequence,   [FILL_ARANGE] = make_sequence, [FILL_EDGES] = make_uniform,
+    [FILL_UNIFORM] = make_uniform,   [FILL_NORMAL] = make_normal,   [FILL_ZEROS] = make_sequence,
+    [FILL_ONES] = make_sequence,     [FILL_ARANGE] = make_sequence, [FILL_EDGES] = make_uniform,
+    [FILL_BENCHMARK] = make_uniform,
 };
 
 bool fill_is_random(FillKind kind) {
@@ -151,18 +162,13 @@ static long double round_inward(DType dtype, long double bound, int inward) {
 }
 
 /* Rounding a drawn value must not carry it out of the range. */
-static void choose_range(Filling *filling) {
-    const Fill *fill = filling->fill;
-    if (!fill->ranged) {
-        filling->low = filling->whole ? 0 : -1;
-        filling->high = filling->whole && filling->dtype != DTYPE_BOOL ? 100 : 1;
-        return;
-    }
+void filling_set_range(Filling *filling, long double low, long double high) {
     const DTypeTraits *traits = dtype_traits(filling->dtype);
-    filling->low = round_inward(filling->dtype, CLAMP(fill->low, traits->lowest, traits->highest), 1);
-    filling->high = round_inward(filling->dtype, CLAMP(fill->high, traits->lowest, traits->highest), -1);
+    low = CLAMP(low, traits->lowest, traits->highest);
+    filling->low = round_inward(filling->dtype, low, 1);
+    filling->high = round_inward(filling->dtype, CLAMP(high, traits->lowest, traits->highest), -1);
     if (filling->low > filling->high)
-        filling->low = filling->high = creall(dtype_round(filling->dtype, fill->low));
+        filling->low = filling->high = creall(dtype_round(filling->dtype, low));
 }
 
 void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *options) {
@@ -184,8 +190,12 @@ void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *opti
     filling.make = makers[fill->kind];
     if (fill->kind == FILL_TTK)
         filling_follow_table(&filling, arena);
+    else if (fill->kind == FILL_BENCHMARK)
+        filling_follow_benchmark(&filling);
+    else if (fill->ranged)
+        filling_set_range(&filling, fill->low, fill->high);
     else
-        choose_range(&filling);
+        filling_set_range(&filling, filling.whole ? 0 : -1, filling.whole ? 100 : 1);
     if (fill->kind == FILL_EDGES)
         choose_edges(&filling, arena);
     char *elements = arena_alloc(arena, (size_t)filling.planted_count * (size_t)dtype_size(filling.dtype));

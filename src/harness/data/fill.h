@@ -12,6 +12,7 @@ typedef enum {
     FILL_EDGES,
     FILL_TTK,
     FILL_CHOICE,
+    FILL_BENCHMARK,
     FILL_COUNT
 } FillKind;
 
@@ -21,7 +22,7 @@ extern const char *const fill_names[FILL_COUNT + 1];
 typedef struct {
     FillKind kind;
     bool ranged;               /* else the dtype's default range */
-    long double low, high;     /* finite, in order, and within the dtype */
+    long double low, high;     /* in order; finite and within the dtype, but for FILL_BENCHMARK */
     const long double *values; /* instead, for FILL_TTK: any two ends and then values to plant; or none */
     const void *choices;       /* instead, for FILL_CHOICE: elements of the tensor's dtype */
     int value_count;           /* of either */

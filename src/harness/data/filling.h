@@ -39,5 +39,14 @@ static inline uint64_t to_wrapped(long double whole) {
 
 BlockMaker make_uniform;
 
+/* Every value is Filling.low. */
+BlockMaker make_constant;
+
+/* The values of the dtype that lie between two bounds, or else the nearest one. */
+void filling_set_range(Filling *filling, long double low, long double high);
+
+/* Sets the range and the maker as CANN Bench's value_range asks. */
+void filling_follow_benchmark(Filling *filling);
+
 /* Sets the range, the maker and what is planted as a TTK table's range asks. */
 void filling_follow_table(Filling *filling, Arena *arena);

@@ -24,16 +24,6 @@ static long double as_bound(DType dtype, long double value) {
     return isnan(value) ? 0 : CLAMP(saturate(dtype, value), -half, half);
 }
 
-static void make_constant(const Filling *filling, Draw *draw G_GNUC_UNUSED, Block *block) {
-    double real = (double)filling->low, imaginary = filling->complex_pairs && !isfinite(real) ? 0 : real;
-    uint64_t whole = filling->whole ? to_wrapped(filling->low) : 0;
-    for (int i = 0; i < DRAW_BLOCK; i++)
-        if (filling->whole)
-            block->wholes[i] = whole;
-        else
-            block->reals[i] = i % 2 ? imaginary : real;
-}
-
 /* Evenly over so wide a range, every value would be huge. This gives each power of ten its share. */
 static void make_spread(const Filling *filling, Draw *draw, Block *block) {
     double powers[128], low = (double)filling->low, high = (double)filling->high, largest = fmax(-low, high);
