@@ -43,9 +43,10 @@ static void list_operands(const Request *request) {
     const OpDef *op = request->op;
     Listing *listing = listing_begin(request->json, "inputs", TEXTS("input", "kind", "dtypes"));
     for (const InputDef *input = op_inputs(op); input < op_inputs(op) + op_input_slots(op); input++)
-        listing_row(listing,
-                    TEXTS(input->name, arena_printf(request->arena, "%s%s", kinds[input->kind], roles[input->role]),
-                          dtype_set_text(request->arena, input->dtypes)));
+        listing_row(listing, TEXTS(input->name,
+                                   arena_printf(request->arena, "%s%s%s", kinds[input->kind],
+                                                input->list_may_be_absent ? ", optional" : "", roles[input->role]),
+                                   dtype_set_text(request->arena, input->dtypes)));
     listing_end(listing);
     listing = listing_begin(request->json, "outputs", TEXTS("output", "dtypes"));
     for (const OutputDef *output = op_outputs(op); output < op_outputs(op) + op_output_slots(op); output++)

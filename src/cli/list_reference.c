@@ -49,7 +49,8 @@ static void print_signature(Arena *arena, const OpDef *op) {
         [ROLE_DATA] = "input", [ROLE_SCALAR] = "one-element input", [ROLE_VALUES] = "value-dependent input"};
     puts("| Name | Kind | Takes |\n|---|---|---|");
     for (const InputDef *input = op_inputs(op); input < op_inputs(op) + op_input_slots(op); input++)
-        print_operand(arena, input->name, input->kind, roles[input->role], input->dtypes);
+        print_operand(arena, input->name, input->kind,
+                      input->list_may_be_absent ? "optional input" : roles[input->role], input->dtypes);
     for (const OutputDef *output = op_outputs(op); output < op_outputs(op) + op_output_slots(op); output++)
         print_operand(arena, output->name, output->kind, "output", output->dtypes);
     for (int i = 0; i < op_attr_count(op); i++) {

@@ -66,6 +66,9 @@ typedef struct {
 /* Whether these fields may call a Python function, whose names differ by letter case, and not a built-in operator. */
 bool case_may_call_function(const Node *op, const Node *define);
 
+/* Before an operator's name, it asks for CANN Bench's meaning. */
+#define BENCH_PREFIX "bench."
+
 void case_note(Case *self, Arena *arena, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Records and frees an error; the first one stands. */

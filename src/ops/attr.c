@@ -69,6 +69,17 @@ static bool read_integers(const Reading *reading, GError **error) {
     return true;
 }
 
+static bool read_reals(const Reading *reading, GError **error) {
+    const Node *node = reading->node;
+    int count = node->kind == NODE_LIST ? node->count : 1;
+    long double *items = ARENA_NEW(reading->arena, long double, count);
+    *(Reals *)reading->field = (Reals){count, items};
+    for (int i = 0; i < count; i++)
+        if (!node_to_real(node->kind == NODE_LIST ? node->items[i] : node, reading->attr->name, &items[i], error))
+            return false;
+    return true;
+}
+
 static bool read_mode_letters(const Reading *reading, Modes *modes, GError **error) {
     const char *letter = reading->node->text;
     for (int i = 0; i < modes->count; i++, letter = g_utf8_next_char(letter)) {
@@ -155,6 +166,14 @@ static AttrValue show_integers(const Reading *of) {
     return (AttrValue){.items = texts, .is_list = true};
 }
 
+static AttrValue show_reals(const Reading *of) {
+    const Reals *list = of->field;
+    Plain *items = ARENA_NEW(of->arena, Plain, list->count);
+    for (int i = 0; i < list->count; i++)
+        items[i] = (Plain){.kind = PLAIN_FLOAT, .number = list->items[i]};
+    return plain_attr_value(of->arena, &(Plain){.kind = PLAIN_LIST, .items = items, .count = list->count});
+}
+
 static AttrValue show_python(const Reading *of) {
     return plain_attr_value(of->arena, of->field);
 }
@@ -172,6 +191,7 @@ static const struct {
     [ATTR_DTYPE] = {"dtype", read_dtype, show_dtype},
     [ATTR_MODES] = {"modes", read_modes, show_modes},
     [ATTR_INTEGERS] = {"integers", read_integers, show_integers},
+    [ATTR_REALS] = {"numbers", read_reals, show_reals},
     [ATTR_PYTHON] = {"any value", NULL, show_python},
 };
 
@@ -183,12 +203,22 @@ AttrValue attr_value(const AttrDef *attr, const void *attrs, bool given, Arena *
     return value;
 }
 
+static const Node *default_node(Arena *arena, const char *text) {
+    if (text[0] != '[')
+        return node_new_scalar(arena, (Place){0}, text);
+    g_auto(GStrv) words = g_strsplit_set(text, "[], ", -1);
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    for (char **word = words; *word; word++)
+        if (**word)
+            g_ptr_array_add(items, (gpointer)node_new_scalar(arena, (Place){0}, arena_text(arena, *word)));
+    return node_new_collection(arena, NODE_LIST, (Place){0}, items);
+}
+
 bool attr_read(const AttrDef *attr, const Node *node, void *attrs, Arena *arena, GError **error) {
-    const Node fallback = {.kind = NODE_SCALAR, .text = attr->fallback};
     if (!node && !attr->fallback)
         return true;
-    return kinds[attr->kind].read(&(Reading){attr, node ? node : &fallback, (char *)attrs + attr->offset, arena},
-                                  error);
+    node = node ? node : default_node(arena, attr->fallback);
+    return kinds[attr->kind].read(&(Reading){attr, node, (char *)attrs + attr->offset, arena}, error);
 }
 
 const char *attr_type_text(Arena *arena, const AttrDef *attr) {

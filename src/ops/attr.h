@@ -17,6 +17,11 @@ typedef struct {
     const int64_t *items;
 } Integers;
 
+typedef struct {
+    int count;
+    const long double *items;
+} Reals;
+
 typedef enum {
     ATTR_BOOL,     /* bool */
     ATTR_INTEGER,  /* int64_t */
@@ -26,6 +31,7 @@ typedef enum {
     ATTR_DTYPE,    /* DType */
     ATTR_MODES,    /* Modes */
     ATTR_INTEGERS, /* Integers: a list, or one number */
+    ATTR_REALS,    /* Reals: the same */
     ATTR_PYTHON,   /* Plain: a parameter of a user's definition, whose default is filled in already */
     ATTR_KIND_COUNT
 } AttrKind;
@@ -34,8 +40,9 @@ typedef struct {
     const char *name;
     AttrKind kind;
     bool required;
-    size_t offset;        /* of its field in the operator's struct */
-    const char *fallback; /* the default as a case would spell it; with NULL the field starts as zero */
+    size_t offset; /* of its field in the operator's struct */
+    const char
+        *fallback; /* the default as a case would spell it, a list as [1, 1]; with NULL the field starts as zero */
     const char *summary;
     const char *const *choices; /* NULL-terminated */
 

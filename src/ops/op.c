@@ -1,8 +1,11 @@
 #include "ops/op.h"
 
+#include "core/case.h"
 #include "core/names.h"
 #include "ops/definition/catalogue.h"
 #include "ops/solutions.h"
+
+#include <string.h>
 
 /* The linker defines these around the section that REGISTER_OPERATORS fills. */
 extern const OpGroup *const first_group[] __asm__("__start_opsrun_operators");
@@ -64,14 +67,21 @@ static void refuse_name(const char *name, Place place, GError **error) {
                   "unknown operator '%.80s'; `opsrun list` shows what exists, and FILE:FUNCTION names your own", name);
 }
 
-const OpDef *op_find(const char *name, Place place, GError **error) {
+static const OpDef *named(const char *name) {
     for (const OpDef *const *op = registered(); *op; op++)
         if (name_equal(name, (*op)->name))
             return *op;
     int index = name_index(name, catalogue_names());
-    if (index < 0 && error)
-        refuse_name(name, place, error);
     return index < 0 ? NULL : catalogue_operator(index);
+}
+
+const OpDef *op_find(const char *name, Place place, GError **error) {
+    const char *plain = g_str_has_prefix(name, BENCH_PREFIX) ? name + strlen(BENCH_PREFIX) : name;
+    const OpDef *op = named(name);
+    op = op || plain == name ? op : named(plain);
+    if (!op && error)
+        refuse_name(plain, place, error);
+    return op;
 }
 
 static void add_solution_name(GPtrArray *names, const Solution *solution) {

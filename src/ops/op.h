@@ -10,7 +10,8 @@ enum { INLINE_INPUTS = 4, INLINE_OUTPUTS = 2, MAX_SOLUTIONS = 6 };
 
 enum { DTYPES_ORDERED = DTYPES_REAL | DTYPES(BOOL) };
 
-/* A dynamic slot holds a list of tensors, named x0, x1, ... For an input, there is at least one. */
+/* A dynamic slot holds a list of tensors, named x0, x1, ... For an input there is at least one, unless it
+ * may be absent. */
 typedef enum { SLOT_REQUIRED, SLOT_OPTIONAL, SLOT_DYNAMIC } SlotKind;
 
 typedef enum {
@@ -24,6 +25,8 @@ typedef struct {
     DTypeSet dtypes; /* any other is unsupported */
     SlotKind kind;
     InputRole role;
+    bool list_may_be_absent;
+    bool own_dtype; /* of a definition: it need not share the dtype of the inputs that take the same ones */
 } InputDef;
 
 typedef struct {
@@ -39,6 +42,13 @@ void hazard_add(Hazards *hazards, const char *code, const char *format, ...) G_G
 struct OpDef {
     const char *name;
     const char *summary;
+
+    /* Optional: the words that `opsrun cases` needs beside tensors of one shape. N is that shape's last extent. */
+    const char *example;
+
+    /* Optional and NULL-terminated: how generated inputs are made valid for it. */
+    const char *const *valid_data;
+
     bool is_users; /* a user's or a library's function: it has no route, and its names are Python's */
 
     /* A record writes a few slots in place, or points to any number, which end at an entry with no name. Code that
@@ -95,7 +105,7 @@ typedef struct {
 /* Every operator in name order, NULL-terminated. This parses the whole catalogue, so it is for listings. */
 const OpDef *const *op_all(void);
 
-/* NULL, with the error set, for an unknown name. */
+/* NULL, with the error set, for an unknown name. bench.NAME is NAME, unless CANN Bench gives it another meaning. */
 const OpDef *op_find(const char *name, Place place, GError **error);
 
 /* Of all operators, each name once, NULL-terminated. The caller frees the array. */
@@ -103,6 +113,10 @@ GPtrArray *op_solution_names(void);
 
 static inline const InputDef *op_inputs(const OpDef *op) {
     return op->input_list ? op->input_list : op->inputs;
+}
+
+static inline bool input_is_required(const InputDef *input) {
+    return input->kind != SLOT_OPTIONAL && !input->list_may_be_absent;
 }
 
 static inline const OutputDef *op_outputs(const OpDef *op) {

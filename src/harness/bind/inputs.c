@@ -11,7 +11,7 @@ static TensorContext context_for(const Job *job, const InputDef *def, const Node
                              .bare_values = def->role != ROLE_DATA,
                              .expressions = def->role == ROLE_VALUES,
                              .integer_expressions = job->problem.op->is_users};
-    if (def->role == ROLE_DATA && def->kind != SLOT_OPTIONAL) {
+    if (def->role == ROLE_DATA && input_is_required(def)) {
         context.shape = job->fields[CASE_SHAPE];
         context.dtype = job->fields[CASE_DTYPE];
     }
@@ -83,8 +83,8 @@ static bool find_slots(const Job *job, const Node *const *parameters, const Node
             return invalid_at(error, parameters[slot]->place, "%s is given under both inputs and attrs; keep one",
                               names[slot]);
         nodes[slot] = nodes[slot] ? nodes[slot] : parameters[slot];
-        given[slot] = (GivenTensors){&nodes[slot], nodes[slot] || op_inputs(op)[slot].kind != SLOT_OPTIONAL};
-        if (op_inputs(op)[slot].kind == SLOT_DYNAMIC &&
+        given[slot] = (GivenTensors){&nodes[slot], nodes[slot] || input_is_required(&op_inputs(op)[slot])};
+        if (op_inputs(op)[slot].kind == SLOT_DYNAMIC && given[slot].count &&
             !find_dynamic(job, names[slot], nodes[slot], &given[slot], error))
             return false;
     }

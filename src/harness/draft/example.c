@@ -12,41 +12,6 @@ enum { MOST_READINGS = 4, MOST_SECOND_THOUGHTS = 3, MOST_TRIES = 1000, MOST_WORD
 
 static const char usual_shape[] = "48,256";
 
-/* What built-ins need beside tensors of one shape. N stands for that shape's last extent. */
-static const char *const stock_words[][2] = {
-    {"ArgMaxV2", "dimension=-1"},
-    {"BiasAdd", "bias=N"},
-    {"Bincount", "array=1000 size=[64]"},
-    {"BroadcastTo", "x=1,256 shape=[48,256]"},
-    {"Cast", "dst_type=float16"},
-    {"ConcatD", "concat_dim=-1"},
-    {"ConcatV2", "concat_dim=-1"},
-    {"Contraction", "a=48,256 b=256,64 modeA=mk modeB=kn modeD=mn"},
-    {"HistogramV2", "min=0 max=4"},
-    {"MaskedFill", "value=[]"},
-    {"Muls", "value=3"},
-    {"Permutation", "modeA=mn modeD=nm"},
-    {"Qr", "x=64,32"},
-    {"ReduceAll", "axes=[-1]"},
-    {"ReduceAny", "axes=[-1]"},
-    {"ReduceLogSumExp", "axes=[-1]"},
-    {"ReduceMax", "axes=[-1]"},
-    {"ReduceMean", "axes=[-1]"},
-    {"ReduceMin", "axes=[-1]"},
-    {"ReduceProd", "axes=[-1]"},
-    {"ReduceStdV2", "dim=[-1]"},
-    {"ReduceSum", "axes=[-1]"},
-    {"ReduceVar", "dim=[-1]"},
-    {"Reduction", "modeA=mn modeD=m"},
-    {"Reshape", "shape=[-1]"},
-    {"RmsNorm", "gamma=N"},
-    {"Slice", "offsets=[0,1] size=[-1,-1]"},
-    {"Split", "split_dim=-1 num_split=2"},
-    {"StridedSlice", "begin=[0,1] end=[1000000,1000000] strides=[1,2]"},
-    {"Tile", "multiples=[2,3]"},
-    {"Transpose", "perm=[1,0]"},
-};
-
 typedef struct {
     const char *name;
     bool required, is_list;
@@ -86,8 +51,7 @@ static void list_built_in(Reader *reader) {
     const OpDef *op = reader->built_in;
     for (const InputDef *def = op_inputs(op); def->name; def++) {
         bool data = def->role == ROLE_DATA;
-        Parameter parameter = {def->name,  def->kind != SLOT_OPTIONAL, def->kind == SLOT_DYNAMIC, data, !data,
-                               def->dtypes};
+        Parameter parameter = {def->name, input_is_required(def), def->kind == SLOT_DYNAMIC, data, !data, def->dtypes};
         g_array_append_val(reader->parameters, parameter);
     }
     for (int i = 0; i < op_attr_count(op); i++) {
@@ -137,11 +101,15 @@ static Parameter parameter_named(const Reader *reader, const char *name) {
     return (Parameter){name, .may_be_plain = true};
 }
 
-static int times_given(const Reader *reader, const char *name) {
+static int times_given_among(const Reader *reader, guint first_words, const char *name) {
     int count = 0;
-    for (guint i = 0; i < reader->words->len; i++)
+    for (guint i = 0; i < first_words; i++)
         count += same_name(reader, g_array_index(reader->words, Word, i).name, name);
     return count;
+}
+
+static int times_given(const Reader *reader, const char *name) {
+    return times_given_among(reader, reader->words->len, name);
 }
 
 /* The extents of 8,4096, 8x4096, [8, 4096] or (8, 4096), with commas between them; else NULL. */
@@ -260,15 +228,10 @@ static bool add_given_words(Reader *reader, const char *const *words, GError **e
     return true;
 }
 
-static char **stock_words_of(const Reader *reader) {
-    for (size_t i = 0; reader->built_in && i < G_N_ELEMENTS(stock_words); i++)
-        if (strcmp(stock_words[i][0], reader->built_in->name) == 0)
-            return g_strsplit(stock_words[i][1], " ", -1);
-    return g_new0(char *, 1);
-}
-
 static bool add_stock_words(Reader *reader, const char *shape, GError **error) {
-    g_auto(GStrv) words = stock_words_of(reader);
+    g_auto(GStrv) words =
+        g_strsplit(reader->built_in && reader->built_in->example ? reader->built_in->example : "", " ", -1);
+    guint typed = reader->words->len;
     const char *common = shape ? shape : usual_shape, *comma = strrchr(common, ',');
     for (char **word = words; *word; word++) {
         Parameter parameter = parameter_named(reader, name_in(reader->arena, *word));
@@ -277,10 +240,15 @@ static bool add_stock_words(Reader *reader, const char *shape, GError **error) {
             value = comma ? comma + 1 : common;
         else if (shape && parameter.may_be_tensor && strcmp(value, "[]") != 0)
             continue;
-        if (!times_given(reader, parameter.name) && !add_word(reader, &parameter, value, error))
+        if (!times_given_among(reader, typed, parameter.name) && !add_word(reader, &parameter, value, error))
             return false;
     }
     return true;
+}
+
+static bool example_names(const OpDef *op, const char *name) {
+    g_autofree char *pattern = g_strdup_printf("(^| )%s=", name);
+    return op->example && matches(pattern, op->example);
 }
 
 /* Tensors of one shape are a fair guess for a built-in or a library's function, but seldom for a user's. */
@@ -297,7 +265,8 @@ static bool add_missing_tensors(Reader *reader, const char *shape, bool shape_is
     }
     for (guint i = 0, count = reader->words->len; reader->built_in && i < count; i++) {
         Word word = g_array_index(reader->words, Word, i);
-        if (word.is_list && times_given(reader, word.name) == 1 && !times_given(reader, "N"))
+        if (word.is_list && times_given(reader, word.name) == 1 && !example_names(reader->built_in, word.name) &&
+            !times_given(reader, "N"))
             g_array_append_val(reader->words, word);
     }
     return true;

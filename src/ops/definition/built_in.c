@@ -12,12 +12,16 @@ static const BuiltIn *details_of(const Problem *problem) {
     return problem->op->details;
 }
 
-/* The first input that has to share this one's dtype: the first data whose slot takes the same dtypes. */
+static bool share_a_dtype(const InputDef *a, const InputDef *b) {
+    return a->role == ROLE_DATA && b->role == ROLE_DATA && a->dtypes == b->dtypes &&
+           (a == b || (!a->own_dtype && !b->own_dtype));
+}
+
+/* The first input that has to share this one's dtype. */
 static const Operand *leader_of(const Problem *problem, const Operand *input) {
     const InputDef *slots = op_inputs(problem->op);
     const Operand *first = problem->inputs;
-    while (first < input && (slots[first->slot].role != ROLE_DATA || slots[input->slot].role != ROLE_DATA ||
-                             slots[first->slot].dtypes != slots[input->slot].dtypes))
+    while (first < input && !share_a_dtype(&slots[first->slot], &slots[input->slot]))
         first++;
     return first;
 }
@@ -61,7 +65,7 @@ static Plain operand_value(Problem *problem, const Operand *input) {
 
 static Plain input_value(Problem *problem, int slot) {
     const Operand *first = problem_input(problem, slot, 0);
-    if (op_inputs(problem->op)[slot].kind != SLOT_DYNAMIC)
+    if (!first || op_inputs(problem->op)[slot].kind != SLOT_DYNAMIC)
         return first ? operand_value(problem, first) : (Plain){.kind = PLAIN_NONE};
     int count = 0;
     while (first + count < problem->inputs + problem->input_count && first[count].slot == slot)
@@ -77,10 +81,12 @@ static Plain attribute_value(const Problem *problem, int index) {
     const AttrField *field = (const AttrField *)problem->attrs + index;
     if (!attr->fallback && !problem->attr_places[index].file && !attr->required)
         return (Plain){.kind = PLAIN_NONE};
-    if (attr->kind == ATTR_INTEGERS) {
-        Plain *items, list = list_of(problem->arena, field->integers.count, &items);
+    if (attr->kind == ATTR_INTEGERS || attr->kind == ATTR_REALS) {
+        bool whole = attr->kind == ATTR_INTEGERS;
+        Plain *items, list = list_of(problem->arena, whole ? field->integers.count : field->reals.count, &items);
         for (int i = 0; i < list.count; i++)
-            items[i] = (Plain){.kind = PLAIN_INT, .number = field->integers.items[i]};
+            items[i] = whole ? (Plain){.kind = PLAIN_INT, .number = field->integers.items[i]}
+                             : (Plain){.kind = PLAIN_FLOAT, .number = field->reals.items[i]};
         return list;
     }
     static const PlainKind kinds[ATTR_KIND_COUNT] = {
@@ -105,8 +111,8 @@ static Place place_of_subject(const Problem *problem, const char *message) {
     return (Place){0};
 }
 
-/* Sets each output's node. `y_dtype` may be DTYPE_NONE. */
-static bool trace_outputs(Problem *problem, DType y_dtype, GError **error) {
+/* `y_dtype` may be DTYPE_NONE. */
+static bool trace_outputs(Problem *problem, DType y_dtype, Traced *traced, GError **error) {
     const BuiltIn *details = details_of(problem);
     PlainArgument *arguments = ARENA_NEW(problem->arena, PlainArgument, details->function->parameter_count);
     int count = 0;
@@ -119,18 +125,13 @@ static bool trace_outputs(Problem *problem, DType y_dtype, GError **error) {
     Graph *graph = problem_graph(problem);
     TraceRequest request = {
         .function = details->function, .graph = graph, .arguments = arguments, .argument_count = count};
-    Traced traced;
-    if (!trace_function(&request, &traced, error)) {
-        error_locate(error, place_of_subject(problem, (*error)->message));
-        return false;
-    }
-    g_assert(traced.count == problem->output_count);
-    for (int i = 0; i < traced.count; i++)
-        problem->outputs[i].node = traced.outputs[i].node;
-    return true;
+    if (trace_function(&request, traced, error))
+        return true;
+    error_locate(error, place_of_subject(problem, (*error)->message));
+    return false;
 }
 
-/* The same, from an earlier case's trace where there is one. */
+/* Sets each output's node, from an earlier case's trace where there is one. */
 static bool build_outputs(Problem *problem, DType y_dtype, GError **error) {
     const char *key = details_of(problem)->broadcasts ? recipe_key(problem, y_dtype) : NULL;
     const GraphNode *node = key ? recipe_follow(key, problem) : NULL;
@@ -138,8 +139,12 @@ static bool build_outputs(Problem *problem, DType y_dtype, GError **error) {
         problem->outputs[0].node = node;
         return true;
     }
-    if (!trace_outputs(problem, y_dtype, error))
+    Traced traced;
+    if (!trace_outputs(problem, y_dtype, &traced, error))
         return false;
+    g_assert(traced.count == problem->output_count);
+    for (int i = 0; i < traced.count; i++)
+        problem->outputs[i].node = traced.outputs[i].node;
     if (key)
         recipe_keep(key, problem);
     return true;
@@ -150,11 +155,17 @@ bool built_in_infer(InferContext *context, GError **error) {
     if (details_of(problem)->broadcasts)
         return infer_broadcast_inputs(context, infer_output(context, 0), error);
     DType floats;
+    Traced traced;
     if (!problem_check_dtypes(problem, error) || !find_float_dtype(problem, &floats, error) ||
-        !trace_outputs(problem, DTYPE_NONE, error))
+        !trace_outputs(problem, DTYPE_NONE, &traced, error))
         return false;
+    if (traced.count > MAX_DYNAMIC_OPERANDS)
+        return fail(error, STATUS_UNSUPPORTED, "%s gives %d outputs; the limit is %d", problem->op->name, traced.count,
+                    MAX_DYNAMIC_OPERANDS);
+    infer_output_count(context, traced.count - problem->output_count);
+    g_assert(traced.count == problem->output_count);
     for (int i = 0; i < problem->output_count; i++)
-        output_take_node(&problem->outputs[i], problem->outputs[i].node);
+        output_take_node(&problem->outputs[i], traced.outputs[i].node);
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include "ops/op.h"
 
 /* Reads the record off the function. A mistake in it aborts. */
-const OpDef *built_in_declare(Arena *arena, const Signature *function);
+const OpDef *built_in_declare(Arena *arena, const char *name, const Signature *function);
 
 /* The rest is between declaration.c and the hooks in built_in.c and hazards.c. */
 
@@ -19,6 +19,7 @@ typedef union {
     int choice;
     DType dtype;
     Integers integers;
+    Reals reals;
 } AttrField;
 
 /* For OpDef.details. The function's parameters are the inputs, the attributes, and perhaps y_dtype. */

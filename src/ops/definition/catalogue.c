@@ -1,5 +1,6 @@
 #include "ops/definition/catalogue.h"
 
+#include "core/case.h"
 #include "ops/definition/built_in.h"
 
 #include <string.h>
@@ -13,6 +14,7 @@ typedef struct {
 
 typedef struct {
     Family *family;
+    const char *function;
     const OpDef *op; /* once it is declared */
 } Entry;
 
@@ -22,6 +24,12 @@ static struct {
     GArray *entries; /* parallel to the names */
 } catalogue;
 
+static const char *operator_name(const char *function) {
+    static const char mark[] = "Bench";
+    return g_str_has_prefix(function, mark) ? arena_printf(catalogue.arena, BENCH_PREFIX "%s", function + strlen(mark))
+                                            : function;
+}
+
 static void index_family(const EmbeddedFile *file) {
     static const char keyword[] = "\ndef ";
     Entry entry = {.family = arena_copy(catalogue.arena, &(Family){.file = file}, sizeof(Family))};
@@ -29,7 +37,8 @@ static void index_family(const EmbeddedFile *file) {
         name += strlen(keyword);
         if (!g_ascii_isupper(*name))
             continue;
-        g_ptr_array_add(catalogue.names, g_strndup(name, strspn(name, word_letters)));
+        entry.function = arena_printf(catalogue.arena, "%.*s", (int)strspn(name, word_letters), name);
+        g_ptr_array_add(catalogue.names, (gpointer)operator_name(entry.function));
         g_array_append_val(catalogue.entries, entry);
     }
 }
@@ -65,7 +74,7 @@ const OpDef *catalogue_operator(int index) {
     const char *name = catalogue_names()[index];
     Entry *entry = &g_array_index(catalogue.entries, Entry, index);
     if (!entry->op)
-        entry->op = built_in_declare(catalogue.arena, function_of(entry->family, name));
+        entry->op = built_in_declare(catalogue.arena, name, function_of(entry->family, entry->function));
     return entry->op;
 }
 
@@ -79,7 +88,7 @@ static void prepend_imports(GString *text, const Family *family) {
     g_autoptr(GString) imports = g_string_new(NULL);
     /* Importing torch also chooses PyTorch's rules for the operators. */
     for (char **line = lines; *line; line++)
-        if (g_str_has_prefix(*line, "import ") &&
+        if ((g_str_has_prefix(*line, "import ") || g_str_has_prefix(*line, "from ")) &&
             (g_str_equal(*line, "import torch") || mentions(text->str, strrchr(*line, ' ') + 1)))
             g_string_append_printf(imports, "%s\n", *line);
     g_string_prepend(text, g_string_append(imports, "\n")->str);
@@ -93,11 +102,12 @@ const char *catalogue_text(Arena *arena, const OpDef *op) {
     if (!names[index])
         return NULL;
     Family *family = g_array_index(catalogue.entries, Entry, index).family;
-    GString *text = g_string_new(g_strchomp(arena_text(arena, function_of(family, op->name)->source)));
+    const char *own = g_array_index(catalogue.entries, Entry, index).function;
+    GString *text = g_string_new(g_strchomp(arena_text(arena, function_of(family, own)->source)));
     /* A function stands above those that call it. */
     const char *const *functions = script_function_names(arena, family->script);
     bool above = false;
-    for (int i = (int)g_strv_length((char **)functions) - 1; i >= 0; above |= g_str_equal(functions[i--], op->name))
+    for (int i = (int)g_strv_length((char **)functions) - 1; i >= 0; above |= g_str_equal(functions[i--], own))
         if (above && mentions(text->str, functions[i])) {
             g_string_prepend(text, "\n\n");
             g_string_prepend(text, g_strchomp(arena_text(arena, function_of(family, functions[i])->source)));

@@ -44,11 +44,14 @@ static bool declare_input(Arena *arena, const SignatureParameter *parameter, Inp
         const char *const *words = words_within(arena, parameter->annotation, forms[i].head);
         if (!words)
             continue;
+        bool is_list = forms[i].kind == SLOT_DYNAMIC;
         *input = (InputDef){.name = public_name(arena, parameter->name),
-                            .kind = parameter->fallback ? SLOT_OPTIONAL : forms[i].kind,
-                            .role = forms[i].role};
+                            .kind = parameter->fallback && !is_list ? SLOT_OPTIONAL : forms[i].kind,
+                            .role = forms[i].role,
+                            .list_may_be_absent = parameter->fallback && is_list,
+                            .own_dtype = g_strv_contains(words, "own")};
         for (; *words; words++)
-            input->dtypes |= dtypes_named(*words);
+            input->dtypes |= g_str_equal(*words, "own") ? 0 : dtypes_named(*words);
         return true;
     }
     return false;
@@ -63,22 +66,28 @@ static const char *documented(Arena *arena, const Signature *function, const cha
     g_error("the docstring of %s lacks the line '%s...'", function->name, start);
 }
 
+static const char *default_text(Arena *arena, const Plain *fallback) {
+    AttrValue value = plain_attr_value(arena, fallback);
+    if (!value.is_list)
+        return value.items ? value.items[0] : NULL;
+    g_autofree char *items = g_strjoinv(", ", (char **)value.items);
+    return arena_printf(arena, "[%s]", items);
+}
+
 static AttrDef declare_attr(Arena *arena, const Signature *function, const SignatureParameter *parameter, int index) {
-    static const char *const types[] = {"bool", "int", "float", "complex", "dtype", "list[int]", NULL};
-    static const AttrKind kinds[] = {ATTR_BOOL, ATTR_INTEGER, ATTR_REAL, ATTR_COMPLEX, ATTR_DTYPE, ATTR_INTEGERS};
+    static const char *const types[] = {"bool", "int", "float", "complex", "dtype", "list[int]", "list[float]", NULL};
+    static const AttrKind kinds[] = {ATTR_BOOL,  ATTR_INTEGER,  ATTR_REAL, ATTR_COMPLEX,
+                                     ATTR_DTYPE, ATTR_INTEGERS, ATTR_REALS};
     const char *const *choices = words_within(arena, parameter->annotation, "Literal");
     int type = name_index(parameter->annotation, types);
     if (!choices && type < 0)
         g_error("%s: '%s' is no attribute's type, and inputs come first", function->name, parameter->annotation);
-    AttrValue fallback = parameter->fallback ? plain_attr_value(arena, parameter->fallback) : (AttrValue){0};
-    if (fallback.is_list)
-        g_error("%s: the default of %s must be a single value or None", function->name, parameter->name);
     const char *name = public_name(arena, parameter->name);
     return (AttrDef){.name = name,
                      .kind = choices ? ATTR_CHOICE : kinds[type],
                      .required = !parameter->fallback,
                      .offset = (size_t)index * sizeof(AttrField),
-                     .fallback = fallback.items ? fallback.items[0] : NULL,
+                     .fallback = parameter->fallback ? default_text(arena, parameter->fallback) : NULL,
                      .summary = documented(arena, function, arena_printf(arena, "%s: ", name)),
                      .choices = choices};
 }
@@ -126,9 +135,25 @@ static void mixes(const Decoration *of) {
 
 static void has_outputs(const Decoration *of) {
     OutputDef *outputs = ARENA_NEW(of->arena, OutputDef, of->decorator->argument_count + 1);
-    for (int i = 0; i < of->decorator->argument_count; i++)
-        outputs[i] = (OutputDef){.name = of->decorator->arguments[i].value.text, .dtypes = DTYPES_ALL};
+    for (int i = 0; i < of->decorator->argument_count; i++) {
+        const char *word = of->decorator->arguments[i].value.text;
+        size_t length = strcspn(word, "?*");
+        outputs[i] = (OutputDef){.name = arena_printf(of->arena, "%.*s", (int)length, word),
+                                 .dtypes = DTYPES_ALL,
+                                 .kind = !word[length]         ? SLOT_REQUIRED
+                                         : word[length] == '?' ? SLOT_OPTIONAL
+                                                               : SLOT_DYNAMIC};
+    }
     of->op->output_list = outputs;
+}
+
+static void has_example(const Decoration *of) {
+    of->op->example = of->decorator->arguments[0].value.text;
+}
+
+static void has_valid_data(const Decoration *of) {
+    for (int i = 0; i < of->decorator->argument_count; i++)
+        of->op->valid_data = arena_append_text(of->arena, of->op->valid_data, of->decorator->arguments[i].value.text);
 }
 
 static void may_divide_by_zero(const Decoration *of) {
@@ -146,9 +171,14 @@ static void decorate(const Decoration *decoration) {
     static const struct {
         const char *name;
         void (*apply)(const Decoration *of);
-    } known[] = {
-        {"elementwise", is_elementwise}, {"keeps_dtypes", keeps_dtypes},       {"mixes", mixes},
-        {"outputs", has_outputs},        {"zero_divisor", may_divide_by_zero}, {"out_of_range", may_leave_range}};
+    } known[] = {{"elementwise", is_elementwise},
+                 {"keeps_dtypes", keeps_dtypes},
+                 {"mixes", mixes},
+                 {"outputs", has_outputs},
+                 {"zero_divisor", may_divide_by_zero},
+                 {"out_of_range", may_leave_range},
+                 {"example", has_example},
+                 {"valid", has_valid_data}};
     size_t index = 0;
     while (index < G_N_ELEMENTS(known) && !g_str_equal(known[index].name, decoration->decorator->name))
         index++;
@@ -157,11 +187,11 @@ static void decorate(const Decoration *decoration) {
     known[index].apply(decoration);
 }
 
-const OpDef *built_in_declare(Arena *arena, const Signature *function) {
+const OpDef *built_in_declare(Arena *arena, const char *name, const Signature *function) {
     BuiltIn *details = arena_copy(arena, &(BuiltIn){.function = function, .factor = -1}, sizeof *details);
     OpDef *op = ARENA_NEW(arena, OpDef, 1);
     *op = (OpDef){
-        .name = function->name,
+        .name = name,
         .summary = documented(arena, function, ""),
         .outputs = {{.name = "y", .dtypes = DTYPES_ALL}},
         .details = details,

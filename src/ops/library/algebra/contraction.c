@@ -186,6 +186,7 @@ static const AttrDef contraction_attrs[] = {
 static const OpDef operators[] = {{
     .name = "Contraction",
     .summary = "d = alpha * sum(opA(a) * opB(b)) + beta * opC(c), over the modes that d lacks",
+    .example = "a=48,256 b=256,64 modeA=mk modeB=kn modeD=mn",
     .inputs = {{.name = "a", .dtypes = ALGEBRA_DTYPES},
                {.name = "b", .dtypes = ALGEBRA_DTYPES},
                {.name = "c", .dtypes = ALGEBRA_DTYPES, .kind = SLOT_OPTIONAL}},

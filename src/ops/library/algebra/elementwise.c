@@ -61,6 +61,7 @@ static const OpDef operators[] = {
     {
         .name = "Permutation",
         .summary = "d = alpha * opA(a), in another order of modes",
+        .example = "modeA=mn modeD=nm",
         .inputs = {{.name = "a", .dtypes = ALGEBRA_DTYPES}},
         .attrs = permutation_attrs,
         ELEMENTWISE_MEMBERS,

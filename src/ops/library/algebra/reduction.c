@@ -72,6 +72,7 @@ static const AttrDef reduction_attrs[] = {
 static const OpDef operators[] = {{
     .name = "Reduction",
     .summary = "d = alpha * opReduce(opA(a)) + beta * opC(c), over the modes that d lacks",
+    .example = "modeA=mn modeD=m",
     .inputs = {{.name = "a", .dtypes = ALGEBRA_DTYPES}, {.name = "c", .dtypes = ALGEBRA_DTYPES, .kind = SLOT_OPTIONAL}},
     .outputs = {{.name = "d", .dtypes = ALGEBRA_DTYPES}},
     .attrs = reduction_attrs,

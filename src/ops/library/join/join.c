@@ -210,6 +210,7 @@ static const OpDef operators[] = {
     {
         .name = "ConcatD",
         .summary = "Joins tensors along an axis",
+        .example = "concat_dim=-1",
         .inputs = {{.name = "x", .dtypes = DTYPES_ALL, .kind = SLOT_DYNAMIC}},
         .outputs = {{.name = "y", .dtypes = DTYPES_ALL}},
         .attrs = concat_attrs,
@@ -223,6 +224,7 @@ static const OpDef operators[] = {
     {
         .name = "ConcatV2",
         .summary = "ConcatD with the axis as an input",
+        .example = "concat_dim=-1",
         .inputs = {{.name = "x", .dtypes = DTYPES_ALL, .kind = SLOT_DYNAMIC},
                    {.name = "concat_dim", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
         .outputs = {{.name = "y", .dtypes = DTYPES_ALL}},
@@ -248,6 +250,7 @@ static const OpDef operators[] = {
     {
         .name = "Split",
         .summary = "Cuts a tensor into equal parts along an axis",
+        .example = "split_dim=-1 num_split=2",
         .inputs = {{.name = "split_dim", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES},
                    {.name = "x", .dtypes = DTYPES_ALL}},
         .outputs = {{.name = "y", .dtypes = DTYPES_ALL, .kind = SLOT_DYNAMIC}},

@@ -128,6 +128,7 @@ static const OpDef operators[] = {
     {
         .name = "ReduceSum",
         .summary = "the sum of x over the axes; bool counts, as int64",
+        .example = "axes=[-1]",
         .inputs = {{.name = "x", .dtypes = DTYPES_ALL},
                    {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
         .outputs = {{.name = "y", .dtypes = DTYPES_ALL}},
@@ -142,6 +143,7 @@ static const OpDef operators[] = {
     {
         .name = "ReduceMean",
         .summary = "the mean of x over the axes; integers truncate",
+        .example = "axes=[-1]",
         .inputs = {{.name = "x", .dtypes = DTYPES_NUMBER},
                    {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
         .outputs = {{.name = "y", .dtypes = DTYPES_NUMBER}},
@@ -156,6 +158,7 @@ static const OpDef operators[] = {
     {
         .name = "ReduceProd",
         .summary = "the product of x over the axes",
+        .example = "axes=[-1]",
         .inputs = {{.name = "x", .dtypes = DTYPES_ALL},
                    {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
         .outputs = {{.name = "y", .dtypes = DTYPES_ALL}},
@@ -170,6 +173,7 @@ static const OpDef operators[] = {
     {
         .name = "ReduceMax",
         .summary = "the maximum of x over the axes; NaN if any is",
+        .example = "axes=[-1]",
         .inputs = {{.name = "x", .dtypes = DTYPES_ORDERED},
                    {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
         .outputs = {{.name = "y", .dtypes = DTYPES_ORDERED}},
@@ -184,6 +188,7 @@ static const OpDef operators[] = {
     {
         .name = "ReduceMin",
         .summary = "the minimum of x over the axes; NaN if any is",
+        .example = "axes=[-1]",
         .inputs = {{.name = "x", .dtypes = DTYPES_ORDERED},
                    {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
         .outputs = {{.name = "y", .dtypes = DTYPES_ORDERED}},
@@ -198,6 +203,7 @@ static const OpDef operators[] = {
     {
         .name = "ReduceAll",
         .summary = "whether every element over the axes is non-zero",
+        .example = "axes=[-1]",
         .inputs = {{.name = "x", .dtypes = DTYPES_ALL},
                    {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
         .outputs = {{.name = "y", .dtypes = DTYPES_ORDERED}},
@@ -212,6 +218,7 @@ static const OpDef operators[] = {
     {
         .name = "ReduceAny",
         .summary = "whether any element over the axes is non-zero",
+        .example = "axes=[-1]",
         .inputs = {{.name = "x", .dtypes = DTYPES_ALL},
                    {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
         .outputs = {{.name = "y", .dtypes = DTYPES_ORDERED}},
@@ -226,6 +233,7 @@ static const OpDef operators[] = {
     {
         .name = "ArgMaxV2",
         .summary = "the index of the first NaN or first maximum along one axis",
+        .example = "dimension=-1",
         .inputs = {{.name = "x", .dtypes = DTYPES_ORDERED},
                    {.name = "dimension", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
         .outputs = {{.name = "y", .dtypes = DTYPES_INDEX}},

@@ -42,6 +42,7 @@ static const OpDef operators[] = {
     {
         .name = "ReduceLogSumExp",
         .summary = "ln(sum(exp(x))) over the axes, without overflow",
+        .example = "axes=[-1]",
         .inputs = {{.name = "x", .dtypes = DTYPES_INEXACT},
                    {.name = "axes", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}},
         .outputs = {{.name = "y", .dtypes = DTYPES_INEXACT}},

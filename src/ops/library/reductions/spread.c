@@ -73,6 +73,7 @@ static const OpDef operators[] = {
     {
         .name = "ReduceVar",
         .summary = "sum(|x - mean|^2) / (n - correction) over the axes, and the mean",
+        .example = "dim=[-1]",
         .inputs = {{.name = "x", .dtypes = DTYPES_INEXACT}},
         .outputs = {{.name = "var", .dtypes = DTYPES_FLOAT},
                     {.name = "mean", .dtypes = DTYPES_INEXACT, .kind = SLOT_OPTIONAL}},
@@ -87,6 +88,7 @@ static const OpDef operators[] = {
     {
         .name = "ReduceStdV2",
         .summary = "the square root of ReduceVar, and the mean",
+        .example = "dim=[-1]",
         .inputs = {{.name = "x", .dtypes = DTYPES_INEXACT}},
         .outputs = {{.name = "std", .dtypes = DTYPES_FLOAT},
                     {.name = "mean", .dtypes = DTYPES_INEXACT, .kind = SLOT_OPTIONAL}},

@@ -172,6 +172,7 @@ static const OpDef operators[] = {
     {
         .name = "Bincount",
         .summary = "Counts of each whole value, or sums of its weights",
+        .example = "array=1000 size=[64]",
         .inputs = {{.name = "array", .dtypes = DTYPES_INTEGER},
                    {.name = "size", .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES},
                    {.name = "weights", .dtypes = DTYPES_NUMBER, .kind = SLOT_OPTIONAL}},

@@ -134,6 +134,7 @@ static const OpDef operators[] = {
     {
         .name = "HistogramV2",
         .summary = "Histogram's AI Core kernel, with the bounds as tensors",
+        .example = "min=0 max=4",
         .inputs = {{.name = "x", .dtypes = HISTOGRAM_AICORE_DTYPES},
                    {.name = "min", .dtypes = DTYPES_REAL, .role = ROLE_SCALAR},
                    {.name = "max", .dtypes = DTYPES_REAL, .role = ROLE_SCALAR}},

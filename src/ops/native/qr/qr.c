@@ -89,6 +89,7 @@ static double qr_flops(const Plan *plan) {
 static const OpDef qr_operators[] = {{
     .name = "Qr",
     .summary = "Householder QR of a matrix or a batch of matrices",
+    .example = "x=64,32",
     .inputs = {{.name = "x", .dtypes = QR_DTYPES}},
     .outputs = {{.name = "q", .dtypes = DTYPES_INEXACT}, {.name = "r", .dtypes = DTYPES_INEXACT}},
     .attrs = qr_attrs,
