@@ -7,7 +7,8 @@ Run it with a Python that has the peers:
     DIR/bin/python scripts/bench_peers.py
 
 Peak memory is measured with GNU time. Exits with 1 if a workload misses its floor, exceeds its memory limit or gives
-a wrong result. The workloads are in peers/workloads.py, and those of --sweep in peers/sweep.py.
+a wrong result. The workloads are in peers/workloads.py, those of --sweep in peers/sweep.py, and those of
+--operators in peers/operators/.
 """
 
 import argparse
@@ -29,6 +30,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--sweep", action="store_true",
                         help="look for cliffs: several hundred small workloads, also against opsrun's other solutions "
                         "and against one thread")
+    parser.add_argument("--operators", action="store_true",
+                        help="CANN Bench's operators and the everyday ones, each at a small and a large size")
     parser.add_argument("--filter", default="*", metavar="GLOB", help="only the workloads with a matching name")
     parser.add_argument("--rounds", type=positive, default=3, help="turns that each side takes (default: 3)")
     parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="for both sides")
@@ -58,11 +61,12 @@ def main() -> int:
     for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ[variable] = str(arguments.threads)
     try:
-        from peers import measure, report, sweep, workloads
+        from peers import measure, operators, report, sweep, workloads
     except ModuleNotFoundError as error:
         sys.exit(f"{error}; --help says how to install the peers")
 
-    table = sweep.SWEEP if arguments.sweep else workloads.WORKLOADS
+    table = (operators.all_workloads() if arguments.operators
+             else sweep.SWEEP if arguments.sweep else workloads.WORKLOADS)
     selected = [row for row in table if fnmatch.fnmatchcase(row.name, arguments.filter)]
     if not selected:
         sys.exit(f"no workload matches '{arguments.filter}'; they are {', '.join(row.name for row in table)}")
@@ -71,7 +75,10 @@ def main() -> int:
     results = []
     for workload in selected:
         print(workload.name, file=sys.stderr)
-        results.append(measure.measure(workload, settings))
+        try:
+            results.append(measure.measure(workload, settings))
+        except ModuleNotFoundError as error:
+            results.append(measure.Result(workload.name, workload.floor, f"{error}; see --help"))
     print(report.as_json(results, settings) if arguments.json else report.as_markdown(results, settings))
     if arguments.chart:
         arguments.chart.write_text(report.as_chart(results))

@@ -12,8 +12,6 @@ import numpy as np
 import numpy.typing as npt
 
 # Imported by name, so that type checking does not need them installed.
-boost_histogram = import_module("boost_histogram")
-fast_histogram = import_module("fast_histogram")
 ml_dtypes = import_module("ml_dtypes")
 torch = import_module("torch")
 
@@ -46,7 +44,8 @@ class Family:
     agrees: Callable[[Job, Arrays], bool]  # given opsrun's outputs
     extra_copies: int = 0  # of each operand, that the memory limit allows
     whole_process: bool = False  # time `opsrun run` from start to exit, not its kernel
-    list_input: str = ""  # the operator's one input, if all the tensors form a list
+    list_inputs: tuple[str, ...] = ()  # the operator's inputs that are lists; x holds the tensors x0, x1, ...
+    peak_is_of_check: bool = False  # `opsrun check` must pass, and the memory limit is for that
     judging: Optional[Judging] = None
 
 
@@ -76,6 +75,7 @@ def qr_agrees(job: Job, got: Arrays) -> bool:
 
 
 def histogram_methods(job: Job) -> Methods:
+    boost_histogram, fast_histogram = import_module("boost_histogram"), import_module("fast_histogram")
     x, bins, lo, hi = job.inputs["x"], job.attrs["bins"], job.attrs["min"], job.attrs["max"]
     tensor = as_torch(x)
 
@@ -229,13 +229,13 @@ def script_methods(job: Job) -> Methods:
     return {"NumPy": run_afresh}
 
 
-def catalogue(op: str, methods: Callable[[Job], Methods], list_input: str = "") -> Family:
+def catalogue(op: str, methods: Callable[[Job], Methods], list_inputs: tuple[str, ...] = ()) -> Family:
     """An operator whose `y` must equal what its NumPy method returns."""
     def agrees(job: Job, got: Arrays) -> bool:
         y, want = got["y"], np.asarray(methods(job)["NumPy"]())
         return y.dtype == want.dtype and np.array_equal(y, want)
 
-    return Family(op, methods, agrees, list_input=list_input)
+    return Family(op, methods, agrees, list_inputs=list_inputs)
 
 
 def expression(op: str, in_torch: Callable[..., Any], in_numpy: Optional[Callable[..., Any]],
@@ -339,5 +339,5 @@ CATALOGUE = {family.op: family for family in [
     reduction("ReduceSum", "sum", 1),
     reduction("ReduceMax", "amax", 1),
     catalogue("Transpose", transpose_methods),
-    catalogue("ConcatD", concat_methods, list_input="x"),
+    catalogue("ConcatD", concat_methods, list_inputs=("x",)),
 ]}

@@ -79,10 +79,12 @@ def write_case(workload: Workload, folder: Path, threads: int) -> Job:
     inputs = {name: source(rng) for name, source in workload.inputs.items()}
     for name, array in inputs.items():
         np.save(folder / f"{name}.npy", array)
-    tensors = {name: {"file": f"{name}.npy", "dtype": array.dtype.name} for name, array in inputs.items()}
-    slot = workload.family.list_input
-    case = {"op": workload.family.op, "inputs": {slot: list(tensors.values())} if slot else tensors,
-            "attrs": workload.attrs}
+    tensors: dict[str, Any] = {}
+    for name, array in inputs.items():
+        tensor = {"file": f"{name}.npy", "dtype": array.dtype.name}
+        slot = next((slot for slot in workload.family.list_inputs if name == f"{slot}{len(tensors.get(slot, []))}"), "")
+        tensors[slot or name] = [*tensors.get(slot, []), tensor] if slot else tensor
+    case = {"op": workload.family.op, "inputs": tensors, "attrs": workload.attrs}
     (folder / "case.yaml").write_text(json.dumps(case))
     return Job(inputs, workload.attrs, threads, folder)
 
@@ -112,8 +114,11 @@ def check(workload: Workload, job: Job, settings: Settings, result: Result) -> N
     operand_bytes = sum(array.nbytes for array in [*job.inputs.values(), *outputs.values()])
     result.solution = case["solution"]
     result.agrees = workload.family.agrees(job, outputs)
+    if workload.family.peak_is_of_check:
+        opsrun(settings, job, "check", prefix=RECORD_PEAK)
     result.peak_mib = peak_mib(job)
-    result.limit_mib = (1.25 + workload.family.extra_copies) * operand_bytes / MIB + 32
+    spare_mib = 64 if workload.family.peak_is_of_check else 32
+    result.limit_mib = (1.25 + workload.family.extra_copies) * operand_bytes / MIB + spare_mib
 
 
 def check_judging(workload: Workload, judging: Judging, job: Job, settings: Settings, result: Result) -> None:

@@ -1,8 +1,8 @@
 """The results, as a Markdown table, as JSON or as a chart."""
 
 import json
+import sys
 from dataclasses import asdict
-from importlib import import_module
 from math import log
 from statistics import median
 
@@ -16,7 +16,7 @@ HEADER = [
 
 
 def versions() -> dict[str, str]:
-    return {name: str(import_module(name).__version__) for name in PEER_MODULES}
+    return {name: str(sys.modules[name].__version__) for name in PEER_MODULES if name in sys.modules}
 
 
 def verdict(result: Result) -> str:
