@@ -3,6 +3,7 @@
 #include "core/typed.h"
 #include "harness/bind/call.h"
 #include "harness/bind/inputs.h"
+#include "harness/bind/valid.h"
 #include "harness/cases/sweep.h"
 #include "ops/op.h"
 #include "ops/route.h"
@@ -96,6 +97,11 @@ static bool bind_attrs(Job *job, const Node **parameters, GError **error) {
     return true;
 }
 
+static bool bind_operands(Job *job, GError **error) {
+    const Node **parameters = ARENA_NEW(job->arena, const Node *, op_input_slots(job->problem.op));
+    return bind_attrs(job, parameters, error) && bind_inputs(job, parameters, error);
+}
+
 static bool substitute_fields(Job *job, GError **error) {
     for (CaseField field = 0; field < CASE_FIELD_COUNT; field++) {
         const Node *node = job->spec->fields[field];
@@ -113,8 +119,8 @@ bool bind_case(Job *job, GError **error) {
     if (!substitute_fields(job, error) || !bind_heading(job, error) || !bind_profile(job, error) ||
         !bind_operator(job, error) || !bind_cores(job, error))
         return false;
-    if (job->function.signature)
-        return bind_call(job, error);
-    const Node **parameters = ARENA_NEW(job->arena, const Node *, op_input_slots(job->problem.op));
-    return bind_attrs(job, parameters, error) && bind_inputs(job, parameters, error);
+    if (!(job->function.signature ? bind_call : bind_operands)(job, error))
+        return false;
+    bind_valid_data(job);
+    return true;
 }

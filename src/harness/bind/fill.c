@@ -104,6 +104,7 @@ bool bind_fill(Symbols *symbols, FillNodes nodes, DType dtype, Fill *fill, GErro
     if (nodes.kind && !node_to_choice(nodes.kind, "fill", fill_names, &index, error))
         return false;
     fill->kind = (FillKind)index;
+    fill->kind_implied = !nodes.kind;
     if (nodes.values && fill->kind != FILL_CHOICE)
         return invalid_at(error, nodes.values->place,
                           "values are for fill: choice; add that, or write value to give the elements in order");

@@ -2,6 +2,7 @@
 
 #include "harness/data/element.h"
 #include "harness/data/filling.h"
+#include "harness/data/structure.h"
 #include "kernels/kernels.h"
 #include "platform/parallel.h"
 
@@ -100,20 +101,33 @@ static void plant(const Filling *filling, Draw *draw, char *restrict data, int64
     }
 }
 
+/* Copies what belongs to the starts of rows, out of `count` elements that begin at `first`. */
+static void keep_row_starts(const Filling *filling, const char *elements, int64_t first, int64_t count) {
+    int64_t size = dtype_size(filling->dtype), length = filling->row_length, kept = filling->row_kept;
+    for (int64_t row = first / length; row * length < first + count; row++) {
+        int64_t start = MAX(row * length, first), end = MIN(row * length + kept, first + count);
+        if (start < end)
+            memcpy(filling->data + (start - row * (length - kept)) * size, elements + (start - first) * size,
+                   (size_t)((end - start) * size));
+    }
+}
+
 static void fill_blocks(const void *context, int64_t task, int worker G_GNUC_UNUSED) {
     const Filling *filling = context;
     int64_t start = task * BLOCKS_PER_TASK * DRAW_BLOCK;
     int64_t end = MIN(start + (int64_t)BLOCKS_PER_TASK * DRAW_BLOCK, filling->count);
-    _Alignas(64) Block block;
+    _Alignas(64) Block block, converted;
     for (int64_t first = start; first < end; first += DRAW_BLOCK) {
         Draw draw = {filling->fill->seed, filling->fill->stream, (uint64_t)(first / DRAW_BLOCK), 0};
         if (!filling->repeats || first == start)
             filling->make(filling, &draw, &block);
         int64_t count = MIN(DRAW_BLOCK, end - first);
-        char *data = filling->data + first * dtype_size(filling->dtype);
+        char *data = filling->row_length ? (char *)&converted : filling->data + first * dtype_size(filling->dtype);
         convert(filling->from_block, data, &block, count);
         if (filling->planted_count)
             plant(filling, &draw, data, count);
+        if (filling->row_length)
+            keep_row_starts(filling, data, first, count);
     }
 }
 
@@ -171,11 +185,8 @@ void filling_set_range(Filling *filling, long double low, long double high) {
         filling->low = filling->high = creall(dtype_round(filling->dtype, low));
 }
 
-void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *options) {
-    if (fill->kind == FILL_CHOICE) {
-        fill_by_choice(fill, tensor, options);
-        return;
-    }
+/* Unless `row_length` is 0, the tensor is real, and takes the starts of rows so long. */
+static void fill_by_drawing(const Fill *fill, const Tensor *tensor, int64_t row_length, const PlanOptions *options) {
     g_autoptr(Arena) arena = arena_new();
     Filling filling = {
         .fill = fill,
@@ -187,6 +198,11 @@ void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *opti
         .kernels = FIND_KERNELS(DrawKernels, DTYPE_FLOAT64, options->isa),
     };
     filling.count = tensor_count(tensor) << filling.complex_pairs;
+    if (row_length) {
+        filling.row_length = row_length;
+        filling.row_kept = tensor->rank ? tensor->shape[tensor->rank - 1] : 1;
+        filling.count = filling.count / filling.row_kept * row_length;
+    }
     filling.make = makers[fill->kind];
     if (fill->kind == FILL_TTK)
         filling_follow_table(&filling, arena);
@@ -206,4 +222,21 @@ void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *opti
         conversion_new(arena, filling.whole ? DTYPE_UINT64 : DTYPE_FLOAT64, filling.dtype, options->isa);
     parallel_for(options->threads, divide_up(filling.count, (int64_t)BLOCKS_PER_TASK * DRAW_BLOCK), fill_blocks,
                  &filling);
+}
+
+void make_row_starts(const Structure *structure, const Fill *plain, const Tensor *tensor, const PlanOptions *options) {
+    Fill origin = *structure->origin;
+    origin.stream = plain->stream;
+    fill_by_drawing(&origin, tensor, structure->count, options);
+}
+
+void fill_tensor(const Fill *fill, const Tensor *tensor, const PlanOptions *options) {
+    Fill plain = *fill;
+    plain.structure = NULL;
+    if (fill->structure && tensor_count(tensor))
+        fill->structure->make(fill->structure, &plain, tensor, options);
+    else if (fill->kind == FILL_CHOICE)
+        fill_by_choice(fill, tensor, options);
+    else
+        fill_by_drawing(fill, tensor, 0, options);
 }

@@ -19,14 +19,18 @@ typedef enum {
 /* Indexed by FillKind, NULL-terminated. */
 extern const char *const fill_names[FILL_COUNT + 1];
 
+typedef struct Structure Structure;
+
 typedef struct {
     FillKind kind;
+    bool kind_implied;         /* the case names none */
     bool ranged;               /* else the dtype's default range */
     long double low, high;     /* in order; finite and within the dtype, but for FILL_BENCHMARK */
     const long double *values; /* instead, for FILL_TTK: any two ends and then values to plant; or none */
     const void *choices;       /* instead, for FILL_CHOICE: elements of the tensor's dtype */
     int value_count;           /* of either */
     uint64_t seed, stream;
+    const Structure *structure; /* or NULL */
 } Fill;
 
 extern const long double table_default_range[2];

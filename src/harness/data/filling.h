@@ -20,6 +20,7 @@ struct Filling {
     bool complex_pairs, whole;
     char *data;
     int64_t count;
+    int64_t row_length, row_kept; /* `data` takes only the start of each row that is drawn; or both are 0 */
     long double low, high;
     BlockMaker *make;
     bool repeats; /* every block is the same */

@@ -49,7 +49,7 @@ bool source_load_variation(const Source *source, int variation, const Tensor *st
     }
     if (!source_load(source, storage, options, error))
         return false;
-    if (variation)
+    if (variation && !source->keeps_order)
         rotate(source_window(source, storage), variation == 1);
     return true;
 }

@@ -111,6 +111,11 @@ static bool read_inputs(Form *form, Job *job, const Operand *lead, GError **erro
                              .indexes = indexes[i],
                              .data = "",
                              .given_data = given_data(form->arena, &job->inputs[i].source)};
+        input->structured = job->inputs[i].source.fill.structure != NULL;
+        if (input->structured) {
+            input->indexes = false;
+            input->given_data = input->given_data ? input->given_data : "";
+        }
         if (input->given_data)
             input->data = input->given_data;
         if (!is_data(problem, i))

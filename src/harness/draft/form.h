@@ -21,6 +21,7 @@ typedef struct {
     DType dtype;
     bool swept;             /* its dtype is $T */
     bool indexes;           /* other values may be out of range */
+    bool structured;        /* its operator's @valid decides its values */
     const char *data;       /* its keys fill, range and values; "" for none */
     const char *given_data; /* the example's, or NULL */
 } FormInput;

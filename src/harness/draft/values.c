@@ -213,7 +213,7 @@ void values_choose(Form *form, DType dtype) {
 }
 
 static bool may_take_edges(const FormInput *input) {
-    return form_is_generated(input) && input->swept && !input->indexes;
+    return form_is_generated(input) && input->swept && !input->indexes && !input->structured;
 }
 
 bool values_use_edges(Form *form, DType dtype, int most) {

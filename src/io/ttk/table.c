@@ -158,6 +158,9 @@ bool ttk_cases_parse(Arena *arena, const char *file, GBytes *bytes, const char *
                 return add_rows(arena, file, &g_array_index(records, Record, i),
                                 &g_array_index(records, Record, records->len), cases, error);
     }
+    if (g_str_has_prefix(text, "operator,case_id,"))
+        return invalid_at(error, ((Place){file, 1, 1}),
+                          "this only repeats CANN Bench's cases; name the cases.yaml beside it");
     return invalid_at(error, ((Place){file, 1, 1}),
                       "this is not a TTK table; its header must have the column op_name or api_name");
 }

@@ -1,0 +1,137 @@
+/* Structures made of a random permutation. That is computed for each element alone, so it takes no memory. */
+#include "harness/data/filling.h"
+#include "harness/data/structure.h"
+#include "platform/parallel.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ELEMENTS_PER_TASK = 64 * DRAW_BLOCK };
+
+static uint64_t mix(uint64_t word) {
+    word = (word ^ word >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    word = (word ^ word >> 27) * UINT64_C(0x94d049bb133111eb);
+    return word ^ word >> 31;
+}
+
+/* A family of permutations of [0, count), one for each line. */
+typedef struct {
+    uint64_t count, mask, key;
+    int shift;
+} Shuffle;
+
+static Shuffle shuffle_of(const Fill *fill, int64_t count) {
+    int bits = (int)g_bit_storage((gulong)MAX(count, 2) - 1);
+    return (Shuffle){(uint64_t)MAX(count, 1), UINT64_MAX >> (64 - bits), mix(mix(fill->seed + 1) + fill->stream),
+                     (bits + 1) / 2};
+}
+
+/* Each round maps the mask's values one to one, so repeating them from within [0, count) comes back into it. */
+static inline uint64_t shuffled(const Shuffle *shuffle, int64_t line, int64_t place) {
+    uint64_t key = mix(shuffle->key + (uint64_t)line * UINT64_C(0x9e3779b97f4a7c15)), value = (uint64_t)place;
+    value = value < shuffle->count ? value : value % shuffle->count;
+    do
+        for (int round = 0; round < 4; round++) {
+            value = (value ^ key >> 9 * round) * (UINT64_C(0xd6e8feb86659fd93) >> 7 * round | 1) & shuffle->mask;
+            value ^= value >> shuffle->shift;
+        }
+    while (value >= shuffle->count);
+    /* Few bits give few permutations, which need not favour every value alike. Turning them does. */
+    value += (key >> 40) * (shuffle->count & UINT32_MAX) >> 24;
+    return value - (value >= shuffle->count ? shuffle->count : 0);
+}
+
+static int64_t count_within(DType dtype, int64_t count) {
+    return (int64_t)fminl(count, dtype_traits(dtype)->highest + 1);
+}
+
+void make_indices(const Structure *structure, const Fill *plain, const Tensor *tensor, const PlanOptions *options) {
+    Fill ranged = *plain;
+    ranged.ranged = true;
+    ranged.low = 0;
+    ranged.high = MAX(structure->count - 1, 0);
+    fill_tensor(&ranged, tensor, options);
+}
+
+typedef struct {
+    Shuffle shuffle;
+    const Tensor *tensor;
+    int64_t length, step; /* of a line */
+    const Conversion *narrow;
+} Lines;
+
+static void fill_lines(const void *context, int64_t task, int worker G_GNUC_UNUSED) {
+    const Lines *lines = context;
+    int64_t start = task * ELEMENTS_PER_TASK, end = MIN(start + ELEMENTS_PER_TASK, tensor_count(lines->tensor));
+    int64_t inner = start % lines->step, place = start / lines->step % lines->length;
+    int64_t first_line = start / lines->step / lines->length * lines->step;
+    _Alignas(64) Block block;
+    for (int64_t first = start; first < end; first += DRAW_BLOCK) {
+        int64_t count = MIN(DRAW_BLOCK, end - first);
+        for (int64_t i = 0; i < count; i++) {
+            block.wholes[i] = shuffled(&lines->shuffle, first_line + inner, place);
+            if (++inner < lines->step)
+                continue;
+            inner = 0;
+            if (++place < lines->length)
+                continue;
+            place = 0;
+            first_line += lines->step;
+        }
+        convert(lines->narrow, (char *)lines->tensor->data + first * dtype_size(lines->tensor->dtype), &block, count);
+    }
+}
+
+void make_distinct(const Structure *structure, const Fill *plain, const Tensor *tensor, const PlanOptions *options) {
+    g_autoptr(Arena) arena = arena_new();
+    Lines lines = {shuffle_of(plain, count_within(tensor->dtype, structure->count)), tensor,
+                   tensor->shape[structure->axis], 1, conversion_new(arena, DTYPE_UINT64, tensor->dtype, options->isa)};
+    for (int axis = structure->axis + 1; axis < tensor->rank; axis++)
+        lines.step *= tensor->shape[axis];
+    parallel_for(options->threads, divide_up(tensor_count(tensor), ELEMENTS_PER_TASK), fill_lines, &lines);
+}
+
+void make_distinct_or_dropped(const Structure *structure, const Fill *plain, const Tensor *tensor,
+                              const PlanOptions *options) {
+    Shuffle shuffle = shuffle_of(plain, count_within(tensor->dtype, structure->count));
+    fill_tensor(plain, tensor, options);
+    for (int64_t i = 0, kept = 0, count = tensor_count(tensor); i < count; i++)
+        if (dtype_load(tensor->dtype, tensor->data, i) != -1)
+            dtype_store(tensor->dtype, tensor->data, i, shuffled(&shuffle, 0, kept++));
+}
+
+void make_shares(const Structure *structure, const Fill *plain G_GNUC_UNUSED, const Tensor *tensor,
+                 const PlanOptions *options G_GNUC_UNUSED) {
+    int64_t count = tensor_count(tensor), each = structure->count / count;
+    for (int64_t i = 0; i < count; i++)
+        dtype_store(tensor->dtype, tensor->data, i, i + 1 < count ? each : structure->count - each * i);
+}
+
+static int compare_reals(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static bool has_tie(const Tensor *tensor) {
+    int64_t total = tensor_count(tensor), count = 0;
+    g_autofree double *values = g_new(double, (size_t)total);
+    for (int64_t i = 0; i < total; i++) {
+        values[count] = (double)creall(dtype_load(tensor->dtype, tensor->data, i));
+        count += !isnan(values[count]);
+    }
+    qsort(values, (size_t)count, sizeof *values, compare_reals);
+    for (int64_t i = 1; i < count; i++)
+        if (values[i - 1] == values[i])
+            return true;
+    return false;
+}
+
+void make_untied(const Structure *structure G_GNUC_UNUSED, const Fill *plain, const Tensor *tensor,
+                 const PlanOptions *options) {
+    int64_t count = tensor_count(tensor);
+    fill_tensor(plain, tensor, options);
+    if (!has_tie(tensor))
+        return;
+    Shuffle shuffle = shuffle_of(plain, count);
+    for (int64_t i = 0; i < count; i++)
+        dtype_store(tensor->dtype, tensor->data, i, (double)(shuffled(&shuffle, 0, i) + 1) / (double)count);
+}
