@@ -1,10 +1,12 @@
 #include "graph/dependence.h"
 
-#include "graph/kinds.h"
+#include "graph/kinds/sample.h"
 
 static bool step_rounds(const GraphNode *node) {
     if (node_is(node, KIND_CONTRACT))
         return true;
+    if (node_is(node, KIND_SAMPLE))
+        return sample_blends(node);
     if (node_is(node, KIND_MAP) && step_details(node)->primitive == PRIMITIVE_ABS)
         return dtype_in(node->arguments[0]->dtype, DTYPES_COMPLEX);
     if (node_is(node, KIND_REDUCE) || node_is(node, KIND_SCAN) || node_is(node, KIND_SCATTER))

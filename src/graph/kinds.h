@@ -14,6 +14,7 @@ typedef enum {
     KIND_SORT,
     KIND_GATHER,
     KIND_SCATTER,
+    KIND_SAMPLE, /* kinds/sample.h has its record and its function */
     KIND_COUNT
 } KindId;
 

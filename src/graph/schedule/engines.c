@@ -1,10 +1,12 @@
 #include "graph/schedule/engines.h"
 
+#include "graph/kinds/sample.h"
 #include "graph/schedule/drain.h"
 #include "kernels/index/index.h"
 #include "kernels/map/join.h"
 #include "kernels/product/contraction.h"
 #include "kernels/reduce/attempts.h"
+#include "kernels/sample/sample.h"
 #include "kernels/scan/scan.h"
 #include "kernels/sort/sort.h"
 
@@ -193,6 +195,27 @@ static bool run_index(const void *indexer, EngineCall *call) {
     return is_sound;
 }
 
+static Prepared prepare_sample(const Request *request) {
+    const Operation *operation = request->operation;
+    SamplePass pass = {.rank = operation->rank,
+                       .readings = sample_details(operation->node)->readings,
+                       .of_sizes = sample_details(operation->node)->of_sizes,
+                       .output = request->output,
+                       .table = request->inputs[0],
+                       .coordinates = request->inputs + 1,
+                       .coordinate_count = operation->input_count - 1};
+    copy_extents(pass.extents, operation);
+    for (int i = 0; i < pass.readings.count; i++)
+        pass.readings.axes[i].axis = operation->node->rank + i;
+    const Sampling *sampling = sampling_new(request->arena, &pass, request->isa, request->threads);
+    return (Prepared){sampling, sampling_scratch_bytes(sampling)};
+}
+
+static bool run_sample(const void *sampling, EngineCall *call) {
+    sampling_run(sampling, output_of(call), inputs_of(call), call->scratch);
+    return true;
+}
+
 static Prepared prepare_sink(const Request *request) {
     return (Prepared){.engine = drain_new(request->arena, request->operation, request->threads)};
 }
@@ -215,6 +238,7 @@ static const struct {
     [ENGINE_SORT] = {prepare_sort, run_sort},
     [ENGINE_GATHER] = {prepare_index, run_index},
     [ENGINE_SCATTER] = {prepare_index, run_index},
+    [ENGINE_SAMPLE] = {prepare_sample, run_sample},
     [ENGINE_SINK] = {prepare_sink, run_sink},
 };
 

@@ -1,5 +1,6 @@
 #include "graph/schedule/lower.h"
 
+#include "graph/kinds/sample.h"
 #include "graph/schedule/fusion.h"
 #include "graph/schedule/value.h"
 
@@ -305,12 +306,32 @@ static Value *lower_scatter(Lowering *lowering, const GraphNode *node) {
     return copy;
 }
 
+/* The axes that it reads come after the result's, and only the table moves along them. */
+static Value *lower_sample(Lowering *lowering, const GraphNode *node) {
+    const Readings *readings = &sample_details(node)->readings;
+    Operation sample = operation_over(ENGINE_SAMPLE, node, node);
+    sample.input_count = node->argument_count;
+    sample.value_dtype = arithmetic_dtype(node);
+    DType held = argument_value(lowering, node, 0)->dtype;
+    bool is_readable = dtype_in(held, DTYPES_FLOAT) && dtype_holds(sample.value_dtype, held);
+    Access inputs[1 + SAMPLE_MAX_COORDINATES];
+    for (int i = 0; i < node->argument_count; i++)
+        inputs[i] = argument_access(lowering, node, i, i == 0 && is_readable ? held : sample.value_dtype);
+    for (const AxisReading *reading = readings->axes; reading < readings->axes + readings->count; reading++) {
+        inputs[0].strides[sample.rank] = inputs[0].strides[reading->axis];
+        inputs[0].strides[reading->axis] = 0;
+        sample.whole |= 1U << sample.rank;
+        sample.extents[sample.rank++] = node_extent(node->arguments[0], reading->axis);
+    }
+    return produce(lowering, sample, inputs);
+}
+
 /* Each is for a node with at least one element. */
 static Value *(*const lowerings[KIND_COUNT])(Lowering *, const GraphNode *) = {
     [KIND_SOURCE] = lower_source,   [KIND_MAP] = lower_map,       [KIND_VIEW] = lower_view,
     [KIND_CONCAT] = lower_concat,   [KIND_REDUCE] = lower_reduce, [KIND_CONTRACT] = lower_contract,
     [KIND_SCAN] = lower_scan,       [KIND_SORT] = lower_sort,     [KIND_GATHER] = lower_gather,
-    [KIND_SCATTER] = lower_scatter,
+    [KIND_SCATTER] = lower_scatter, [KIND_SAMPLE] = lower_sample,
 };
 
 static Access write_result(Lowering *lowering, int number, Home home) {

@@ -64,6 +64,7 @@ typedef enum {
     ENGINE_SORT,
     ENGINE_GATHER,
     ENGINE_SCATTER,
+    ENGINE_SAMPLE,
     ENGINE_SINK,
     ENGINE_COUNT
 } EngineId;

@@ -1,5 +1,6 @@
 /* The part of `prim` that mirrors graph/build.h. Primitives, dtypes and cast modes go by name. */
 #include "graph/build.h"
+#include "graph/kinds/sample.h"
 #include "lang/native/natives.h"
 
 enum { STEPS_PER_NODE = 60, STEPS_PER_SYMBOLIC_AXIS = 200 };
@@ -236,6 +237,31 @@ static Value call_scatter(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) 
                                  as_primitive(t, a.values[3]), as_axis(t, a.values[4])));
 }
 
+static int as_choice(Tracer *t, Value value, const char *const *names, int count) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(names[i], as_text(t, value, "the choice")) == 0)
+            return i;
+    throw_python(t, "ValueError", "'%s' is not among the choices", value.str.text);
+}
+
+/* Takes the table, and then for each axis that is read (axis, read, edge, coordinates). */
+static Value call_sample(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
+    static const char *const reads[READ_COUNT] = {"index", "nearest", "linear", "mean"};
+    static const char *const edges[EDGE_COUNT] = {"zeros", "repeat", "clamp", "mirror_centres", "mirror_borders"};
+    const GraphNode *arguments[1 + SAMPLE_MAX_COORDINATES] = {as_node(t, a.values[0])};
+    SampleDetails details = {.readings.count = a.count - 1};
+    int count = 1;
+    for (int i = 0; i < details.readings.count; i++) {
+        const Value *entry = exactly(t, a.values[1 + i], 4)->items;
+        details.readings.axes[i] = (AxisReading){as_axis(t, entry[0]), (Read)as_choice(t, entry[1], reads, READ_COUNT),
+                                                 (Edge)as_choice(t, entry[2], edges, EDGE_COUNT)};
+        const List *coordinates = exactly(t, entry[3], coordinates_of_read(details.readings.axes[i].read));
+        for (int k = 0; k < coordinates->count; k++)
+            arguments[count++] = as_node(t, coordinates->items[k]);
+    }
+    return made(t, graph_sample(t->graph, arguments, count, &details));
+}
+
 const Native node_natives[] = {
     {"map", call_map, .least = 2, .most = 1 + MAX_ARITY},
     {"rounded", call_rounded, .least = 2, .most = 2},
@@ -259,5 +285,6 @@ const Native node_natives[] = {
     {"sort", call_sort, .least = 5, .most = 5},
     {"gather", call_gather, .least = 3, .most = 3},
     {"scatter", call_scatter, .least = 5, .most = 5},
+    {"sample", call_sample, .least = 2, .most = 1 + SAMPLE_MAX_AXES},
     {0},
 };
