@@ -122,6 +122,9 @@ static bool trace_outputs(Problem *problem, DType y_dtype, Traced *traced, GErro
         arguments[count++].value = attribute_value(problem, i);
     if (y_dtype)
         arguments[count++].value = (Plain){.kind = PLAIN_STR, .text = dtype_name(y_dtype)};
+    for (int i = 0; i < count; i++)
+        if (details->function->parameters[i].keyword_only)
+            arguments[i].name = details->function->parameters[i].name;
     Graph *graph = problem_graph(problem);
     TraceRequest request = {
         .function = details->function, .graph = graph, .arguments = arguments, .argument_count = count};
