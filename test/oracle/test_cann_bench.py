@@ -124,9 +124,12 @@ def places_agree(sample, got, want):
     return (right | ((ours == theirs) & (theirs == count))).reshape(got.shape)
 
 
-def elements_agree(sample, index, got, want, dtype):
-    if dtype in STEPS:
-        return floats_agree(got, want, dtype)
+def elements_agree(sample, index, got, want, native):
+    # Where a function magnifies the rounding of its argument, as e^88 does, float32 can only agree with float32.
+    if native.dtype == "float32":
+        return floats_agree(got, want, "float32") | np.isclose(got, native.values, rtol=2.0 ** -22, atol=0)
+    if native.dtype in STEPS:
+        return floats_agree(got, want, native.dtype)
     if sample.task in PLACES and index == PLACES[sample.task][0]:
         return places_agree(sample, got, want)
     if sample.task in QUANTISERS and np.count_nonzero(got != want) <= np.ceil(CLOSE_CALLS * got.size):
@@ -142,9 +145,9 @@ def fault_in(sample, outcome):
     wanted = [(own.dtype, want.values.shape) for own, want in zip(native, wide)]
     if found != wanted:
         return f"the outputs are {found}, not {wanted}"
-    for index, ((name, got), (dtype, _), want) in enumerate(zip(outcome.outputs.items(), found, wide)):
+    for index, ((name, got), own, want) in enumerate(zip(outcome.outputs.items(), native, wide)):
         with np.errstate(all="ignore"):
-            wrong = np.argwhere(~np.asarray(elements_agree(sample, index, got, want.values, dtype)))
+            wrong = np.argwhere(~np.asarray(elements_agree(sample, index, got, want.values, own)))
         if len(wrong):
             first = tuple(wrong[0].tolist())
             return (f"{name}: {len(wrong)} of {got.size} differ; at {list(first)} it is {got[first]}, "

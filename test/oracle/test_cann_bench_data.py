@@ -144,6 +144,14 @@ class ValidData(DataTest):
         self.assertLessEqual(plain.max(), 100)
         self.assertEqual(set(ranged), set(range(5, 10)))
 
+    def test_so_does_every_case_of_a_drafted_suite(self):
+        self.opsrun("cases", "bench.Scatter", "data=3,30", "indices=3,12:int32", "updates=3,12", "dim=1", "-o", "suite.yaml")
+        outcomes = self.run_file("suite.yaml", "--bundle", "--set", "T=float16")
+        drawn = [inputs for inputs in map(self.inputs_of, outcomes) if inputs["indices"].size]
+        self.assertGreater(len(drawn), 20)
+        for inputs in drawn:
+            self.assert_distinct(inputs["indices"], 1, inputs["data"].shape[1])
+
     def test_a_golden_gets_the_same_as_the_built_in(self):
         entries = [entry("NMS", [[20, 4], [20]], ["float32"], [[-5, 5], [0, 0]], {"iou_threshold": 0.5})]
         own, = self.draw(entries)

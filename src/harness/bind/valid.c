@@ -103,9 +103,17 @@ static void apply_indices(const Demand *demand) {
 /* distinct INPUT[AXIS] EXTENT */
 static void apply_distinct(const Demand *demand) {
     Structure structure = {.make = make_distinct};
-    if (axis_of(demand, demand->words[1], &demand->tensor, &structure.axis) &&
-        extent_of(demand, demand->words + 2, &structure.count))
-        impose(demand, demand->source, structure);
+    if (!axis_of(demand, demand->words[1], &demand->tensor, &structure.axis) ||
+        !extent_of(demand, demand->words + 2, &structure.count))
+        return;
+    impose(demand, demand->source, structure);
+    demand->source->must_repeat = demand->tensor.shape[structure.axis] > structure.count;
+    Job *job = demand->job;
+    if (demand->source->must_repeat)
+        job->result.notes = arena_append_text(
+            job->arena, job->result.notes,
+            arena_printf(job->arena, "%s cannot be distinct: it has more entries in a line than places to name",
+                         demand->words[0]));
 }
 
 /* rows INPUT OTHER */

@@ -4,11 +4,12 @@
 #include <math.h>
 
 static void make_half_nans(const Filling *filling, Draw *draw, Block *block) {
+    static const double added[] = {0, NAN};
     uint64_t coins[DRAW_BLOCK];
     make_uniform(filling, draw, block);
     filling->kernels->integers(draw, coins, 0, 1);
     for (int i = 0; i < DRAW_BLOCK; i++)
-        block->reals[i] = coins[i] ? NAN : block->reals[i];
+        block->reals[i] += added[coins[i]];
 }
 
 /* The first twentieth of the tensor is -inf and the last +inf. */

@@ -21,6 +21,7 @@ typedef struct {
     TensorFile file;
     const void *values; /* inline, row-major, in `dtype` */
     Fill fill;
+    bool must_repeat; /* its values should be distinct, but there are too few */
     bool keeps_order; /* its elements would not be valid in other places */
 
     const Values *expressions; /* the inline values of a value-dependent input, which may be symbolic */

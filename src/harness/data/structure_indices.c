@@ -26,19 +26,46 @@ static Shuffle shuffle_of(const Fill *fill, int64_t count) {
                      (bits + 1) / 2};
 }
 
-/* Each round maps the mask's values one to one, so repeating them from within [0, count) comes back into it. */
-static inline uint64_t shuffled(const Shuffle *shuffle, int64_t line, int64_t place) {
-    uint64_t key = mix(shuffle->key + (uint64_t)line * UINT64_C(0x9e3779b97f4a7c15)), value = (uint64_t)place;
-    value = value < shuffle->count ? value : value % shuffle->count;
-    do
-        for (int round = 0; round < 4; round++) {
-            value = (value ^ key >> 9 * round) * (UINT64_C(0xd6e8feb86659fd93) >> 7 * round | 1) & shuffle->mask;
-            value ^= value >> shuffle->shift;
+static uint64_t key_of_line(const Shuffle *shuffle, int64_t line) {
+    return mix(shuffle->key + (uint64_t)line * UINT64_C(0x9e3779b97f4a7c15));
+}
+
+/* Maps the mask's values one to one. */
+static inline uint64_t scrambled(const Shuffle *shuffle, uint64_t key, uint64_t value) {
+#pragma GCC unroll 4
+    for (int round = 0; round < 4; round++) {
+        value = (value ^ key >> 9 * round) * (UINT64_C(0xd6e8feb86659fd93) >> 7 * round | 1) & shuffle->mask;
+        value ^= value >> shuffle->shift;
+    }
+    return value;
+}
+
+/* Replaces up to a block of places, each in the line that has its key. Scrambling a value of [0, count) again and again
+ * comes back into it; a list of those still outside saves a branch that could not be predicted. */
+static void shuffle_places(Shuffle shuffle, const uint64_t *keys, uint64_t *places, int count) {
+    uint16_t outside[DRAW_BLOCK];
+    for (int i = 0; i < count; i++) {
+        places[i] = places[i] < shuffle.count ? places[i] : places[i] % shuffle.count;
+        outside[i] = (uint16_t)i;
+    }
+    for (int left = count, still = 0; left; left = still, still = 0)
+        for (int next = 0; next < left; next++) {
+            uint16_t i = outside[still] = outside[next];
+            places[i] = scrambled(&shuffle, keys[i], places[i]);
+            still += places[i] >= shuffle.count;
         }
-    while (value >= shuffle->count);
-    /* Few bits give few permutations, which need not favour every value alike. Turning them does. */
-    value += (key >> 40) * (shuffle->count & UINT32_MAX) >> 24;
-    return value - (value >= shuffle->count ? shuffle->count : 0);
+    /* Few bits give few permutations, which may favour some values. Turning each by a random amount evens that out. */
+    for (int i = 0; i < count; i++) {
+        uint64_t turned = places[i] + ((keys[i] >> 40) * (shuffle.count & UINT32_MAX) >> 24);
+        places[i] = MIN(turned, turned - shuffle.count);
+    }
+}
+
+/* For a tensor that is one line. */
+static uint64_t shuffled(const Shuffle *shuffle, int64_t place) {
+    uint64_t key = key_of_line(shuffle, 0), value = (uint64_t)place;
+    shuffle_places(*shuffle, &key, &value, 1);
+    return value;
 }
 
 static int64_t count_within(DType dtype, int64_t count) {
@@ -66,10 +93,12 @@ static void fill_lines(const void *context, int64_t task, int worker G_GNUC_UNUS
     int64_t inner = start % lines->step, place = start / lines->step % lines->length;
     int64_t first_line = start / lines->step / lines->length * lines->step;
     _Alignas(64) Block block;
+    uint64_t keys[DRAW_BLOCK];
     for (int64_t first = start; first < end; first += DRAW_BLOCK) {
         int64_t count = MIN(DRAW_BLOCK, end - first);
         for (int64_t i = 0; i < count; i++) {
-            block.wholes[i] = shuffled(&lines->shuffle, first_line + inner, place);
+            keys[i] = key_of_line(&lines->shuffle, first_line + inner);
+            block.wholes[i] = (uint64_t)place;
             if (++inner < lines->step)
                 continue;
             inner = 0;
@@ -78,6 +107,7 @@ static void fill_lines(const void *context, int64_t task, int worker G_GNUC_UNUS
             place = 0;
             first_line += lines->step;
         }
+        shuffle_places(lines->shuffle, keys, block.wholes, (int)count);
         convert(lines->narrow, (char *)lines->tensor->data + first * dtype_size(lines->tensor->dtype), &block, count);
     }
 }
@@ -97,7 +127,7 @@ void make_distinct_or_dropped(const Structure *structure, const Fill *plain, con
     fill_tensor(plain, tensor, options);
     for (int64_t i = 0, kept = 0, count = tensor_count(tensor); i < count; i++)
         if (dtype_load(tensor->dtype, tensor->data, i) != -1)
-            dtype_store(tensor->dtype, tensor->data, i, shuffled(&shuffle, 0, kept++));
+            dtype_store(tensor->dtype, tensor->data, i, shuffled(&shuffle, kept++));
 }
 
 void make_shares(const Structure *structure, const Fill *plain G_GNUC_UNUSED, const Tensor *tensor,
@@ -133,5 +163,5 @@ void make_untied(const Structure *structure G_GNUC_UNUSED, const Fill *plain, co
         return;
     Shuffle shuffle = shuffle_of(plain, count);
     for (int64_t i = 0; i < count; i++)
-        dtype_store(tensor->dtype, tensor->data, i, (double)(shuffled(&shuffle, 0, i) + 1) / (double)count);
+        dtype_store(tensor->dtype, tensor->data, i, (double)(shuffled(&shuffle, i) + 1) / (double)count);
 }

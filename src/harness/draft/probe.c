@@ -91,6 +91,9 @@ static Probe probe_by(const Form *form, const Point *point, JobAction *action) {
     g_autoptr(Job) job = perform(form, arena, point, action);
     if (job->result.status != STATUS_OK)
         return (Probe){.refusal = gist(form->arena, job->result.error)};
+    for (int i = 0; i < job->problem.input_count; i++)
+        if (job->inputs[i].source.must_repeat)
+            return (Probe){.refusal = arena_printf(form->arena, "%s cannot be distinct", job->problem.inputs[i].name)};
     Probe probe = measure(job);
     probe.weak = job->result.weak ? gist(form->arena, job->result.weak) : NULL;
     for (int i = 0; job->kept_outputs && i < job->problem.output_count; i++) {
