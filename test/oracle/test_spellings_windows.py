@@ -36,7 +36,7 @@ class WindowsTest(DefinitionTest):
 
     def test_transposed_convolutions(self):
         self.check("""
-            F.conv_transpose1d(x<[:, :, 0]|[0, :, 0]>, w[:, :, 0], None, <1|3>, <0|2|9>, <0|1>)
+            F.conv_transpose1d(x<[:, :, 0]|[0, :, 0]>, w[:, :, 0], None, <1|3>, <0|2|10>, <0|1>)
             F.conv_transpose2d(x, w, b, <1|(2, 3)>, (1, 0), (0, 1), 2, <1|2>)
             F.conv_transpose3d(x[:, :, None], w[:, :1, None], stride=2, groups=4)
         """, x=(2, 4, 5, 6), w=(4, 3, 3, 2), b=(6,))
