@@ -130,7 +130,9 @@ static Value call_reversed(Tracer *t, const Native *self G_GNUC_UNUSED, Given a)
 
 /* What our library lacks, the real one may have. But code often asks a plain value whether it is a tensor. */
 static bool is_surely_absent(const Tracer *t, Value owner, const char *name) {
-    static const char *const of_tensors[] = {"device", "dtype", "item", "ndim", "numpy", "shape", "to", "tolist", NULL};
+    static const char *const of_tensors[] = {"__iter__", "__len__", "cpu",    "detach", "device", "dim",
+                                             "dtype",    "item",    "ndim",   "numel",  "numpy",  "shape",
+                                             "size",     "to",      "tolist", NULL};
     return !in_users_code(t) ||
            (kind_in(owner, KINDS_NUMBER | KINDS_SEQUENCE | KINDS(NONE)) && g_strv_contains(of_tensors, name));
 }
@@ -142,6 +144,11 @@ static Value call_getattr(Tracer *t, const Native *self, Given a) {
     if (value.kind == VALUE_UNSET && !((asks || a.count == 3) && is_surely_absent(t, a.values[0], name)))
         throw_no_attribute(t, a.values[0], name);
     return asks ? value_bool(value.kind != VALUE_UNSET) : value.kind == VALUE_UNSET ? a.values[2] : value;
+}
+
+static Value call_setattr(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
+    set_attribute(t, a.values[0], as_name(t, a.values[1]), a.values[2]);
+    return value_none();
 }
 
 static Value call_callable(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
@@ -182,6 +189,7 @@ const Native builtin_natives[] = {
     {"reversed", call_reversed, .least = 1, .most = 1},
     {"getattr", call_getattr, .least = 2, .most = 3},
     {"hasattr", call_getattr, .least = 2, .most = 2},
+    {"setattr", call_setattr, .least = 3, .most = 3},
     {"callable", call_callable, .least = 1, .most = 1},
     {"repr", call_repr, .least = 1, .most = 1},
     {"ord", call_ord, .least = 1, .most = 1},

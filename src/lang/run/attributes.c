@@ -81,15 +81,7 @@ static Value name_of(Value owner) {
                                                  : (Value){0};
 }
 
-Value find_attribute(Tracer *t, Value owner, const char *name) {
-    if (in_users_code(t)) {
-        refuse_rough(t, owner);
-        const Failure *patch = t->patched ? g_hash_table_lookup(t->patched, name) : NULL;
-        if (patch)
-            throw_spoiled(t, name, patch);
-        if (name[0] == '_' && (name[1] != '_' || owner.kind == VALUE_MODULE))
-            return (Value){0};
-    }
+static Value declared_attribute(Tracer *t, Value owner, const char *name) {
     int field = owner.kind == VALUE_RECORD ? find_field(owner.record, name) : -1;
     if (field >= 0)
         return owner.record->fields[field];
@@ -112,6 +104,30 @@ Value find_attribute(Tracer *t, Value owner, const char *name) {
     return (Value){.kind = VALUE_BOUND, .bound = bound};
 }
 
+/* From the `__getattr__` of a module or a record, which gives NotImplemented for a name that it lacks too. */
+static Value computed_attribute(Tracer *t, Value owner, const char *name) {
+    Value text = value_str(name), value = {0};
+    if (owner.kind == VALUE_RECORD) {
+        value = call_method(t, owner, "__getattr__", &text, 1);
+    } else if (owner.kind == VALUE_MODULE) {
+        Value function = module_find(t, owner.module, intern("__getattr__"));
+        value = function.kind == VALUE_FUNCTION ? call_with(t, function, &text, 1) : value;
+    }
+    return value.kind == VALUE_NOT_IMPLEMENTED ? (Value){0} : value;
+}
+
+Value find_attribute(Tracer *t, Value owner, const char *name) {
+    if (!in_users_code(t))
+        return declared_attribute(t, owner, name);
+    refuse_rough(t, owner);
+    const Failure *patch = t->patched ? g_hash_table_lookup(t->patched, name) : NULL;
+    if (patch)
+        throw_spoiled(t, name, patch);
+    bool private = name[0] == '_' && (name[1] != '_' || owner.kind == VALUE_MODULE);
+    Value value = private ? (Value){0} : declared_attribute(t, owner, name);
+    return value.kind == VALUE_UNSET ? computed_attribute(t, owner, name) : value;
+}
+
 void throw_no_attribute(Tracer *t, Value owner, const char *name) {
     if (owner.kind == VALUE_NONE)
         throw_python(t, "AttributeError", "this is None, which has no attribute '%s'", name);
@@ -129,8 +145,13 @@ Value get_attribute(Tracer *t, Value owner, const char *name) {
     return value;
 }
 
+/* The user's code sets only what a record's `__setattr__` takes, which that says by returning True. */
 void set_attribute(Tracer *t, Value owner, const char *name, Value value) {
-    if (owner.kind != VALUE_RECORD || in_users_code(t) || value.kind == VALUE_UNSET)
+    bool possible = owner.kind == VALUE_RECORD && value.kind != VALUE_UNSET;
+    if (possible && in_users_code(t) &&
+        is_true(call_method(t, owner, "__setattr__", (Value[]){value_str(name), value}, 2)))
+        return;
+    if (!possible || in_users_code(t))
         throw_unsupported(t, "assigning to the attribute '%s' is not supported", name);
     Record *record = owner.record;
     int field = find_field(record, name);

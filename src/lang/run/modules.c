@@ -122,12 +122,11 @@ static bool is_often_replaced(const char *name) {
 }
 
 static bool is_lacking_builtin(const char *name) {
-    static const char *const names[] = {"__builtins__", "__doc__",   "__file__", "__import__",  "ascii",      "bin",
-                                        "breakpoint",   "bytearray", "bytes",    "classmethod", "compile",    "delattr",
-                                        "dir",          "eval",      "exec",     "exit",        "frozenset",  "globals",
-                                        "hash",         "hex",       "id",       "input",       "issubclass", "locals",
-                                        "memoryview",   "oct",       "open",     "property",    "quit",       "setattr",
-                                        "staticmethod", "super",     "vars",     NULL};
+    static const char *const names[] = {
+        "__builtins__", "__doc__", "__file__",     "__import__", "ascii",      "breakpoint", "bytearray",  "bytes",
+        "classmethod",  "compile", "delattr",      "dir",        "eval",       "exec",       "exit",       "frozenset",
+        "globals",      "hash",    "id",           "input",      "issubclass", "locals",     "memoryview", "open",
+        "property",     "quit",    "staticmethod", "super",      "vars",       NULL};
     return g_strv_contains(names, name) || g_str_has_suffix(name, "Error") || g_str_has_suffix(name, "Warning") ||
            g_str_has_suffix(name, "Exit") || g_str_has_suffix(name, "Interrupt");
 }

@@ -31,7 +31,7 @@ bool may_change_values(const Tree *tree) {
         return tree->parts[0]->count &&
                (tree->parts[0]->kind != TREE_CALL || g_strcmp0(tree->parts[0]->parts[0]->name, "print") != 0);
     if (tree->kind == TREE_ATTRIBUTE && !tree->binds)
-        return g_strv_contains(methods, tree->name) || (g_str_has_suffix(tree->name, "_") && tree->name[0] != '_');
+        return g_strv_contains(methods, tree->name) || (g_str_has_suffix(tree->name, "_") && !g_str_has_suffix(tree->name, "__"));
     if (tree->kind == TREE_ATTRIBUTE)
         return g_strcmp0(tree->parts[0]->name, "self") != 0;
     return tree->kind == TREE_AUGMENTED || (tree->kind == TREE_INDEX && tree->binds);
@@ -180,7 +180,8 @@ static void spoil_by_star(void *name G_GNUC_UNUSED, void *value, void *context) 
 
 static void spoil_value(Reach *reach, Value value) {
     bool is_mutable = kind_in(value, KINDS(LIST) | KINDS(DICT) | KINDS(SET)) ||
-                      (value.kind == VALUE_RECORD && has_method(reach->t, value, "__setitem__"));
+                      (value.kind == VALUE_RECORD &&
+                       (has_method(reach->t, value, "__setitem__") || has_method(reach->t, value, "__setattr__")));
     if ((is_mutable && reach->changes) || value.kind == VALUE_ITERATOR)
         value.object->spoiled = reach->failure;
     if (value.kind != VALUE_FUNCTION || !reach->rebinds_outer)
