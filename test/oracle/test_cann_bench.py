@@ -155,7 +155,7 @@ def fault_in(sample, outcome):
     return None
 
 
-class Samples(BenchmarkTest, DefinitionTest):
+class SampleTest(BenchmarkTest, DefinitionTest):
     def assert_no_faults(self, faults):
         lines = [f"{name}: {fault}" for name, fault in faults if fault]
         self.assertFalse(bool(lines), "\n" + "\n".join(lines))
@@ -164,9 +164,9 @@ class Samples(BenchmarkTest, DefinitionTest):
         self.assert_no_faults((outcome.entry["id"], outcome.status != "ok" and f"{outcome.status}: {outcome.error}")
                               for outcome in outcomes)
 
-    def drawn(self):
+    def drawn(self, tasks=TASKS, *options):
         """Each sample that runs, with its outcome."""
-        for outcome in self.run_tasks(TASKS, "--bundle"):
+        for outcome in self.run_tasks(tasks, "--bundle", *options):
             name = outcome.entry["id"]
             if outcome.status != "ok":
                 with self.subTest(name):
@@ -180,6 +180,8 @@ class Samples(BenchmarkTest, DefinitionTest):
             inputs = [arranged(shapes, tensors) for shapes in entry["input_shape"]]
             yield Sample(name, task, entry["operator"], inputs, attrs), outcome
 
+
+class Samples(SampleTest):
     def test_every_case_passes_check(self):
         outcomes = self.run_tasks(TASKS, command="check")
         self.assert_all_ok(outcomes)

@@ -7,7 +7,7 @@ import textwrap
 
 from support import CaseTest
 
-PRELUDE = "import functools, math, operator, warnings\nimport numpy as np\n"
+PRELUDE = "import functools, itertools, math, operator, warnings\nimport numpy as np\n"
 
 # The function's result is `repr` of a value, as character codes.
 SHOW = "\ndef show():\n    return np.array([ord(letter) for letter in repr(f())])\n"
@@ -49,6 +49,10 @@ math.comb(9, 4), math.factorial(20), math.isqrt(99), math.copysign(1, -0.0), mat
 isinstance(np.sqrt(2.0), float), isinstance(np.float32(2), float), isinstance(np.int64(2), (int, float))
 "float32" in {np.float32: 1}, bool(f"{np.zeros(2)}"), f"{np.zeros(2).shape} {np.zeros(2).dtype}"
 functools.reduce(operator.mul, (2, 3, 4), 1), functools.partial(pow, exp=2)(5), (n := 3) + n
+list(itertools.product("ab", range(2))), list(itertools.product((0, 1), repeat=2)), list(itertools.chain("a", [1], ()))
+list(itertools.accumulate((1, 2, 3))), list(itertools.accumulate((2, 3), operator.mul, initial=5)), operator.index(True)
+list(itertools.pairwise("abc")), list(itertools.pairwise([1])), list(zip("ab", itertools.repeat(0)))
+bin(0), bin(-5), oct(64), hex(255), f"{5:08b}", (-13).bit_count()
 """
 
 BODIES = """

@@ -31,7 +31,8 @@ bool may_change_values(const Tree *tree) {
         return tree->parts[0]->count &&
                (tree->parts[0]->kind != TREE_CALL || g_strcmp0(tree->parts[0]->parts[0]->name, "print") != 0);
     if (tree->kind == TREE_ATTRIBUTE && !tree->binds)
-        return g_strv_contains(methods, tree->name) || (g_str_has_suffix(tree->name, "_") && !g_str_has_suffix(tree->name, "__"));
+        return g_strv_contains(methods, tree->name) ||
+               (g_str_has_suffix(tree->name, "_") && !g_str_has_suffix(tree->name, "__"));
     if (tree->kind == TREE_ATTRIBUTE)
         return g_strcmp0(tree->parts[0]->name, "self") != 0;
     return tree->kind == TREE_AUGMENTED || (tree->kind == TREE_INDEX && tree->binds);
