@@ -105,6 +105,10 @@ const GraphNode *graph_contract(Graph *graph, const GraphNode *a, const GraphNod
 /* The running fold, each element included. */
 const GraphNode *graph_scan(Graph *graph, const GraphNode *x, Primitive combine, int axis);
 
+/* The int64 index of the running MAX or MIN: of the latest NaN, or else the last of equals, though a kernel may give
+ * any of them. */
+const GraphNode *graph_arg_scan(Graph *graph, const GraphNode *x, Primitive choice, int axis);
+
 /* The int64 indices of the first `count` elements along the axis in sorted order, with NaN the largest and equals in
  * the order that they had. A kernel may order equals otherwise unless it is `stable`. Gather x by them for the values.
  */

@@ -248,13 +248,15 @@ static Tensor filled_for(const Trial *trial, Tensor tensor, Primitive combine) {
     return tensor;
 }
 
-static void run_scan(const Trial *trial, const Tensor *output, const Tensor *input, int axis, Primitive combine) {
+static void run_scan(const Trial *trial, const Tensor *output, const Tensor *input, int axis, Primitive combine,
+                     bool finds_index) {
     ScanPass pass = {.rank = input->rank,
                      .axis = axis,
                      .output = operand_of(output),
                      .input = operand_of(input),
                      .compute = dtype_traits(input->dtype)->arithmetic,
-                     .combine = combine};
+                     .combine = combine,
+                     .finds_index = finds_index};
     memcpy(pass.extents, input->shape, sizeof input->shape);
     const Scanner *scanner = scanner_new(trial->arena, &pass, trial->isa, trial->threads);
     scanner_run(scanner, output->data, input->data, scratch_of(trial, scanner_scratch_bytes(scanner)));
@@ -266,13 +268,20 @@ static void scan_trial(const Trial *trial) {
     const Tensor shape = any_shape(trial, 1 + below(trial, 4), 6000);
     const int axis = below(trial, shape.rank);
     Tensor input = filled_for(trial, any_layout(trial, shape, dtype, few_axes(trial)), combine);
-    Tensor output = any_layout(trial, shape, one_in(trial, 4) ? DTYPE_COMPLEX128 : dtype, 0);
-    run_scan(trial, &output, &input, axis, combine);
+    const bool finds_index = (combine == PRIMITIVE_MAX || combine == PRIMITIVE_MIN) && one_in(trial, 2);
+    Tensor output = any_layout(trial, shape,
+                               one_in(trial, 4) ? DTYPE_COMPLEX128
+                               : finds_index    ? DTYPE_INT64
+                                                : dtype,
+                               0);
+    run_scan(trial, &output, &input, axis, combine, finds_index);
+    int64_t *places = ARENA_NEW(trial->arena, int64_t, tensor_count(&shape) + 1);
     Scalar *folds = ARENA_NEW(trial->arena, Scalar, tensor_count(&shape) + 1);
     for (int64_t i = 0, pitch = pitch_of(&shape, axis); i < tensor_count(&shape); i++) {
         Scalar term = tensor_get(&input, i);
         folds[i] = i / pitch % shape.shape[axis] == 0 ? term : combined(combine, dtype, folds[i - pitch], term);
-        expect(trial, &output, i, folds[i]);
+        places[i] = term == folds[i] || isnan(creall(term)) ? i / pitch % shape.shape[axis] : places[i - pitch];
+        expect(trial, &output, i, finds_index ? places[i] : folds[i]);
     }
 }
 
@@ -286,7 +295,8 @@ static void test_long_sums(void) {
         const float *sums = output.data = arena_adopt(arena, g_malloc(tensor_bytes(&output)));
         for (int64_t i = 0; i < tensor_count(&input); i++)
             tenths[i] = 0.1F;
-        run_scan(&(Trial){.arena = arena, .isa = isa_of_host(), .threads = 3}, &output, &input, 0, PRIMITIVE_ADD);
+        run_scan(&(Trial){.arena = arena, .isa = isa_of_host(), .threads = 3}, &output, &input, 0, PRIMITIVE_ADD,
+                 false);
         for (int64_t row = 0; row < shapes[k][0]; row++)
             g_assert_cmpfloat_with_epsilon(sums[(row + 1) * shapes[k][1] - 1] / (0.1F * (double)(row + 1)), 1, 3e-5);
     }
@@ -358,7 +368,8 @@ static void check_bad_index(const Trial *trial, const Indexer *indexer, void *ou
     while (creall(tensor_get(indices, first)) >= 0 && creall(tensor_get(indices, first)) < table_extent)
         first++;
     BadIndex bad;
-    g_assert_false(indexer_run(indexer, output, input, indices->data, NULL, &bad));
+    g_assert_false(
+        indexer_run(indexer, output, input, indices->data, scratch_of(trial, indexer_scratch_bytes(indexer)), &bad));
     g_assert_cmpint(bad.position, ==, first);
     expect(trial, indices, first, bad.index);
 }
@@ -370,11 +381,18 @@ static void index_trial(const Trial *trial) {
     const Primitive combine = copies ? PRIMITIVE_IDENTITY : any_combiner(trial, dtype);
     Tensor shape = any_shape(trial, 1 + below(trial, 4), 6000), table = shape;
     IndexPass pass = {.rank = shape.rank, .axis = below(trial, shape.rank)};
+    if (one_in(trial, LARGE_ONE_IN)) { /* for strips of the table */
+        shape = table = tensor_row_major(DTYPE_BOOL, 2, (int64_t[]){500 + below(trial, 50), 200 + below(trial, 100)});
+        pass = (IndexPass){.rank = 2};
+    }
+    const bool negates = combine == PRIMITIVE_ADD && one_in(trial, 2);
+    pass.prologue = negates ? factor_formula(trial, dtype, true) : NULL;
     memcpy(pass.extents, shape.shape, sizeof shape.shape);
     table.shape[pass.axis] = pass.table_extent = 1 + below(trial, 2 * shape.shape[pass.axis] + 2);
     table = filled_for(trial, any_layout(trial, table, dtype, gathers ? few_axes(trial) : 0), combine);
     Tensor values = filled_for(trial, any_layout(trial, shape, dtype, gathers ? 0 : few_axes(trial)), combine);
-    Tensor indices = any_layout(trial, shape, DTYPE_INT64, one_in(trial, 2) ? ~(1U << pass.axis) : few_axes(trial));
+    Tensor indices = any_layout(trial, shape, any_dtype(trial, DTYPES(INT32) | DTYPES(INT64)),
+                                one_in(trial, 2) ? ~(1U << pass.axis) : few_axes(trial));
     filled(trial, indices, 0, (int)pass.table_extent - 1);
     pass.table = operand_of(&table);
     pass.values = operand_of(&values);
@@ -387,11 +405,12 @@ static void index_trial(const Trial *trial) {
     for (int64_t i = 0; i < tensor_count(&shape); i++) {
         int64_t entry = index_in(&table, &shape, i, pass.axis, (int64_t)creall(tensor_get(&indices, i)));
         Scalar *place = &expected[gathers ? i : entry];
-        *place = combined(combine, dtype, *place, tensor_get(input, gathers ? entry : i));
+        *place = combined(combine, dtype, *place, (negates ? -1 : 1) * tensor_get(input, gathers ? entry : i));
     }
     const Indexer *indexer = gathers ? indexer_new_gather(trial->arena, &pass, trial->isa, trial->threads)
                                      : indexer_new_scatter(trial->arena, &pass, combine, trial->isa, trial->threads);
-    g_assert_true(indexer_run(indexer, output->data, input->data, indices.data, NULL, NULL));
+    g_assert_true(indexer_run(indexer, output->data, input->data, indices.data,
+                              scratch_of(trial, indexer_scratch_bytes(indexer)), NULL));
     for (int64_t i = 0; i < tensor_count(output); i++)
         expect(trial, output, i, expected[i]);
     check_bad_index(trial, indexer, output->data, input->data, &indices, pass.table_extent);

@@ -59,19 +59,54 @@ static const GraphNode *line_up(Rewrite *rewrite, const GraphNode *node, const G
     return graph_concat(rewrite->graph, parts, 2, axis);
 }
 
-static const GraphNode *apply(const Fold *fold, Primitive combine, const GraphNode *terms) {
+/* The base's part of terms that are lined up, or the updates'. Steps on the line are taken on the part alone, so that
+ * the line itself is seldom made. */
+static const GraphNode *part_of_line(const Fold *fold, const GraphNode *terms, bool of_updates, int depth) {
+    enum { DEEPEST = 6 };
     Graph *graph = fold->rewrite->graph;
-    Dim length = fold->node->dims[fold->axis], one = dim_constant(1);
-    const GraphNode *updates =
-        graph_slice(graph, terms, fold->axis, length, dim_constant(updates_along(fold->node)), one);
-    return graph_scatter(graph, graph_slice(graph, terms, fold->axis, dim_constant(0), length, one), fold->indices,
-                         updates, combine, fold->axis);
+    if (!terms || terms->rank == 0)
+        return terms;
+    Dim length = fold->node->dims[fold->axis];
+    if (node_is(terms, KIND_CONCAT) && terms->argument_count == 2 && axis_details(terms)->axis == fold->axis &&
+        dim_identical(terms->arguments[0]->dims[fold->axis], length))
+        return terms->arguments[of_updates];
+    bool is_step_on_line = node_is(terms, KIND_MAP) && depth < DEEPEST;
+    for (int i = 0; is_step_on_line && i < terms->argument_count; i++) {
+        const GraphNode *argument = terms->arguments[i];
+        is_step_on_line = argument->rank == 0 || (argument->rank == terms->rank &&
+                                                  dim_identical(argument->dims[fold->axis], terms->dims[fold->axis]));
+    }
+    if (!is_step_on_line)
+        return graph_slice(graph, terms, fold->axis, of_updates ? length : dim_constant(0),
+                           of_updates ? dim_constant(updates_along(fold->node)) : length, dim_constant(1));
+    const GraphNode *parts[MAX_ARITY] = {0};
+    for (int i = 0; i < terms->argument_count; i++)
+        parts[i] = part_of_line(fold, terms->arguments[i], of_updates, depth + 1);
+    const StepDetails *step = step_details(terms);
+    return step->primitive == PRIMITIVE_IDENTITY ? graph_cast(graph, parts[0], terms->dtype, step->mode)
+                                                 : graph_map(graph, step->primitive, parts);
+}
+
+static const GraphNode *apply(const Fold *fold, Primitive combine, const GraphNode *terms) {
+    return graph_scatter(fold->rewrite->graph, part_of_line(fold, terms, false, 0), fold->indices,
+                         part_of_line(fold, terms, true, 0), combine, fold->axis);
+}
+
+/* Lines that share their indices share their counts. */
+static const GraphNode *count_terms(const Fold *fold) {
+    Graph *graph = fold->rewrite->graph;
+    const GraphNode *one = number(fold->rewrite, 1);
+    Draft places = draft_like(NULL, fold->node->arguments[INDICES]), updates = places;
+    places.dims[fold->axis] = fold->node->dims[fold->axis];
+    updates.dims[fold->axis] = dim_constant(updates_along(fold->node));
+    return graph_scatter(graph, graph_broadcast(graph, one, places.rank, places.dims), fold->indices,
+                         graph_broadcast(graph, one, updates.rank, updates.dims), PRIMITIVE_ADD, fold->axis);
 }
 
 static Estimated estimate_combined(Rewrite *rewrite, const GraphNode *node) {
-    const GraphNode *indices = estimated(rewrite, node->arguments[INDICES])->value, *one = number(rewrite, 1);
+    const GraphNode *indices = estimated(rewrite, node->arguments[INDICES])->value;
     Fold fold = {rewrite, node, apply, NULL, (double)updates_along(node) + 1, axis_details(node)->axis, indices};
-    fold.count = apply(&fold, PRIMITIVE_ADD, line_up(rewrite, node, (const GraphNode *[]){one, NULL, one}));
+    fold.count = count_terms(&fold);
     Estimated terms = estimate_moved(rewrite, node, line_up, node->argument_count);
     return estimate_fold(&fold, &terms);
 }
@@ -110,6 +145,8 @@ const GraphNode *graph_scatter(Graph *graph, const GraphNode *base, const GraphN
     if (!graph_broadcast(graph, indices, draft.rank, draft.dims) ||
         !graph_broadcast(graph, updates, draft.rank, draft.dims))
         return NULL;
-    return graph_add_along(graph, draft_like(&kind, base), (AxisDetails){.axis = axis, .combine = combine}, arguments,
-                           3);
+    /* Each update may be rounded into the table, as PyTorch's and the chip's atomic ones are. */
+    AxisDetails details = {
+        .axis = axis, .combine = combine, .accumulates = dtype_in(base->dtype, DTYPES_HALF) ? base->dtype : DTYPE_NONE};
+    return graph_add_along(graph, draft_like(&kind, base), details, arguments, 3);
 }

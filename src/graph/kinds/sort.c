@@ -54,6 +54,7 @@ const GraphNode *graph_sort(Graph *graph, const GraphNode *x, int axis, Dim coun
     Draft draft = draft_like(&kind, x);
     draft.dtype = DTYPE_INT64;
     draft.dims[axis] = count;
-    return graph_add_along(graph, draft, (AxisDetails){.axis = axis, .descending = descending, .stable = stable}, &x,
-                           1);
+    AxisDetails details = {
+        .axes = 1U << axis, .axis = axis, .finds_index = true, .descending = descending, .stable = stable};
+    return graph_add_along(graph, draft, details, &x, 1);
 }

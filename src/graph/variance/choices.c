@@ -65,29 +65,89 @@ Estimated estimate_extreme_index(Rewrite *rewrite, const GraphNode *reduction) {
     return estimate_chosen(rewrite, reduction, graph_arg_reduce(rewrite->graph, keys, details->combine, details->axis));
 }
 
+/* Up to each element of a line, the last position at which the condition holds, or 0. */
+static const GraphNode *latest_where(Rewrite *rewrite, const GraphNode *condition, int axis) {
+    const GraphNode *positions = iota_along(rewrite, condition, axis);
+    return graph_scan(rewrite->graph, where(rewrite, condition, positions, number_like(rewrite, positions, 0)),
+                      PRIMITIVE_MAX, axis);
+}
+
+/* It lies between the last clear change of the extreme, and the last key that came close to it. */
+Estimated estimate_running_index(Rewrite *rewrite, const GraphNode *scan) {
+    Graph *graph = rewrite->graph;
+    const Estimated *keys = estimated(rewrite, scan->arguments[0]);
+    int axis = axis_details(scan)->axis;
+    const GraphNode *chosen = graph_arg_scan(graph, keys->value, axis_details(scan)->combine, axis);
+    if (!chosen || node_extent(scan, axis) < 2 || node_elements(scan) == 0)
+        return (Estimated){.value = chosen};
+    const GraphNode *earlier[] = {part_of(rewrite, chosen, axis, 0, 1),
+                                  part_of(rewrite, chosen, axis, 0, node_extent(scan, axis) - 1)};
+    Picked leader = pick(rewrite, keys, chosen, axis);
+    const GraphNode *stays =
+        are_close(rewrite, leader, pick(rewrite, keys, graph_concat(graph, earlier, 2, axis), axis));
+    const GraphNode *changes = of_two(rewrite, PRIMITIVE_XOR, stays, graph_constant(graph, DTYPE_BOOL, 1));
+    const GraphNode *rivals = are_close(rewrite, leader, (Picked){keys->value, keys->variance});
+    if (!changes || !rivals)
+        return (Estimated){.value = chosen};
+    Estimated result = estimate_jump(
+        rewrite, chosen, widened_to_real(rewrite, minus(rewrite, chosen, latest_where(rewrite, changes, axis))),
+        widened_to_real(rewrite, minus(rewrite, latest_where(rewrite, rivals, axis), chosen)));
+    result.origin = scan;
+    rewrite->has_ties = true;
+    return result;
+}
+
+static const GraphNode *is_whole(Rewrite *rewrite, const GraphNode *got) {
+    return of_two(rewrite, PRIMITIVE_EQUAL,
+                  widened_to_real(rewrite, graph_cast(rewrite->graph, got, DTYPE_INT64, CAST_ROUND)),
+                  widened_to_real(rewrite, got));
+}
+
+/* Whether the index, which is in range, points at a value that could be the right one. */
+static const GraphNode *points_right(Rewrite *rewrite, const GraphNode *origin, const GraphNode *index) {
+    const Estimated *keys = estimated(rewrite, origin->arguments[0]);
+    int axis = axis_details(origin)->axis;
+    return are_close(rewrite, pick(rewrite, keys, index, axis),
+                     pick(rewrite, keys, estimated(rewrite, origin)->value, axis));
+}
+
+/* It must not look ahead. */
+static const GraphNode *running_index_is_right(Rewrite *rewrite, const GraphNode *scan, const GraphNode *got) {
+    const GraphNode *index = graph_cast(rewrite->graph, got, DTYPE_INT64, CAST_ROUND);
+    const GraphNode *in_range =
+        both(rewrite, is_above(rewrite, index, -1),
+             of_two(rewrite, PRIMITIVE_LESS_EQUAL, index, iota_along(rewrite, scan, axis_details(scan)->axis)));
+    return both(rewrite, both(rewrite, is_whole(rewrite, got), in_range),
+                points_right(rewrite, scan, where(rewrite, in_range, index, number_like(rewrite, index, 0))));
+}
+
 /* It is in range, no other has it, and it points at a value that could be the right one. */
 static const GraphNode *index_is_right(Rewrite *rewrite, const GraphNode *origin, const GraphNode *index) {
     Graph *graph = rewrite->graph;
     const GraphNode *old_keys = origin->arguments[0], *zero = number_like(rewrite, index, 0);
-    const Estimated *keys = estimated(rewrite, old_keys);
     int axis = axis_details(origin)->axis;
     const GraphNode *in_range =
         both(rewrite, is_above(rewrite, index, -1),
              is_below(rewrite, index, graph_dimension(graph, DTYPE_INT64, old_keys->dims[axis])));
     index = where(rewrite, in_range, index, zero);
+    const GraphNode *could_be = both(rewrite, in_range, points_right(rewrite, origin, index));
+    if (node_extent(origin, axis) == 1)
+        return could_be;
     const GraphNode *uses = graph_scatter(graph, graph_broadcast(graph, zero, old_keys->rank, old_keys->dims), index,
                                           graph_cast(graph, in_range, DTYPE_INT64, CAST_ROUND), PRIMITIVE_ADD, axis);
     const GraphNode *alone =
         of_two(rewrite, PRIMITIVE_EQUAL, graph_gather(graph, uses, index, axis), number_like(rewrite, index, 1));
-    const GraphNode *close = are_close(rewrite, pick(rewrite, keys, index, axis),
-                                       pick(rewrite, keys, estimated(rewrite, origin)->value, axis));
-    return both(rewrite, both(rewrite, in_range, alone), close);
+    return both(rewrite, could_be, alone);
 }
 
 /* They are put back where their origin has them, with -1 for those that are not shown. Copies of one must agree. */
 static const GraphNode *indices_are_right(Rewrite *rewrite, const Estimated *wanted, const GraphNode *got) {
     Graph *graph = rewrite->graph;
-    const GraphNode *origin = wanted->origin, *index = unshifted(rewrite, wanted, got), *placed = index;
+    const GraphNode *origin = wanted->origin, *index = unshifted(rewrite, wanted, got);
+    /* Where a selection has put an exact number in its place, nothing shows what the kernel chose. */
+    if (wanted->choice.shifted)
+        index = where(rewrite, is_above(rewrite, wanted->variance, 0), index, number_like(rewrite, index, -1));
+    const GraphNode *placed = index;
     if (wanted->choice.places) {
         const GraphNode *none =
             graph_broadcast(graph, number_like(rewrite, index, -1), 1, (Dim[]){dim_constant(node_elements(origin))});
@@ -95,11 +155,8 @@ static const GraphNode *indices_are_right(Rewrite *rewrite, const Estimated *wan
                                PRIMITIVE_MAX, 0);
     }
     placed = reshaped_like(rewrite, placed, origin);
-    const GraphNode *whole =
-        of_two(rewrite, PRIMITIVE_EQUAL, widened_to_real(rewrite, graph_cast(graph, got, DTYPE_INT64, CAST_ROUND)),
-               widened_to_real(rewrite, got));
     const GraphNode *agrees = of_two(rewrite, PRIMITIVE_EQUAL, at_places(rewrite, wanted, placed), index);
-    return both(rewrite, both(rewrite, whole, agrees),
+    return both(rewrite, both(rewrite, is_whole(rewrite, got), agrees),
                 at_places(rewrite, wanted, index_is_right(rewrite, origin, placed)));
 }
 
@@ -125,8 +182,10 @@ static const GraphNode *writer_is_right(Rewrite *rewrite, const GraphNode *scatt
 const GraphNode *choice_is_right(Rewrite *rewrite, const Estimated *wanted, const GraphNode *got) {
     if (wanted->choice.ties)
         return indices_are_right(rewrite, wanted, got);
-    return reshaped_like(rewrite, writer_is_right(rewrite, wanted->origin, reshaped_like(rewrite, got, wanted->origin)),
-                         got);
+    const GraphNode *origin = wanted->origin, *as_origin = reshaped_like(rewrite, got, origin);
+    return reshaped_like(
+        rewrite, (node_is(origin, KIND_SCAN) ? running_index_is_right : writer_is_right)(rewrite, origin, as_origin),
+        got);
 }
 
 static const GraphNode *reach_towards(Rewrite *rewrite, const Estimated *x, const GraphNode *error) {

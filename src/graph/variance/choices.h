@@ -6,6 +6,7 @@
 
 Estimated estimate_order(Rewrite *rewrite, const GraphNode *sort);
 Estimated estimate_extreme_index(Rewrite *rewrite, const GraphNode *reduction);
+Estimated estimate_running_index(Rewrite *rewrite, const GraphNode *scan);
 
 /* Whether each element of `got` is one that a right kernel may choose for `wanted`, which has an origin. */
 const GraphNode *choice_is_right(Rewrite *rewrite, const Estimated *wanted, const GraphNode *got);

@@ -74,9 +74,13 @@ static const GraphNode *overflowed_sum(Rewrite *rewrite, const Sum *sum, DType a
     return value;
 }
 
+/* The narrowest dtype in which a kernel may hold what it has folded so far. */
+static DType running_dtype(const GraphNode *fold) {
+    return axis_details(fold)->accumulates ? axis_details(fold)->accumulates : dtype_traits(fold->dtype)->arithmetic;
+}
+
 Estimated estimate_sum(Rewrite *rewrite, const Sum *sum) {
     DType dtype = sum->node->dtype, arithmetic = dtype_traits(dtype)->arithmetic;
-    DType accumulates = axis_details(sum->node)->accumulates;
     Estimated result = {.value = sum->value, .either_zero = true};
     if (sum->most == 0)
         return result;
@@ -87,12 +91,11 @@ Estimated estimate_sum(Rewrite *rewrite, const Sum *sum) {
     if (!dtype_in(dtype, DTYPES_INEXACT))
         return result;
     if (rewrite->values != VALUES_BY_HALVES)
-        result.variance =
-            plus(rewrite, result.variance, adding_variance(rewrite, sum, accumulates ? accumulates : arithmetic));
+        result.variance = plus(rewrite, result.variance, adding_variance(rewrite, sum, running_dtype(sum->node)));
     if (dtype != arithmetic)
         result.variance = plus(rewrite, result.variance, rounding_variance(rewrite, sum->value, dtype, 0));
     if (limits_range(rewrite))
-        result.value = overflowed_sum(rewrite, sum, arithmetic);
+        result.value = overflowed_sum(rewrite, sum, running_dtype(sum->node));
     return result;
 }
 
@@ -161,7 +164,7 @@ static const GraphNode *overflowed_product(const Fold *fold, const GraphNode *va
 /* Relative errors add, and all to one side where the terms are equal. */
 static Estimated estimate_multiplied(const Fold *fold, const Estimated *terms) {
     Rewrite *rewrite = fold->rewrite;
-    DType dtype = fold->node->dtype, arithmetic = dtype_traits(dtype)->arithmetic;
+    DType dtype = fold->node->dtype, arithmetic = running_dtype(fold->node);
     Estimated result = {.value = fold->apply(fold, PRIMITIVE_MUL, terms->value), .either_zero = true};
     if (!dtype_in(dtype, DTYPES_INEXACT) || fold->most == 0) {
         result.variance =

@@ -450,6 +450,28 @@ static Estimated estimate_shifted(const Step *step, const Estimated *index) {
     return result;
 }
 
+/* The index that the step, under an exact condition, keeps or replaces by an exact integer; or NULL. */
+static const Estimated *index_masked(const Step *step) {
+    const Estimated *x = step->of[1], *y = step->of[2];
+    if (!dtype_in(step->working, DTYPES_INTEGER) || step->of[0]->variance)
+        return NULL;
+    return x->choice.ties && !y->variance ? x : y->choice.ties && !x->variance ? y : NULL;
+}
+
+/* What replaces the index is one that is shifted there, and no longer open. */
+static Estimated estimate_masked(const Step *step, const Estimated *index) {
+    Rewrite *rewrite = step->rewrite;
+    const GraphNode *reaches[2];
+    for (int above = 0; above < 2; above++)
+        reaches[above] = where(rewrite, step->of[0]->value, reach_of(rewrite, step->of[1], above),
+                               reach_of(rewrite, step->of[2], above));
+    const Estimated shifted = estimate_shifted(step, index);
+    Estimated result = estimate_jump(rewrite, shifted.value, reaches[0], reaches[1]);
+    result.origin = shifted.origin;
+    result.choice = shifted.choice;
+    return result;
+}
+
 Estimated estimate_step(Rewrite *rewrite, const GraphNode *node) {
     const GraphNode *last = node->arguments[node->argument_count - 1];
     Step step = {rewrite, node, step_details(node)->primitive, .last = estimated(rewrite, last),
@@ -461,7 +483,7 @@ Estimated estimate_step(Rewrite *rewrite, const GraphNode *node) {
     if (primitive == PRIMITIVE_IDENTITY)
         return estimate_cast(&step);
     if (primitive == PRIMITIVE_SELECT)
-        return estimate_select(&step);
+        return index_masked(&step) ? estimate_masked(&step, index_masked(&step)) : estimate_select(&step);
     if (primitive_def(primitive)->gives_bool || (on_bools && primitive == PRIMITIVE_XOR))
         return estimate_comparison(&step, primitive == PRIMITIVE_XOR ? PRIMITIVE_NOT_EQUAL : primitive, step.of[0],
                                    step.of[1]);

@@ -10,8 +10,11 @@ typedef struct {
     int axis;
     int64_t table_extent; /* along the axis */
 
-    /* The table and the values share a dtype, and the indices are int64. What is only read may broadcast. */
+    /* The table and the values share a dtype, and the indices are int32 or int64. What is only read may broadcast. */
     MapOperand table, values, indices;
+
+    /* Optional, for a scatter: makes each value, in the table's dtype, from one of any dtype, its input 0. */
+    const Formula *prologue;
 } IndexPass;
 
 /* An index that is negative or past the end of the table. */
@@ -36,5 +39,5 @@ size_t indexer_scratch_bytes(const Indexer *indexer);
 /* `output` and `input` are a gather's values and table, or a scatter's table and values. The pointers are as for
  * map_run. Allocates nothing. False, with the first bad index in `bad`, if there is one; the output is then partly
  * written. */
-bool indexer_run(const Indexer *indexer, void *output, const void *input, const int64_t *indices, void *scratch,
+bool indexer_run(const Indexer *indexer, void *output, const void *input, const void *indices, void *scratch,
                  BadIndex *bad);

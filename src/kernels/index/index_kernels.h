@@ -8,10 +8,15 @@ enum { INDEX_VALUES, INDEX_TABLE, INDEX_INDICES };
 /* Rows of values and indices. The table's strides leave out the indexed axis, along which it has `pitch`. */
 typedef struct {
     void *values, *table;
-    const int64_t *indices;
+    const void *indices;
+    bool has_wide_indices; /* int64, not int32 */
     LineAxis rows, columns;
     int64_t pitch, table_extent;
 } IndexPlane;
+
+static inline int64_t index_at(const void *indices, bool is_wide, int64_t offset) {
+    return is_wide ? ((const int64_t *)indices)[offset] : ((const int32_t *)indices)[offset];
+}
 
 /* Goes row by row. Stops, and returns false, at a bad index. */
 typedef bool IndexLoop(const IndexPlane *plane);

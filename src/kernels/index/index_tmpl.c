@@ -3,31 +3,53 @@
 
 #include "kernels/combiners.h"
 #include "kernels/index/index_kernels.h"
+#include "platform/cache.h"
 
 #include <string.h>
 
 /* What is done with `count` neighbouring values and the table's elements for them. */
 typedef void Visit(elem *restrict values, elem *restrict table, int64_t count);
 
-static ALWAYS_INLINE bool visit_plane(Visit *visit, IndexPlane plane) {
+/* One index serves each row. The hardware cannot foresee where the next rows start. */
+static ALWAYS_INLINE bool visit_whole_rows(Visit *visit, IndexPlane plane) {
+    enum { ROWS_AHEAD = 4, LINE_ITEMS = CACHE_LINE / ELEM_BYTES, FORESEEN_ITEMS = 8 * LINE_ITEMS };
+    const int64_t *down = plane.rows.strides;
+    for (int64_t row = 0; row < plane.rows.extent; row++) {
+        const int64_t later = MIN(row + ROWS_AHEAD, plane.rows.extent - 1);
+        const int64_t index = index_at(plane.indices, plane.has_wide_indices, row * down[INDEX_INDICES]);
+        const int64_t next = index_at(plane.indices, plane.has_wide_indices, later * down[INDEX_INDICES]);
+        if ((uint64_t)index >= (uint64_t)plane.table_extent || (uint64_t)next >= (uint64_t)plane.table_extent)
+            return false;
+        for (int64_t i = 0; i < MIN(plane.columns.extent, FORESEEN_ITEMS); i += LINE_ITEMS) {
+            __builtin_prefetch((elem *)plane.table + later * down[INDEX_TABLE] + next * plane.pitch + i);
+            __builtin_prefetch((elem *)plane.values + later * down[INDEX_VALUES] + i);
+        }
+        visit((elem *)plane.values + row * down[INDEX_VALUES],
+              (elem *)plane.table + row * down[INDEX_TABLE] + index * plane.pitch, plane.columns.extent);
+    }
+    return true;
+}
+
+static ALWAYS_INLINE bool visit_elements(Visit *visit, IndexPlane plane, bool is_wide) {
     const int64_t *down = plane.rows.strides, *along = plane.columns.strides;
-    const bool whole_rows = along[INDEX_INDICES] == 0 && along[INDEX_VALUES] == 1 && along[INDEX_TABLE] == 1;
     for (int64_t row = 0; row < plane.rows.extent; row++) {
         elem *values = (elem *)plane.values + row * down[INDEX_VALUES];
         elem *table = (elem *)plane.table + row * down[INDEX_TABLE];
-        const int64_t *indices = plane.indices + row * down[INDEX_INDICES];
-        if (whole_rows && (uint64_t)*indices < (uint64_t)plane.table_extent) {
-            visit(values, table + *indices * plane.pitch, plane.columns.extent);
-            continue;
-        }
         for (int64_t i = 0; i < plane.columns.extent; i++) {
-            int64_t index = indices[i * along[INDEX_INDICES]];
+            int64_t index = index_at(plane.indices, is_wide, row * down[INDEX_INDICES] + i * along[INDEX_INDICES]);
             if ((uint64_t)index >= (uint64_t)plane.table_extent)
                 return false;
             visit(values + i * along[INDEX_VALUES], table + i * along[INDEX_TABLE] + index * plane.pitch, 1);
         }
     }
     return true;
+}
+
+static ALWAYS_INLINE bool visit_plane(Visit *visit, IndexPlane plane) {
+    const int64_t *along = plane.columns.strides;
+    if (along[INDEX_INDICES] == 0 && along[INDEX_VALUES] == 1 && along[INDEX_TABLE] == 1)
+        return visit_whole_rows(visit, plane);
+    return plane.has_wide_indices ? visit_elements(visit, plane, true) : visit_elements(visit, plane, false);
 }
 
 #if defined(ELEM_IS_UNSIGNED) || defined(ELEM_complex128)

@@ -22,22 +22,28 @@ struct Scanner {
     Passage input, output;
     int64_t size; /* of the compute dtype */
 
-    ScanLoop *along;       /* takes a line at a time; or else */
-    PrimitiveLoop *across; /* takes a row of neighbouring lines */
+    /* One is set. */
+    ScanLoop *along;          /* takes a line at a time */
+    PrimitiveLoop *across;    /* takes a row of neighbouring lines */
+    ChallengeLoop *challenge; /* does that for places */
     bool sums_runs;
 
     size_t worker_bytes, row_offsets[3];
 };
 
-static void plan_abreast(Scanner *scanner, Primitive combine, DType dtype, Isa isa, int threads) {
+static void plan_abreast(Scanner *scanner, const ScanPass *pass, DType dtype, Isa isa, int threads) {
     Lines *lines = &scanner->lines;
-    scanner->across = primitive_loop(combine, dtype, isa);
-    scanner->sums_runs = combine == PRIMITIVE_ADD && dtype_in(dtype, DTYPES_INEXACT);
+    if (pass->finds_index)
+        scanner->challenge = FIND_KERNELS(ScanKernels, dtype, isa)->challenges[pass->combine];
+    else
+        scanner->across = primitive_loop(pass->combine, dtype, isa);
+    scanner->sums_runs = pass->combine == PRIMITIVE_ADD && dtype_in(dtype, DTYPES_INEXACT);
     int64_t pieces = MAX(1, divide_up(lines->across.extent * scanner->size, ROW_BYTES));
     int64_t width = divide_up(divide_up(lines->across.extent, pieces), CACHE_LINE) * CACHE_LINE;
     lines_share(lines, width, INT64_MAX, TASK_ELEMENTS, threads);
     for (size_t i = 0; i < G_N_ELEMENTS(scanner->row_offsets); i++)
-        scanner->row_offsets[i] = scratch_part(&scanner->worker_bytes, lines->most_lines, (size_t)scanner->size);
+        scanner->row_offsets[i] =
+            scratch_part(&scanner->worker_bytes, lines->most_lines, MAX((size_t)scanner->size, sizeof(int64_t)));
 }
 
 const Scanner *scanner_new(Arena *arena, const ScanPass *pass, Isa isa, int threads) {
@@ -48,9 +54,10 @@ const Scanner *scanner_new(Arena *arena, const ScanPass *pass, Isa isa, int thre
                        (const MapOperand *[LINES_OPERANDS]){[OUTPUT] = &pass->output, [INPUT] = &pass->input});
     scanner->size = dtype_size(dtype);
     if (lines_interleave(lines) && lines->across.extent >= FEWEST_ABREAST) {
-        plan_abreast(scanner, pass->combine, dtype, isa, threads);
+        plan_abreast(scanner, pass, dtype, isa, threads);
     } else {
-        scanner->along = FIND_KERNELS(ScanKernels, dtype, isa)->loops[pass->combine];
+        const ScanKernels *kernels = FIND_KERNELS(ScanKernels, dtype, isa);
+        scanner->along = (pass->finds_index ? kernels->place_loops : kernels->loops)[pass->combine];
         lines_share(lines, TASK_ELEMENTS / MAX(1, lines->along.extent), INT64_MAX, TASK_ELEMENTS, threads);
     }
     const int64_t *strides = scanner->along ? lines->along.strides : lines->across.strides;
@@ -59,8 +66,9 @@ const Scanner *scanner_new(Arena *arena, const ScanPass *pass, Isa isa, int thre
     bool is_large = count >= STREAMED_BYTES / (dtype_size(pass->input.dtype) + dtype_size(pass->output.dtype));
     scanner->input = passage_in(arena, (PassageEnds){pass->input.dtype, pass->compute, strides[INPUT], longest}, isa,
                                 &scanner->worker_bytes);
-    scanner->output = passage_out(arena, (PassageEnds){pass->output.dtype, pass->compute, strides[OUTPUT], longest},
-                                  is_large, isa, &scanner->worker_bytes);
+    DType made = pass->finds_index ? DTYPE_INT64 : pass->compute;
+    scanner->output = passage_out(arena, (PassageEnds){pass->output.dtype, made, strides[OUTPUT], longest}, is_large,
+                                  isa, &scanner->worker_bytes);
     return scanner;
 }
 
@@ -84,12 +92,11 @@ static Call moved(Call call, const int64_t *strides, int64_t steps) {
 
 static void scan_line(Call line, int64_t length) {
     const Scanner *scanner = line.scanner;
-    _Alignas(double complex) char carry[sizeof(double complex)];
-    for (int64_t done = 0; done < length; done += RUN) {
-        Call run = moved(line, scanner->lines.along.strides, done);
-        int64_t count = MIN(RUN, length - done);
+    for (Carry carry = {0}; carry.count < length; carry.count += RUN) {
+        Call run = moved(line, scanner->lines.along.strides, carry.count);
+        int64_t count = MIN(RUN, length - carry.count);
         scanner->along(passage_target(&scanner->output, run.output, run.scratch),
-                       passage_load(&scanner->input, run.input, count, run.scratch), count, carry, done == 0);
+                       passage_load(&scanner->input, run.input, count, run.scratch), count, &carry);
         passage_store(&scanner->output, run.output, count, run.scratch);
     }
 }
@@ -122,12 +129,29 @@ static void scan_abreast(Call call, int64_t count, int64_t length) {
     }
 }
 
+static void find_places_abreast(Call call, int64_t count, int64_t length) {
+    const Scanner *scanner = call.scanner;
+    char *leaders = call.scratch + scanner->row_offsets[0];
+    int64_t *places = (int64_t *)(call.scratch + scanner->row_offsets[1]);
+    for (int64_t k = 0; k < length; k++) {
+        Call row = moved(call, scanner->lines.along.strides, k);
+        const void *terms = passage_load(&scanner->input, row.input, count, row.scratch);
+        if (k == 0)
+            memcpy(leaders, terms, (size_t)(count * scanner->size));
+        scanner->challenge(leaders, places, terms, count, k);
+        memcpy(passage_target(&scanner->output, row.output, row.scratch), places, (size_t)count * sizeof *places);
+        passage_store(&scanner->output, row.output, count, row.scratch);
+    }
+}
+
 static void scan_bundle(const void *context, const LineBundle *bundle, int worker) {
     Call call = moved(*(const Call *)context, bundle->offsets, 1);
     const Scanner *scanner = call.scanner;
     call.scratch += (size_t)worker * scanner->worker_bytes;
     if (scanner->across)
         scan_abreast(call, bundle->lines, bundle->length);
+    else if (scanner->challenge)
+        find_places_abreast(call, bundle->lines, bundle->length);
     else
         for (int64_t line = 0; line < bundle->lines; line++)
             scan_line(moved(call, scanner->lines.across.strides, line), bundle->length);

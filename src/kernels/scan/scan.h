@@ -12,6 +12,7 @@ typedef struct {
 
     /* PRIMITIVE_ADD or PRIMITIVE_MUL of numbers; PRIMITIVE_MAX or PRIMITIVE_MIN of reals or bools. */
     Primitive combine;
+    bool finds_index; /* the output is the place of the running MAX or MIN: of the latest NaN, or the last of equals */
 } ScanPass;
 
 typedef struct Scanner Scanner;

@@ -4,66 +4,177 @@
 #include "kernels/combiners.h"
 #include "kernels/scan/scan_kernels.h"
 
-static ALWAYS_INLINE void scan_in_order(Combiner *combine, elem *restrict to, const elem *restrict from, int64_t count,
-                                        elem *restrict carry, bool starts) {
-    elem running = starts ? from[0] : combine(*carry, from[0]);
-    to[0] = running;
-    for (int64_t i = 1; i < count; i++)
+#include <string.h>
+
+static ALWAYS_INLINE elem carried(const Carry *carry, elem at_start) {
+    if (carry->count > 0)
+        memcpy(&at_start, carry->fold, sizeof at_start);
+    return at_start;
+}
+
+static ALWAYS_INLINE void carry_on(Carry *carry, elem fold) {
+    memcpy(carry->fold, &fold, sizeof fold);
+}
+
+/* Returns the last result. */
+static ALWAYS_INLINE elem scan_in_order(Combiner *combine, elem *restrict to, const elem *restrict from, int64_t count,
+                                        elem running) {
+    for (int64_t i = 0; i < count; i++)
         to[i] = running = combine(running, from[i]);
-    *carry = running;
+    return running;
 }
 
 #if NUMBER_IS_INTEGER
-static void add_loop(void *restrict to, const void *restrict from, int64_t count, void *restrict carry, bool starts) {
-    scan_in_order(sum_of, to, from, count, carry, starts);
+static void add_loop(void *restrict to, const void *restrict from, int64_t count, Carry *restrict carry) {
+    carry_on(carry, scan_in_order(sum_of, to, from, count, carried(carry, 0)));
 }
 #else
-/* Returns the sum of the terms. */
-static ALWAYS_INLINE elem add_group(elem *restrict to, const elem *restrict from, int64_t count, elem before) {
-    elem sum = from[0];
-    to[0] = before + sum;
-#pragma GCC unroll 8
-    for (int64_t i = 1; i < count; i++) {
-        sum += from[i];
-        to[i] = before + sum;
-    }
-    return sum;
+#include "kernels/vector.h"
+
+/* Moves the lanes up by `count`, and fills those below with -0, which adds nothing. */
+static ALWAYS_INLINE Vector shifted_up(Vector terms, int count) {
+    Mask shifted, nothing = (Mask)(-(Vector){0});
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++)
+        shifted[lane] = ((Mask)terms)[(lane - count) & (LANES - 1)];
+    return choose(last_lanes(LANES - count), (Vector)shifted, (Vector)nothing);
 }
 
-/* Sums of groups, and of runs, keep the chains of additions short: for accuracy, and so that groups overlap in time. */
-static void add_loop(void *restrict to, const void *restrict from, int64_t count, void *restrict carry, bool starts) {
-    enum { GROUP = 8 };
-    const elem nothing = -(elem)0, before = starts ? nothing : *(elem *)carry;
-    elem sum = nothing;
+/* Sums within registers, and within runs, keep the chains of additions short: for accuracy, and so that they overlap in
+ * time. */
+static void add_loop(void *restrict to, const void *restrict from, int64_t count, Carry *restrict carry) {
+    const elem nothing = -(elem)0, before = carried(carry, nothing);
+    Vector sum = -(Vector){0}, earlier;
+    for (int lane = 0; lane < LANES; lane++)
+        earlier[lane] = ((const component *)&before)[lane % PARTS];
     int64_t done = 0;
-    for (; done + GROUP <= count; done += GROUP)
-        sum += add_group((elem *)to + done, (const elem *)from + done, GROUP, before + sum);
-    if (done < count)
-        sum += add_group((elem *)to + done, (const elem *)from + done, count - done, before + sum);
-    *(elem *)carry = before + sum;
+    for (; done + PER_VECTOR <= count; done += PER_VECTOR) {
+        Vector terms = *(const Unaligned *)((const elem *)from + done);
+#pragma GCC unroll 4
+        for (int distance = PARTS; distance < LANES; distance *= 2)
+            terms += shifted_up(terms, distance);
+        *(Unaligned *)((elem *)to + done) = (earlier + sum) + terms;
+        sum += shuffled(terms, PARTS - 1, LANES - PARTS);
+    }
+    elem rest;
+    memcpy(&rest, &sum, sizeof rest);
+    for (; done < count; done++) {
+        rest += ((const elem *)from)[done];
+        ((elem *)to)[done] = before + rest;
+    }
+    carry_on(carry, before + rest);
 }
 #endif
 
-static void mul_loop(void *restrict to, const void *restrict from, int64_t count, void *restrict carry, bool starts) {
-    scan_in_order(product_of, to, from, count, carry, starts);
+/* A complex 1 times an infinity has a NaN, so a line starts from its first element. */
+static void mul_loop(void *restrict to, const void *restrict from, int64_t count, Carry *restrict carry) {
+    const elem *terms = from;
+    elem *products = to;
+    products[0] = carry->count == 0 ? terms[0] : product_of(carried(carry, 1), terms[0]);
+    carry_on(carry, scan_in_order(product_of, products + 1, terms + 1, count - 1, products[0]));
 }
 
 #ifndef ELEM_IS_COMPLEX
-static void max_loop(void *restrict to, const void *restrict from, int64_t count, void *restrict carry, bool starts) {
-    scan_in_order(max_of, to, from, count, carry, starts);
+enum { BLOCK = 32 }; /* most have no new extreme, which one test of them all shows */
+
+static ALWAYS_INLINE bool takes_lead(Primitive choice, elem term, elem leader) {
+    return (choice == PRIMITIVE_MAX ? term >= leader : term <= leader) | is_nan(term);
 }
 
-static void min_loop(void *restrict to, const void *restrict from, int64_t count, void *restrict carry, bool starts) {
-    scan_in_order(min_of, to, from, count, carry, starts);
+static ALWAYS_INLINE bool is_quiet(Primitive choice, const elem *terms, int64_t count, elem leader) {
+    if (count < BLOCK)
+        return false;
+    int leads = 0;
+#pragma omp simd reduction(| : leads)
+    for (int i = 0; i < BLOCK; i++)
+        leads |= takes_lead(choice, terms[i], leader);
+    return !leads;
+}
+
+static ALWAYS_INLINE void scan_extremes(Primitive choice, elem *restrict to, const elem *restrict from, int64_t count,
+                                        Carry *restrict carry) {
+    elem leader = carried(carry, from[0]);
+    for (int64_t first = 0; first < count; first += BLOCK) {
+        if (!is_quiet(choice, from + first, count - first, leader)) {
+            leader = scan_in_order(choice == PRIMITIVE_MAX ? max_of : min_of, to + first, from + first,
+                                   MIN(BLOCK, count - first), leader);
+            continue;
+        }
+#pragma omp simd
+        for (int i = 0; i < BLOCK; i++)
+            to[first + i] = leader;
+    }
+    carry_on(carry, leader);
+}
+
+static ALWAYS_INLINE void challenge(Primitive choice, elem *leader, int64_t *place, elem term, int64_t position) {
+    const bool leads = takes_lead(choice, term, *leader);
+    *leader = (elem)(leads ? term : *leader);
+    *place = leads ? position : *place;
+}
+
+static ALWAYS_INLINE void scan_places(Primitive choice, int64_t *restrict to, const elem *restrict from, int64_t count,
+                                      Carry *restrict carry) {
+    elem leader = carried(carry, from[0]);
+    int64_t place = carry->place;
+    for (int64_t first = 0; first < count; first += BLOCK) {
+        if (is_quiet(choice, from + first, count - first, leader)) {
+#pragma omp simd
+            for (int i = 0; i < BLOCK; i++)
+                to[first + i] = place;
+            continue;
+        }
+        for (int64_t i = first; i < MIN(first + BLOCK, count); i++) {
+            challenge(choice, &leader, &place, from[i], carry->count + i);
+            to[i] = place;
+        }
+    }
+    carry->place = place;
+    carry_on(carry, leader);
+}
+
+static ALWAYS_INLINE void challenge_all(Primitive choice, elem *restrict leaders, int64_t *restrict places,
+                                        const elem *restrict terms, int64_t count, int64_t position) {
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        challenge(choice, &leaders[i], &places[i], terms[i], position);
+}
+
+static void max_loop(void *restrict to, const void *restrict from, int64_t count, Carry *restrict carry) {
+    scan_extremes(PRIMITIVE_MAX, to, from, count, carry);
+}
+
+static void min_loop(void *restrict to, const void *restrict from, int64_t count, Carry *restrict carry) {
+    scan_extremes(PRIMITIVE_MIN, to, from, count, carry);
+}
+
+static void max_place_loop(void *restrict to, const void *restrict from, int64_t count, Carry *restrict carry) {
+    scan_places(PRIMITIVE_MAX, to, from, count, carry);
+}
+
+static void min_place_loop(void *restrict to, const void *restrict from, int64_t count, Carry *restrict carry) {
+    scan_places(PRIMITIVE_MIN, to, from, count, carry);
+}
+
+static void challenge_maxima(void *restrict leaders, int64_t *restrict places, const void *restrict terms,
+                             int64_t count, int64_t position) {
+    challenge_all(PRIMITIVE_MAX, leaders, places, terms, count, position);
+}
+
+static void challenge_minima(void *restrict leaders, int64_t *restrict places, const void *restrict terms,
+                             int64_t count, int64_t position) {
+    challenge_all(PRIMITIVE_MIN, leaders, places, terms, count, position);
 }
 #endif
 
-static const ScanKernels kernels = {{
-    [PRIMITIVE_ADD] = add_loop,
-    [PRIMITIVE_MUL] = mul_loop,
+static const ScanKernels kernels = {
+    .loops[PRIMITIVE_ADD] = add_loop,
+    .loops[PRIMITIVE_MUL] = mul_loop,
 #ifndef ELEM_IS_COMPLEX
-    [PRIMITIVE_MAX] = max_loop,
-    [PRIMITIVE_MIN] = min_loop,
+    .loops[PRIMITIVE_MAX] = max_loop,
+    .loops[PRIMITIVE_MIN] = min_loop,
+    .place_loops = {[PRIMITIVE_MAX] = max_place_loop, [PRIMITIVE_MIN] = min_place_loop},
+    .challenges = {[PRIMITIVE_MAX] = challenge_maxima, [PRIMITIVE_MIN] = challenge_minima},
 #endif
-}};
+};
 EXPORT_KERNELS(ScanKernels, kernels);

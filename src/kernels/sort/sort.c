@@ -8,17 +8,51 @@
 #include "kernels/unsigned.h"
 
 enum { OUTPUT, INPUT };
-enum { RUN = 2048, TASK_ELEMENTS = 16 << 10 };
+enum {
+    RUN = SHORTLIST_RUN,
+    LONGEST_HELD = 64 << 10, /* keys of a line, unless a large share of them is wanted */
+    SMALL_SHARE = 16,
+    TASK_ELEMENTS = 16 << 10,
+    TURNED_BYTES = 512 << 10, /* of a bundle's lines, unless that leaves too few to use a cache line */
+    MOST_TURNED_BYTES = 8 << 20,
+    MOST_TURNED_LINES = 256,
+};
 
 struct Sorter {
     Lines lines;
     Passage input;
     const SortKernels *kernels;
     KeyKind kind;
-    bool descending;
+    bool descending, shortlists;
     int64_t count, key_size;
+
+    /* By operand. Lines that interleave are turned together, so that each lies in one piece in the scratch. */
+    const MoveKernels *turners[2];
+    size_t turned_offsets[2];
+
     size_t worker_bytes, keys_offset, rest_offset;
 };
+
+/* Shares out the lines. */
+static void plan_turning(Sorter *sorter, const SortPass *pass, Isa isa, int threads) {
+    Lines *lines = &sorter->lines;
+    const int64_t length = MAX(1, lines->along.extent), size = dtype_size(pass->input.dtype);
+    const int64_t line_bytes =
+        MIN(length, MOST_TURNED_BYTES) * size + MIN(pass->count, MOST_TURNED_BYTES) * (int64_t)sizeof(int64_t);
+    const int64_t together = CACHE_LINE / size;
+    const int64_t wanted = CLAMP(TURNED_BYTES / line_bytes / together * together, together, MOST_TURNED_LINES);
+    const int64_t most_lines =
+        MIN(MIN(wanted, MOST_TURNED_BYTES / line_bytes), divide_up(lines->across.extent, threads));
+    if (!lines_interleave(lines) || most_lines < 2) {
+        lines_share(lines, TASK_ELEMENTS / length, INT64_MAX, TASK_ELEMENTS, threads);
+        return;
+    }
+    lines_share(lines, most_lines, INT64_MAX, TASK_ELEMENTS, threads);
+    sorter->turners[INPUT] = move_kernels(pass->input.dtype, isa);
+    sorter->turners[OUTPUT] = move_kernels(DTYPE_INT64, isa);
+    sorter->turned_offsets[INPUT] = scratch_part(&sorter->worker_bytes, most_lines * length, (size_t)size);
+    sorter->turned_offsets[OUTPUT] = scratch_part(&sorter->worker_bytes, most_lines * pass->count, sizeof(int64_t));
+}
 
 const Sorter *sorter_new(Arena *arena, const SortPass *pass, Isa isa, int threads) {
     static const DType widened[][2] = {[KEYS_OF_UNSIGNED] = {DTYPE_UINT32, DTYPE_UINT64},
@@ -39,11 +73,15 @@ const Sorter *sorter_new(Arena *arena, const SortPass *pass, Isa isa, int thread
         .descending = pass->descending,
         .count = pass->count,
         .key_size = dtype_size(wide)};
-    lines_share(&sorter->lines, TASK_ELEMENTS / MAX(1, length), INT64_MAX, TASK_ELEMENTS, threads);
-    sorter->input = passage_in(arena, (PassageEnds){dtype, wide, pass->input.strides[pass->axis], MIN(RUN, length)},
-                               isa, &sorter->worker_bytes);
-    sorter->keys_offset = scratch_part(&sorter->worker_bytes, length, (size_t)sorter->key_size);
-    sorter->rest_offset = scratch_part(&sorter->worker_bytes, 1, sorter->kernels->scratch_bytes(length, pass->count));
+    plan_turning(sorter, pass, isa, threads);
+    const int64_t stride = sorter->turners[INPUT] ? 1 : pass->input.strides[pass->axis];
+    sorter->input = passage_in(arena, (PassageEnds){dtype, wide, stride, MIN(RUN, length)}, isa, &sorter->worker_bytes);
+    sorter->shortlists = length > LONGEST_HELD && pass->count <= length / SMALL_SHARE;
+    sorter->keys_offset =
+        scratch_part(&sorter->worker_bytes, sorter->shortlists ? RUN : length, (size_t)sorter->key_size);
+    sorter->rest_offset = scratch_part(&sorter->worker_bytes, 1,
+                                       sorter->shortlists ? sorter->kernels->shortlist_bytes(pass->count)
+                                                          : sorter->kernels->scratch_bytes(length, pass->count));
     return sorter;
 }
 
@@ -62,28 +100,52 @@ typedef struct {
     char *scratch;
 } Call;
 
-static void load_keys(const Sorter *sorter, const char *line, int64_t length, char *scratch) {
+static void sort_line(const Sorter *sorter, SortedIndices to, const char *line, int64_t length, char *scratch) {
     const Passage *input = &sorter->input;
+    char *keys = scratch + sorter->keys_offset, *rest = scratch + sorter->rest_offset;
+    Shortlist list = {.count = to.count, .scratch = rest};
     for (int64_t done = 0; done < length; done += RUN) {
         int64_t count = MIN(RUN, length - done);
         const void *values = passage_load(input, line + done * input->stride * input->size, count, scratch);
-        sorter->kernels->make_keys(scratch + sorter->keys_offset + done * sorter->key_size, values, count, sorter->kind,
-                                   sorter->descending);
+        sorter->kernels->make_keys(keys + (sorter->shortlists ? 0 : done * sorter->key_size), values, count,
+                                   sorter->kind, sorter->descending);
+        if (sorter->shortlists)
+            sorter->kernels->shortlist(&list, keys, count);
     }
+    if (sorter->shortlists)
+        sorter->kernels->conclude(&list, to);
+    else
+        sorter->kernels->sort(to, keys, length, rest);
+}
+
+/* The strides are those from one line to the next. */
+static void sort_lines(const Sorter *sorter, SortedIndices to, const char *values, const int64_t *strides,
+                       const LineBundle *bundle, char *scratch) {
+    for (int64_t line = 0; line < bundle->lines; line++)
+        sort_line(sorter, (SortedIndices){to.data + line * strides[OUTPUT], to.stride, to.count},
+                  values + line * strides[INPUT] * sorter->input.size, bundle->length, scratch);
 }
 
 static void sort_bundle(const void *context, const LineBundle *bundle, int worker) {
     const Call *call = context;
     const Sorter *sorter = call->sorter;
-    const int64_t *across = sorter->lines.across.strides;
+    const int64_t *across = sorter->lines.across.strides, *along = sorter->lines.along.strides;
+    const int64_t count = sorter->count, length = bundle->length;
+    const char *input = call->input + bundle->offsets[INPUT] * sorter->input.size;
+    int64_t *output = call->output + bundle->offsets[OUTPUT];
     char *scratch = call->scratch + (size_t)worker * sorter->worker_bytes;
-    for (int64_t line = 0; line < bundle->lines; line++) {
-        const char *values = call->input + (bundle->offsets[INPUT] + line * across[INPUT]) * sorter->input.size;
-        SortedIndices to = {call->output + bundle->offsets[OUTPUT] + line * across[OUTPUT],
-                            sorter->lines.along.strides[OUTPUT], sorter->count};
-        load_keys(sorter, values, bundle->length, scratch);
-        sorter->kernels->sort(to, scratch + sorter->keys_offset, bundle->length, scratch + sorter->rest_offset);
+    if (!sorter->turners[INPUT]) {
+        sort_lines(sorter, (SortedIndices){output, along[OUTPUT], count}, input, across, bundle, scratch);
+        return;
     }
+    char *values = scratch + sorter->turned_offsets[INPUT];
+    int64_t *indices = (int64_t *)(scratch + sorter->turned_offsets[OUTPUT]);
+    sorter->turners[INPUT]->copy_plane(values, input,
+                                       &(Plane){bundle->lines, length, length, 1, across[INPUT], along[INPUT]});
+    sort_lines(sorter, (SortedIndices){indices, 1, count}, values,
+               (const int64_t[]){[OUTPUT] = count, [INPUT] = length}, bundle, scratch);
+    sorter->turners[OUTPUT]->copy_plane(output, indices,
+                                        &(Plane){count, bundle->lines, along[OUTPUT], across[OUTPUT], 1, count});
 }
 
 void sorter_run(const Sorter *sorter, void *output, const void *input, void *scratch) {

@@ -90,5 +90,59 @@ static void sort(SortedIndices to, void *keys, int64_t length, char *scratch) {
         to.data[i * to.stride] = (int64_t)(origins ? origins[entries[i].index] : entries[i].index);
 }
 
-static const SortKernels kernels = {make_keys, scratch_bytes, sort};
+/* A shortlist's scratch. Once it has been trimmed, its first `count` are in order. */
+typedef struct {
+    elem *keys, *origins;
+    Entry *room;
+} Candidates;
+
+static int64_t most_candidates(int64_t count) {
+    return 2 * count + SHORTLIST_RUN;
+}
+
+static size_t shortlist_bytes(int64_t count) {
+    return (size_t)most_candidates(count) * (2 * sizeof(elem) + 2 * sizeof(Entry));
+}
+
+static Candidates candidates_of(const Shortlist *list) {
+    const int64_t most = most_candidates(list->count);
+    elem *keys = (elem *)list->scratch;
+    return (Candidates){keys, keys + most, (Entry *)(keys + 2 * most)};
+}
+
+static void trim(Shortlist *list) {
+    const Candidates held = candidates_of(list);
+    Entry *first = (Entry *)order_keys(held.keys, list->held, held.room);
+    for (int64_t i = 0; i < list->count; i++)
+        first[i] = (Entry){held.keys[first[i].index], held.origins[first[i].index]};
+    for (int64_t i = 0; i < list->count; i++) {
+        held.keys[i] = first[i].key;
+        held.origins[i] = first[i].index;
+    }
+    list->held = list->count;
+}
+
+/* Until the first trim it takes every key. After it, one that only equals the last in order comes too late. */
+static void shortlist(Shortlist *list, const void *run, int64_t length) {
+    const Candidates held = candidates_of(list);
+    const bool is_trimmed = list->held < list->seen;
+    const elem last = is_trimmed ? held.keys[list->count - 1] : 0;
+    elem *keys = held.keys + list->held, *origins = held.origins + list->held;
+    memcpy(keys, run, (size_t)length * sizeof(elem));
+    const int64_t kept = is_trimmed && last == 0 ? 0 : keep_within(keys, length, last - 1, origins);
+    for (int64_t i = 0; i < kept; i++)
+        origins[i] += (elem)list->seen;
+    list->held += kept;
+    list->seen += length;
+    if (list->held > 2 * list->count)
+        trim(list);
+}
+
+static void conclude(Shortlist *list, SortedIndices to) {
+    trim(list);
+    for (int64_t i = 0; i < to.count; i++)
+        to.data[i * to.stride] = (int64_t)candidates_of(list).origins[i];
+}
+
+static const SortKernels kernels = {make_keys, scratch_bytes, sort, shortlist_bytes, shortlist, conclude};
 EXPORT_KERNELS(SortKernels, kernels);
