@@ -47,7 +47,7 @@ static bool holds_lists(const Node *node) {
 
 /* A short list repeats its last entry. */
 static const Node *entry_at(const Node *list, int index) {
-    return list->count ? list->items[MIN(index, list->count - 1)] : NULL;
+    return list && list->count ? list->items[MIN(index, list->count - 1)] : NULL;
 }
 
 /* The dtypes and the ranges of several tensors: each is one for all, or a list with an entry for each. */
@@ -68,8 +68,10 @@ static bool holds_only_nulls(const Node *node) {
 }
 
 static const Node *tensor_node(Arena *arena, const Node *shape, Traits traits, GError **error) {
-    if (!node_is_list(shape) && !node_refuse(shape, "this entry of input_shape", "a shape, such as [64, 32]", error))
+    if (!node_is_list(shape)) {
+        node_refuse(shape, "this entry of input_shape", "a shape, such as [64, 32]", error);
         return NULL;
+    }
     if (!node_present(traits.dtype)) {
         error_set(error, STATUS_INVALID, (traits.dtype ? traits.dtype : shape)->place,
                   "the input with the shape on line %d has no dtype; name one, such as float16", shape->place.line);
@@ -98,8 +100,6 @@ static const Node *input_node(Arena *arena, const Node *shapes, Traits traits, G
 
 static const Node *inputs_node(Arena *arena, const Node *const *fields, GError **error) {
     const Node *shapes = fields[KEY_INPUT_SHAPE];
-    if (!holds_lists(shapes) && !node_refuse(shapes, "input_shape", "a list of shapes, such as [[64, 32]]", error))
-        return NULL;
     Traits all = {fields[KEY_DTYPE], fields[KEY_VALUE_RANGE]};
     const Node **inputs = ARENA_NEW(arena, const Node *, shapes->count);
     int count = 0;
@@ -165,6 +165,8 @@ static bool read_entry(Arena *arena, const Node *entry, BenchmarkCase *benchmark
         node_new_scalar(arena, fields[KEY_OPERATOR]->place, arena_printf(arena, "bench.%s", benchmark->operator_name));
     spec->fields[CASE_DESCRIPTION] = fields[KEY_NOTE] && fields[KEY_NOTE]->text ? fields[KEY_NOTE] : NULL;
     spec->fields[CASE_ATTRS] = without_nulls(arena, fields[KEY_ATTRS]);
+    if (!holds_lists(fields[KEY_INPUT_SHAPE]))
+        return node_refuse(fields[KEY_INPUT_SHAPE], "input_shape", "a list of shapes, such as [[64, 32]]", error);
     spec->fields[CASE_INPUTS] = inputs_node(arena, fields, error);
     return spec->fields[CASE_INPUTS] != NULL;
 }

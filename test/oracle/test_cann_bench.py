@@ -202,5 +202,6 @@ class Samples(SampleTest):
             folder.mkdir(parents=True)
             for output, result in zip(outcome.entry["outputs"], sample.reference(wide=False)):
                 tensor = typed(result.values, result.dtype)
-                np.save(folder / f"{output['name']}.npy", tensor.saved_form() if isinstance(tensor, BFloat16) else tensor)
+                saved = tensor.saved_form() if isinstance(tensor, BFloat16) else tensor
+                np.save(folder / f"{output['name']}.npy", saved)
         self.assert_all_ok(self.run_tasks(TASKS, "--got", "dump", command="check"))

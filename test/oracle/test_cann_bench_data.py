@@ -18,7 +18,7 @@ class DataTest(BenchmarkTest):
 
 class Distributions(DataTest):
     def draw_one(self, *rows, count=140001, options=()):
-        entries = [entry("Cast", [[count]], [dtype], value_range, {"dst_type": "float32"}) for dtype, value_range in rows]
+        entries = [entry("Cast", [[count]], [dtype], ends, {"dst_type": "float32"}) for dtype, ends in rows]
         return [inputs["x"] for inputs in self.draw(entries, *options)]
 
     def test_floats_are_uniform_between_bounds_clipped_to_the_dtype(self):
@@ -28,7 +28,8 @@ class Distributions(DataTest):
         self.assert_uniform(unset, 0, 1)
 
     def test_integers_include_both_ends(self):
-        rows = [("int32", [-2, 2]), ("int8", [-1000, 1000]), ("int64", None), ("bool", [0, 1]), ("uint8", ["-inf", "inf"])]
+        rows = [("int32", [-2, 2]), ("int8", [-1000, 1000]), ("int64", None), ("bool", [0, 1]),
+                ("uint8", ["-inf", "inf"])]
         for x, (low, high) in zip(self.draw_one(*rows), [(-2, 2), (-128, 127), (0, 100), (0, 1), (0, 255)]):
             self.assert_uniform(x, low - 0.5, high + 0.5, high - low + 1)
 
@@ -86,7 +87,8 @@ class ValidData(DataTest):
             return entry("Scatter", [data, indices, indices], ["float16", "int32", "float16"], [0, 2], attrs)
 
         middle, long, short, added = self.draw([
-            scatter([40, 50, 60], [40, 30, 60], dim=1, reduce=None), scatter([150001], [150001], dim=0, reduce="update"),
+            scatter([40, 50, 60], [40, 30, 60], dim=1, reduce=None),
+            scatter([150001], [150001], dim=0, reduce="update"),
             scatter([9000, 3], [9000, 2], dim=-1), scatter([50], [50], dim=0, reduce="add")])
         self.assert_distinct(middle["indices"], 1, 50)
         self.assert_uniform(middle["indices"][:, 0], -0.5, 49.5, 50)
@@ -128,7 +130,8 @@ class ValidData(DataTest):
 
     def test_sparse_attention_lists_distinct_keys_whose_starts_are_the_values(self):
         shapes = [[1, 2, 1, 72], [1, 2000, 1, 72], [1, 2000, 1, 40], [1, 2, 1, 9]]
-        long, = self.draw([entry("SparseFlashAttention", shapes, ["float16"] * 3 + ["int32"], [-2, 2], {"scaleValue": 1})])
+        dtypes = ["float16"] * 3 + ["int32"]
+        long, = self.draw([entry("SparseFlashAttention", shapes, dtypes, [-2, 2], {"scaleValue": 1})])
         for inputs, attrs in [(long, {"inputLayout": "BSND"}), *self.samples("sparse_flash_attention")]:
             key, value, indices = inputs["key"], inputs["value"], inputs["sparseIndices"]
             count = key.shape[1 if attrs["inputLayout"] == "BSND" else 2]
@@ -138,14 +141,16 @@ class ValidData(DataTest):
 
     def test_an_ordinary_case_gets_it_unless_it_says_how_to_draw(self):
         cases = [{"op": "bench.Scatter", "shape": [200], "attrs": {"dim": 0},
-                  "inputs": {"indices": {"dtype": "int64", **data}}} for data in ({}, {"fill": "uniform"}, {"range": [5, 9]})]
+                  "inputs": {"indices": {"dtype": "int64", **data}}}
+                 for data in ({}, {"fill": "uniform"}, {"range": [5, 9]})]
         valid, plain, ranged = (self.inputs_of(outcome)["indices"] for outcome in self.run_cases(cases, "--bundle"))
         self.assert_distinct(valid, 0, 200)
         self.assertLessEqual(plain.max(), 100)
         self.assertEqual(set(ranged), set(range(5, 10)))
 
     def test_so_does_every_case_of_a_drafted_suite(self):
-        self.opsrun("cases", "bench.Scatter", "data=3,30", "indices=3,12:int32", "updates=3,12", "dim=1", "-o", "suite.yaml")
+        self.opsrun("cases", "bench.Scatter", "data=3,30", "indices=3,12:int32", "updates=3,12", "dim=1",
+                    "-o", "suite.yaml")
         outcomes = self.run_file("suite.yaml", "--bundle", "--set", "T=float16")
         drawn = [inputs for inputs in map(self.inputs_of, outcomes) if inputs["indices"].size]
         self.assertGreater(len(drawn), 20)

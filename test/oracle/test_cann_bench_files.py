@@ -89,7 +89,8 @@ class Spellings(BenchmarkTest):
     def test_infinity_and_nan_may_have_a_dot_or_quotes(self):
         pairs = ["-.inf, .inf", "-inf, inf", "'-inf', \"inf\"", "0.1, .inf", ".nan, .nan", "nan, 'nan'"]
         text = "cases:\n" + "".join(f"- {{operator: Exp, case_id: {index}, input_shape: [[200]], dtype: [float32], "
-                                    f"attrs: {{}}, value_range: [{pair}], note: }}\n" for index, pair in enumerate(pairs))
+                                    f"attrs: {{}}, value_range: [{pair}], note: }}\n"
+                                    for index, pair in enumerate(pairs))
         drawn = [self.inputs_of(outcome)["x"] for outcome in self.run_file(self.write_task("exp", text), "--bundle")]
         self.assertEqual([(np.isinf(x).sum(), np.isnan(x).any()) for x in drawn], [(20, False)] * 4 + [(0, True)] * 2)
 

@@ -239,6 +239,7 @@ static void apply_line(Job *job, const OpDef *op, const char *line) {
     g_auto(GStrv) clauses = g_strsplit(line, " if ", 2);
     const char *const *words = words_of(job->arena, clauses[0]);
     const char *const *condition = clauses[1] ? words_of(job->arena, clauses[1]) : NULL;
+    g_assert(words);
     const DemandKind *kind = kind_of(op, words);
     Demand demand = {.job = job, .op = op, .words = words + 1};
     if (condition && name_index(text_of(&demand, condition[0]), condition + 1) < 0)
