@@ -12,8 +12,9 @@
 extern "C" {
 #endif
 
-/* Changes whenever a layout below does. opsrun refuses a library built for another version. */
-#define OPSRUN_KERNEL_VERSION 1
+/* Changes whenever a layout below does. opsrun refuses a library built for a version that it cannot serve. Version 1
+ * lacks only OpsrunCall.lengths, and is served. */
+#define OPSRUN_KERNEL_VERSION 2
 
 /* A bool is one byte, 0 or 1. The 16-bit floats are their bits, and a complex value is two floats or doubles. */
 typedef enum {
@@ -63,6 +64,11 @@ typedef struct {
 
     int threads;     /* how many you may use */
     void *workspace; /* aligned to 64 bytes, with no particular contents */
+
+    /* One for each output; NULL until `execute`. Where an output's first extent depends on the data, as that of Unique
+     * does, its shape is the largest that it can have. Write its rows from the start, and their number here. The rest
+     * of its room may be left with any contents. For other outputs the number is ignored. */
+    int64_t *lengths;
 } OpsrunCall;
 
 /* One way to compute an operator. opsrun takes the first that applies, trying those for the exact rank first. */

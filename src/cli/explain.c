@@ -4,6 +4,13 @@
 
 static const char *const headings[] = {"arch", "core", "kernel", "rule", NULL};
 
+static void note_length(Table *table, const TensorResult *output) {
+    g_autoptr(Arena) arena = arena_new();
+    table_note(table, "the data decides the length of %s %s%s, where %s <= %s", output->name, dtype_name(output->dtype),
+               shape_text(arena, &output->shape), dim_text(arena, output->shape.dims[0]),
+               dim_text(arena, output->largest->dims[0]));
+}
+
 static void add_row(Table *table, const Result *result) {
     table_cell(table, TONE_PLAIN, result->arch);
     table_cell(table, TONE_PLAIN, result->core);
@@ -13,6 +20,9 @@ static void add_row(Table *table, const Result *result) {
         table_note(table, "source: %s", result->source);
     if (result->suggestion)
         table_note(table, "to reach AI Core: %s", result->suggestion);
+    for (int i = 0; i < result->output_count; i++)
+        if (result->outputs[i].largest)
+            note_length(table, &result->outputs[i]);
 }
 
 /* Most cases reach AI Core, and it is the others whose rule matters. */

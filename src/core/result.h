@@ -9,8 +9,9 @@ typedef struct {
     const char *name;
     DType dtype, kernel_dtype;
     Shape shape;
-    const char *file;   /* relative to the report */
-    const char *sha256; /* of the raw copy beside it */
+    const Shape *largest; /* if its first extent depends on the data; that is a symbol until there is a result */
+    const char *file;     /* relative to the report */
+    const char *sha256;   /* of the raw copy beside it */
     const Comparison *comparison;
 } TensorResult;
 

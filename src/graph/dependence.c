@@ -1,5 +1,6 @@
 #include "graph/dependence.h"
 
+#include "graph/calls.h"
 #include "graph/kinds/sample.h"
 
 static bool step_rounds(const GraphNode *node) {
@@ -22,9 +23,19 @@ bool graph_rounds(const Graph *graph, const GraphNode *result) {
     return false;
 }
 
+bool graph_reads_inputs(const Graph *graph, const GraphNode *result) {
+    const bool *needed = graph_needed(graph, &result, 1);
+    for (int i = 0; i < graph->count; i++)
+        if (needed[i] && node_is(graph->nodes[i], KIND_SOURCE) &&
+            source_details(graph->nodes[i])->of == SOURCE_OF_INPUT)
+            return true;
+    return false;
+}
+
 /* A sort or a search gives valid indices whatever its data. */
 static bool makes_indices(const GraphNode *node) {
-    return node_is(node, KIND_SORT) || (node_is(node, KIND_REDUCE) && axis_details(node)->finds_index);
+    return node_is(node, KIND_SORT) || node_calls(node, ROUTINE_DISTINCT_PLACES) ||
+           (node_is(node, KIND_REDUCE) && axis_details(node)->finds_index);
 }
 
 const bool *graph_index_inputs(const Graph *graph, int input_count) {

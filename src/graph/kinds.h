@@ -15,6 +15,7 @@ typedef enum {
     KIND_GATHER,
     KIND_SCATTER,
     KIND_SAMPLE, /* kinds/sample.h has its record and its function */
+    KIND_CALL,   /* calls.h has its record and its functions */
     KIND_COUNT
 } KindId;
 

@@ -66,6 +66,10 @@ Scalar naive_apply(Primitive primitive, const Scalar *arguments, DType dtype) {
     return primitive_value(primitive, arguments, dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype_traits(dtype)->arithmetic);
 }
 
+int naive_order(long double a, long double b) {
+    return isnan(a) || isnan(b) ? (isnan(a) != 0) - (isnan(b) != 0) : (a > b) - (a < b);
+}
+
 Total total_new(Primitive combine, DType dtype) {
     return (Total){combine, dtype, reduce_identity(combine, dtype), 0};
 }

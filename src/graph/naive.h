@@ -40,6 +40,9 @@ Scalar naive_get(const NaiveArray *array, int64_t offset);
 void naive_set(const NaiveArray *array, int64_t offset, Scalar value);
 void naive_move(const NaiveArray *to, int64_t to_offset, const NaiveArray *from, int64_t from_offset);
 
+/* Negative, 0 or positive, as for qsort, with NaN the largest. */
+int naive_order(long double a, long double b);
+
 /* A fold so far. */
 typedef struct {
     Primitive combine;

@@ -13,9 +13,27 @@ bool action_describe(Job *job G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
     return true;
 }
 
+/* A foreign kernel's costs come from a plan that never ran, whose outputs fill all their room. */
+static const Timing *without_spare_room(const Job *job, Timing timing) {
+    for (const TensorResult *output = job->result.outputs; output < job->result.outputs + job->result.output_count;
+         output++) {
+        if (!output->largest)
+            continue;
+        Tensor room = tensor_of_shape(output->dtype, output->largest),
+               used = tensor_of_shape(output->dtype, &output->shape);
+        timing.bytes -= (double)(tensor_bytes(&room) - tensor_bytes(&used));
+    }
+    return arena_copy(job->arena, &timing, sizeof timing);
+}
+
 static bool obtain(Job *job, CallStyle style, Reference *reference, Delivery *delivery, GError **error) {
+    const Supplier *supplier = supplier_of(job->settings);
     *delivery = (Delivery){0};
-    return supplier_of(job->settings)->deliver(job, style, reference, delivery, error);
+    if (!supplier->deliver(job, style, reference, delivery, error))
+        return false;
+    if (supplier->foreign && delivery->timing)
+        delivery->timing = without_spare_room(job, *delivery->timing);
+    return true;
 }
 
 /* For a bundle, or for the reference that an expectation is judged by. */

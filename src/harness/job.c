@@ -4,6 +4,7 @@
 #include "harness/bind/call.h"
 #include "harness/bind/declared.h"
 #include "harness/bind/outputs.h"
+#include "harness/lengths.h"
 #include "ops/op.h"
 #include "ops/route.h"
 #include "platform/mapping.h"
@@ -57,6 +58,7 @@ static bool describe(Job *job, GError **error) {
         return false;
     result->outputs = describe_operands(job->arena, problem->outputs, problem->output_count);
     result->output_count = problem->output_count;
+    lengths_describe(job);
     result->attrs = problem_attr_values(problem);
     result->attr_count = op_attr_count(problem->op);
     result->hazards = op_hazards(problem, NULL, &result->hazard_count);

@@ -80,6 +80,9 @@ bool job_reserve(Job *job, size_t bytes, GError **error);
 /* Memory that the job owns. */
 void *job_allocate(Job *job, size_t bytes, GError **error);
 
+/* The same for a short while: it must fit within the limit now, and does not count later. Release it. */
+void *job_borrow(Job *job, size_t bytes, GError **error);
+
 /* Frees such memory early. It still counts against the limit, so that its like may take its place. */
 void job_release(Job *job, const void *data);
 

@@ -86,6 +86,10 @@ void *job_allocate(Job *job, size_t bytes, GError **error) {
     return memory.data;
 }
 
+void *job_borrow(Job *job, size_t bytes, GError **error) {
+    return check_memory(job, size_add(job->reserved_bytes, bytes), error) ? job_allocate(job, bytes, error) : NULL;
+}
+
 /* Where a dump is judged, nothing writes to the tensors, and no kernel's time or input depends on their files. */
 bool job_load(Job *job, const Source *source, Tensor *tensor, GError **error) {
     size_t bytes = tensor_bytes(tensor);

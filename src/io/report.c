@@ -76,6 +76,8 @@ static cJSON *tensors_json(const TensorResult *tensors, int count, bool outputs)
         if (outputs)
             json_add(object, "kernel_dtype", dtype_json(tensor->kernel_dtype));
         json_add(object, "shape", shape_json(&tensor->shape));
+        if (tensor->largest)
+            json_add(object, "max_shape", shape_json(tensor->largest));
         if (outputs || tensor->file)
             json_add(object, "file", json_text(tensor->file));
         if (tensor->sha256)

@@ -1,10 +1,12 @@
 #include "ops/graph_op.h"
 
+#include "ops/lengths.h"
 #include "ops/op.h"
 
 typedef struct {
     const Evaluation *evaluation;
-    size_t offset; /* of its workspace */
+    size_t offset;   /* of its workspace */
+    Tensor *results; /* the outputs and then their lengths, if any has one; else NULL */
 } State;
 
 Graph *problem_graph(Problem *problem) {
@@ -46,34 +48,54 @@ bool graph_op_build(Problem *problem, GError **error) {
     return !problem->graph || graph_is_sound(problem->graph, error);
 }
 
-Judged judged_of(const Problem *problem) {
-    const GraphNode **results = ARENA_NEW(problem->arena, const GraphNode *, problem->output_count);
-    DType *dtypes = ARENA_NEW(problem->arena, DType, problem->output_count);
+/* The outputs, and then the lengths of those that have one. */
+static Judged results_of(const Problem *problem) {
+    int count = problem->output_count;
+    const GraphNode **results = ARENA_NEW(problem->arena, const GraphNode *, 2 * count);
+    DType *dtypes = ARENA_NEW(problem->arena, DType, 2 * count);
     for (int i = 0; i < problem->output_count; i++) {
         results[i] = problem->outputs[i].node;
         dtypes[i] = problem->outputs[i].dtype;
+        results[count] = problem->outputs[i].length;
+        dtypes[count] = DTYPE_INT64;
+        count += problem->outputs[i].length != NULL;
     }
-    return (Judged){problem->graph, results, dtypes, problem->output_count};
+    return (Judged){problem->graph, results, dtypes, count};
+}
+
+Judged judged_of(const Problem *problem) {
+    Judged judged = results_of(problem);
+    judged.count = problem->output_count;
+    return judged;
 }
 
 const Golden *goldens_of(const Problem *problem, const Graph **graph, GError **error) {
-    Judged judged = judged_of(problem);
-    Golden *goldens = ARENA_NEW(problem->arena, Golden, problem->output_count);
+    Judged judged = results_of(problem);
+    Golden *goldens = ARENA_NEW(problem->arena, Golden, judged.count);
     *graph = golden_graph(&judged, goldens);
     return graph_is_sound(*graph, error) ? goldens : NULL;
 }
 
 static bool adopt(Plan *plan, const Evaluation *evaluation) {
-    State state = {evaluation, evaluation ? plan_reserve(plan, evaluation->workspace_bytes) : 0};
-    plan->state = arena_copy(plan->arena, &state, sizeof state);
+    State *state = plan->state;
+    state->evaluation = evaluation;
+    state->offset = evaluation ? plan_reserve(plan, evaluation->workspace_bytes) : 0;
     return evaluation != NULL;
 }
 
-static Computation computation_of(const Plan *plan) {
+/* Gives the plan a state too. */
+static Computation computation_of(Plan *plan) {
     const Problem *problem = plan->problem;
+    Judged all = results_of(problem);
+    Tensor *results = problem_has_lengths(problem) ? ARENA_NEW(plan->arena, Tensor, all.count) : NULL;
+    for (int i = 0; results && i < all.count; i++)
+        results[i] = i < problem->output_count
+                         ? plan->outputs[i]
+                         : (Tensor){.dtype = DTYPE_INT64, .data = ARENA_NEW(plan->arena, int64_t, 1)};
+    plan->state = arena_copy(plan->arena, &(State){.results = results}, sizeof(State));
     return (Computation){
-        problem->graph,        plan->inputs, problem->input_count, judged_of(problem).results, plan->outputs,
-        problem->output_count, NULL};
+        problem->graph, plan->inputs, problem->input_count, all.results, results ? results : plan->outputs,
+        all.count,      NULL};
 }
 
 bool fused_solution_prepare(Plan *plan, GError **error) {
@@ -121,8 +143,16 @@ static bool prepare_naive(Plan *plan, G_GNUC_UNUSED GError **error) {
 
 bool graph_solution_execute(const Plan *plan, GError **error) {
     const State *state = plan->state;
-    return state->evaluation->run(state->evaluation, plan->inputs, plan->outputs,
-                                  plan->workspace ? plan_workspace(plan, state->offset) : NULL, error);
+    int count = state->results ? plan->problem->output_count : 0;
+    for (int i = 0; i < count; i++)
+        state->results[i].data = plan->outputs[i].data;
+    if (!state->evaluation->run(state->evaluation, plan->inputs, state->results ? state->results : plan->outputs,
+                                plan->workspace ? plan_workspace(plan, state->offset) : NULL, error))
+        return false;
+    for (int i = 0, next = count; i < count; i++)
+        if (plan->problem->outputs[i].length)
+            plan->outputs[i].shape[0] = *(const int64_t *)state->results[next++].data;
+    return true;
 }
 
 double graph_flops(const Plan *plan) {

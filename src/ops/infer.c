@@ -1,5 +1,6 @@
 #include "ops/infer.h"
 
+#include "ops/lengths.h"
 #include "ops/op.h"
 
 const Operand *infer_input(const InferContext *context, int index) {
@@ -135,5 +136,6 @@ bool infer_shapes(Problem *problem, GError **error) {
         g_autofree char *message = (*error)->message;
         (*error)->message = g_strdup_printf("%s (these cannot all hold: %s)", message, all);
     }
+    lengths_find(problem);
     return inferred && check_output_sizes(problem, error);
 }

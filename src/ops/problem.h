@@ -48,6 +48,10 @@ typedef struct {
     bool exact;            /* every right kernel gives the same value */
     bool either_zero;      /* but for the sign of a zero, as of a maximum */
     LeewayTraits leeways;
+
+    /* If the first extent depends on the data, its int64 node. `shape` and `node` then have room for the longest, and
+     * executing a plan sets its tensor's first extent. */
+    const GraphNode *length;
 } Operand;
 
 typedef struct {

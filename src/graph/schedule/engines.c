@@ -1,6 +1,7 @@
 #include "graph/schedule/engines.h"
 
 #include "graph/kinds/sample.h"
+#include "graph/schedule/calls.h"
 #include "graph/schedule/drain.h"
 #include "kernels/index/index.h"
 #include "kernels/map/join.h"
@@ -216,6 +217,10 @@ static bool run_sample(const void *sampling, EngineCall *call) {
     return true;
 }
 
+static Prepared prepare_call(const Request *request) {
+    return call_prepare(request->arena, request->operation, request->isa, request->threads);
+}
+
 static Prepared prepare_sink(const Request *request) {
     return (Prepared){.engine = drain_new(request->arena, request->operation, request->threads)};
 }
@@ -239,6 +244,7 @@ static const struct {
     [ENGINE_GATHER] = {prepare_index, run_index},
     [ENGINE_SCATTER] = {prepare_index, run_index},
     [ENGINE_SAMPLE] = {prepare_sample, run_sample},
+    [ENGINE_CALL] = {prepare_call, call_run},
     [ENGINE_SINK] = {prepare_sink, run_sink},
 };
 

@@ -1,8 +1,11 @@
 #include "graph/schedule/lower.h"
 
 #include "graph/kinds/sample.h"
+#include "graph/schedule/calls.h"
 #include "graph/schedule/fusion.h"
 #include "graph/schedule/value.h"
+
+#include <string.h>
 
 enum { LARGEST_VIEWED_VALUE = 48 }; /* parts; a view copies them all */
 
@@ -326,12 +329,30 @@ static Value *lower_sample(Lowering *lowering, const GraphNode *node) {
     return produce(lowering, sample, inputs);
 }
 
+static Access row_major_argument(Lowering *lowering, const GraphNode *node, int argument) {
+    const GraphNode *x = node->arguments[argument];
+    Value *value = argument_value(lowering, node, argument);
+    DType dtype = call_takes_any_dtype(node, argument) ? value->dtype : x->dtype;
+    Access given = value->kind == VALUE_LOAD ? value_access(value, x->rank) : (Access){0}, wanted = row_major(NULL, x);
+    bool suits =
+        given.buffer && value->dtype == dtype && memcmp(given.strides, wanted.strides, sizeof given.strides) == 0;
+    return suits ? given : value_access(store_as(lowering, value, x, dtype), x->rank);
+}
+
+static Value *lower_call(Lowering *lowering, const GraphNode *node) {
+    Access arguments[CALL_MAX_ARGUMENTS];
+    for (int i = call_first_operand(node); i < node->argument_count; i++)
+        arguments[i] = row_major_argument(lowering, node, i);
+    Access result = row_major(call_lower(lowering->operations, node, arguments), node);
+    return value_load(&lowering->values, &result, node->rank);
+}
+
 /* Each is for a node with at least one element. */
 static Value *(*const lowerings[KIND_COUNT])(Lowering *, const GraphNode *) = {
     [KIND_SOURCE] = lower_source,   [KIND_MAP] = lower_map,       [KIND_VIEW] = lower_view,
     [KIND_CONCAT] = lower_concat,   [KIND_REDUCE] = lower_reduce, [KIND_CONTRACT] = lower_contract,
     [KIND_SCAN] = lower_scan,       [KIND_SORT] = lower_sort,     [KIND_GATHER] = lower_gather,
-    [KIND_SCATTER] = lower_scatter, [KIND_SAMPLE] = lower_sample,
+    [KIND_SCATTER] = lower_scatter, [KIND_CALL] = lower_call,     [KIND_SAMPLE] = lower_sample,
 };
 
 static Access write_result(Lowering *lowering, int number, Home home) {

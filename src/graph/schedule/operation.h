@@ -65,6 +65,7 @@ typedef enum {
     ENGINE_GATHER,
     ENGINE_SCATTER,
     ENGINE_SAMPLE,
+    ENGINE_CALL,
     ENGINE_SINK,
     ENGINE_COUNT
 } EngineId;
@@ -84,7 +85,7 @@ struct Operation {
     int64_t extents[MAP_MAX_RANK];
     AxisSet whole; /* the axes that it folds or runs along, which no tile may cut */
 
-    Access *operands; /* the inputs, then the outputs, of which only a join has several */
+    Access *operands; /* the inputs, then the outputs, of which only a join or a call has several */
     int input_count, operand_count;
 
     Formula *formula;  /* a map's, a reduction's prologue, or a contraction's left factor */

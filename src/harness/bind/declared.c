@@ -2,6 +2,8 @@
 
 #include "core/node_list.h"
 #include "core/typed.h"
+#include "harness/lengths.h"
+#include "io/file.h"
 
 void declared_drop_absent(Job *job) {
     const Node *outputs = job->fields[CASE_OUTPUTS];
@@ -23,8 +25,9 @@ void declared_complete_raw_files(Job *job) {
         const Node *expected = job->expectations[i].node, *file = node_find(expected, "file"), *dims[MAX_RANK];
         if (!file || !file->text || !tensor_file_is_raw(file->text))
             continue;
-        for (int axis = 0; axis < output->shape.rank; axis++)
-            dims[axis] = node_new_scalar(arena, file->place, dim_text(arena, output->shape.dims[axis]));
+        Shape shape = output_shape_in_file(output, arena_adopt(arena, path_beside(file->place.file, file->text)));
+        for (int axis = 0; axis < shape.rank; axis++)
+            dims[axis] = node_new_scalar(arena, file->place, dim_text(arena, shape.dims[axis]));
         const NodePair pairs[] = {{"shape", node_new_list(arena, file->place, dims, output->shape.rank)},
                                   {"dtype", node_new_scalar(arena, file->place, dtype_name(output->dtype))}};
         job->expectations[i].node =

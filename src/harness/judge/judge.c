@@ -1,5 +1,6 @@
 #include "harness/judge/judge.h"
 
+#include "harness/judge/open_rows.h"
 #include "harness/judge/pairing.h"
 #include "ops/op.h"
 
@@ -77,5 +78,7 @@ bool judge_outputs(Job *job, Reference *reference, const Tensor *got, GError **e
     bool passed = judge_by(job, reference, got, job->settings->tolerance, error);
     if (job->settings->tolerance.rule >= RULE_BINARY_EQUAL)
         note_disagreement(job, reference, got, passed);
+    if (!passed)
+        open_rows_excuse(job, reference, got, error);
     return passed;
 }

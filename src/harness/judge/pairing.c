@@ -3,6 +3,7 @@
 #include "harness/judge/scrutiny.h"
 #include "ops/op.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 bool uses_own_judge(Tolerance tolerance) {
@@ -112,7 +113,21 @@ static const Comparison *sum_up(const Docket *docket, int i) {
     return comparison;
 }
 
+static bool has_right_length(Job *job, const Reference *reference, const Pairing *pair, GError **error) {
+    const Tensor *want = &reference_plan(reference)->outputs[pair->index];
+    if (tensor_same_shape(pair->got, want))
+        return true;
+    job->result.outputs[pair->index].comparison = NULL;
+    bool is_padded = dim_is(job->problem.outputs[pair->index].shape.dims[0], pair->got->shape[0]);
+    return fail(error, STATUS_FAILED, "%s has length %" PRId64 ", but the reference's has %" PRId64 "%s",
+                job->problem.outputs[pair->index].name, pair->got->shape[0], want->shape[0],
+                is_padded ? "; that is all its room, so if the rest is padding, cut it off" : "");
+}
+
 bool pairings_compare(Job *job, Reference *reference, Pairing *pairs, int count, GError **error) {
+    for (int i = 0; reference && i < count; i++)
+        if (!has_right_length(job, reference, &pairs[i], error))
+            return false;
     Docket docket = {job,
                      reference,
                      pairs,

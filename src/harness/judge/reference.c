@@ -3,6 +3,7 @@
 #include "graph/kinds.h"
 #include "harness/supplier.h"
 #include "ops/graph_op.h"
+#include "ops/lengths.h"
 #include "ops/op.h"
 #include "ops/review.h"
 #include "platform/parallel.h"
@@ -24,6 +25,10 @@ struct Reference {
     void *workspace; /* for either */
     Kept *kept;      /* by output */
     bool keeps_all, has_values;
+
+    PlanOptions options;
+    Plan *of_lengths;      /* if any depends on the data; all the above is then made anew for each data */
+    size_t reserved_bytes; /* for that */
 };
 
 bool reference_describe_outputs(Job *job, GError **error) {
@@ -63,16 +68,15 @@ static bool is_native(const Reference *reference) {
     return reference->plan->solution->execute != graph_solution_execute;
 }
 
-static void *allocate(Job *job, size_t bytes, GError **error) {
-    if (job_reserve(job, bytes, error))
-        return job_allocate(job, bytes, error);
-    job->reserved_bytes -= bytes;
-    return NULL;
+static void *allocate(Reference *reference, size_t bytes, GError **error) {
+    void *data = job_borrow(reference->job, bytes, error);
+    reference->job->reserved_bytes += data ? bytes : 0;
+    reference->reserved_bytes += data ? bytes : 0;
+    return data;
 }
 
 /* A dump is judged only once, and seldom needs more than a glance at its large inputs. */
-static bool is_better_kept(const Job *job) {
-    const Problem *problem = &job->problem;
+static bool is_better_kept(const Job *job, const Problem *problem) {
     return elements_in(problem->outputs, problem->output_count) <= MOST_KEPT &&
            !(supplier_of(job->settings)->precomputed && elements_in(problem->inputs, problem->input_count) > MOST_KEPT);
 }
@@ -82,17 +86,17 @@ static bool prepare_review(Reference *reference, GError **error) {
     reference->review = review_new(reference->plan, error);
     if (!reference->review)
         return false;
-    reference->keeps_all = is_better_kept(job);
+    reference->keeps_all = is_better_kept(job, reference->plan->problem);
     reference->glance = reference->keeps_all ? NULL : review_new_glance(reference->review);
     size_t bytes = MAX(review_workspace_bytes(reference->review),
                        reference->glance ? review_workspace_bytes(reference->glance) : 0);
-    reference->workspace = allocate(job, bytes, error);
+    reference->workspace = allocate(reference, bytes, error);
     for (int i = 0; reference->workspace && reference->keeps_all && i < job->problem.output_count; i++) {
         Kept *kept = &reference->kept[i];
         int64_t count = tensor_count(kept->values);
         if (job->problem.outputs[i].exact)
             continue;
-        kept->above = allocate(job, 2 * (size_t)count * sizeof(double), error);
+        kept->above = allocate(reference, 2 * (size_t)count * sizeof(double), error);
         if (!kept->above)
             return false;
         kept->below = kept->above + count;
@@ -100,30 +104,67 @@ static bool prepare_review(Reference *reference, GError **error) {
     return reference->workspace != NULL;
 }
 
+/* For the job's problem, with every shape fixed. */
+static bool prepare(Reference *reference, const Problem *problem, GError **error) {
+    Job *job = reference->job;
+    Plan *plan = plan_create(problem, &reference->options, error);
+    if (!plan)
+        return false;
+    reference->plan = plan;
+    for (int i = 0; i < problem->output_count; i++)
+        reference->kept[i] = (Kept){.values = &plan->outputs[i]};
+    if (is_native(reference) && !(job_reserve_outputs(job, error) && job_reserve(job, plan->workspace_bytes, error)))
+        return false;
+    return (!problem->graph || prepare_review(reference, error)) && job_load_inputs(job, plan, error) &&
+           (!is_native(reference) || job_allocate_outputs(job, plan, error));
+}
+
+static void release(Reference *reference) {
+    Job *job = reference->job;
+    job_release(job, g_steal_pointer(&reference->workspace));
+    for (Kept *kept = reference->kept; reference->plan && kept < reference->kept + job->problem.output_count; kept++) {
+        job_release(job, g_steal_pointer(&kept->values->data));
+        job_release(job, g_steal_pointer(&kept->above));
+    }
+    job->reserved_bytes -= reference->reserved_bytes;
+    reference->reserved_bytes = 0;
+}
+
+static bool prepare_for_lengths(Reference *reference, GError **error) {
+    Job *job = reference->job;
+    Plan *plan = reference->of_lengths;
+    int64_t *lengths = ARENA_NEW(job->arena, int64_t, job->problem.output_count);
+    for (int i = 0; i < job->problem.output_count; i++)
+        plan->outputs[i].data = &lengths[i];
+    release(reference);
+    plan->workspace = job_borrow(job, plan->workspace_bytes, error);
+    bool measured = plan->workspace && job_load_inputs(job, plan, error) && plan_execute(plan, error);
+    job_release(job, g_steal_pointer(&plan->workspace));
+    const Problem *problem = measured ? problem_with_lengths(&job->problem, lengths, error) : NULL;
+    return problem && prepare(reference, problem, error);
+}
+
 Reference *reference_new(Job *job, GError **error) {
     if (!job_reserve_tensors(job, error) || !reference_describe_outputs(job, error))
         return NULL;
-    PlanOptions options = {.isa = job->settings->plan.isa,
-                           .threads = job->settings->plan.threads,
-                           .solution = needs_naive(job) ? "naive" : "reference"};
     Reference *reference = ARENA_NEW(job->arena, Reference, 1);
     *reference = (Reference){.job = job,
-                             .plan = plan_create(&job->problem, &options, error),
                              .kept = ARENA_NEW(job->arena, Kept, job->problem.output_count),
-                             .keeps_all = true};
-    Plan *plan = reference->plan;
-    for (int i = 0; plan && i < job->problem.output_count; i++)
-        reference->kept[i].values = &plan->outputs[i];
-    if (!plan ||
-        (is_native(reference) &&
-         !(job_reserve_outputs(job, error) && job_reserve(job, plan->workspace_bytes, error))) ||
-        (job->problem.graph && !prepare_review(reference, error)) || !job_load_inputs(job, plan, error) ||
-        (is_native(reference) && !job_allocate_outputs(job, plan, error)))
+                             .keeps_all = true,
+                             .options = {.isa = job->settings->plan.isa,
+                                         .threads = job->settings->plan.threads,
+                                         .solution = needs_naive(job) ? "naive" : "reference"}};
+    if (problem_has_lengths(&job->problem)) {
+        reference->of_lengths = plan_create(problem_of_lengths(&job->problem), &reference->options, error);
+        if (!reference->of_lengths)
+            return NULL;
+    } else if (!prepare(reference, &job->problem, error)) {
         return NULL;
+    }
     job_start_threads(job);
     if (!reference_renew(reference, error))
         return NULL;
-    job->result.hazards = op_hazards(&job->problem, plan, &job->result.hazard_count);
+    job->result.hazards = op_hazards(&job->problem, reference->plan, &job->result.hazard_count);
     return reference;
 }
 
@@ -148,7 +189,7 @@ static bool compute_and_keep(Reference *reference, GError **error) {
     for (int i = 0; i < job->problem.output_count; i++) {
         Tensor *values = reference->kept[i].values;
         keepers[i] = (Viewer){keep, .context = &reference->kept[i]};
-        values->data = values->data ? values->data : allocate(job, tensor_bytes(values), error);
+        values->data = values->data ? values->data : allocate(reference, tensor_bytes(values), error);
         if (!values->data)
             return false;
     }
@@ -158,6 +199,9 @@ static bool compute_and_keep(Reference *reference, GError **error) {
 
 bool reference_renew(Reference *reference, GError **error) {
     Job *job = reference->job;
+    reference->has_values = false;
+    if (reference->of_lengths && !prepare_for_lengths(reference, error))
+        return false;
     reference->has_values = is_native(reference);
     if (is_native(reference) && !plan_execute(reference->plan, error))
         return false;
@@ -211,9 +255,7 @@ bool reference_show_appeal(Reference *reference, int output, const Tensor *got, 
                            bool *heard, GError **error) {
     Job *job = reference->job;
     Review *appeal = review_new_appeal(reference->plan, output, got, not_finite, error);
-    size_t reserved = job->reserved_bytes;
-    void *workspace = appeal ? allocate(job, review_workspace_bytes(appeal), error) : NULL;
-    job->reserved_bytes = reserved;
+    void *workspace = appeal ? job_borrow(job, review_workspace_bytes(appeal), error) : NULL;
     if (!workspace) {
         keep_failed("the result misses its tolerances, and for a second look", error);
         return false;

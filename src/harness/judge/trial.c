@@ -3,6 +3,7 @@
 #include "harness/judge/fence.h"
 #include "harness/judge/fingerprint.h"
 #include "harness/judge/poison.h"
+#include "harness/lengths.h"
 #include "harness/timing/sampler.h"
 #include "platform/memory.h"
 
@@ -143,6 +144,15 @@ static Poison workspace_poison(const Job *job) {
     return poison;
 }
 
+/* The reference can use the memory that an output's length leaves. */
+static void discard_spare_room(const Job *job, const Plan *plan) {
+    for (int i = 0; i < job->problem.output_count; i++) {
+        size_t used = tensor_bytes(&plan->outputs[i]), spare = job_output_bytes(plan, i) - used;
+        if (job->problem.outputs[i].length && memory_is_large(spare))
+            memory_discard((char *)plan->outputs[i].data + used, spare);
+    }
+}
+
 /* A comparison passes over a NaN, so this time whatever the kernel must not read is a number. */
 bool trial_second_call(Job *job, const Plan *plan, GError **error) {
     if (!trial_inspect(job, plan, error))
@@ -157,6 +167,7 @@ bool trial_second_call(Job *job, const Plan *plan, GError **error) {
     raise_fences(job, plan, fences);
     bool passed = plan_execute(plan, error) ? inspect(job, plan, fences, error) : restore_inputs(job);
     raise_fences(job, plan, FENCE_NAN);
+    discard_spare_room(job, plan);
     return passed;
 }
 
@@ -164,6 +175,8 @@ bool trial_compare_calls(Job *job, const Plan *plan, Delivery *delivery, GError 
     const Problem *problem = &job->problem;
     for (int i = 0; i < problem->output_count; i++) {
         const Tensor *first = &delivery->outputs[i], *second = &plan->outputs[i];
+        if (!length_is_steady(problem->outputs[i].name, first, second, error))
+            return false;
         if (first->dtype == second->dtype && memcmp(first->data, second->data, tensor_bytes(first)) == 0)
             continue;
         delivery->repeated = plan->outputs;
@@ -187,7 +200,9 @@ bool trial_first_call(Job *job, const Plan *plan, Delivery *delivery, GError **e
 uint64_t trial_fingerprint(const Job *job, const Tensor *outputs) {
     uint64_t all = 0;
     for (int i = 0; i < job->problem.output_count; i++)
-        all = fingerprint((uint64_t[]){all, outputs[i].dtype, fingerprint_of(job, &outputs[i])}, 3 * sizeof all, 1);
+        all = fingerprint(
+            (uint64_t[]){all, outputs[i].dtype, (uint64_t)outputs[i].shape[0], fingerprint_of(job, &outputs[i])},
+            4 * sizeof all, 1);
     return all;
 }
 
@@ -204,7 +219,7 @@ static bool keep_outputs(Job *job, const Plan *plan, Delivery *delivery, GError 
         job->kept_outputs = kept;
     }
     for (int i = 0; i < job->problem.output_count; i++) {
-        void *kept = memcpy(job->kept_outputs[i].data, plan->outputs[i].data, job_output_bytes(plan, i));
+        void *kept = memcpy(job->kept_outputs[i].data, plan->outputs[i].data, tensor_bytes(&plan->outputs[i]));
         job->kept_outputs[i] = plan->outputs[i];
         job->kept_outputs[i].data = kept;
     }

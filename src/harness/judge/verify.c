@@ -30,6 +30,7 @@ static bool verify_outputs(Job *job, Reference *reference, const Tensor *outputs
     bool sound = true;
     for (int i = 0; i < job->problem.output_count; i++) {
         job->result.outputs[i].dtype = outputs[i].dtype;
+        job->result.outputs[i].shape = shape_from_extents(outputs[i].rank, outputs[i].shape);
         sound = sound && check_bools(job->arena, job->problem.outputs[i].name, &outputs[i], error);
     }
     g_autoptr(GError) lesser = NULL;

@@ -1,5 +1,7 @@
 /* The part of `prim` that mirrors graph/build.h. Primitives, dtypes and cast modes go by name. */
 #include "graph/build.h"
+#include "graph/calls.h"
+#include "graph/dependence.h"
 #include "graph/kinds/sample.h"
 #include "lang/native/natives.h"
 
@@ -262,6 +264,28 @@ static Value call_sample(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
     return made(t, graph_sample(t->graph, arguments, count, &details));
 }
 
+/* The values, the mask of their rows, and each element's place. */
+static Value call_distinct(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
+    const GraphNode *values = graph_distinct(t->graph, as_node(t, a.values[0]), truth(t, a.values[1]));
+    const GraphNode *mask = graph_distinct_mask(t->graph, values), *places = graph_distinct_places(t->graph, values);
+    Value parts[] = {made(t, values), made(t, mask), made(t, places)};
+    return list_new(t, VALUE_TUPLE, parts, G_N_ELEMENTS(parts));
+}
+
+static Value call_suppress(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
+    SuppressionRule rule = {as_double(t, a.values[1]), as_double(t, a.values[2]), truth(t, a.values[3])};
+    return made(t, graph_suppress(t->graph, as_node(t, a.values[0]), rule));
+}
+
+/* None where no input has a say in the mask, or the rows have no elements: such a length is found while tracing. */
+static Value call_selection(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
+    const GraphNode *rows = as_node(t, a.values[0]), *mask = as_node(t, a.values[1]);
+    spend(t, t->graph->count);
+    if (!graph_reads_inputs(t->graph, mask) || dim_is(dim_product(t->graph->dims, rows->dims, rows->rank), 0))
+        return value_none();
+    return made(t, graph_selection(t->graph, rows, mask));
+}
+
 const Native node_natives[] = {
     {"map", call_map, .least = 2, .most = 1 + MAX_ARITY},
     {"rounded", call_rounded, .least = 2, .most = 2},
@@ -286,5 +310,8 @@ const Native node_natives[] = {
     {"gather", call_gather, .least = 3, .most = 3},
     {"scatter", call_scatter, .least = 5, .most = 5},
     {"sample", call_sample, .least = 2, .most = 1 + SAMPLE_MAX_AXES},
+    {"distinct", call_distinct, .least = 2, .most = 2},
+    {"suppress", call_suppress, .least = 4, .most = 4},
+    {"selection", call_selection, .least = 2, .most = 2},
     {0},
 };

@@ -88,6 +88,13 @@ def flattened(result: Any) -> Iterator[Any]:
         yield result
 
 
+def fits(shape: list[int], output: Message) -> bool:
+    wanted: list[int] = output["shape"]
+    if output["may_be_shorter"] and shape:
+        return shape[0] <= wanted[0] and shape[1:] == wanted[1:]
+    return shape == wanted
+
+
 @contextlib.contextmanager
 def running(kernel: Kernel) -> Iterator[None]:
     kernel.folder.enter()
@@ -144,7 +151,7 @@ class Worker:
                 kernel.library.synchronise()
         self.outgoing = self.outputs_in(result, kernel)
         return {"dtypes": [library.dtype_name(host) for library, host in self.outgoing], "ignored": call.ignored,
-                **self.inspect({})}
+                "lengths": [len(host) if host.ndim else 0 for _, host in self.outgoing], **self.inspect({})}
 
     def time(self, request: Message) -> Message:
         kernel = self.kernels[request["function"]]
@@ -191,10 +198,11 @@ class Worker:
         outputs = []
         for value, output in zip(values, wanted):
             library = library_of(value, self.device)
-            if not library or library.dtype_name(value) not in output["dtypes"] or list(value.shape) != output["shape"]:
+            if not library or library.dtype_name(value) not in output["dtypes"] or not fits(list(value.shape), output):
                 got = (f"{library.dtype_name(value)} {list(value.shape)}" if library
                        else f"a value of type {type(value).__name__}")
-                raise Refusal("failed", f"the output {output['name']} must be {output['dtypes'][0]} {output['shape']}, "
+                shape = str(output["shape"]).replace("[", "[at most " if output["may_be_shorter"] else "[")
+                raise Refusal("failed", f"the output {output['name']} must be {output['dtypes'][0]} {shape}, "
                                         f"but {kernel.name} returned {got}")
             outputs.append((library, library.to_host(value)))
         return outputs

@@ -1,0 +1,69 @@
+#include "harness/lengths.h"
+
+#include "harness/cases/mentions.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+static const char *fresh_name(const Job *job, int *used) {
+    const char *name;
+    do
+        name = arena_printf(job->arena, "u%d", (*used)++);
+    while (case_mentions(job->spec, name));
+    return name;
+}
+
+void lengths_describe(Job *job) {
+    const Operand *outputs = job->problem.outputs;
+    Result *result = &job->result;
+    for (int i = 0, used = 0; i < result->output_count; i++) {
+        if (!outputs[i].length)
+            continue;
+        result->outputs[i].largest = &outputs[i].shape;
+        int first = 0;
+        while (outputs[first].length != outputs[i].length)
+            first++;
+        if (first == i) {
+            const char *name = fresh_name(job, &used), *bound = dim_text(job->arena, outputs[i].shape.dims[0]);
+            result->outputs[i].shape.dims[0] = dim_symbol(&job->problem.dims, name);
+            result->constraints =
+                arena_append_text(job->arena, result->constraints, arena_printf(job->arena, "%s <= %s", name, bound));
+        }
+        result->outputs[i].shape.dims[0] = result->outputs[first].shape.dims[0];
+    }
+}
+
+const char *output_text(Arena *arena, const Operand *output) {
+    return arena_printf(arena, "%s [%s%s", dtype_name(output->dtype), output->length ? "at most " : "",
+                        shape_text(arena, &output->shape) + 1);
+}
+
+Shape output_shape_in_file(const Operand *output, const char *path) {
+    Shape shape = output->shape;
+    int64_t extents[MAX_RANK];
+    if (!output->length || !shape_to_extents(&shape, extents))
+        return shape;
+    Tensor row = tensor_row_major(output->dtype, shape.rank - 1, extents + 1);
+    TensorFile file;
+    struct stat status;
+    if (tensor_file_is_raw(path) && stat(path, &status) == 0 && tensor_bytes(&row) > 0)
+        shape.dims[0] = dim_constant((int64_t)((size_t)status.st_size / tensor_bytes(&row)));
+    else if (tensor_file_describe(&file, path, &(TensorClaim){.dtype = output->dtype}, NULL) &&
+             file.header.tensor.rank > 0)
+        shape.dims[0] = dim_constant(file.header.tensor.shape[0]);
+    return shape;
+}
+
+bool length_is_within_bound(const Operand *output, int64_t length, GError **error) {
+    int64_t bound = output->shape.dims[0].constant;
+    return length <= bound ||
+           fail(error, STATUS_FAILED, "%s has length %" PRId64 ", but no data gives it more than %" PRId64,
+                output->name, length, bound);
+}
+
+bool length_is_steady(const char *name, const Tensor *first, const Tensor *second, GError **error) {
+    return tensor_same_shape(first, second) ||
+           fail(error, STATUS_FAILED,
+                "a second call on the same inputs changed the length of %s from %" PRId64 " to %" PRId64, name,
+                first->shape[0], second->shape[0]);
+}

@@ -1,0 +1,18 @@
+/* Outputs whose length depends on the data, as results and files show them. */
+#pragma once
+
+#include "harness/job.h"
+
+/* In the job's result, gives each such length a fresh symbol, and states its bound. */
+void lengths_describe(Job *job);
+
+/* "float32 [3, 2]", or "float32 [at most 3, 2]". */
+const char *output_text(Arena *arena, const Operand *output);
+
+/* The output's shape, with the length that a file of it has. That may be beyond the bound. Whatever else is wrong with
+ * the file is left for its reader to find. */
+Shape output_shape_in_file(const Operand *output, const char *path);
+
+/* Each is a STATUS_FAILED error if it does not hold. */
+bool length_is_within_bound(const Operand *output, int64_t length, GError **error);
+bool length_is_steady(const char *name, const Tensor *first, const Tensor *second, GError **error);
