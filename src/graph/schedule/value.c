@@ -51,7 +51,26 @@ static Value *folded(Values *values, const Value *step) {
                           dtype_round(step->dtype, primitive_value(step->primitive, arguments, step->compute)));
 }
 
+/* Up to 5, and for -1, a few products are as accurate as the library's power and many times quicker. Else NULL. */
+static Value *small_power(Values *values, DType of, Value *x, Scalar exponent) {
+    enum { LARGEST = 5 };
+    long double wanted = creall(exponent);
+    if (wanted == -1)
+        return value_step(values, PRIMITIVE_RCP, of, &x);
+    if (!(wanted >= 2 && wanted <= LARGEST) || wanted != floorl(wanted))
+        return NULL;
+    int whole = (int)wanted;
+    Value *root = whole / 2 > 1 ? small_power(values, of, x, floorl(wanted / 2)) : x;
+    Value *square = value_step(values, PRIMITIVE_MUL, of, (Value *[]){root, root});
+    return whole % 2 ? value_step(values, PRIMITIVE_MUL, of, (Value *[]){square, x}) : square;
+}
+
 Value *value_step(Values *values, Primitive primitive, DType of, Value *const *arguments) {
+    if (primitive == PRIMITIVE_POW && dtype_in(of, DTYPES_FLOAT) && arguments[1]->kind == VALUE_CONSTANT) {
+        Value *power = small_power(values, of, arguments[0], arguments[1]->constant);
+        if (power)
+            return power;
+    }
     const PrimitiveDef *def = primitive_def(primitive);
     Value step = {.kind = VALUE_STEP, .primitive = primitive, .arity = def->arity};
     memcpy(step.arguments, arguments, (size_t)def->arity * sizeof(Value *));

@@ -114,8 +114,8 @@ static const GraphNode *within_range(Rewrite *rewrite, const GraphNode *value, D
         const GraphNode *spoilt = overflows(rewrite, scaled(rewrite, rewrite->mixes_parts ? 2 : 1, size), dtype);
         return where(rewrite, spoilt, number_like(rewrite, value, NAN), value);
     }
-    const GraphNode *vanishes =
-        is_below(rewrite, scaled(rewrite, 2, size), number(rewrite, (double)dtype_smallest_step(dtype)));
+    const GraphNode *vanishes = of_two(rewrite, PRIMITIVE_LESS_EQUAL, scaled(rewrite, 2, size),
+                                       number(rewrite, (double)dtype_smallest_step(dtype)));
     return times(rewrite, value,
                  where(rewrite, overflows(rewrite, size, dtype), number(rewrite, INFINITY),
                        where(rewrite, vanishes, number(rewrite, 0), number(rewrite, 1))));

@@ -60,8 +60,39 @@ static ALWAYS_INLINE void gelu_chunk(float *restrict to, const float *restrict x
     }
 }
 
+#ifdef __AVX512F__
+#include "kernels/formula/gelu_pieces.h"
+
+/* The pieces take a third of the time. What they leave is packed together for gelu_chunk. */
+static ALWAYS_INLINE void quick_gelu_chunk(float *restrict to, const float *restrict x, float scale, int count) {
+    float tail[GELU_CHUNK + GELU_LANES], results[GELU_CHUNK + GELU_LANES];
+    __mmask16 in_tail[GELU_CHUNK / GELU_LANES], any = 0;
+    const int vectors = (count + GELU_LANES - 1) / GELU_LANES;
+    for (int64_t v = 0; v < vectors; v++) {
+        __mmask16 lanes = (__mmask16)((1U << MIN(GELU_LANES, count - v * GELU_LANES)) - 1);
+        __m512 value = scale * _mm512_maskz_loadu_ps(lanes, x + v * GELU_LANES);
+        _mm512_mask_storeu_ps(to + v * GELU_LANES, lanes, gelu_by_pieces(value, &in_tail[v]));
+        any |= in_tail[v];
+    }
+    if (!any)
+        return;
+    int packed = 0;
+    for (int64_t v = 0; v < vectors; packed += __builtin_popcount(in_tail[v++])) {
+        __m512 value = scale * _mm512_maskz_loadu_ps(in_tail[v], x + v * GELU_LANES);
+        in_tail[v] = _mm512_mask_cmp_ps_mask(in_tail[v], value, _mm512_set1_ps(-GELU_LIMIT), _CMP_GT_OQ);
+        _mm512_storeu_ps(tail + packed, _mm512_maskz_compress_ps(in_tail[v], value));
+    }
+    _mm512_storeu_ps(tail + packed, _mm512_setzero_ps());
+    gelu_chunk(results, tail, 1, (packed + GELU_LANES - 1) / GELU_LANES * GELU_LANES);
+    for (int64_t v = 0, done = 0; v < vectors; done += __builtin_popcount(in_tail[v++]))
+        _mm512_mask_storeu_ps(to + v * GELU_LANES, in_tail[v], _mm512_maskz_expandloadu_ps(in_tail[v], results + done));
+}
+#else
+#define quick_gelu_chunk gelu_chunk
+#endif
+
 static void gelu_loop(void *restrict to, const Arguments *arguments, int64_t count) {
     const float *x = arguments->of[0], scale = arguments->scales ? *(const float *)arguments->scales : 1;
     for (int64_t done = 0; done < count; done += GELU_CHUNK)
-        gelu_chunk((float *)to + done, x + done, scale, (int)MIN(GELU_CHUNK, count - done));
+        quick_gelu_chunk((float *)to + done, x + done, scale, (int)MIN(GELU_CHUNK, count - done));
 }
