@@ -40,8 +40,9 @@ typedef struct {
     Expectation *expectations; /* parallel to its outputs */
     Core expected_core;
 
-    int variation;        /* of the data that the inputs hold now; 0 for the case's own */
-    Tensor *kept_outputs; /* what a trial's first call gave */
+    int variation;                /* of the data that the inputs hold now; 0 for the case's own */
+    Tensor *kept_outputs;         /* what a trial's first call gave */
+    const Tensor *golden_outputs; /* for their lengths, if any depends on the data and the reference has found them */
 
     GArray *buffers; /* of Memory */
     size_t reserved_bytes;

@@ -203,13 +203,6 @@ bool job_load_inputs(Job *job, Plan *plan, GError **error) {
     return true;
 }
 
-static bool allocate_touched(Job *job, void **data, size_t bytes, GError **error) {
-    *data = job_allocate(job, bytes, error);
-    if (*data)
-        memory_touch(*data, bytes, job->settings->plan.threads);
-    return *data != NULL;
-}
-
 void job_start_threads(const Job *job) {
     /* Below this no solution uses threads, and starting them would cost more than the case. */
     enum { THREADED_BYTES = 32 << 10 };
@@ -230,13 +223,21 @@ Plan *job_plan_rival(Job *job, const Plan *plan, const Solution *const *candidat
 }
 
 bool job_allocate_workspace(Job *job, Plan *plan, GError **error) {
-    return allocate_touched(job, &plan->workspace, plan->workspace_bytes, error);
+    plan->workspace = job_allocate(job, plan->workspace_bytes, error);
+    if (plan->workspace)
+        memory_touch(plan->workspace, plan->workspace_bytes, job->settings->plan.threads);
+    return plan->workspace != NULL;
 }
 
 bool job_allocate_outputs(Job *job, Plan *plan, GError **error) {
     job_start_threads(job);
-    for (int i = 0; i < job->problem.output_count; i++)
-        if (!allocate_touched(job, &plan->outputs[i].data, job_output_bytes(plan, i), error))
+    for (int i = 0; i < job->problem.output_count; i++) {
+        plan->outputs[i].data = job_allocate(job, job_output_bytes(plan, i), error);
+        if (!plan->outputs[i].data)
             return false;
+        /* Most of the room for a length that depends on the data may never be needed. */
+        if (!job->problem.outputs[i].length)
+            memory_touch(plan->outputs[i].data, job_output_bytes(plan, i), job->settings->plan.threads);
+    }
     return job_allocate_workspace(job, plan, error);
 }

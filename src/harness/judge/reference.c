@@ -141,7 +141,9 @@ static bool prepare_for_lengths(Reference *reference, GError **error) {
     bool measured = plan->workspace && job_load_inputs(job, plan, error) && plan_execute(plan, error);
     job_release(job, g_steal_pointer(&plan->workspace));
     const Problem *problem = measured ? problem_with_lengths(&job->problem, lengths, error) : NULL;
-    return problem && prepare(reference, problem, error);
+    bool prepared = problem && prepare(reference, problem, error);
+    job->golden_outputs = prepared ? reference->plan->outputs : NULL;
+    return prepared;
 }
 
 Reference *reference_new(Job *job, GError **error) {

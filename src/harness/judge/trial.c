@@ -38,11 +38,15 @@ static void raise_fences(const Job *job, const Plan *plan, FenceKind kind) {
 
 static bool allocate_fenced(Job *job, void **data, size_t bytes, GError **error) {
     unsigned char *block = job_allocate(job, bytes + 2 * (size_t)FENCE_BYTES, error);
-    if (!block)
-        return false;
-    *data = block + FENCE_BYTES;
-    poison_fill(&poison_nan, *data, bytes);
-    return true;
+    *data = block ? block + FENCE_BYTES : NULL;
+    return block != NULL;
+}
+
+/* A result that is longer than the golden fails whatever it holds, so much spare room is better left untouched. */
+static void poison_output(const Job *job, const Plan *plan, int index, Poison poison) {
+    size_t room = job_output_bytes(plan, index);
+    size_t needed = job->golden_outputs ? tensor_bytes(&job->golden_outputs[index]) : room;
+    poison_fill(&poison, plan->outputs[index].data, memory_is_large(room - needed) ? needed : room);
 }
 
 static uint64_t fingerprint_of(const Job *job, const Tensor *tensor) {
@@ -79,6 +83,7 @@ static bool arm_input(Job *job, Plan *plan, int index, GError **error) {
 bool trial_arm_workspace(Job *job, Plan *plan, GError **error) {
     if (!allocate_fenced(job, &plan->workspace, plan->workspace_bytes, error))
         return false;
+    poison_fill(&poison_nan, plan->workspace, plan->workspace_bytes);
     raise_fences(job, plan, FENCE_NAN);
     return true;
 }
@@ -87,9 +92,11 @@ bool trial_arm(Job *job, Plan *plan, GError **error) {
     for (int i = 0; i < job->problem.input_count; i++)
         if (!arm_input(job, plan, i, error))
             return false;
-    for (int i = 0; i < job->problem.output_count; i++)
+    for (int i = 0; i < job->problem.output_count; i++) {
         if (!allocate_fenced(job, &plan->outputs[i].data, job_output_bytes(plan, i), error))
             return false;
+        poison_output(job, plan, i, poison_nan);
+    }
     job_start_threads(job);
     return trial_arm_workspace(job, plan, error);
 }
@@ -157,10 +164,8 @@ static void discard_spare_room(const Job *job, const Plan *plan) {
 bool trial_second_call(Job *job, const Plan *plan, GError **error) {
     if (!trial_inspect(job, plan, error))
         return false;
-    for (int i = 0; i < job->problem.output_count; i++) {
-        Poison poison = second_poison(job, i);
-        poison_fill(&poison, plan->outputs[i].data, job_output_bytes(plan, i));
-    }
+    for (int i = 0; i < job->problem.output_count; i++)
+        poison_output(job, plan, i, second_poison(job, i));
     Poison poison = workspace_poison(job);
     poison_fill(&poison, plan->workspace, plan->workspace_bytes);
     FenceKind fences = job->variation ? FENCE_LOW : FENCE_HIGH;
@@ -191,7 +196,7 @@ bool trial_compare_calls(Job *job, const Plan *plan, Delivery *delivery, GError 
 bool trial_first_call(Job *job, const Plan *plan, Delivery *delivery, GError **error) {
     poison_fill(&poison_nan, plan->workspace, plan->workspace_bytes);
     for (int i = 0; i < job->problem.output_count; i++)
-        poison_fill(&poison_nan, plan->outputs[i].data, job_output_bytes(plan, i));
+        poison_output(job, plan, i, poison_nan);
     const Timing *timing = time_once(plan, error);
     *delivery = (Delivery){.outputs = timing ? plan->outputs : NULL, .timing = timing};
     return timing || restore_inputs(job);

@@ -43,10 +43,16 @@ Job *tries_keep_best(Tries *tries) {
     return tries->best ? tries->best : tries->original;
 }
 
+/* It is the same before and after the case has run. */
+static const Shape *room_of(const TensorResult *operand) {
+    return operand->largest ? operand->largest : &operand->shape;
+}
+
 const char *operand_shapes_text(Arena *arena, const TensorResult *operands, int count) {
     GString *text = g_string_new(NULL);
     for (int i = 0; i < count; i++)
-        g_string_append_printf(text, "%s%s %s", i ? ", " : "", operands[i].name, shape_text(arena, &operands[i].shape));
+        g_string_append_printf(text, "%s%s %s", i ? ", " : "", operands[i].name,
+                               shape_text(arena, room_of(&operands[i])));
     return arena_adopt(arena, g_string_free(text, FALSE));
 }
 
@@ -71,7 +77,7 @@ static double input_size(const Job *job) {
 static int count_empty(const TensorResult *operands, int count) {
     int empty = 0;
     for (int i = 0; i < count; i++) {
-        Tensor tensor = tensor_of_shape(operands[i].dtype, &operands[i].shape);
+        Tensor tensor = tensor_of_shape(operands[i].dtype, room_of(&operands[i]));
         empty += tensor_count(&tensor) == 0;
     }
     return empty;
