@@ -86,6 +86,12 @@ class Spellings(BenchmarkTest):
         self.assertEqual(outcomes[0].entry["description"], "中文说明：全部写法")
         self.assertTrue(np.isposinf(outcomes[0].outputs["y"]).all())
 
+    def test_a_parameter_with_no_default_is_none_where_the_case_leaves_it_unset(self):
+        golden = "import torch\ndef toy(x, bias, size):\n    return -x if bias is None and size is None else x\n"
+        task = self.write_task("toy", [entry("Toy", [[5]], ["float32"], [1, 2], {"size": None})], golden)
+        outcome, = self.run_file(task, "--golden", "golden.py", "--bundle")
+        np.testing.assert_array_equal(outcome.outputs["y"], -self.inputs_of(outcome)["x"])
+
     def test_infinity_and_nan_may_have_a_dot_or_quotes(self):
         pairs = ["-.inf, .inf", "-inf, inf", "'-inf', \"inf\"", "0.1, .inf", ".nan, .nan", "nan, 'nan'"]
         text = "cases:\n" + "".join(f"- {{operator: Exp, case_id: {index}, input_shape: [[200]], dtype: [float32], "

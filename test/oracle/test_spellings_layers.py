@@ -78,6 +78,12 @@ class Layers(SpellingTest):
             ? layer = nn.LSTM(4, 1); layer.weight_ih_l0.data = sq; layer.weight_hh_l0.data = v[:, None]; layer(t)
         """)
 
+    def test_infinities_and_nan_fall_where_pytorch_has_them(self):
+        self.check("""
+            F.group_norm(q, 2, v / 0, <None|v|-v / 0>)
+            kv[:, :, 4, 0] = np.nan; F.scaled_dot_product_attention(q[:, :2], kv, kv.nan_to_num(), torch.eye(3, 5) > 0)
+        """)
+
     def test_replacing_the_data_of_a_tensor(self):
         self.check("""
             x.data = d; x += 1; x, d

@@ -79,10 +79,17 @@ static bool may_be_tensor(const SignatureParameter *parameter) {
     return !parameter->annotation || !g_strv_contains(plain_types, parameter->annotation);
 }
 
+/* The benchmark's cases say None by a null, which their reader drops, or by leaving out the last inputs. */
+static const Node *benchmark_none(Job *job) {
+    return arena_copy(job->arena, &(Node){.kind = NODE_NULL, .place = job->spec->place, .text = "null"}, sizeof(Node));
+}
+
 static bool fill_in_the_rest(Job *job, CaseArguments *arguments, GError **error) {
     const Signature *function = job->function.signature;
     for (int i = 0; i < function->parameter_count; i++) {
         Argument *argument = &arguments->items[i];
+        if (!argument->node && !argument->fallback && job->spec->benchmark)
+            argument->node = benchmark_none(job);
         if (argument->node || argument->fallback)
             continue;
         argument->is_input = job->fields[CASE_SHAPE] && may_be_tensor(&function->parameters[i]);
