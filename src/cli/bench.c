@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-static const char *const headings[] = {
-    "core", "solution", ">host median", ">95% interval", ">samples", ">GB/s", ">GFLOP/s", ">of limit", NULL};
+static const char *const headings[] = {"core",  "solution", ">host median", ">95% interval", ">samples",
+                                       ">GB/s", ">GFLOP/s", ">of limit",    "chip limit",    NULL};
 
 /* Units per nanosecond are billions per second. */
 static void cell_rate(Table *table, double amount, double nanoseconds) {
@@ -35,7 +35,12 @@ static void add_row(Table *table, const Result *result) {
     cell_rate(table, timing->flops, timing->median);
     if (timing->bound)
         table_cellf(table, "%.0f%%", 100 * timing->share);
-    table_end_row(table);
+    else
+        table_cell(table, TONE_PLAIN, NULL);
+    cell_chip_limit(table, result->chip_limit);
+    if (result->score)
+        table_note(table, "score %.3f, for a baseline of %g us and a t_hw of %g us", result->score->hap,
+                   result->score->baseline_us, result->score->t_hw_us);
     const Versus *versus = result->versus;
     if (versus)
         table_note(table, "against %s: %s, %.3f times its time (%.3f to %.3f)", versus->against, versus->verdict,

@@ -2,6 +2,7 @@
 
 #include "cli/cells.h"
 #include "cli/digest.h"
+#include "cli/scores.h"
 #include "harness/supplier.h"
 #include "io/pattern/pattern.h"
 #include "platform/interrupt.h"
@@ -22,7 +23,7 @@ typedef struct {
     Outcomes *outcomes; /* if patterns are to be shown; else NULL */
     bool any_rows;
     int counts[STATUS_COUNT];
-    bool external_times;
+    bool external_times, chip_limits;
 } Progress;
 
 static Table *new_table(Arena *arena, const CaseLoop *loop, bool external) {
@@ -84,6 +85,7 @@ static void take_result(void *context, const Job *job) {
     const Result *result = &job->result;
     progress->counts[result->status]++;
     progress->external_times |= result->timing && g_str_equal(result->timing->measured_on, "external");
+    progress->chip_limits |= result->chip_limit && result->chip_limit->bound;
     if (progress->outcomes)
         outcomes_add_result(progress->outcomes, result);
     const CaseLoop *loop = progress->loop;
@@ -108,7 +110,7 @@ static void print_patterns(const Outcomes *outcomes) {
         printf("and %u more, which the HTML report shows\n", patterns->len - MOST_PATTERNS_SHOWN);
 }
 
-static void print_summary(const Progress *progress, const HostResult *host, const char *saved) {
+static void print_summary(const Progress *progress, const HostResult *host, const cJSON *scores, const char *saved) {
     if (progress->any_rows)
         table_print(progress->table);
     if (progress->digest) {
@@ -131,6 +133,10 @@ static void print_summary(const Progress *progress, const HostResult *host, cons
     if (host->limits)
         printf("The host's limits: %.1f GB/s from memory; %.0f GFLOP/s in float32, %.0f in float64.\n",
                host->limits->bandwidth_gbs, host->limits->float32_gflops, host->limits->float64_gflops);
+    if (progress->chip_limits && progress->any_rows)
+        puts("A chip limit is the least time that the chip's peak rates allow: a bound, not a measurement.");
+    if (scores)
+        scores_print(scores);
     if (saved)
         printf("Report: %s\n", (char *)arena_adopt(progress->arena, terminal_safe(saved)));
 }
@@ -140,9 +146,11 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
         return fail(error, STATUS_INVALID, "%s needs a case file or folder; see opsrun %s --help", invocation->command,
                     invocation->command);
     g_autoptr(Suite) suite = suite_load(invocation->operands, &invocation->settings, error);
+    if (!suite)
+        return false;
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Table) table = new_table(arena, loop, supplier_of(&invocation->settings)->external_times != NULL);
-    g_autoptr(Digest) digest = suite && suite->cases->len > LONG_RUN && !invocation->verbose ? digest_new() : NULL;
+    g_autoptr(Digest) digest = suite->cases->len > LONG_RUN && !invocation->verbose ? digest_new() : NULL;
     g_autoptr(Outcomes) outcomes = loop->finds_patterns && !invocation->json ? outcomes_new() : NULL;
     Progress progress = {.loop = loop,
                          .invocation = invocation,
@@ -151,8 +159,6 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
                          .table = table,
                          .digest = digest,
                          .outcomes = outcomes};
-    if (!suite)
-        return false;
     if (suite->passed_over)
         terminal_message("opsrun: passed over %d YAML file%s with no case; name one to see why", suite->passed_over,
                          suite->passed_over == 1 ? "" : "s");
@@ -165,6 +171,7 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
                        invocation->json,    .observer = {say_waiting, show_progress, take_result, &progress}};
     bool saved = session_run(&session, suite, &invocation->settings, error);
     g_autoptr(GString) report = session.report;
+    g_autoptr(cJSON) task_scores = session.task_scores, scores = task_scores ? score_totals(task_scores) : NULL;
     progress_clear();
     for (Status seen = 0; seen < STATUS_COUNT; seen++)
         *status = progress.counts[seen] ? seen : *status;
@@ -173,6 +180,6 @@ bool case_loop_execute(const CaseLoop *loop, const Invocation *invocation, Statu
     if (report && invocation->json)
         fwrite(report->str, 1, report->len, stdout);
     else if (report)
-        print_summary(&progress, &host, session.saved_as);
+        print_summary(&progress, &host, scores, session.saved_as);
     return saved;
 }

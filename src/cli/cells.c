@@ -4,9 +4,20 @@
 
 #include <math.h>
 
+static const char *const time_units[] = {"ns", "us", "ms", "s", NULL};
+
+void cell_chip_limit(Table *table, const ChipLimit *limit) {
+    double value = limit ? limit->us * 1e3 : 0;
+    const char *unit = figure_scale(&value, time_units);
+    if (limit && limit->bound)
+        table_cellf(table, ">= %.*f %s (%s)", figure_decimals(value), value, unit, limit->bound);
+    else
+        table_cell(table, TONE_PLAIN, NULL);
+}
+
 void cell_duration(Table *table, double nanoseconds) {
     double value = nanoseconds;
-    const char *unit = figure_scale(&value, (const char *[]){"ns", "us", "ms", "s", NULL});
+    const char *unit = figure_scale(&value, time_units);
     if (isnan(value))
         table_cell(table, TONE_PLAIN, NULL);
     else

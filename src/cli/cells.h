@@ -7,6 +7,9 @@
 /* Three figures and a unit; "-" for NaN. */
 void cell_duration(Table *table, double nanoseconds);
 
+/* ">= 17.5 us (memory)"; `limit` may be NULL. */
+void cell_chip_limit(Table *table, const ChipLimit *limit);
+
 /* "q float32[64, 32], r float32[32, 32]" */
 void cell_tensors(Table *table, const TensorResult *tensors, int count);
 

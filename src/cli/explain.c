@@ -1,8 +1,9 @@
 #include "cli/case_loop.h"
+#include "cli/cells.h"
 #include "cli/command.h"
 #include "harness/actions.h"
 
-static const char *const headings[] = {"arch", "core", "kernel", "rule", NULL};
+static const char *const headings[] = {"arch", "core", "kernel", "chip limit", "rule", NULL};
 
 static void note_length(Table *table, const TensorResult *output) {
     g_autoptr(Arena) arena = arena_new();
@@ -15,6 +16,7 @@ static void add_row(Table *table, const Result *result) {
     table_cell(table, TONE_PLAIN, result->arch);
     table_cell(table, TONE_PLAIN, result->core);
     table_cell(table, TONE_PLAIN, result->kernel);
+    cell_chip_limit(table, result->chip_limit);
     table_cell(table, TONE_PLAIN, result->rule);
     if (result->source)
         table_note(table, "source: %s", result->source);
@@ -34,8 +36,7 @@ static const char *remark(Arena *arena, const Result *result) {
 }
 
 static bool execute(const Invocation *invocation, Status *status, GError **error) {
-    static const CaseLoop loop = {
-        .action = action_describe, .headings = headings, .add_row = add_row, .remark = remark};
+    static const CaseLoop loop = {.action = action_explain, .headings = headings, .add_row = add_row, .remark = remark};
     return case_loop_execute(&loop, invocation, status, error);
 }
 

@@ -56,6 +56,20 @@ typedef struct {
     Ratio ratio;
 } Versus;
 
+/* The least time that the chip's peak rates allow. */
+typedef struct {
+    double us;
+    const char *bound; /* "memory", "compute" or "floor"; NULL if there is no figure */
+} ChipLimit;
+
+/* A case's part in CANN Bench's score. */
+typedef struct {
+    double hap, baseline_us, t_hw_us;
+    bool ran, passed;
+    const char *task;
+    int level, task_cases; /* either is 0 if it is not known */
+} Score;
+
 /* The smallest case found that still fails. */
 typedef struct {
     const TensorResult *inputs;
@@ -81,6 +95,8 @@ typedef struct {
     int attr_count, hazard_count, input_count, output_count;
     const Timing *timing;
     const Versus *versus;
+    const ChipLimit *chip_limit; /* from explain and bench */
+    const Score *score;
     const char *name; /* of a sweep; its axes and their values alternate in `axes`, NULL-terminated */
     const char *const *axes;
 } Result;

@@ -3,7 +3,9 @@
 #include "harness/judge/verify.h"
 #include "harness/save.h"
 #include "harness/supplier.h"
+#include "harness/timing/chip_limit.h"
 #include "harness/timing/roofline.h"
+#include "harness/timing/score.h"
 #include "harness/timing/statistics.h"
 #include "platform/interrupt.h"
 
@@ -24,6 +26,11 @@ static const Timing *without_spare_room(const Job *job, Timing timing) {
         timing.bytes -= (double)(tensor_bytes(&room) - tensor_bytes(&used));
     }
     return arena_copy(job->arena, &timing, sizeof timing);
+}
+
+bool action_explain(Job *job, GError **error G_GNUC_UNUSED) {
+    job->result.chip_limit = chip_limit_of(job);
+    return true;
 }
 
 static bool obtain(Job *job, CallStyle style, Reference *reference, Delivery *delivery, GError **error) {
@@ -68,18 +75,25 @@ static bool judge_rivalry(Job *job, const Timing *timing, GError **error) {
                 settings->rival, versus.verdict, ratio.value, ratio.interval[0], ratio.interval[1]);
 }
 
-bool action_bench(Job *job, GError **error) {
+/* NULL unless the result is right. */
+static const Timing *time_and_verify(Job *job, GError **error) {
     bool checked = supplier_of(job->settings)->foreign;
     Reference *reference = checked ? reference_new(job, error) : NULL;
     Delivery delivery;
     if ((checked && !reference) || !obtain(job, CALL_TIMED, reference, &delivery, error) ||
         (!checked && !verify_expectations(job, NULL, &delivery, error)))
-        return false;
+        return NULL;
     Timing *timing = arena_copy(job->arena, delivery.timing, sizeof *timing);
     if (job->settings->limits)
         roofline_apply(job->settings->limits, job->problem.compute, timing);
-    job->result.timing = timing;
-    return !timing->rival_samples || judge_rivalry(job, timing, error);
+    return timing;
+}
+
+bool action_bench(Job *job, GError **error) {
+    job->result.chip_limit = chip_limit_of(job);
+    const Timing *timing = job->result.timing = time_and_verify(job, error);
+    score_case(job);
+    return timing && (!timing->rival_samples || judge_rivalry(job, timing, error));
 }
 
 bool action_check(Job *job, GError **error) {

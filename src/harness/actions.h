@@ -3,7 +3,8 @@
 
 #include "harness/job.h"
 
-JobAction action_describe; /* nothing more, for infer and explain */
+JobAction action_describe; /* nothing more, for infer */
+JobAction action_explain;
 JobAction action_run;
 JobAction action_bench;
 JobAction action_check;

@@ -9,8 +9,11 @@ static void perform(Session *session, const Suite *suite, const Case *spec, cons
     if (interrupt_requested())
         return; /* It may have been cut short. */
     stale_settle(job, session->layout.tensors);
-    if (session->needs_report || session->layout.report)
-        report_add(session->report, &job->result);
+    if (session->needs_report || session->layout.report) {
+        g_autoptr(cJSON) entry = report_entry(&job->result);
+        report_append_entry(session->report, entry);
+        score_totals_add(&session->task_scores, entry);
+    }
     session->observer.ends(session->observer.context, job);
 }
 
@@ -32,6 +35,8 @@ static void enclose_report(const Session *session, const Settings *settings, GSt
     g_autofree char *shard = g_strdup_printf("%d/%d", settings->shard, settings->shard_count);
     if (settings->shard)
         json_add(head, "shard", json_text(shard));
+    if (session->task_scores)
+        json_add(head, "scores", score_totals(session->task_scores));
     if (incomplete)
         json_add(head, "incomplete", json_text(incomplete));
     report_enclose(entries, head);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/out_folder.h"
+#include "io/score_totals.h"
 
 /* How the caller follows the run. */
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
 
     /* The outcome. Free `report`, which is NULL if no case was begun. */
     GString *report;
+    cJSON *task_scores;   /* for score_totals, or NULL; free it too */
     const char *saved_as; /* in the suite's arena; or NULL */
 } Session;
 

@@ -161,6 +161,27 @@ static cJSON *shrunk_json(const Shrunk *shrunk) {
     return object;
 }
 
+static cJSON *chip_limit_json(const ChipLimit *limit) {
+    if (!limit->bound)
+        return cJSON_CreateNull();
+    cJSON *object = cJSON_CreateObject();
+    json_add(object, "us", json_number(limit->us));
+    json_add(object, "bound", json_text(limit->bound));
+    return object;
+}
+
+static void add_score(cJSON *entry, const Score *score) {
+    json_add(entry, "score", json_number(score->hap));
+    cJSON *object = json_add(entry, "scoring", cJSON_CreateObject());
+    json_add(object, "task", json_text(score->task));
+    json_add(object, "level", json_integer(score->level));
+    json_add(object, "cases", json_integer(score->task_cases));
+    json_add(object, "ran", cJSON_CreateBool(score->ran));
+    json_add(object, "passed", cJSON_CreateBool(score->passed));
+    json_add(object, "baseline_us", json_number(score->baseline_us));
+    json_add(object, "t_hw_us", json_number(score->t_hw_us));
+}
+
 cJSON *report_entry(const Result *result) {
     cJSON *entry = cJSON_CreateObject();
     json_add(entry, "id", json_text(result->id));
@@ -201,17 +222,16 @@ cJSON *report_entry(const Result *result) {
     json_add(entry, "timing", timing_json(result->timing));
     if (result->versus)
         json_add(entry, "versus", versus_json(result));
+    if (result->chip_limit)
+        json_add(entry, "chip_limit", chip_limit_json(result->chip_limit));
+    if (result->score)
+        add_score(entry, result->score);
     return entry;
 }
 
 void report_append_entry(GString *entries, const cJSON *entry) {
     g_string_append(entries, entries->len ? ",\n" : "\n");
     json_append(entries, entry);
-}
-
-void report_add(GString *entries, const Result *result) {
-    g_autoptr(cJSON) entry = report_entry(result);
-    report_append_entry(entries, entry);
 }
 
 cJSON *report_head(const char *command, const HostResult *host) {

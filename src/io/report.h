@@ -15,7 +15,6 @@ cJSON *report_comparison(const Comparison *comparison);
 cJSON *report_verdict(const char *id, const char *arch, const char *verdict, Ratio ratio);
 
 /* A report is built in a string: first its entries, and then the head is put around them. */
-void report_add(GString *entries, const Result *result);
 void report_append_entry(GString *entries, const cJSON *entry);
 cJSON *report_head(const char *command, const HostResult *host);
 void report_enclose(GString *entries, cJSON *head);

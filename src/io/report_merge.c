@@ -1,5 +1,6 @@
 /* Joins reports, such as the shards of one run. */
 #include "io/report_file.h"
+#include "io/score_totals.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -102,6 +103,17 @@ static char *find_gap(const GArray *parts) {
     return NULL;
 }
 
+static void total_scores_again(Report *merged) {
+    g_autoptr(cJSON) tasks = NULL;
+    for (guint i = 0; i < merged->cases->len; i++) {
+        g_autoptr(cJSON) entry = report_case_parse(report_case(merged, i));
+        score_totals_add(&tasks, entry);
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(merged->head, "scores");
+    if (tasks)
+        json_add(merged->head, "scores", score_totals(tasks));
+}
+
 Report *report_files_merge(const char *const *paths, bool force, GError **error) {
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Part));
     g_array_set_clear_func(parts, clear_part);
@@ -114,6 +126,9 @@ Report *report_files_merge(const char *const *paths, bool force, GError **error)
     Part *first = &g_array_index(parts, Part, 0);
     g_autofree char *gap = find_gap(parts);
     GArray *cases = gather_cases(parts, first->shard > 0);
+    bool scored = false;
+    for (const Part *part = first; part < first + parts->len; part++)
+        scored |= json_get(part->report->head, "scores") != NULL;
     Report *merged = g_steal_pointer(&first->report);
     g_array_unref(merged->cases);
     merged->cases = cases;
@@ -122,6 +137,8 @@ Report *report_files_merge(const char *const *paths, bool force, GError **error)
         move_items(merged->contents, part->report->contents);
         move_items(merged->names, part->report->names);
     }
+    if (scored && parts->len > 1)
+        total_scores_again(merged);
     cJSON_DeleteItemFromObjectCaseSensitive(merged->head, "incomplete");
     if (parts->len > 1 || !gap)
         cJSON_DeleteItemFromObjectCaseSensitive(merged->head, "shard");

@@ -30,6 +30,12 @@ const Profile *profile_default(void) {
     return &profiles[ARCH_2201];
 }
 
+const PeakRates *profile_rates(const Profile *profile) {
+    static const PeakRates rates[ARCH_COUNT] = {
+        [ARCH_2201] = {"910b2.json", 1.92, 354, 86, 708}, [ARCH_3510] = {"950pr.json", 1.6, 432, 216, 865}};
+    return rates[profile->arch].metadata ? &rates[profile->arch] : NULL;
+}
+
 static bool soc_matches(const char *soc, const char *name) {
     size_t prefix = strcspn(soc, "*");
     if (!soc[prefix])

@@ -9,6 +9,12 @@ typedef unsigned ArchSet;
 #define ARCHS(number) (1 << ARCH_##number)
 enum { ARCHS_ALL = (1 << ARCH_COUNT) - 1 };
 
+/* Of the one chip that CANN Bench times for an architecture, fitted to its `t_hw_us`. In 10^12 a second. */
+typedef struct {
+    const char *metadata; /* the benchmark's file for that chip */
+    double bytes, half_operations, float32_operations, int8_operations;
+} PeakRates;
+
 typedef struct {
     Arch arch;
     bool register_based;
@@ -19,6 +25,9 @@ typedef struct {
 
 const Profile *profile_of(Arch arch);
 const Profile *profile_default(void);
+
+/* NULL where they are not known. */
+const PeakRates *profile_rates(const Profile *profile);
 
 /* By architecture or SoC name. NULL, with the error set, for an unknown or ambiguous one. */
 const Profile *profile_find(const char *name, Place place, GError **error);

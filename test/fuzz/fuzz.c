@@ -42,7 +42,8 @@ void fuzz_cases(Arena *arena, GPtrArray *cases) {
     for (guint i = 0; i < points->len; i++) {
         g_autoptr(Job) job = job_perform(NULL, points->pdata[i], &settings, execute_if_small);
         g_autoptr(GString) text = g_string_new(NULL);
-        report_add(text, &job->result);
+        g_autoptr(cJSON) entry = report_entry(&job->result);
+        report_append_entry(text, entry);
         g_autoptr(cJSON) again = cJSON_Parse(text->str);
         g_assert(again && g_utf8_validate(text->str, -1, NULL));
     }

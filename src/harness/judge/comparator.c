@@ -1,5 +1,6 @@
 #include "harness/judge/comparator.h"
 
+#include "harness/judge/census.h"
 #include "kernels/convert.h"
 #include "kernels/kernels.h"
 #include "platform/cache.h"
@@ -29,6 +30,8 @@ struct Comparator {
     bool is_complex;              /* on either side, and then the conversions give complex128, not float64 */
     const Conversion *round_want; /* or NULL */
     const Conversion *widen_got, *widen_want;
+    Census *census;                 /* or NULL */
+    const Conversion *widen_native; /* or NULL */
     const SiftKernels *kernels;
     double flat_leeways[BLOCK];
     Tally *tallies, sum;
@@ -58,6 +61,10 @@ Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *crit
     self->needs_long_double = dtype_in(got->dtype, widest) || dtype_in(want, widest);
     self->widen_got = conversion_new(arena, stored_as(got->dtype), wide, criteria->isa);
     self->widen_want = conversion_new(arena, stored_as(want), wide, criteria->isa);
+    double threshold = self->yardstick.limits.census_threshold;
+    self->census = threshold > 0 ? census_new(arena, got->dtype, threshold, criteria->threads) : NULL;
+    if (self->census && criteria->native)
+        self->widen_native = conversion_new(arena, criteria->native->dtype, wide, criteria->isa);
     for (int i = 0; i < BLOCK; i++)
         self->flat_leeways[i] = self->yardstick.flat_leeway;
     for (int worker = 0; worker < criteria->threads; worker++)
@@ -127,6 +134,16 @@ static double complex value_in(const Comparator *self, const double *values, int
     return self->is_complex ? ((const double complex *)values)[i] : values[i];
 }
 
+static void add_to_census(const Comparator *self, int worker, const Block *block) {
+    const Tensor *native = self->yardstick.criteria.native;
+    double values[BLOCK];
+    if (native)
+        convert(self->widen_native, values,
+                (const char *)native->data + (block->run->first + block->start) * dtype_size(native->dtype),
+                block->count);
+    census_add(self->census, worker, block->got, block->want, native ? values : NULL, block->count);
+}
+
 /* Leaves nothing in the block if all of it is right. */
 static void load_block(const Comparator *self, Tally *tally, Block *block) {
     DType want_dtype = self->yardstick.criteria.want;
@@ -135,7 +152,8 @@ static void load_block(const Comparator *self, Tally *tally, Block *block) {
     const void *got = block->got_run + block->start * dtype_size(self->got.dtype),
                *want = (const char *)run->values + block->start * dtype_size(want_dtype);
     cache_prefetch(got, BYTES_AHEAD, (int64_t)count * dtype_size(self->got.dtype));
-    if (self->got.dtype == want_dtype && memcmp(got, want, (size_t)count * (size_t)dtype_size(want_dtype)) == 0) {
+    if (!self->census && self->got.dtype == want_dtype &&
+        memcmp(got, want, (size_t)count * (size_t)dtype_size(want_dtype)) == 0) {
         block->count = 0;
         return;
     }
@@ -143,6 +161,8 @@ static void load_block(const Comparator *self, Tally *tally, Block *block) {
         convert(self->round_want, block->got, want, count);
     convert(self->widen_want, block->want, self->round_want ? block->got : want, count);
     convert(self->widen_got, block->got, got, count);
+    if (self->census)
+        add_to_census(self, (int)(tally - self->tallies), block);
     if (self->is_complex || self->needs_long_double) {
         memset(block->caught, 1, (size_t)count * sizeof *block->caught);
         return;
@@ -279,6 +299,8 @@ void comparator_forget_counts(Comparator *comparator) {
         specimens_clear(&tally->specimens);
         *tally = (Tally){.sieve = tally->sieve};
     }
+    if (comparator->census)
+        census_forget(comparator->census);
 }
 
 static void add_tally(Tally *sum, int rank, const Tally *more) {
@@ -306,6 +328,8 @@ static Mismatch describe_miss(const Comparator *self, const Miss *miss) {
 }
 
 static const char *find_verdict(const Comparator *self, const Comparison *result) {
+    if (self->census)
+        return census_verdict(self->census);
     const Limits *limits = &self->yardstick.limits;
     double mean = self->sum.relative_sum / (double)MAX(result->count, 1);
     if ((double)result->mismatches > limits->allowed_share * (double)result->count)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/golden_run.h"
+#include "core/tensor.h"
 #include "harness/judge/rules.h"
 #include "kernels/sift/sift.h"
 #include "platform/isa.h"
@@ -18,6 +19,8 @@ typedef struct {
     LeewayTraits leeways;
     DType compute;
     double typical_size;
+
+    const Tensor *native; /* for the rule cann-bench: a kernel's own result, row-major; or NULL */
 
     bool leeway_suffices; /* it covers the output's own rounding, so the rule's rtol is not needed */
     bool wants_other;     /* than the reference's values: a leeway then counts to both sides, if it is finite */

@@ -1,5 +1,6 @@
 #include "harness/judge/judge.h"
 
+#include "harness/judge/benchmark_rule.h"
 #include "harness/judge/open_rows.h"
 #include "harness/judge/pairing.h"
 #include "ops/op.h"
@@ -37,7 +38,8 @@ static bool show_to_weaknesses(const Job *job, Reference *reference, const Pairi
 }
 
 static bool judge_by(Job *job, Reference *reference, const Tensor *got, Tolerance tolerance, GError **error) {
-    int count = job->problem.output_count;
+    bool benchmarks = tolerance.rule == RULE_CANN_BENCH;
+    int count = benchmarks ? benchmark_compared_outputs(job) : job->problem.output_count;
     Pairing *pairs = ARENA_NEW(job->arena, Pairing, count);
     for (int i = 0; i < count; i++) {
         pairs[i] = against_reference(job, got, i, tolerance);
@@ -45,7 +47,8 @@ static bool judge_by(Job *job, Reference *reference, const Tensor *got, Toleranc
     }
     bool as_a_whole = is_judged_as_a_whole(job, tolerance), passed = true;
     if (!(as_a_whole ? show_to_weaknesses(job, reference, pairs, error)
-                     : pairings_compare(job, reference, pairs, count, error)))
+                     : count == 0 || pairings_compare(job, reference, pairs, count, error)) ||
+        (benchmarks && !benchmark_allow_native_errors(job, reference, pairs, count, error)))
         return false;
     for (int i = 0; i < count && !job->result.weak; i++)
         job->result.weak = pairs[i].weakness ? weakness_text(pairs[i].weakness, job->problem.outputs[i].name) : NULL;
@@ -53,7 +56,7 @@ static bool judge_by(Job *job, Reference *reference, const Tensor *got, Toleranc
         return judge_as_a_whole(job, reference, got, error);
     for (int i = 0; i < count; i++)
         passed &= pairing_conclude(job, i, pairs[i].comparison, "the reference's", passed ? error : NULL);
-    return passed;
+    return passed && (!benchmarks || benchmark_judge_indices(job, reference, got, error));
 }
 
 /* The toolchain's verdict stands, since it was asked for. */

@@ -1,5 +1,6 @@
 #include "harness/judge/pairing.h"
 
+#include "harness/judge/benchmark_rule.h"
 #include "harness/judge/scrutiny.h"
 #include "ops/op.h"
 
@@ -21,7 +22,10 @@ Criteria pairing_criteria(const Job *job, const Reference *reference, const Pair
     Tolerance tolerance = pair->tolerance;
     if (output->exact && uses_own_judge(tolerance) && !tolerance.rtol.given && dtype_holds(pair->got->dtype, want))
         tolerance.rule = output->either_zero || pair->either_zero ? RULE_EXACT : RULE_BINARY_EQUAL;
+    if (tolerance.rule == RULE_CANN_BENCH)
+        tolerance = benchmark_tolerance(job, pair->got->dtype, tolerance);
     return (Criteria){.tolerance = tolerance,
+                      .native = pair->native,
                       .want = want,
                       .isa = job->settings->plan.isa,
                       .threads = job->settings->plan.threads,

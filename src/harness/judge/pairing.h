@@ -10,8 +10,9 @@ typedef struct {
     const Tensor *got;
     const Tensor *expected; /* or NULL for the reference's */
     Tolerance tolerance;
-    bool either_zero;   /* whatever the operator says */
-    Weakness *weakness; /* optional; is fed the golden on the way */
+    bool either_zero;     /* whatever the operator says */
+    const Tensor *native; /* see Criteria */
+    Weakness *weakness;   /* optional; is fed the golden on the way */
 
     const Comparison *comparison; /* the outcome */
 } Pairing;

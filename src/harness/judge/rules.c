@@ -3,8 +3,8 @@
 #include <math.h>
 
 /* From RULE_STRICT on; then the names that TTK has for the same rules. */
-static const char *const rule_names[] = {"strict", "exact",         "binary_equal", "mixed",  "mere-mare",
-                                         "close",  "mix_tolerance", "stat_rel_err", "binary", NULL};
+static const char *const rule_names[] = {"strict",     "exact",         "binary_equal", "mixed",  "mere-mare", "close",
+                                         "cann-bench", "mix_tolerance", "stat_rel_err", "binary", NULL};
 static const Rule other_names_rules[] = {RULE_MIXED, RULE_MERE_MARE, RULE_BINARY_EQUAL};
 
 /* `mixed`, `mere-mare` and `close` are the Ascend standards. They have no row for float64, so float32's serves. */
@@ -95,12 +95,24 @@ static Limits default_limits(Rule rule, Tolerance tolerance, DType coarse) {
     return defaults[rule];
 }
 
+/* The result's dtype alone chooses the constants. The threshold is `rtol` for floats, and `atol` for integers. */
+static Limits benchmark_limits(Tolerance tolerance, DType got) {
+    const char *name = rule_names[RULE_CANN_BENCH - RULE_STRICT];
+    if (!dtype_in(got, DTYPES_INEXACT))
+        return (Limits){name, .atol = bound_or(tolerance.atol, 0)};
+    double threshold = bound_or(tolerance.rtol, constants_for(got).mere);
+    return (Limits){name,          .exact = threshold == 0,      .rounds_want = true, .rtol = 10 * threshold,
+                    .floor = 1e-7, .census_threshold = threshold};
+}
+
 Limits rule_limits(Tolerance tolerance, DType got, DType want, DType coarse) {
     Rule rule = tolerance.rule ? tolerance.rule : RULE_STRICT;
     /* As in the toolchain. */
-    if ((rule == RULE_MIXED || rule == RULE_MERE_MARE) &&
+    if ((rule == RULE_MIXED || rule == RULE_MERE_MARE || rule == RULE_CANN_BENCH) &&
         (dtype_in(got, DTYPES_COMPLEX) || dtype_in(want, DTYPES_COMPLEX)))
         rule = RULE_CLOSE;
+    if (rule == RULE_CANN_BENCH)
+        return benchmark_limits(tolerance, got);
     Limits limits = default_limits(rule, tolerance, coarse);
     bool whole_got = !dtype_in(got, DTYPES_INEXACT), whole_want = !dtype_in(want, DTYPES_INEXACT);
     if (whole_got && whole_want && rule != RULE_CLOSE && !limits.exact)

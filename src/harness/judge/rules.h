@@ -11,6 +11,7 @@ typedef enum {
     RULE_MIXED,
     RULE_MERE_MARE,
     RULE_CLOSE,
+    RULE_CANN_BENCH,
     RULE_COUNT
 } Rule;
 
@@ -48,6 +49,7 @@ typedef struct {
     double allowed_share; /* of elements that may miss */
     double largest_error, largest_mean_relative_error;
     bool needs_same_specials; /* NaN and infinities must agree, whatever the share */
+    double census_threshold;  /* if above 0, the verdict is that of census.h */
 } Limits;
 
 /* `coarse` is the least precise dtype that the result has been through. */

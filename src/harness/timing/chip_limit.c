@@ -1,0 +1,49 @@
+#include "harness/timing/chip_limit.h"
+
+#include "graph/product_count.h"
+#include "graph/reads.h"
+#include "ops/graph_op.h"
+#include "ops/op.h"
+
+#include <string.h>
+
+static const double floor_us = 1;
+
+static double input_bytes(const Problem *problem) {
+    double bytes = 0;
+    for (const Operand *input = problem->inputs; input < problem->inputs + problem->input_count; input++) {
+        Tensor tensor = tensor_of_shape(input->dtype, &input->shape);
+        if (input->strides)
+            memcpy(tensor.strides, input->strides, (size_t)tensor.rank * sizeof *tensor.strides);
+        bytes += elements_in_memory(&tensor) * (double)dtype_size(input->dtype);
+    }
+    return bytes;
+}
+
+static double product_operations(Job *job) {
+    Problem *problem = &job->problem;
+    if (!problem->graph)
+        return 0;
+    Judged judged = judged_of(problem);
+    return graph_product_operations(problem->graph, &judged,
+                                    &(FusedOptions){job->settings->plan.isa, 1, PRODUCT_BLOCKS});
+}
+
+/* The first input's dtype chooses it. */
+static double matrix_rate(const PeakRates *rates, const Problem *problem) {
+    int64_t size = dtype_size(problem->input_count ? problem->inputs[0].dtype : DTYPE_FLOAT32);
+    return size == 1 ? rates->int8_operations : size == 2 ? rates->half_operations : rates->float32_operations;
+}
+
+const ChipLimit *chip_limit_of(Job *job) {
+    const Problem *problem = &job->problem;
+    const PeakRates *rates = profile_rates(problem->profile);
+    ChipLimit *limit = ARENA_NEW(job->arena, ChipLimit, 1);
+    if (!rates || problem->route.core == CORE_NONE || !job_require_bound(job, NULL))
+        return limit;
+    double memory_us = input_bytes(problem) / rates->bytes / 1e6;
+    double compute_us = product_operations(job) / matrix_rate(rates, problem) / 1e6;
+    limit->us = MAX(floor_us, MAX(memory_us, compute_us));
+    limit->bound = limit->us == memory_us ? "memory" : limit->us == compute_us ? "compute" : "floor";
+    return limit;
+}
