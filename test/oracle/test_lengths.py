@@ -48,8 +48,8 @@ class Unique(CaseTest):
                 bits = random.integers(0, 2**64, size, np.uint64)
                 yield np.asarray(bits % 2 == 0) if dtype == "bool" else bits.astype(dtype)
             yield random.integers(-70, 70, size)
-            yield random.integers(-2**63, 2**63, size) >> random.integers(0, 64, size)
-            yield random.choice(random.integers(-2**31, 2**31, 9), size).astype(np.int32)
+            yield np.asarray(random.integers(-2**63, 2**63, size) >> random.integers(0, 64, size))
+            yield np.asarray(random.choice(random.integers(-2**31, 2**31, 9), size), np.int32)
             for dtype in "float16", "float32", "float64":
                 yield random.normal(size=size).astype(dtype)
                 yield np.where(random.random(size) < 0.1, random.choice(SPECIAL, size),

@@ -169,7 +169,7 @@ static int64_t find_keys(Search search) {
     search.range = find_range(&search);
     if (search.range.most - search.range.least < (uint64_t)most_marks(distinct->pass.count))
         return find_by_marks(&search);
-    if (distinct->pass.count >= BUCKETS)
+    if (distinct->pass.count >= PART_ELEMENTS)
         return find_by_buckets(search);
     distinct->kernels->make_keys(distinct->form, search.x, distinct->pass.count, search.keys);
     return distinct->kernels->thin(search.keys, distinct->pass.count, search.scratch);

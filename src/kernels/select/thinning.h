@@ -1,13 +1,22 @@
-/* For distinct_tmpl.c: sorts keys where they lie, highest digit first, and drops the repeated ones on the way. Each
+/* For distinct_tmpl.c: sorts keys where they lie, and drops the repeated ones on the way. Each
  * function writes the distinct keys at `to`, which is not past `keys`, and returns their end. */
 #pragma once
 
 #include "kernels/kernel_tmpl.h"
 #include "kernels/select/distinct_kernels.h"
 
+#include <limits.h>
 #include <string.h>
 
-enum { LONGEST_INSERTED = 24, DIGIT_BITS = 8, MARKS_PER_KEY = 128 };
+enum { LONGEST_INSERTED = 24, SHORTEST_FOR_PASSES = 64, DIGIT_BITS = 8, MARKS_PER_KEY = 128 };
+
+static elem *thin_sorted(elem *to, const elem *keys, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        *to = keys[i];
+        to += i + 1 == count || keys[i] != keys[i + 1];
+    }
+    return to;
+}
 
 static elem *thin_by_insertion(elem *to, elem *keys, int64_t count) {
     for (int64_t i = 1; i < count; i++) {
@@ -17,11 +26,27 @@ static elem *thin_by_insertion(elem *to, elem *keys, int64_t count) {
             keys[place] = keys[place - 1];
         keys[place] = key;
     }
-    for (int64_t i = 0; i < count; i++) {
-        *to = keys[i];
-        to += i + 1 == count || keys[i] != keys[i + 1];
+    return thin_sorted(to, keys, count);
+}
+
+/* Lowest digit first, to and from the spare keys: where digits are few, that is quicker for having no branches. */
+static elem *thin_by_passes(elem *to, elem *keys, int64_t count, KeyRange range, elem *spare) {
+    const elem least = (elem)range.least;
+    for (int shift = 0; (range.most - range.least) >> shift; shift += CHAR_BIT) {
+        uint32_t places[UCHAR_MAX + 1] = {0};
+        for (int64_t i = 0; i < count; i++)
+            places[(uint8_t)((elem)(keys[i] - least) >> shift)]++;
+        for (uint32_t digit = 0, place = 0; digit <= UCHAR_MAX; digit++) {
+            place += places[digit];
+            places[digit] = place - places[digit];
+        }
+        for (int64_t i = 0; i < count; i++)
+            spare[places[(uint8_t)((elem)(keys[i] - least) >> shift)]++] = keys[i];
+        elem *sorted = spare;
+        spare = keys;
+        keys = sorted;
     }
-    return to;
+    return thin_sorted(to, keys, count);
 }
 
 static elem *thin_by_bits(elem *to, const elem *keys, int64_t count, KeyRange range, uint64_t *words) {
@@ -75,6 +100,8 @@ static elem *thin_into(elem *to, elem *keys, int64_t count, void *scratch) {
     KeyRange range = key_range_cut(least, most, MIN((int)g_bit_storage((gulong)count) - 2, DIGIT_BITS));
     if (range.most - range.least < (uint64_t)MIN(MARKS_PER_KEY * count, 2 * MOST_MARKS))
         return thin_by_bits(to, keys, count, range, scratch);
+    if (range.most - range.least <= UINT32_MAX && count >= SHORTEST_FOR_PASSES && count * ELEM_BYTES <= MOST_MARKS)
+        return thin_by_passes(to, keys, count, range, scratch);
     int64_t ends[1 << DIGIT_BITS];
     partition(keys, count, range, ends);
     for (int64_t bucket = 0, start = 0; bucket < key_buckets(range); start = ends[bucket++])
