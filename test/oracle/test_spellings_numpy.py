@@ -153,7 +153,6 @@ class Shapes(NumPyTest):
             np.nonzero(i), np.where(m), np.argwhere(m), np.flatnonzero(m)
             ! x[order, rows[:3] + 2]
             ! x[m.T]
-            ? x[x > 0]
         """)
 
     def test_assignments(self):

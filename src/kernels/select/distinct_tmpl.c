@@ -32,12 +32,9 @@ static int load_block(KeyForm form, const elem *x, int64_t first, int64_t end, e
 }
 
 static void find_range(KeyForm form, const void *x, int64_t count, KeyRange *range) {
-    elem least = nan_key, most = 0;
-    for (int64_t i = 0; i < count; i++) {
-        elem key = key_of(form, ((const elem *)x)[i]);
-        least = MIN(least, key);
-        most = MAX(most, key);
-    }
+    elem keys[BLOCK], least = nan_key, most = 0;
+    for (int64_t first = 0; first < count; first += BLOCK)
+        widen_to(keys, load_block(form, x, first, count, keys), &least, &most);
     *range = (KeyRange){least, most, 0};
 }
 
@@ -152,6 +149,7 @@ static void search_buckets(KeyForm form, int64_t *restrict places, const elem *k
     }
     for (; longest > 1; longest -= longest / 2) {
         elem middles[BLOCK];
+#pragma GCC unroll 8
         for (int i = 0; i < count; i++)
             middles[i] = values[places[i] + (lengths[i] >> 1)];
         for (int i = 0; i < count; i++) {

@@ -8,7 +8,23 @@
 #include <limits.h>
 #include <string.h>
 
-enum { LONGEST_INSERTED = 24, SHORTEST_FOR_PASSES = 64, DIGIT_BITS = 8, MARKS_PER_KEY = 128 };
+enum {
+    LONGEST_INSERTED = 24,
+    SHORTEST_FOR_PASSES = 64,
+    MOST_PASSES = sizeof(uint32_t),
+    DIGIT_BITS = 8,
+    MARKS_PER_KEY = 128
+};
+
+static ALWAYS_INLINE void widen_to(const elem *keys, int64_t count, elem *least, elem *most) {
+    elem low = *least, high = *most;
+    for (int64_t i = 0; i < count; i++) {
+        low = MIN(low, keys[i]);
+        high = MAX(high, keys[i]);
+    }
+    *least = low;
+    *most = high;
+}
 
 static elem *thin_sorted(elem *to, const elem *keys, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
@@ -32,16 +48,20 @@ static elem *thin_by_insertion(elem *to, elem *keys, int64_t count) {
 /* Lowest digit first, to and from the spare keys: where digits are few, that is quicker for having no branches. */
 static elem *thin_by_passes(elem *to, elem *keys, int64_t count, KeyRange range, elem *spare) {
     const elem least = (elem)range.least;
-    for (int shift = 0; (range.most - range.least) >> shift; shift += CHAR_BIT) {
-        uint32_t places[UCHAR_MAX + 1] = {0};
-        for (int64_t i = 0; i < count; i++)
-            places[(uint8_t)((elem)(keys[i] - least) >> shift)]++;
+    uint32_t places[MOST_PASSES][UCHAR_MAX + 1] = {0};
+    for (int64_t i = 0; i < count; i++)
+        for (int pass = 0; pass < MOST_PASSES; pass++)
+            places[pass][(uint8_t)((uint32_t)(elem)(keys[i] - least) >> pass * CHAR_BIT)]++;
+    for (int pass = 0; (range.most - range.least) >> pass * CHAR_BIT; pass++) {
+        uint32_t *next = places[pass];
         for (uint32_t digit = 0, place = 0; digit <= UCHAR_MAX; digit++) {
-            place += places[digit];
-            places[digit] = place - places[digit];
+            uint32_t keys_of_digit = next[digit];
+            next[digit] = place;
+            place += keys_of_digit;
         }
+#pragma GCC unroll 4
         for (int64_t i = 0; i < count; i++)
-            spare[places[(uint8_t)((elem)(keys[i] - least) >> shift)]++] = keys[i];
+            spare[next[(uint8_t)((elem)(keys[i] - least) >> pass * CHAR_BIT)]++] = keys[i];
         elem *sorted = spare;
         spare = keys;
         keys = sorted;
@@ -93,10 +113,7 @@ static elem *thin_into(elem *to, elem *keys, int64_t count, void *scratch) {
     if (count <= LONGEST_INSERTED)
         return thin_by_insertion(to, keys, count);
     elem least = keys[0], most = keys[0];
-    for (int64_t i = 0; i < count; i++) {
-        least = MIN(least, keys[i]);
-        most = MAX(most, keys[i]);
-    }
+    widen_to(keys, count, &least, &most);
     KeyRange range = key_range_cut(least, most, MIN((int)g_bit_storage((gulong)count) - 2, DIGIT_BITS));
     if (range.most - range.least < (uint64_t)MIN(MARKS_PER_KEY * count, 2 * MOST_MARKS))
         return thin_by_bits(to, keys, count, range, scratch);
