@@ -52,7 +52,7 @@ functools.reduce(operator.mul, (2, 3, 4), 1), functools.partial(pow, exp=2)(5), 
 list(itertools.product("ab", range(2))), list(itertools.product((0, 1), repeat=2)), list(itertools.chain("a", [1], ()))
 list(itertools.accumulate((1, 2, 3))), list(itertools.accumulate((2, 3), operator.mul, initial=5)), operator.index(True)
 list(itertools.pairwise("abc")), list(itertools.pairwise([1])), list(zip("ab", itertools.repeat(0)))
-bin(0), bin(-5), oct(64), hex(255), f"{5:08b}", (-13).bit_count()
+"a_l0".rpartition("_"), "a".rpartition("_"), bin(0), bin(-5), oct(64), hex(255), f"{5:08b}", (-13).bit_count()
 """
 
 BODIES = """

@@ -55,6 +55,7 @@ class Layers(SpellingTest):
             filled(nn.Conv2d(4, 6, (2, 3), 2, 1, groups=2))(q), filled(nn.Conv1d(3, 2, 2, dilation=2, bias=False))(t)
             layer = nn.Linear(4, 4, False); layer.weight.data = sq; sq *= 2; layer(x), layer.bias is None
             layer = nn.Linear(4, 4); layer.weight.data.fill_(2); layer.bias.data.zero_(); layer(x), layer.weight.T
+            one = nn.Linear(4, 2).type(d.dtype); nn.init.ones_(one.weight); nn.init.constant_(one.bias, 3); one(d)
             ! filled(nn.Linear(4, 2))(d)
             ! nn.Linear(4, 4).load_state_dict({"weight": sq}); x
             ! nn.Linear(4, 4, False).load_state_dict({"weight": v}); x
@@ -72,6 +73,7 @@ class Layers(SpellingTest):
             filled(nn.GRU(4, 4))(x, v[None]), filled(nn.LSTM(4, 2))(x)
             filled(nn.GRUCell(4, 4))(x, y), filled(nn.LSTMCell(4, 2, bias=False))(v)
             torch._VF.gru_cell(x, y, sq.repeat(3, 1), sq.T.repeat(3, 1))
+            [hasattr(nn.LSTM(4, 3, bias=False), name) for name in ("weight_hh_l0", "weight_hr_l0", "bias_ih_l0")]
             ! filled(nn.GRU(5, 3))(t)
             ! nn.GRU(4, 3, proj_size=2)(t)
             ? filled(nn.GRU(4, 3, 2, dropout=0.5))(t)
@@ -81,6 +83,7 @@ class Layers(SpellingTest):
     def test_infinities_and_nan_fall_where_pytorch_has_them(self):
         self.check("""
             F.group_norm(q, 2, v / 0, <None|v|-v / 0>)
+            F.interpolate(odd.view(1, 1, 2, 4), <(2, 4)|(2, 7)|(3, 4)>, mode="bilinear")
             kv[:, :, 4, 0] = np.nan; F.scaled_dot_product_attention(q[:, :2], kv, kv.nan_to_num(), torch.eye(3, 5) > 0)
         """)
 
@@ -111,6 +114,7 @@ class LongFiles(SpellingTest):
         self.check("""
             torch.manual_seed(0); torch.set_num_threads(1); torch.cuda.empty_cache(); gc.collect(); x.detach_()
             logging.getLogger(__name__).debug("%s", x.shape); torch._assert(x.is_cpu, "elsewhere"); x
+            with torch.backends.mkldnn.flags(enabled=False), torch.random.fork_rng(): a = x * 2; a
             ! torch._assert(x.dim() == 1, "not a vector"); x
             ? torch.rand(3)
         """)

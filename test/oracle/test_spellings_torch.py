@@ -213,7 +213,6 @@ class Shapes(TorchTest):
             ! x[order, rows[:3] + 2]
             ! x[x]
             ! x[m.T]
-            ? x[x > 0]
         """)
 
     def test_assignments(self):

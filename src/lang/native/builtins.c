@@ -128,12 +128,14 @@ static Value call_reversed(Tracer *t, const Native *self G_GNUC_UNUSED, Given a)
     return reversed;
 }
 
-/* What our library lacks, the real one may have. But code often asks a plain value whether it is a tensor. */
-static bool is_surely_absent(const Tracer *t, Value owner, const char *name) {
+/* What our library lacks, the real one may have. But code often asks a plain value whether it is a tensor, and a
+ * record's `_lacks` knows of other names. */
+static bool is_surely_absent(Tracer *t, Value owner, const char *name) {
     static const char *const of_tensors[] = {"__iter__", "__len__", "cpu",    "detach", "device", "dim",
                                              "dtype",    "item",    "ndim",   "numel",  "numpy",  "shape",
                                              "size",     "to",      "tolist", NULL};
-    return !in_users_code(t) ||
+    Value text = value_str(name);
+    return !in_users_code(t) || is_true(call_method(t, owner, "_lacks", &text, 1)) ||
            (kind_in(owner, KINDS_NUMBER | KINDS_SEQUENCE | KINDS(NONE)) && g_strv_contains(of_tensors, name));
 }
 
