@@ -35,7 +35,7 @@ bool graph_reads_inputs(const Graph *graph, const GraphNode *result) {
 /* A sort or a search gives valid indices whatever its data. */
 static bool makes_indices(const GraphNode *node) {
     return node_is(node, KIND_SORT) || node_calls(node, ROUTINE_DISTINCT_PLACES) ||
-           (node_is(node, KIND_REDUCE) && axis_details(node)->finds_index);
+           ((node_is(node, KIND_REDUCE) || node_is(node, KIND_SCAN)) && axis_details(node)->finds_index);
 }
 
 const bool *graph_index_inputs(const Graph *graph, int input_count) {

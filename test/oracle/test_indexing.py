@@ -106,6 +106,14 @@ class TieTest(OperatorTest):
         right, wrong = [[{"indices": np.array([i])} for i in places] for places in ([0, 2], [1, 3, 4, -2])]
         self.assert_verdicts(case, right, wrong)
 
+    def test_any_equal_minimum_so_far(self):
+        x = np.array([2, 5, 2, 1, 7, 1, np.nan, 0, np.nan], "f4")
+        right, wrong = [[{"values": np.minimum.accumulate(x), "indices": np.array(i)} for i in lines] for lines in (
+            [[0, 0, 2, 3, 3, 5, 6, 6, 8], [0, 0, 0, 3, 3, 3, 6, 6, 6]],
+            [[0, 0, 1, 3, 3, 5, 6, 6, 8], [0, 2, 2, 3, 3, 5, 6, 6, 8], [0, 0, 2, 3, 3, 4, 6, 6, 8],
+             [0, 0, 2, 3, 3, 5, 6, 6, 7], [-9, 0, 2, 3, 3, 5, 6, 6, 8], [0, 0, 2, 2, 3, 5, 6, 6, 8]])]
+        self.assert_verdicts({"op": "Cummin", "inputs": [x], "attrs": {"dim": 0}}, right, wrong)
+
     def test_any_order_of_equals_but_no_repeat(self):
         x = np.array([2, 7, 2, 0, 2], "i4")
         right, wrong = [[{"y": np.array([7, 2, 2], "i4"), "idx": np.array(i)} for i in lines]

@@ -17,7 +17,7 @@ static int compare(const void *first, const void *second, void *context) {
     int64_t i = *(const int64_t *)first, j = *(const int64_t *)second;
     long double a = creall(naive_get(line->x, line->offset + i * line->stride));
     long double b = creall(naive_get(line->x, line->offset + j * line->stride));
-    int order = isnan(a) || isnan(b) ? (isnan(a) != 0) - (isnan(b) != 0) : (a > b) - (a < b);
+    int order = naive_order(a, b);
     return order ? (line->descending ? -order : order) : (i > j) - (i < j);
 }
 

@@ -133,12 +133,15 @@ static bool run_contract(const void *contractor, EngineCall *call) {
 
 static Prepared prepare_scan(const Request *request) {
     const Operation *operation = request->operation;
+    bool finds_index = axis_details(operation->node)->finds_index;
     ScanPass pass = {.rank = operation->rank,
                      .axis = axis_details(operation->node)->axis,
                      .output = request->output,
                      .input = request->inputs[0],
-                     .compute = operation->value_dtype,
-                     .combine = axis_details(operation->node)->combine};
+                     .compute =
+                         dtype_traits(finds_index ? request->inputs[0].dtype : operation->value_dtype)->arithmetic,
+                     .combine = axis_details(operation->node)->combine,
+                     .finds_index = finds_index};
     copy_extents(pass.extents, operation);
     const Scanner *scanner = scanner_new(request->arena, &pass, request->isa, request->threads);
     return (Prepared){scanner, scanner_scratch_bytes(scanner)};
@@ -180,7 +183,8 @@ static Prepared prepare_index(const Request *request) {
                       .table_extent = table->own_extent,
                       .table = gathers ? request->inputs[0] : request->output,
                       .values = gathers ? request->output : request->inputs[0],
-                      .indices = request->inputs[1]};
+                      .indices = request->inputs[1],
+                      .prologue = operation->formula};
     copy_extents(pass.extents, operation);
     pass.table.strides[pass.axis] = table->own_stride;
     const Indexer *indexer =

@@ -259,17 +259,27 @@ static Value *lower_contract(Lowering *lowering, const GraphNode *node) {
     return produce(lowering, product, (Access[]){factors[0].inputs[0], factors[1].inputs[0]});
 }
 
+/* A fold that only chooses among its terms needs no wider dtype than theirs. */
+static DType dtype_for_folding(const GraphNode *node, DType of_terms) {
+    Primitive combine = axis_details(node)->combine;
+    bool chooses = combine == PRIMITIVE_MAX || combine == PRIMITIVE_MIN;
+    return chooses && dtype_in(of_terms, DTYPES_FLOAT) ? dtype_traits(of_terms)->arithmetic : arithmetic_dtype(node);
+}
+
 static Value *lower_scan(Lowering *lowering, const GraphNode *node) {
     Access x = argument_access(lowering, node, 0, DTYPE_NONE);
     Operation scan = operation_over(ENGINE_SCAN, node, node);
     scan.whole = 1U << axis_details(node)->axis;
     scan.input_count = 1;
-    scan.value_dtype = arithmetic_dtype(node);
+    scan.value_dtype = axis_details(node)->finds_index ? DTYPE_INT64 : dtype_for_folding(node, x.buffer->dtype);
     return produce(lowering, scan, &x);
 }
 
 static Value *lower_sort(Lowering *lowering, const GraphNode *node) {
     int axis = axis_details(node)->axis;
+    /* NaN comes last in a sort, so the least is no minimum. */
+    if (node_extent(node, axis) == 1 && axis_details(node)->descending)
+        return fold_terms(lowering, node, argument_value(lowering, node, 0), PRIMITIVE_MAX);
     Access x = owning_axis(argument_access(lowering, node, 0, DTYPE_NONE), node->arguments[0], axis);
     Operation sort = operation_over(ENGINE_SORT, node, node);
     sort.whole = 1U << axis;
@@ -278,9 +288,14 @@ static Value *lower_sort(Lowering *lowering, const GraphNode *node) {
     return produce(lowering, sort, &x);
 }
 
+static Access index_access(Lowering *lowering, const GraphNode *node) {
+    return argument_access(lowering, node, 1,
+                           argument_value(lowering, node, 1)->dtype == DTYPE_INT32 ? DTYPE_INT32 : DTYPE_INT64);
+}
+
 static Value *lower_gather(Lowering *lowering, const GraphNode *node) {
     Access table = argument_access(lowering, node, 0, DTYPE_NONE);
-    Access indices = argument_access(lowering, node, 1, DTYPE_INT64);
+    Access indices = index_access(lowering, node);
     Operation gather = operation_over(ENGINE_GATHER, node, node);
     gather.input_count = 2;
     gather.value_dtype = table.buffer->dtype;
@@ -288,10 +303,31 @@ static Value *lower_gather(Lowering *lowering, const GraphNode *node) {
                    (Access[]){owning_axis(table, node->arguments[0], axis_details(node)->axis), indices});
 }
 
+static DType dtype_for_scattering(const Lowering *lowering, const GraphNode *node) {
+    DType base = argument_value(lowering, node, 0)->dtype, updates = argument_value(lowering, node, 2)->dtype;
+    if (axis_details(node)->combine != PRIMITIVE_IDENTITY)
+        return dtype_for_folding(node, base == updates ? base : node->dtype);
+    return base == updates ? base : dtype_for_moving(lowering, node);
+}
+
+/* A scatter that combines computes its updates as it goes, if they are a formula of one input. */
+static Access updates_access(Lowering *lowering, Operation *scatter) {
+    const GraphNode *node = scatter->node;
+    Value *updates = argument_value(lowering, node, 2);
+    bool is_ready = updates->kind == VALUE_LOAD && updates->dtype == scatter->value_dtype;
+    if (!is_ready && axis_details(node)->combine != PRIMITIVE_IDENTITY && node->dtype != DTYPE_BOOL) {
+        Compiled prologue = value_compile(&lowering->values, updates, scatter->value_dtype, node->rank);
+        if (prologue.input_count == 1) {
+            scatter->formula = prologue.formula;
+            return prologue.inputs[0];
+        }
+    }
+    return argument_access(lowering, node, 2, scatter->value_dtype);
+}
+
 /* It updates a copy of the base, which is its third input as well as its output. */
 static Value *lower_scatter(Lowering *lowering, const GraphNode *node) {
-    const AxisDetails *details = axis_details(node);
-    int axis = details->axis;
+    int axis = axis_details(node)->axis;
     int64_t index_count = node_extent(node->arguments[1], axis);
     Operation scatter = operation_over(ENGINE_SCATTER, node, node);
     scatter.extents[axis] = index_count == 1 ? node_extent(node->arguments[2], axis) : index_count;
@@ -299,10 +335,9 @@ static Value *lower_scatter(Lowering *lowering, const GraphNode *node) {
         return argument_value(lowering, node, 0);
     scatter.whole = 1U << axis;
     scatter.input_count = 3;
-    scatter.value_dtype =
-        details->combine == PRIMITIVE_IDENTITY ? dtype_for_moving(lowering, node) : arithmetic_dtype(node);
-    Access updates = argument_access(lowering, node, 2, scatter.value_dtype);
-    Access indices = argument_access(lowering, node, 1, DTYPE_INT64);
+    scatter.value_dtype = dtype_for_scattering(lowering, node);
+    Access updates = updates_access(lowering, &scatter);
+    Access indices = index_access(lowering, node);
     Value *copy = store_as(lowering, argument_value(lowering, node, 0), node, scatter.value_dtype);
     Access table = owning_axis(value_access(copy, node->rank), node, axis);
     operations_add(lowering->operations, scatter, (Access[]){updates, indices, table}, table);

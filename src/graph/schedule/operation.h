@@ -88,7 +88,7 @@ struct Operation {
     Access *operands; /* the inputs, then the outputs, of which only a join or a call has several */
     int input_count, operand_count;
 
-    Formula *formula;  /* a map's, a reduction's prologue, or a contraction's left factor */
+    Formula *formula;  /* a map's, a reduction's or a scatter's prologue, or a contraction's left factor */
     Formula *right;    /* a contraction's other factor */
     Formula *epilogue; /* of either; input number `input_count` is the folded value */
     Primitive combine;

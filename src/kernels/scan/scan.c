@@ -11,9 +11,9 @@
 enum { OUTPUT, INPUT };
 
 enum {
-    RUN = 2048,         /* terms of a line that are summed on their own before they join the total */
-    ROW_BYTES = 4096,   /* of the lines that go abreast */
-    FEWEST_ABREAST = 8, /* fewer do not repay a call for each row */
+    RUN = 2048,          /* terms of a line that are summed on their own before they join the total */
+    ROW_BYTES = 4096,    /* of the lines that go abreast */
+    FEWEST_ABREAST = 12, /* fewer do not repay a call for each row */
     TASK_ELEMENTS = 32 << 10,
 };
 
@@ -27,6 +27,7 @@ struct Scanner {
     PrimitiveLoop *across;    /* takes a row of neighbouring lines */
     ChallengeLoop *challenge; /* does that for places */
     bool sums_runs;
+    int64_t lines_in_turn; /* a few that interleave take a run each in turn, while it is in the cache */
 
     size_t worker_bytes, row_offsets[3];
 };
@@ -58,7 +59,9 @@ const Scanner *scanner_new(Arena *arena, const ScanPass *pass, Isa isa, int thre
     } else {
         const ScanKernels *kernels = FIND_KERNELS(ScanKernels, dtype, isa);
         scanner->along = (pass->finds_index ? kernels->place_loops : kernels->loops)[pass->combine];
-        lines_share(lines, TASK_ELEMENTS / MAX(1, lines->along.extent), INT64_MAX, TASK_ELEMENTS, threads);
+        scanner->lines_in_turn = lines_interleave(lines) ? lines->across.extent : 1;
+        lines_share(lines, MAX(scanner->lines_in_turn, TASK_ELEMENTS / MAX(1, lines->along.extent)), INT64_MAX,
+                    TASK_ELEMENTS, threads);
     }
     const int64_t *strides = scanner->along ? lines->along.strides : lines->across.strides;
     int64_t longest = scanner->along ? MIN(RUN, lines->most_length) : lines->most_lines;
@@ -90,14 +93,19 @@ static Call moved(Call call, const int64_t *strides, int64_t steps) {
     return call;
 }
 
-static void scan_line(Call line, int64_t length) {
-    const Scanner *scanner = line.scanner;
-    for (Carry carry = {0}; carry.count < length; carry.count += RUN) {
-        Call run = moved(line, scanner->lines.along.strides, carry.count);
-        int64_t count = MIN(RUN, length - carry.count);
-        scanner->along(passage_target(&scanner->output, run.output, run.scratch),
-                       passage_load(&scanner->input, run.input, count, run.scratch), count, &carry);
-        passage_store(&scanner->output, run.output, count, run.scratch);
+static void scan_lines(Call first, int64_t length) {
+    const Scanner *scanner = first.scanner;
+    Carry carries[FEWEST_ABREAST];
+    for (int64_t done = 0; done < length; done += RUN) {
+        for (int64_t line = 0, count = MIN(RUN, length - done); line < scanner->lines_in_turn; line++) {
+            Call run = moved(moved(first, scanner->lines.across.strides, line), scanner->lines.along.strides, done);
+            if (done == 0)
+                carries[line] = (Carry){0};
+            scanner->along(passage_target(&scanner->output, run.output, run.scratch),
+                           passage_load(&scanner->input, run.input, count, run.scratch), count, &carries[line]);
+            passage_store(&scanner->output, run.output, count, run.scratch);
+            carries[line].count += count;
+        }
     }
 }
 
@@ -153,8 +161,8 @@ static void scan_bundle(const void *context, const LineBundle *bundle, int worke
     else if (scanner->challenge)
         find_places_abreast(call, bundle->lines, bundle->length);
     else
-        for (int64_t line = 0; line < bundle->lines; line++)
-            scan_line(moved(call, scanner->lines.across.strides, line), bundle->length);
+        for (int64_t line = 0; line < bundle->lines; line += scanner->lines_in_turn)
+            scan_lines(moved(call, scanner->lines.across.strides, line), bundle->length);
     passage_finish(&scanner->output);
 }
 

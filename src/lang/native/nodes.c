@@ -217,7 +217,9 @@ static Value call_reduce(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
 }
 
 static Value call_along(Tracer *t, const Native *self, Given a) {
-    return made(t, (strcmp(self->name, "scan") == 0 ? graph_scan : graph_arg_reduce)(
+    return made(t, (strcmp(self->name, "scan") == 0       ? graph_scan
+                    : strcmp(self->name, "arg_scan") == 0 ? graph_arg_scan
+                                                          : graph_arg_reduce)(
                        t->graph, as_node(t, a.values[0]), as_primitive(t, a.values[1]), as_axis(t, a.values[2])));
 }
 
@@ -304,6 +306,7 @@ const Native node_natives[] = {
     {"concat", call_concat, .least = 2, .most = 2},
     {"reduce", call_reduce, .least = 3, .most = 3},
     {"arg_reduce", call_along, .least = 3, .most = 3},
+    {"arg_scan", call_along, .least = 3, .most = 3},
     {"scan", call_along, .least = 3, .most = 3},
     {"contract", call_contract, .least = 3, .most = 3},
     {"sort", call_sort, .least = 5, .most = 5},
