@@ -25,7 +25,7 @@ const GraphNode *doubts_of(const Graph *old, const GraphNode *result, const Grap
         if (!decider)
             continue;
         rewrite = rewrite ? rewrite : rewrite_graph(golden_new_graph(old), old, &result, 1, VALUES_TRUE, true);
-        if (estimated(rewrite, decider)->variance) {
+        if (estimated(rewrite, decider)->variance && !estimated(rewrite, decider)->settled) {
             const GraphNode *count = count_open(rewrite, estimated(rewrite, decider));
             total = total ? of_two(rewrite, PRIMITIVE_ADD, total, count) : count;
         }

@@ -171,6 +171,11 @@ class Commands(CaseTest):
         self.assert_refused(self.run_case(unique_case(X, False), "--got", "y=y.npy", command="check"), "failed",
                             "must be float32 [at most 8]")
 
+    def test_exact_halves_leave_no_row_open(self):
+        np.save(self.folder / "y.npy", Y[:3].astype(np.float16))
+        outcome = self.run_case(unique_case(X.astype(np.float16), False), "--got", "y=y.npy", command="check")
+        self.assert_refused(outcome, "failed", "y has length 3")
+
     def test_expectations(self):
         Y.tofile(self.folder / "want.bin")
         expected = [Y.tolist(), {"file": "want.bin"}, Y[:3].tolist(), [*Y.tolist(), 7]]
