@@ -110,6 +110,12 @@ class LongFiles(SpellingTest):
             ? torch._foreach_max([x])
         """)
 
+    def test_a_loop_reads_computed_integers_one_at_a_time(self):
+        self.check("""
+            ends = (torch.arange(6000) * si).cumsum(0).view(2, -1).T; sum(ends[k, 1].item() % 7 for k in range(1500))
+            ends = j.cumsum(1, dtype=torch.int32); a = ends[1].long().tolist(); ends += 1; a, ends.T[::2].tolist()
+        """)
+
     def test_what_changes_no_value(self):
         self.check("""
             torch.manual_seed(0); torch.set_num_threads(1); torch.cuda.empty_cache(); gc.collect(); x.detach_()

@@ -5,6 +5,9 @@
 
 enum { STEPS_PER_NODE = 4, STEPS_PER_ELEMENT = 4, ALIGNMENT = 64 };
 
+/* Up to this many values of a view are picked from all the values of what it shows. */
+enum { MOST_PICKED = 1024 };
+
 static bool is_source_of(const GraphNode *node, SourceOf of) {
     return node_is(node, KIND_SOURCE) && source_details(node)->of == of;
 }
@@ -70,13 +73,18 @@ static int64_t index_before(const GraphNode *node, int64_t index) {
     return before;
 }
 
-/* Of a node that only shows an input or a symbol. This is quick however large the graph, and keeps symbols. */
-static Value shown_element(Tracer *t, const GraphNode *node, int64_t index) {
-    for (; only_moves(node); node = node->arguments[0]) {
+/* The same in `origin`, which the node shows. */
+static int64_t index_in(Tracer *t, const GraphNode *origin, const GraphNode *node, int64_t index) {
+    for (; node != origin; node = node->arguments[0]) {
         spend(t, STEPS_PER_ELEMENT * (1 + node->rank));
         element_count(t, node->arguments[0]);
         index = index_before(node, index);
     }
+    return index;
+}
+
+/* Of an input or a symbol. This is quick however large the graph, and keeps symbols. */
+static Value source_element(Tracer *t, const GraphNode *node, int64_t index) {
     const SourceDetails *source = source_details(node);
     if (source->of == SOURCE_OF_SYMBOL) {
         Value dim = value_dim((Dim){(int64_t)source->whole, source->data});
@@ -116,7 +124,7 @@ static const Tensor *prepare(Tracer *t, const Graph *graph, const GraphNode *res
             continue;
         int64_t count = element_count(t, node);
         if (is_source_of(node, SOURCE_OF_SYMBOL))
-            throw_open(t, shown_element(t, node, 0));
+            throw_open(t, source_element(t, node, 0));
         if (is_source_of(node, SOURCE_OF_INPUT))
             inputs[source_details(node)->input] = input_tensor(t, node);
         spend(t, MIN(count, MOST_STEPS) * STEPS_PER_ELEMENT);
@@ -147,7 +155,12 @@ static void compute(Tracer *t, void *context) {
         throw_error(t, error);
 }
 
-static Tensor computed_elements(Tracer *t, const GraphNode *node, int64_t count) {
+/* They are kept, as a loop often reads them one at a time. */
+static const void *computed_elements(Tracer *t, const GraphNode *node) {
+    const void *known = g_hash_table_lookup(t->computed, node);
+    if (known)
+        return known;
+    int64_t count = element_count(t, node);
     Computed computed = {.node = graph_reshape(t->graph, node, 1, &(Dim){.constant = count}),
                          .output = tensor_row_major(node->dtype, 1, &count)};
     check_graph(t);
@@ -157,7 +170,8 @@ static Tensor computed_elements(Tracer *t, const GraphNode *node, int64_t count)
     arena_free(computed.scratch);
     if (failure)
         throw_failure(t, failure);
-    return computed.output;
+    g_hash_table_insert(t->computed, (GraphNode *)node, computed.output.data);
+    return computed.output.data;
 }
 
 Value node_values(Tracer *t, const GraphNode *node) {
@@ -168,11 +182,15 @@ Value node_values(Tracer *t, const GraphNode *node) {
     for (; only_moves(source); source = source->arguments[0])
         spend(t, 1);
     bool shown = is_source_of(source, SOURCE_OF_INPUT) || is_source_of(source, SOURCE_OF_SYMBOL);
-    Tensor computed = shown || !count ? (Tensor){0} : computed_elements(t, node, count);
+    if (!shown && (count > MOST_PICKED || element_count(t, source) > MOST_ITEMS))
+        source = node;
+    const void *computed = shown || !count ? NULL : computed_elements(t, source);
     Value values = list_new(t, VALUE_LIST, NULL, 0);
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++) {
+        int64_t index = index_in(t, source, node, i);
         list_append(t, values.list,
-                    shown ? shown_element(t, node, i)
-                          : value_of_scalar(node->dtype, dtype_load(node->dtype, computed.data, i)));
+                    computed ? value_of_scalar(source->dtype, dtype_load(source->dtype, computed, index))
+                             : source_element(t, source, index));
+    }
     return values;
 }

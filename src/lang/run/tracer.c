@@ -14,6 +14,7 @@ Tracer *tracer_new(Graph *graph, Place place) {
     t->tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     t->modules = address_table_new(t);
     t->getters = address_table_new(t);
+    t->computed = address_table_new(t);
     t->text = g_string_new(NULL);
     return t;
 }

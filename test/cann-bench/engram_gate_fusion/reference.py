@@ -8,8 +8,8 @@ import torch.nn.functional as F
 def engram_gate_fusion(keys: torch.Tensor, hidden_states: torch.Tensor, value: torch.Tensor, norm1_weight: torch.Tensor,
                        norm2_weight: torch.Tensor, conv_norm_weight: torch.Tensor, conv_weight: torch.Tensor,
                        conv_state: Optional[torch.Tensor] = None, hc_mult: int = 4, hidden_size: int = 1024,
-                       kernel_size: int = 4, dilation: int = 3, norm_eps: float = 1e-5) -> Tuple[torch.Tensor,
-                       torch.Tensor]:
+                       kernel_size: int = 4, dilation: int = 3,
+                       norm_eps: float = 1e-5) -> Tuple[torch.Tensor, torch.Tensor]:
     """Gates value by the likeness of keys and hidden_states, and adds a causal depthwise convolution of the result."""
     B, L, G, D = keys.shape
     assert (G, D) == (hc_mult, hidden_size), f"keys is {keys.shape}, not [B, L, {hc_mult}, {hidden_size}]"
