@@ -61,15 +61,16 @@ Prepared call_prepare(Arena *arena, const Operation *operation, Isa isa, int thr
     const GraphNode *node = operation->node, *x = node->arguments[0];
     Caller *caller = arena_copy(arena, &(Caller){.operation = *operation, .threads = threads}, sizeof *caller);
     if (node_calls(node, ROUTINE_COMPACT))
-        return (Prepared){caller, 0};
+        return (Prepared){caller, .scratch_bytes = 0};
     if (node_calls(node, ROUTINE_SUPPRESS)) {
         caller->suppression = FIND_KERNELS(SuppressionKernels, DTYPE_FLOAT64, isa);
-        return (Prepared){caller,
-                          size_multiply((size_t)node_elements(node), SUPPRESSION_SCRATCH_PER_BOX * sizeof(double))};
+        return (Prepared){caller, .scratch_bytes = size_multiply((size_t)node_elements(node),
+                                                                 SUPPRESSION_SCRATCH_PER_BOX * sizeof(double))};
     }
     caller->distinct =
         distinct_new(arena, &(DistinctPass){x->dtype, node_elements(x), call_details(node)->nan_rule}, isa, threads);
-    return (Prepared){caller, node_calls(node, ROUTINE_DISTINCT) ? distinct_scratch_bytes(caller->distinct) : 0};
+    return (Prepared){caller, .scratch_bytes =
+                                  node_calls(node, ROUTINE_DISTINCT) ? distinct_scratch_bytes(caller->distinct) : 0};
 }
 
 static void run_distinct(const Caller *caller, void *const *operands, void *scratch) {

@@ -3,6 +3,7 @@
 #include "graph/kinds/sample.h"
 #include "graph/schedule/calls.h"
 #include "graph/schedule/drain.h"
+#include "graph/schedule/windows.h"
 #include "kernels/index/index.h"
 #include "kernels/map/join.h"
 #include "kernels/product/contraction.h"
@@ -60,7 +61,7 @@ static Prepared prepare_map(const Request *request) {
                         .streams = operation->streams};
     copy_extents(layout.extents, operation);
     const Map *map = map_new(operation->formula, &layout, request->isa, request->threads);
-    return (Prepared){map, map_scratch_bytes(map)};
+    return (Prepared){map, .scratch_bytes = map_scratch_bytes(map)};
 }
 
 static bool run_map(const void *map, EngineCall *call) {
@@ -101,7 +102,7 @@ static Prepared prepare_reduce(const Request *request) {
     copy_extents(pass.extents, operation);
     mark_whole_axes(pass.reduced, operation);
     const Attempts *attempts = attempts_new(&pass, request->isa, request->threads);
-    return (Prepared){attempts, attempts_scratch_bytes(attempts)};
+    return (Prepared){attempts, .scratch_bytes = attempts_scratch_bytes(attempts)};
 }
 
 static bool run_reduce(const void *attempts, EngineCall *call) {
@@ -123,7 +124,7 @@ static Prepared prepare_contract(const Request *request) {
     copy_extents(pass.extents, operation);
     mark_whole_axes(pass.summed, operation);
     const Contractor *contractor = contractor_new(&pass, request->isa, request->threads, request->error);
-    return (Prepared){contractor, contractor ? contractor_scratch_bytes(contractor) : 0};
+    return (Prepared){contractor, .scratch_bytes = contractor ? contractor_scratch_bytes(contractor) : 0};
 }
 
 static bool run_contract(const void *contractor, EngineCall *call) {
@@ -144,7 +145,7 @@ static Prepared prepare_scan(const Request *request) {
                      .finds_index = finds_index};
     copy_extents(pass.extents, operation);
     const Scanner *scanner = scanner_new(request->arena, &pass, request->isa, request->threads);
-    return (Prepared){scanner, scanner_scratch_bytes(scanner)};
+    return (Prepared){scanner, .scratch_bytes = scanner_scratch_bytes(scanner)};
 }
 
 static bool run_scan(const void *scanner, EngineCall *call) {
@@ -165,7 +166,7 @@ static Prepared prepare_sort(const Request *request) {
     pass.extents[axis] = operation->operands[0].own_extent;
     pass.input.strides[axis] = operation->operands[0].own_stride;
     const Sorter *sorter = sorter_new(request->arena, &pass, request->isa, request->threads);
-    return (Prepared){sorter, sorter_scratch_bytes(sorter)};
+    return (Prepared){sorter, .scratch_bytes = sorter_scratch_bytes(sorter)};
 }
 
 static bool run_sort(const void *sorter, EngineCall *call) {
@@ -190,7 +191,7 @@ static Prepared prepare_index(const Request *request) {
     const Indexer *indexer =
         gathers ? indexer_new_gather(request->arena, &pass, request->isa, request->threads)
                 : indexer_new_scatter(request->arena, &pass, details->combine, request->isa, request->threads);
-    return (Prepared){indexer, indexer_scratch_bytes(indexer)};
+    return (Prepared){indexer, .scratch_bytes = indexer_scratch_bytes(indexer)};
 }
 
 static bool run_index(const void *indexer, EngineCall *call) {
@@ -213,7 +214,7 @@ static Prepared prepare_sample(const Request *request) {
     for (int i = 0; i < pass.readings.count; i++)
         pass.readings.axes[i].axis = operation->node->rank + i;
     const Sampling *sampling = sampling_new(request->arena, &pass, request->isa, request->threads);
-    return (Prepared){sampling, sampling_scratch_bytes(sampling)};
+    return (Prepared){sampling, .scratch_bytes = sampling_scratch_bytes(sampling)};
 }
 
 static bool run_sample(const void *sampling, EngineCall *call) {
@@ -252,28 +253,33 @@ static const struct {
     [ENGINE_SINK] = {prepare_sink, run_sink},
 };
 
-static MapOperand operand_of(const Access *access) {
-    MapOperand operand = {.dtype = access->buffer->dtype};
-    memcpy(operand.strides, access->strides, sizeof access->strides);
-    return operand;
-}
-
 bool engine_prepare(Arena *arena, const Operation *operation, const FusedOptions *options, Prepared *prepared,
                     GError **error) {
+    WindowPass windows;
+    const bool has_method = options->products == PRODUCT_GEMM || options->products == PRODUCT_DIRECT;
+    if (window_pass_of(arena, operation, &windows) && (windows.padding || !has_method)) {
+        const Slider *slider = slider_new(&windows, options->isa, options->threads);
+        *prepared = (Prepared){slider, slider_scratch_bytes(slider), .slides = true};
+        return true;
+    }
     Request request = {.arena = arena,
                        .operation = operation,
                        .isa = options->isa,
                        .threads = options->threads,
                        .products = options->products,
                        .inputs = ARENA_NEW(arena, MapOperand, operation->input_count),
-                       .output = operand_of(operation_output(operation)),
+                       .output = access_operand(operation_output(operation)),
                        .error = error};
     for (int i = 0; i < operation->input_count; i++)
-        request.inputs[i] = operand_of(&operation->operands[i]);
+        request.inputs[i] = access_operand(&operation->operands[i]);
     *prepared = engines[operation->engine].prepare(&request);
     return prepared->engine != NULL;
 }
 
 bool engine_run(const Prepared *prepared, EngineCall *call) {
+    if (prepared->slides) {
+        slider_run(prepared->engine, output_of(call), inputs_of(call), call->scratch);
+        return true;
+    }
     return engines[call->operation->engine].run(prepared->engine, call);
 }

@@ -9,6 +9,7 @@
 typedef struct {
     const void *engine;
     size_t scratch_bytes;
+    bool slides; /* the window engine stands in for the operation's own */
 } Prepared;
 
 /* What a running engine is given. */

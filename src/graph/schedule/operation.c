@@ -33,6 +33,12 @@ void operations_sweep(Operations *operations) {
     g_ptr_array_set_size(operations->list, kept);
 }
 
+MapOperand access_operand(const Access *access) {
+    MapOperand operand = {.dtype = access->buffer->dtype};
+    memcpy(operand.strides, access->strides, sizeof access->strides);
+    return operand;
+}
+
 double access_elements(const Operation *operation, const Access *access) {
     double elements = access->own_stride != 0 ? (double)access->own_extent : 1;
     for (int axis = 0; axis < operation->rank; axis++)

@@ -29,9 +29,10 @@ typedef struct {
     Home home;
     DType dtype;
     int64_t elements;
-    int number;       /* of the input or the output */
-    const void *data; /* of a literal */
-    size_t offset;    /* in the workspace, or among a tile's buffers */
+    int number;                    /* of the input or the output */
+    const void *data;              /* of a literal */
+    const struct Padding *padding; /* an input is seen through it */
+    size_t offset;                 /* in the workspace, or among a tile's buffers */
 
     Writer *writers;
     int writer_count, reader_count;
@@ -125,6 +126,8 @@ Operation *operations_add(Operations *operations, Operation operation, const Acc
 
 /* Drops those with ENGINE_NONE. */
 void operations_sweep(Operations *operations);
+
+MapOperand access_operand(const Access *access);
 
 /* How many elements the operation reaches through the access, counting a repeated one once. */
 double access_elements(const Operation *operation, const Access *access);

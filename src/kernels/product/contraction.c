@@ -1,10 +1,8 @@
-/* A factor of sliding windows is many times its size once it is laid out as a matrix. The window engine takes
- * most such contractions. The others are cut into slabs, each of which one thread copies and multiplies within its
- * cache. Any other is a single slab. */
+/* A factor of sliding windows is many times its size once it is laid out as a matrix. So such a contraction is cut into
+ * slabs, each of which one thread copies and multiplies within its cache. Any other is a single slab. */
 #include "kernels/product/grouping.h"
 #include "kernels/product/planning.h"
 #include "kernels/scratch.h"
-#include "kernels/window/window.h"
 #include "platform/parallel.h"
 
 enum {
@@ -19,7 +17,6 @@ typedef struct {
 } Slabs;
 
 struct Contractor {
-    const Slider *slider; /* if set, it does all the work */
     ContractionPass pass;
     Slabs slabs;
     const Steps *steps[2]; /* for a whole piece, and for a shorter last one */
@@ -80,9 +77,6 @@ static bool plan_slabs(Contractor *contractor, Isa isa, GError **error) {
 const Contractor *contractor_new(const ContractionPass *pass, Isa isa, int threads, GError **error) {
     Arena *arena = pass->epilogue->arena;
     Contractor *contractor = ARENA_NEW(arena, Contractor, 1);
-    contractor->slider = slider_of_contraction(pass, isa, threads);
-    if (contractor->slider)
-        return contractor;
     contractor->pass = *pass;
     contractor->pass.inputs = arena_copy(arena, pass->inputs, (size_t)pass->input_count * sizeof(MapOperand));
     if (pass->method == PRODUCT_BEST)
@@ -96,8 +90,6 @@ const Contractor *contractor_new(const ContractionPass *pass, Isa isa, int threa
 }
 
 size_t contractor_scratch_bytes(const Contractor *contractor) {
-    if (contractor->slider)
-        return slider_scratch_bytes(contractor->slider);
     if (contractor->slabs.count == 1)
         return steps_scratch_bytes(contractor->steps[0]);
     return size_multiply(contractor->worker_bytes, (size_t)contractor->threads);
@@ -139,9 +131,7 @@ static void run_slab(const void *context, int64_t index, int worker) {
 }
 
 void contractor_run(const Contractor *contractor, void *output, const void *const *inputs, void *scratch) {
-    if (contractor->slider)
-        slider_run(contractor->slider, output, inputs, scratch);
-    else if (contractor->slabs.count == 1)
+    if (contractor->slabs.count == 1)
         steps_run(contractor->steps[0], output, inputs, scratch);
     else
         parallel_for(contractor->threads, contractor->slabs.count, run_slab,

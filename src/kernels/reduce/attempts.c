@@ -1,7 +1,6 @@
 #include "kernels/reduce/attempts.h"
 
 #include "kernels/map/nest.h"
-#include "kernels/window/window.h"
 
 /* The last resort. Its maps compute one element. */
 typedef struct {
@@ -12,7 +11,6 @@ typedef struct {
 } PlainProduct;
 
 struct Attempts {
-    const Slider *slider; /* if set, it does all the work */
     const Reducer *reducers[SPLITTING_COUNT];
     int count;
     const PlainProduct *plain;
@@ -54,9 +52,6 @@ static const PlainProduct *plain_product_new(const ReducePass *pass, Isa isa) {
 
 const Attempts *attempts_new(const ReducePass *pass, Isa isa, int threads) {
     Attempts *attempts = ARENA_NEW(pass->prologue->arena, Attempts, 1);
-    attempts->slider = slider_of_reduction(pass, isa, threads);
-    if (attempts->slider)
-        return attempts;
     ReducePass attempt = *pass;
     for (attempt.splitting = first_splitting(pass); attempt.splitting < SPLITTING_COUNT; attempt.splitting++) {
         const Reducer *reducer = attempts->reducers[attempts->count++] = reducer_new(&attempt, isa, threads);
@@ -71,7 +66,7 @@ const Attempts *attempts_new(const ReducePass *pass, Isa isa, int threads) {
 }
 
 size_t attempts_scratch_bytes(const Attempts *attempts) {
-    return attempts->slider ? slider_scratch_bytes(attempts->slider) : attempts->scratch_bytes;
+    return attempts->scratch_bytes;
 }
 
 static int64_t byte_offset(int rank, const MapOperand *operand, const int64_t *position) {
@@ -109,10 +104,6 @@ static void multiply_plainly(const PlainProduct *plain, char *output, const void
 }
 
 void attempts_run(const Attempts *attempts, void *output, const void *const *inputs, void *scratch) {
-    if (attempts->slider) {
-        slider_run(attempts->slider, output, inputs, scratch);
-        return;
-    }
     for (int i = 0; i < attempts->count; i++)
         if (reducer_run(attempts->reducers[i], output, inputs, scratch))
             return;

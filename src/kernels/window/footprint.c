@@ -1,9 +1,16 @@
 #include "kernels/window/footprint.h"
 
 #include "kernels/map/move.h"
+#include "kernels/map/nest.h"
+#include "kernels/scratch.h"
 
 static int64_t common_divisor(int64_t a, int64_t b) {
     return b == 0 ? a : common_divisor(b, a % b);
+}
+
+/* Lanes that all have the same windows have the unit 0. */
+static int64_t steps_of(const ModeArray *windows, int mode, int64_t unit) {
+    return unit == 0 ? 1 : windows->operand.strides[mode] / unit;
 }
 
 /* Of an axis that these modes walk in steps of `unit`. */
@@ -11,7 +18,7 @@ static int64_t extent_of(const ModeArray *windows, const int64_t *box, AxisBits 
     int64_t extent = 1;
     for (int mode = 0; mode < MAP_MAX_RANK; mode++)
         if (modes >> mode & 1U)
-            extent += (box[mode] - 1) * (windows->operand.strides[mode] / unit);
+            extent += (box[mode] - 1) * steps_of(windows, mode, unit);
     return extent;
 }
 
@@ -49,15 +56,36 @@ Footprint footprint_of(const ModeArray *windows, const int64_t *box, int lanes, 
             footprint.elements + (footprint.elements * size % CROWDING_BYTES == 0 ? CACHE_LINE / size : 0);
         for (int mode = 0; mode < MAP_MAX_RANK; mode++)
             if (footprint.modes[axis] >> mode & 1U)
-                footprint.copy.strides[mode] = windows->operand.strides[mode] / footprint.units[axis] * pitch;
+                footprint.copy.strides[mode] = steps_of(windows, mode, footprint.units[axis]) * pitch;
         footprint.elements =
             pitch * (axis < first ? width : extent_of(windows, box, footprint.modes[axis], footprint.units[axis]));
     }
     return footprint;
 }
 
-const Map *footprint_map(const Footprint *footprint, const ModeArray *windows, const int64_t *box,
-                         const Formula *formula, Isa isa) {
+/* Plans the runs, and gives `input` the strides of what they gather. A run takes in the fastest axes while they leave
+ * few gaps. */
+static void plan_runs(FootprintCopier *copier, const MapLayout *layout, MapOperand *input) {
+    const ModeOrder order = modes_by_stride(&(ModeArray){.operand = *input}, (1U << layout->rank) - 1);
+    int64_t elements = copier->run = 1;
+    for (int i = order.count - 1; i >= 0; i--) {
+        const int axis = order.modes[i];
+        const int64_t extent = layout->extents[axis], unit = input->strides[axis];
+        if (copier->rank == 0 && unit <= (copier->run == 1 ? 4 : copier->run)) {
+            elements = copier->run += (extent - 1) * unit;
+            continue;
+        }
+        copier->extents[copier->rank] = extent;
+        copier->units[copier->rank++] = unit;
+        input->strides[axis] = elements;
+        elements *= extent;
+    }
+    scratch_part(&copier->gathered_bytes, elements, (size_t)dtype_size(input->dtype));
+}
+
+FootprintCopier footprint_copier(const Footprint *footprint, const ModeArray *windows, const int64_t *box,
+                                 const Padding *padding, const Formula *formula, Isa isa) {
+    FootprintCopier copier = {.padding = padding};
     MapOperand *input = ARENA_NEW(formula->arena, MapOperand, 1);
     MapLayout layout = {
         .rank = footprint->rank, .output.dtype = footprint->copy.dtype, .inputs = input, .input_count = 1};
@@ -68,5 +96,24 @@ const Map *footprint_map(const Footprint *footprint, const ModeArray *windows, c
         layout.output.strides[axis] = footprint->pitches[own];
         input->strides[axis] = footprint->units[own];
     }
-    return map_new(formula, &layout, isa, 1);
+    if (padding)
+        plan_runs(&copier, &layout, input);
+    copier.map = map_new(formula, &layout, isa, 1);
+    copier.scratch_bytes = copier.gathered_bytes + map_scratch_bytes(copier.map);
+    return copier;
+}
+
+void footprint_copy(const FootprintCopier *copier, void *to, const char *windows, const char *unpadded, char *scratch) {
+    if (copier->padding) {
+        const int64_t size = dtype_size(copier->padding->dtype), first = (windows - unpadded) / size;
+        PaddingReader reader = {.padding = copier->padding, .memory = unpadded};
+        int64_t position[MAP_MAX_RANK] = {0};
+        char *run = scratch;
+        do {
+            padding_read(&reader, run, first + box_offset(0, copier->rank, copier->units, position), copier->run);
+            run += copier->run * size;
+        } while (box_advance(0, copier->rank, copier->extents, position));
+        windows = scratch;
+    }
+    map_run(copier->map, to, (const void *[]){windows}, scratch + copier->gathered_bytes);
 }

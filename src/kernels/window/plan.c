@@ -1,6 +1,5 @@
 /* Cuts a pass into boxes, by its shape and the width of a vector alone. */
 #include "kernels/scratch.h"
-#include "kernels/window/footprint.h"
 #include "kernels/window/slider.h"
 
 #include <string.h>
@@ -22,22 +21,11 @@ typedef struct {
     ModeArray windows;
     AxisBits kept, folded, of_weights;
     int lanes; /* the mode */
+    WindowTerms terms;
     DType compute;
     Isa isa;
     Footprint footprint;
 } Planner;
-
-/* False if there is nothing to compute, or the windows run backwards. */
-static bool sort_modes(Planner *planner, const WindowPass *pass) {
-    for (int mode = 0; mode < pass->loops.rank; mode++) {
-        if (pass->loops.extents[mode] == 0 || planner->windows.operand.strides[mode] < 0)
-            return false;
-        if (pass->loops.extents[mode] > 1)
-            *(pass->loops.summed[mode] ? &planner->folded : &planner->kept) |= 1U << mode;
-        planner->of_weights |= (AxisBits)(pass->weight_strides.strides[mode] != 0) << mode;
-    }
-    return planner->folded != 0;
-}
 
 /* Or -1. */
 static int longest_mode(const Planner *planner, AxisBits modes) {
@@ -68,15 +56,46 @@ static AxisBits modes_apart(const Planner *planner) {
     return apart & planner->kept;
 }
 
-/* Lanes that share their windows are best. Otherwise each takes a channel. */
-static bool choose_lanes(Planner *planner, const WindowPass *pass, WindowTerms *terms) {
+/* Lanes that share their windows are best. Otherwise each takes a channel. False if neither fills enough of them. */
+static bool choose_lanes(Planner *planner, const WindowPass *pass) {
     const int shared = pass->keeps_largest ? -1 : longest_mode(planner, planner->kept & ~planner->windows.modes);
     const int separate = longest_mode(planner, modes_apart(planner));
     const int64_t sharing = extent_or_none(planner, shared), channels = extent_or_none(planner, separate);
     const bool spreads = sharing >= FEWEST_LANES || (sharing > 1 && channels < 4 * sharing);
-    planner->lanes = spreads ? shared : separate;
-    *terms = spreads ? TERMS_SPREAD_PRODUCTS : pass->keeps_largest ? TERMS_SUMS : TERMS_PRODUCTS;
-    return spreads || channels >= FEWEST_LANES;
+    planner->terms = spreads ? TERMS_SPREAD_PRODUCTS : pass->keeps_largest ? TERMS_SUMS : TERMS_PRODUCTS;
+    if (spreads || channels >= FEWEST_LANES) {
+        planner->lanes = spreads ? shared : separate;
+        return true;
+    }
+    planner->lanes = longest_mode(planner, ~planner->folded);
+    return false;
+}
+
+static Planner planner_for(const WindowPass *pass) {
+    Planner planner = {.loops = &pass->loops,
+                       .windows = input_array(&pass->loops, pass->windows),
+                       .compute = pass->loops.left->compute};
+    for (int mode = 0; mode < pass->loops.rank; mode++) {
+        if (pass->loops.extents[mode] > 1)
+            *(pass->loops.summed[mode] ? &planner.folded : &planner.kept) |= 1U << mode;
+        planner.of_weights |= (AxisBits)(pass->weight_strides.strides[mode] != 0) << mode;
+    }
+    return planner;
+}
+
+bool windows_overlap(int rank, const int64_t *extents, const MapOperand *operand) {
+    ContractionPass loops = {.rank = rank, .inputs = operand, .input_count = 1};
+    memcpy(loops.extents, extents, (size_t)rank * sizeof *extents);
+    return input_array(&loops, 0).overlaps;
+}
+
+bool slider_suits(const WindowPass *pass) {
+    Planner planner = planner_for(pass);
+    for (int mode = 0; mode < pass->loops.rank; mode++)
+        if (pass->loops.extents[mode] == 0 || planner.windows.operand.strides[mode] < 0)
+            return false;
+    return planner.windows.overlaps && planner.folded && dtype_in(planner.compute, DTYPES_FLOAT & ~DTYPES_HALF) &&
+           choose_lanes(&planner, pass);
 }
 
 static int64_t width_of(const Slider *slider) {
@@ -238,12 +257,13 @@ static size_t plan_maps(const Planner *planner) {
         if (!box_of_shape(planner, shape, box))
             continue;
         BoxMaps *maps = &planner->slider->maps[shape];
-        *maps =
-            (BoxMaps){footprint_map(&planner->footprint, &planner->windows, box, planner->loops->left, planner->isa),
-                      weights_map(planner, box), finish_map(planner, box)};
-        const Map *const each[] = {maps->footprint, maps->weights, maps->finish};
+        *maps = (BoxMaps){footprint_copier(&planner->footprint, &planner->windows, box, planner->slider->pass.padding,
+                                           planner->loops->left, planner->isa),
+                          weights_map(planner, box), finish_map(planner, box)};
+        const size_t each[] = {maps->footprint.scratch_bytes, map_scratch_bytes(maps->weights),
+                               map_scratch_bytes(maps->finish)};
         for (size_t i = 0; i < G_N_ELEMENTS(each); i++)
-            bytes = MAX(bytes, map_scratch_bytes(each[i]));
+            bytes = MAX(bytes, each[i]);
     }
     return bytes;
 }
@@ -262,17 +282,13 @@ static void plan_scratch(const Planner *planner, size_t map_bytes) {
 }
 
 const Slider *slider_new(const WindowPass *pass, Isa isa, int threads) {
-    Planner planner = {.loops = &pass->loops,
-                       .windows = input_array(&pass->loops, pass->windows),
-                       .compute = pass->loops.left->compute,
-                       .isa = isa};
-    WindowTerms terms;
-    if (!planner.windows.overlaps || !dtype_in(planner.compute, DTYPES_FLOAT & ~DTYPES_HALF) ||
-        !sort_modes(&planner, pass) || !choose_lanes(&planner, pass, &terms))
-        return NULL;
+    Planner planner = planner_for(pass);
+    planner.isa = isa;
+    choose_lanes(&planner, pass);
     Arena *arena = pass->loops.epilogue->arena;
     Slider *slider = planner.slider = ARENA_NEW(arena, Slider, 1);
-    *slider = (Slider){.pass = *pass, .kernels = FIND_KERNELS(WindowKernels, planner.compute, isa), .terms = terms};
+    *slider =
+        (Slider){.pass = *pass, .kernels = FIND_KERNELS(WindowKernels, planner.compute, isa), .terms = planner.terms};
     slider->pass.loops.inputs =
         arena_copy(arena, pass->loops.inputs, (size_t)pass->loops.input_count * sizeof(MapOperand));
     cut_boxes(&planner);

@@ -65,7 +65,8 @@ static void fold_box(const Box *box, void *results, bool continues) {
     char *footprint = box->scratch + slider->footprint_offset, *packed = box->scratch + slider->weights_offset;
     const void *windows = at_origin(box, box->call->inputs[pass->windows], &pass->loops.inputs[pass->windows]);
     const void *weights = at_origin(box, box->call->inputs[pass->weights], &pass->weight_strides);
-    map_run(maps->footprint, footprint, &windows, box->scratch + slider->maps_offset);
+    footprint_copy(&maps->footprint, footprint, windows, box->call->inputs[pass->loops.input_count - 1],
+                   box->scratch + slider->maps_offset);
     map_run(maps->weights, packed, &weights, box->scratch + slider->maps_offset);
     slider->kernels->fold[slider->terms](&(WindowFold){footprint, packed, results, slider->row_offsets,
                                                        slider->depth_offsets, volume_of(box, SIDE_ROWS),

@@ -4,17 +4,9 @@
  * the compute dtype. Another packs the weights, and a kernel walks the footprint by two tables of offsets. */
 #pragma once
 
-#include "kernels/product/space.h"
+#include "kernels/window/footprint.h"
 #include "kernels/window/window.h"
 #include "kernels/window/window_kernels.h"
-
-/* A contraction, but for its terms. Its a is the windows and its b the weights. */
-typedef struct {
-    ContractionPass loops; /* its inputs need not start with a and b */
-    int windows, weights;  /* their numbers; they are one input if `right` reads none */
-    MapOperand weight_strides;
-    bool keeps_largest;
-} WindowPass;
 
 /* The three sides of a box: the modes of the windows alone, the folded ones, and the one that fills vectors. */
 enum { SIDE_ROWS, SIDE_DEPTH, SIDE_LANES, SIDE_COUNT };
@@ -28,7 +20,8 @@ typedef struct {
 } Side;
 
 typedef struct {
-    const Map *footprint, *weights, *finish;
+    FootprintCopier footprint;
+    const Map *weights, *finish;
 } BoxMaps;
 
 struct Slider {
@@ -52,6 +45,3 @@ struct Slider {
     size_t result_bytes, shared_bytes, worker_bytes;
     size_t footprint_offset, weights_offset, results_offset, maps_offset;
 };
-
-/* NULL if the pass does not suit the engine. */
-const Slider *slider_new(const WindowPass *pass, Isa isa, int threads);
