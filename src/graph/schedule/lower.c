@@ -15,6 +15,7 @@ typedef struct {
     Arena *arena;
     Values values;
     Value **of_node;
+    const int *nesting; /* by node: how deep a join lies in the one that writes it, or 0 */
 } Lowering;
 
 static Value *argument_value(const Lowering *lowering, const GraphNode *node, int argument) {
@@ -175,14 +176,58 @@ static DType dtype_for_moving(const Lowering *lowering, const GraphNode *node) {
     return node->dtype;
 }
 
-static Value *lower_concat(Lowering *lowering, const GraphNode *node) {
-    int axis = axis_details(node)->axis;
-    Access whole = temporary_for(lowering, node, dtype_for_moving(lowering, node)), window = whole;
-    for (int i = 0; i < node->argument_count; i++) {
-        write_value(lowering, argument_value(lowering, node, i), node->arguments[i], window);
-        window.offset += node_extent(node->arguments[i], axis) * whole.strides[axis];
+static bool is_nested(const Lowering *lowering, const GraphNode *node) {
+    return lowering->nesting[node->index] > 0;
+}
+
+static DType joined_dtype(const Lowering *lowering, const GraphNode *join) {
+    for (int i = 0; i < join->argument_count; i++) {
+        const GraphNode *part = join->arguments[i];
+        DType held =
+            is_nested(lowering, part) ? joined_dtype(lowering, part) : argument_value(lowering, join, i)->dtype;
+        if (!dtype_holds(join->dtype, held))
+            return arithmetic_dtype(join);
     }
+    return join->dtype;
+}
+
+static void write_parts(Lowering *lowering, const GraphNode *join, Access window) {
+    int axis = axis_details(join)->axis;
+    for (int i = 0; i < join->argument_count; i++) {
+        const GraphNode *part = join->arguments[i];
+        if (is_nested(lowering, part))
+            write_parts(lowering, part, window);
+        else
+            write_value(lowering, argument_value(lowering, join, i), part, window);
+        window.offset += node_extent(part, axis) * window.strides[axis];
+    }
+}
+
+static Value *lower_concat(Lowering *lowering, const GraphNode *node) {
+    if (is_nested(lowering, node))
+        return NULL;
+    Access whole = temporary_for(lowering, node, joined_dtype(lowering, node));
+    write_parts(lowering, node, whole);
     return value_load(&lowering->values, &whole, node->rank);
+}
+
+/* A join that is only a part of another along a different axis, as in the pad of an image, goes straight into that. */
+static const int *find_nesting(const Computation *computation, const bool *needed) {
+    const Graph *graph = computation->graph;
+    int *nesting = ARENA_NEW(graph->arena, int, graph->count);
+    g_autofree int *uses = g_new0(int, graph->count);
+    for (int i = 0; i < computation->output_count; i++)
+        uses[computation->results[i]->index]++;
+    for (int index = graph->count - 1; index >= 0; index--) {
+        const GraphNode *node = graph->nodes[index];
+        for (int i = 0; needed[index] && i < node->argument_count; i++) {
+            const GraphNode *part = node->arguments[i];
+            bool nests = ++uses[part->index] == 1 && node_is(node, KIND_CONCAT) && node_is(part, KIND_CONCAT) &&
+                         axis_details(part)->axis != axis_details(node)->axis && nesting[index] < MAX_RANK;
+            nesting[part->index] = nests ? nesting[index] + 1 : 0;
+        }
+    }
+    return nesting;
 }
 
 static Formula *plain_epilogue(const Lowering *lowering, const Operation *fold) {
@@ -429,6 +474,7 @@ void lower_graph(const Computation *computation, Operations *operations) {
     Lowering lowering = {.computation = computation,
                          .operations = operations,
                          .arena = graph->arena,
+                         .nesting = find_nesting(computation, needed),
                          .values.arena = graph->arena,
                          .of_node = ARENA_NEW(graph->arena, Value *, graph->count)};
     for (int index = 0; index < graph->count; index++)
