@@ -91,7 +91,8 @@ class Unique(CaseTest):
 class Suppression(CaseTest):
     def test_kept_indices(self):
         random, samples = np.random.default_rng(18), []
-        for count, threshold, odd in (0, 0.5, 0), (1, 0.5, 0), (70, 0, 0), (300, 0.3, 0), (300, 0.8, 0), (99, 0.5, 0.02):
+        for count, threshold, odd in [(0, 0.5, 0), (1, 0.5, 0), (70, 0, 0), (300, 0.3, 0), (300, 0.8, 0),
+                                      (99, 0.5, 0.02)]:
             corners = np.where(random.random((count, 2, 2)) < odd, random.choice(SPECIAL, (count, 2, 2)),
                                random.integers(0, 30, (count, 2, 2)))
             samples.append((np.sort(corners, 1).reshape(count, 4).astype(np.float32),
@@ -104,6 +105,14 @@ class Suppression(CaseTest):
         for sample, outputs in zip(samples, self.outputs_of(cases)):
             np.testing.assert_array_equal(outputs["keep_indices"], suppress(*sample))
         self.check_kernels(cases)
+
+    def test_torchvision_adds_nothing_to_a_union_and_keeps_a_nan(self):
+        define = ("import torch, torchvision\ndef f(boxes, scores):\n"
+                  "    keep = torchvision.ops.nms(boxes, scores, 0.4999999999999)\n    return keep, boxes[keep]\n")
+        boxes = np.float32([[0, 0, 2, 1], [5, 5, 5, 5], [0, 0, 2, 2], [5, 5, 5, 5]])
+        case = {"op": "f", "define": define, "inputs": {"boxes": boxes, "scores": np.float32([3, 1, 4, 2])}}
+        keep, kept = self.outputs_of([case])[0].values()
+        self.assertEqual((keep.tolist(), kept.tolist()), ([2, 3, 1], boxes[[2, 3, 1]].tolist()))
 
     def test_bad_shapes(self):
         for boxes, scores, words in ([5, 3], [5], "boxes is [5, 3]"), ([5, 4], [4], "scores is [4]"):
@@ -133,7 +142,8 @@ static const char *execute(const OpsrunCall *call) {
     REPORT;
     return 0;
 }
-const OpsrunLibrary opsrun_library = {VERSION, 1, &(OpsrunSolution){.name = "mine", .op = "Unique", .execute = execute}};
+static const OpsrunSolution solution = {.name = "mine", .op = "Unique", .execute = execute};
+const OpsrunLibrary opsrun_library = {VERSION, 1, &solution};
 """
 
 
