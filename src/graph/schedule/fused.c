@@ -97,9 +97,10 @@ static Lookahead look_at_tile(const Run *run, int64_t number) {
     const Readahead *plan = &run->ready->readahead;
     Tile tile = locate_tile(run->ready, number);
     Lookahead ahead = {.count = tile.shape == 0 ? plan->count : 0, .pace = plan->pace};
-    for (int i = 0; i < ahead.count; i++)
-        ahead.ranges[i] =
-            (LookaheadRange){address_in_tile(run, plan->readers[i], plan->accesses[i], &tile, NULL), plan->bytes[i]};
+    for (int i = 0; i < ahead.count; i++) {
+        ahead.ranges[i] = plan->ranges[i];
+        ahead.ranges[i].row = address_in_tile(run, plan->readers[i], plan->accesses[i], &tile, NULL);
+    }
     return ahead;
 }
 

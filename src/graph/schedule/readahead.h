@@ -5,11 +5,11 @@
 #include "graph/schedule/stages.h"
 #include "kernels/map/lookahead.h"
 
-/* The operands of which each tile reads one dense range from memory. */
+/* The operands of which each tile reads one dense range, or evenly spaced ones, from memory. */
 typedef struct {
     const Operation *readers[LOOKAHEAD_RANGES];
     const Access *accesses[LOOKAHEAD_RANGES];
-    int64_t bytes[LOOKAHEAD_RANGES];
+    LookaheadRange ranges[LOOKAHEAD_RANGES]; /* with no address */
     int count;
     int64_t pace;
 } Readahead;

@@ -14,6 +14,8 @@ enum {
     FEWEST_PRODUCT_ROWS = 64, /* repay packing the other factor */
     CACHED_FACTOR = 2 << 20,  /* elements; a larger one comes from memory for each tile */
     SMALL_FACTOR = 256 << 10, /* leaves room for more rows, to repay converting it too */
+    HUGE_TILE_BYTES = 8 << 20,
+    TEMPORARIES_PER_SLOT = 3,
     STREAMED_STEPS = 8,
     FEW_TILES = 8,
     TILE_MULTIPLE = 16,
@@ -109,6 +111,37 @@ static double tile_share(const Cut *cut) {
     return share;
 }
 
+static Cut smallest_tile(Cut cut, int64_t run) {
+    for (int axis = 0; axis < cut.group->axis_count; axis++)
+        cut.tile[axis] = 1;
+    for (const Operation *member = cut.group->first; member; member = member->next_in_group) {
+        for (int i = 0; i < member->operand_count; i++)
+            keep_runs_long(&cut, member, &member->operands[i], run);
+        for (int i = 0; member->engine == ENGINE_CONTRACT && i < 2; i++)
+            keep_factor_reused(&cut, member, &member->operands[i]);
+    }
+    return cut;
+}
+
+/* Roughly what the temporaries that are in use at once would take without tiles. */
+static double live_bytes(const Operation *heaviest) {
+    double bytes = 0;
+    for (const Operation *member = heaviest->group->first; member; member = member->next_in_group) {
+        const Buffer *buffer = operation_output(member)->buffer;
+        bytes += stays_in_tile(buffer) ? (double)buffer->elements * dtype_size(buffer->dtype) : 0;
+    }
+    return MAX(bytes / TEMPORARIES_PER_SLOT, divided_bytes(heaviest));
+}
+
+/* Runs give way where they would make a tile huge, as they do beside a long axis that is not cut. */
+static void start_tile(Cut *cut, const Operation *heaviest) {
+    const int64_t wanted = shortest_run(cut->group);
+    const double bytes = wanted == SHORTEST_RUN ? live_bytes(heaviest) : 0;
+    *cut = smallest_tile(*cut, wanted);
+    for (int64_t run = wanted / 2; run >= TILE_MULTIPLE && tile_share(cut) * bytes > HUGE_TILE_BYTES; run /= 2)
+        *cut = smallest_tile(*cut, run);
+}
+
 /* False if the group is better run whole. The shapes alone decide, so that results do not depend on the threads. */
 static bool choose_tile(Cut *cut) {
     const Group *group = cut->group;
@@ -116,15 +149,7 @@ static bool choose_tile(Cut *cut) {
     for (const Operation *member = group->first; member; member = member->next_in_group)
         heaviest = divided_bytes(member) > divided_bytes(heaviest) ? member : heaviest;
     order_by_stride(heaviest, operation_output(heaviest), cut->order);
-    for (int axis = 0; axis < group->axis_count; axis++)
-        cut->tile[axis] = 1;
-    int64_t run = shortest_run(group);
-    for (const Operation *member = group->first; member; member = member->next_in_group) {
-        for (int i = 0; i < member->operand_count; i++)
-            keep_runs_long(cut, member, &member->operands[i], run);
-        for (int i = 0; member->engine == ENGINE_CONTRACT && i < 2; i++)
-            keep_factor_reused(cut, member, &member->operands[i]);
-    }
+    start_tile(cut, heaviest);
     double bytes = divided_bytes(heaviest);
     for (int k = 0; k < group->axis_count; k++) {
         int axis = cut->order[k];

@@ -43,11 +43,11 @@ static ALWAYS_INLINE __m512 exp_of_vector(__m512 x) {
 static void exp_loop(void *restrict to, const Arguments *arguments, int64_t count) {
 #if defined(ELEM_float32) && defined(__AVX512F__)
     enum { LANES = 16 };
-    if (count >= LANES && !arguments->scales) {
-        const float *x = arguments->of[0];
+    if (count >= LANES) {
+        const float *x = arguments->of[0], scale = arguments->scales ? *(const float *)arguments->scales : 1;
         for (int64_t next = 0; next + LANES < count; next += LANES)
-            _mm512_storeu_ps((float *)to + next, exp_of_vector(_mm512_loadu_ps(x + next)));
-        _mm512_storeu_ps((float *)to + count - LANES, exp_of_vector(_mm512_loadu_ps(x + count - LANES)));
+            _mm512_storeu_ps((float *)to + next, exp_of_vector(scale * _mm512_loadu_ps(x + next)));
+        _mm512_storeu_ps((float *)to + count - LANES, exp_of_vector(scale * _mm512_loadu_ps(x + count - LANES)));
         return;
     }
 #endif

@@ -12,6 +12,7 @@ typedef enum {
 
 typedef struct {
     Form of[2], to;
+    const float *scales; /* NULL, or what multiplies each argument first; then neither is single */
 } Forms;
 
 typedef void MixedLoop(void *restrict to, const void *x, const void *y, const Forms *forms, int64_t count);

@@ -13,6 +13,7 @@ typedef struct {
     const char *data;
     Form form;
     float single;
+    const float *scale; /* or a literal NULL */
 } Source;
 
 static ALWAYS_INLINE void widen(float *restrict to, const elem *restrict from) {
@@ -42,9 +43,10 @@ static ALWAYS_INLINE void narrow(elem *restrict to, const float *restrict from) 
 }
 
 static ALWAYS_INLINE float element(Source source, const float *widened, int64_t first, int i) {
-    return source.form == FORM_SINGLE ? source.single
-           : source.form == FORM_HALF ? widened[i]
-                                      : ((const float *)source.data)[first + i];
+    float value = source.form == FORM_SINGLE ? source.single
+                  : source.form == FORM_HALF ? widened[i]
+                                             : ((const float *)source.data)[first + i];
+    return source.scale ? *source.scale * value : value;
 }
 
 static ALWAYS_INLINE void compute_chunk(Arithmetic *arithmetic, void *restrict to, Form form, Source x, Source y,
@@ -69,22 +71,34 @@ static ALWAYS_INLINE void compute_chunks(Arithmetic *arithmetic, void *restrict 
         compute_chunk(arithmetic, to, form, x, y, MIN(next, count - CHUNK));
 }
 
+static ALWAYS_INLINE void choose_scaling(Arithmetic *arithmetic, void *restrict to, Form form, Source x, Source y,
+                                         const Forms *forms, int64_t count) {
+    if (x.form == FORM_SINGLE || y.form == FORM_SINGLE || !forms->scales) {
+        compute_chunks(arithmetic, to, form, x, y, count);
+        return;
+    }
+    const float first = forms->scales[0], second = forms->scales[1];
+    x.scale = &first;
+    y.scale = &second;
+    compute_chunks(arithmetic, to, form, x, y, count);
+}
+
 static ALWAYS_INLINE void choose_result(Arithmetic *arithmetic, void *restrict to, Source x, Source y,
                                         const Forms *forms, int64_t count) {
     if (forms->to == FORM_HALF)
-        compute_chunks(arithmetic, to, FORM_HALF, x, y, count);
+        choose_scaling(arithmetic, to, FORM_HALF, x, y, forms, count);
     else if (x.form == FORM_HALF || y.form == FORM_HALF)
-        compute_chunks(arithmetic, to, FORM_WIDE, x, y, count);
+        choose_scaling(arithmetic, to, FORM_WIDE, x, y, forms, count);
 }
 
 static ALWAYS_INLINE void choose_second(Arithmetic *arithmetic, void *restrict to, Source x, const void *y,
                                         const Forms *forms, int64_t count) {
     if (forms->of[1] == FORM_HALF)
-        choose_result(arithmetic, to, x, (Source){y, FORM_HALF, 0}, forms, count);
+        choose_result(arithmetic, to, x, (Source){y, FORM_HALF, 0, NULL}, forms, count);
     else if (forms->of[1] == FORM_WIDE)
-        choose_result(arithmetic, to, x, (Source){y, FORM_WIDE, 0}, forms, count);
+        choose_result(arithmetic, to, x, (Source){y, FORM_WIDE, 0, NULL}, forms, count);
     else if (x.form != FORM_SINGLE)
-        choose_result(arithmetic, to, x, (Source){y, FORM_SINGLE, *(const float *)y}, forms, count);
+        choose_result(arithmetic, to, x, (Source){y, FORM_SINGLE, *(const float *)y, NULL}, forms, count);
 }
 
 static size_t bytes_in(Form form, int64_t count) {
@@ -114,11 +128,11 @@ static ALWAYS_INLINE void apply(MixedLoop *loop, Arithmetic *arithmetic, void *r
     if (count < CHUNK)
         compute_few(loop, to, x, y, forms, count);
     else if (forms->of[0] == FORM_HALF)
-        choose_second(arithmetic, to, (Source){x, FORM_HALF, 0}, y, forms, count);
+        choose_second(arithmetic, to, (Source){x, FORM_HALF, 0, NULL}, y, forms, count);
     else if (forms->of[0] == FORM_WIDE)
-        choose_second(arithmetic, to, (Source){x, FORM_WIDE, 0}, y, forms, count);
+        choose_second(arithmetic, to, (Source){x, FORM_WIDE, 0, NULL}, y, forms, count);
     else
-        choose_second(arithmetic, to, (Source){x, FORM_SINGLE, *(const float *)x}, y, forms, count);
+        choose_second(arithmetic, to, (Source){x, FORM_SINGLE, *(const float *)x, NULL}, y, forms, count);
 }
 
 static ALWAYS_INLINE float add_of(float x, float y) {

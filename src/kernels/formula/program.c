@@ -197,14 +197,13 @@ static bool is_input_of(const Compiler *compiler, const Term *term, DTypeSet dty
 /* The 16-bit float that the term's loop could narrow its result to, or widen an argument from; else DTYPE_NONE. */
 static DType mixed_dtype(const Compiler *compiler, const Term *term, DType result) {
     if (compiler->half || term->dtype != DTYPE_FLOAT32 || term->arity != 2 || term->is_scaling ||
-        term->arguments[0]->is_scaling || term->arguments[1]->is_scaling ||
         !FIND_KERNELS(MixedKernels, DTYPE_FLOAT16, ISA_BASELINE)->loops[term->primitive])
         return DTYPE_NONE;
     if (dtype_in(result, DTYPES_HALF))
         return result;
     for (int i = 0; i < 2; i++)
-        if (is_input_of(compiler, term->arguments[i], DTYPES_HALF))
-            return compiler->inputs[term->arguments[i]->input];
+        if (is_input_of(compiler, unscaled(term->arguments[i]), DTYPES_HALF))
+            return compiler->inputs[unscaled(term->arguments[i])->input];
     return DTYPE_NONE;
 }
 
@@ -213,14 +212,16 @@ static void emit_mixed(Compiler *compiler, const Term *term, DType half, DType o
     const MixedKernels *kernels = FIND_KERNELS(MixedKernels, half, compiler->isa);
     Step step = {
         .mixed = kernels->loops[term->primitive], .forms.to = output == half ? FORM_HALF : FORM_WIDE, .arity = 2};
+    step.forms.scales = scales_of(compiler->formula, DTYPE_FLOAT32, call_for(&term));
     /* The second rounding is lost in the output's, which is thousands of times larger. */
     if (term->primitive == PRIMITIVE_DIV && output == half && term->arguments[1]->kind == TERM_INPUT)
         step.by_reciprocal = kernels->loops[PRIMITIVE_MUL];
     bool temporary[2] = {0};
     for (int i = 0; i < 2; i++) {
-        step.forms.of[i] = is_input_of(compiler, term->arguments[i], 1U << half) ? FORM_HALF : FORM_WIDE;
-        step.from[i] = locate_as(compiler, term->arguments[i], step.forms.of[i] == FORM_HALF ? half : DTYPE_FLOAT32,
-                                 &temporary[i]);
+        const Term *argument = unscaled(term->arguments[i]);
+        step.forms.of[i] = is_input_of(compiler, argument, 1U << half) ? FORM_HALF : FORM_WIDE;
+        step.from[i] =
+            locate_as(compiler, argument, step.forms.of[i] == FORM_HALF ? half : DTYPE_FLOAT32, &temporary[i]);
     }
     finish_step(compiler, term, step, temporary, output == half || output == DTYPE_FLOAT32);
 }
@@ -320,8 +321,8 @@ static bool reads(const Step *step, int argument, int input) {
 /* The other argument must be a whole row. */
 static bool can_take_single(const Step *step, int argument, int input) {
     if (step->mixed)
-        return step->forms.of[argument] == FORM_WIDE && step->forms.of[1 - argument] != FORM_SINGLE &&
-               !reads(step, 1 - argument, input);
+        return !step->forms.scales && step->forms.of[argument] == FORM_WIDE &&
+               step->forms.of[1 - argument] != FORM_SINGLE && !reads(step, 1 - argument, input);
     return step->walks_rows && !step->scales && step->single == NO_SINGLE && !reads(step, 1 - argument, input);
 }
 

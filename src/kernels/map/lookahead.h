@@ -9,9 +9,11 @@ enum {
     LOOKAHEAD_ELEMENTS = 256,
 };
 
+/* Rows of one length, at even steps. */
 typedef struct {
-    const char *next;
-    int64_t bytes;
+    const char *row;
+    int64_t rows, bytes, pitch;
+    int64_t done; /* bytes of the present row */
 } LookaheadRange;
 
 typedef struct {
@@ -21,14 +23,18 @@ typedef struct {
 } Lookahead;
 
 __attribute__((always_inline)) static inline void lookahead_advance(Lookahead *ahead, int64_t elements) {
-    if (ahead->count == 0)
-        return;
-    LookaheadRange *range = &ahead->ranges[ahead->count - 1];
-    int64_t wanted = ahead->pace * elements / LOOKAHEAD_ELEMENTS, done = 0;
-    for (; done < wanted && done < range->bytes; done += CACHE_LINE)
-        __builtin_prefetch(range->next + done, 0, 2);
-    if (done < range->bytes)
-        *range = (LookaheadRange){range->next + done, range->bytes - done};
-    else
-        ahead->count--;
+    for (int64_t wanted = ahead->pace * elements / LOOKAHEAD_ELEMENTS; wanted > 0 && ahead->count > 0;) {
+        LookaheadRange *range = &ahead->ranges[ahead->count - 1];
+        int64_t done = range->done, end = done + wanted < range->bytes ? done + wanted : range->bytes;
+        for (; done < end; done += CACHE_LINE)
+            __builtin_prefetch(range->row + done, 0, 2);
+        wanted -= done - range->done;
+        range->done = done < range->bytes ? done : 0;
+        if (range->done > 0)
+            return;
+        if (--range->rows > 0)
+            range->row += range->pitch;
+        else
+            ahead->count--;
+    }
 }

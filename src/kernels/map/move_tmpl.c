@@ -175,11 +175,23 @@ static bool try_transpose(Item *restrict to, const Item *restrict from, Plane pl
     return false;
 }
 
+/* For an axis of two that is reversed, as between a rotation's pairs. */
+static bool try_swapping_pairs(Item *restrict to, const Item *restrict from, Plane plane) {
+    if (plane.columns != 2 || plane.from_column != -1 || plane.from_row != 2 || plane.to_row != 2)
+        return false;
+    const Item *first = from - 1;
+    for (int64_t row = 0; row < plane.rows; row++) {
+        to[2 * row] = first[2 * row + 1];
+        to[2 * row + 1] = first[2 * row];
+    }
+    return true;
+}
+
 static void copy_plane(void *restrict to, const void *restrict from, const Plane *plane) {
     enum { SHORT_ROW = 8 };
     if (plane->to_column == 1 && plane->from_row == 1 && try_transpose(to, from, *plane))
         return;
-    if (plane->to_column == 1 && try_short_rows(to, from, *plane))
+    if (plane->to_column == 1 && (try_short_rows(to, from, *plane) || try_swapping_pairs(to, from, *plane)))
         return;
     copy_rows(to, from, plane->columns < SHORT_ROW && plane->columns < plane->rows ? turned(*plane) : *plane);
 }

@@ -118,7 +118,8 @@ static void plan_scratch(Reducer *reducer, size_t map_bytes) {
         reducer->parts_bytes = (size_t)(tiling->kept.tile_count * reducer->parts * reducer->results_bytes);
     reserve(reducer, (int64_t)map_bytes);
     reducer->pointers_offset = reserve(reducer, (reducer->input_count + 1) * (int64_t)sizeof(void *));
-    reducer->terms_offset = reserve(reducer, tiling->in_place < 0 || tiling->widens ? tile_bytes : 0);
+    reducer->terms_offset =
+        reserve(reducer, tiling->in_place < 0 || tiling->widens || tiling->squares ? tile_bytes : 0);
     reducer->spare_offset = reserve(reducer, MAX(tile_bytes, reducer->parts * reducer->results_bytes) / FOLD_WAYS);
     reducer->stack_offset = reserve(reducer, depth * reducer->results_bytes);
 }
@@ -160,6 +161,8 @@ const Reducer *reducer_new(const ReducePass *pass, Isa isa, int threads) {
             (Widening){FIND_KERNELS(WidenKernels, half, isa), conversion_new(pass->prologue->arena, half, dtype, isa),
                        pass->combine == PRIMITIVE_ADD};
     }
+    if (reducer->tiling.squares)
+        reducer->squaring = FIND_KERNELS(SquareKernels, pass->inputs[reducer->tiling.in_place].dtype, isa);
     if (reduce_may_leave_range(pass))
         reducer->watched_exceptions =
             FE_OVERFLOW | FE_UNDERFLOW | (pass->splitting && dtype_in(dtype, DTYPES_COMPLEX) ? FE_INVALID : 0);

@@ -76,6 +76,18 @@ static Block layer_at(const Visit *visit, Terms terms, int64_t first) {
                    MIN(tiling->layer_width, visit->count)};
 }
 
+static Block add_squares(const Visit *visit, float *to, Block rows) {
+    const Reducer *reducer = visit->run->reducer;
+    const Tiling *tiling = &reducer->tiling;
+    const int64_t row_bytes = rows.pitch * dtype_size(tiling->kept.operands[tiling->in_place].dtype);
+    const float zero = 0, *centres = tiling->centre < 0 ? &zero : visit->pointers[tiling->centre];
+    const int64_t step = tiling->centre < 0 ? 0 : tiling->kept.operands[tiling->centre].strides[0];
+    for (int64_t row = 0; row < rows.rows; row++)
+        reducer->squaring->add_squares(to + row * SQUARE_SUMS, rows.data + row * row_bytes, rows.width,
+                                       centres[row * step]);
+    return (Block){(const char *)to, SQUARE_SUMS, rows.rows, SQUARE_SUMS};
+}
+
 static void fold_tile(const Visit *visit, Terms terms, char *to) {
     const Reducer *reducer = visit->run->reducer;
     const Tiling *tiling = &reducer->tiling;
@@ -83,6 +95,7 @@ static void fold_tile(const Visit *visit, Terms terms, char *to) {
     float *widened = (float *)(visit->scratch + reducer->terms_offset);
     if (tiling->by_rows) {
         Block rows = {terms.data, tiling->pitch, visit->count, terms.length};
+        rows = tiling->squares ? add_squares(visit, widened, rows) : rows;
         fold_rows(reducer->fold, to, tiling->widens ? widen_rows(reducer->widening, widened, rows) : rows, spare);
         return;
     }

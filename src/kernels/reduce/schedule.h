@@ -2,14 +2,16 @@
 #pragma once
 
 #include "kernels/reduce/split_product.h"
+#include "kernels/reduce/squares.h"
 #include "kernels/reduce/tiling.h"
 #include "kernels/reduce/widen.h"
 
 struct Reducer {
     Tiling tiling;
     Fold fold;
-    Widening widening;           /* set if the tiling widens */
-    const SearchKernels *search; /* NULL unless the pass finds an index, or has a `product` whose steps these are */
+    Widening widening;             /* set if the tiling widens */
+    const SquareKernels *squaring; /* set if it squares */
+    const SearchKernels *search;   /* NULL unless the pass finds an index, or has a `product` whose steps these are */
     const SplitProductKernels *product; /* NULL unless the pass splits exponents */
     int watched_exceptions;             /* floating-point ones that spoil the results */
     int input_count;

@@ -1,6 +1,7 @@
 #include "kernels/reduce/tiling.h"
 
 #include "kernels/map/nest.h"
+#include "kernels/reduce/squares.h"
 #include "kernels/reduce/widen.h"
 
 #include <stdlib.h>
@@ -176,6 +177,36 @@ static bool try_in_place(Tiling *tiling, const ReducePass *pass) {
            (is_regular(along, term->input, 1) || try_layers(tiling, term->input));
 }
 
+static bool is_step_of(const Term *term, Primitive primitive) {
+    return term->kind == TERM_PRIMITIVE && term->primitive == primitive;
+}
+
+/* Whether the term is a float32 input with one element for each result, evenly spaced within a tile. */
+static bool is_centre(const Tiling *tiling, const ReducePass *pass, const Term *term) {
+    return term->kind == TERM_INPUT && pass->inputs[term->input].dtype == DTYPE_FLOAT32 &&
+           is_regular(&tiling->reduced, term->input, 0) &&
+           is_regular(&tiling->kept, term->input, tiling->kept.operands[term->input].strides[0]);
+}
+
+static bool try_squares(Tiling *tiling, const ReducePass *pass) {
+    const Term *square = pass->prologue->result, *x = square->arguments[0];
+    if (pass->combine != PRIMITIVE_ADD || !formula_is_all_in(pass->prologue, DTYPE_FLOAT32) || !tiling->by_rows ||
+        tiling->reduced.volume < SHORTEST_SQUARED_ROW || !is_step_of(square, PRIMITIVE_MUL) ||
+        x != square->arguments[1])
+        return false;
+    tiling->centre = -1;
+    if (is_step_of(x, PRIMITIVE_SUB) && is_centre(tiling, pass, x->arguments[1])) {
+        tiling->centre = x->arguments[1]->input;
+        x = x->arguments[0];
+    }
+    if (x->kind != TERM_INPUT || !dtype_in(pass->inputs[x->input].dtype, DTYPES_HALF | DTYPES(FLOAT32)))
+        return false;
+    tiling->in_place = x->input;
+    tiling->pitch = tiling->kept.operands[x->input].strides[0];
+    tiling->squares = is_regular(&tiling->kept, x->input, tiling->pitch) && is_regular(&tiling->reduced, x->input, 1);
+    return tiling->squares;
+}
+
 Tiling tiling_new(const ReducePass *pass) {
     MapOperand *sources = ARENA_NEW(pass->prologue->arena, MapOperand, pass->input_count + 1);
     take_read_inputs(sources, pass, pass->prologue);
@@ -187,7 +218,7 @@ Tiling tiling_new(const ReducePass *pass) {
     int64_t size = dtype_size(pass->prologue->compute), staged = STAGED_TILE_BYTES / size;
     choose_tile(&tiling, leader, IN_PLACE_TILE_BYTES / (folds_halves(pass) ? size / 2 : size), staged);
     tiling.by_rows = suits_rows(&tiling, pass, leader);
-    if (try_in_place(&tiling, pass))
+    if (try_squares(&tiling, pass) || try_in_place(&tiling, pass))
         return tiling;
     choose_tile(&tiling, leader, staged, staged);
     if (!suits_rows(&tiling, pass, leader) && tiling.kept.tiles[0] > 1)
