@@ -4,7 +4,7 @@
 #include "graph/kinds/sample.h"
 
 static bool step_rounds(const GraphNode *node) {
-    if (node_is(node, KIND_CONTRACT))
+    if (node_is(node, KIND_CONTRACT) || node_is(node, KIND_LOOP))
         return true;
     if (node_is(node, KIND_SAMPLE))
         return sample_blends(node);

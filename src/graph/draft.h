@@ -20,7 +20,10 @@ Draft draft_like(const Kind *kind, const GraphNode *like);
 /* Copies all that the draft points to, or finds the equal node. */
 const GraphNode *graph_add(Graph *graph, const Draft *draft);
 
-/* The same, for a kind whose details are AxisDetails. */
+/* The same node in another graph, with these arguments from that one. */
+const GraphNode *graph_copy(Graph *graph, const GraphNode *node, const GraphNode *const *arguments);
+
+/* As graph_add, for a kind whose details are AxisDetails. */
 const GraphNode *graph_add_along(Graph *graph, Draft draft, AxisDetails details, const GraphNode *const *arguments,
                                  int count);
 

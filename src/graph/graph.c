@@ -123,6 +123,15 @@ const GraphNode *graph_add(Graph *graph, const Draft *draft) {
     return graph->nodes[graph->count++] = graph->table[slot] = &entry->node;
 }
 
+const GraphNode *graph_copy(Graph *graph, const GraphNode *node, const GraphNode *const *arguments) {
+    Draft draft = draft_like(node->kind, node);
+    draft.arguments = arguments;
+    draft.argument_count = node->argument_count;
+    draft.details = node->details;
+    draft.details_size = ((const Entry *)node)->details_size;
+    return graph_add(graph, &draft);
+}
+
 int64_t node_elements(const GraphNode *node) {
     int64_t count = 1;
     for (int axis = 0; axis < node->rank; axis++)

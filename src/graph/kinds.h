@@ -16,6 +16,7 @@ typedef enum {
     KIND_SCATTER,
     KIND_SAMPLE, /* kinds/sample.h has its record and its function */
     KIND_CALL,   /* calls.h has its record and its functions */
+    KIND_LOOP,   /* kinds/loop.h */
     KIND_COUNT
 } KindId;
 

@@ -3,6 +3,7 @@
 #include "graph/kinds/sample.h"
 #include "graph/schedule/calls.h"
 #include "graph/schedule/drain.h"
+#include "graph/schedule/loops.h"
 #include "graph/schedule/windows.h"
 #include "kernels/index/index.h"
 #include "kernels/map/join.h"
@@ -226,6 +227,11 @@ static Prepared prepare_call(const Request *request) {
     return call_prepare(request->arena, request->operation, request->isa, request->threads);
 }
 
+static Prepared prepare_loop(const Request *request) {
+    FusedOptions options = {.isa = request->isa, .threads = request->threads, .products = request->products};
+    return loop_prepare(request->arena, request->operation, &options, request->error);
+}
+
 static Prepared prepare_sink(const Request *request) {
     return (Prepared){.engine = drain_new(request->arena, request->operation, request->threads)};
 }
@@ -250,6 +256,7 @@ static const struct {
     [ENGINE_SCATTER] = {prepare_index, run_index},
     [ENGINE_SAMPLE] = {prepare_sample, run_sample},
     [ENGINE_CALL] = {prepare_call, call_run},
+    [ENGINE_LOOP] = {prepare_loop, loop_engine_run},
     [ENGINE_SINK] = {prepare_sink, run_sink},
 };
 

@@ -91,7 +91,7 @@ static bool become_epilogue(Arena *arena, Operation *map, int input) {
 static bool can_write(const Operation *writer, DType dtype) {
     DType between = operation_output(writer)->buffer->dtype;
     if (between == dtype)
-        return writer->engine != ENGINE_CALL;
+        return writer->engine != ENGINE_CALL && writer->engine != ENGINE_LOOP;
     return (writer->engine == ENGINE_MAP || writer->engine == ENGINE_SCAN) &&
            (writer->value_dtype == between ||
             (dtype_in(dtype, DTYPES_INEXACT) && dtype_holds(between, writer->value_dtype)));

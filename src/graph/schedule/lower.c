@@ -124,7 +124,8 @@ static Value *produce(Lowering *lowering, Operation operation, const Access *inp
 
 static Value *lower_input(Lowering *lowering, const GraphNode *node) {
     int number = source_details(node)->input;
-    Access access = {.buffer = buffer_new(lowering->arena, node->dtype, node_elements(node))};
+    DType held = lowering->computation->inputs[number].dtype; /* in a loop's body it may be wider than the node's */
+    Access access = {.buffer = buffer_new(lowering->arena, held, node_elements(node))};
     access.buffer->home = HOME_INPUT;
     access.buffer->number = number;
     for (int axis = 0; axis < node->rank; axis++)
@@ -400,6 +401,13 @@ static Value *lower_sample(Lowering *lowering, const GraphNode *node) {
     Access inputs[1 + SAMPLE_MAX_COORDINATES];
     for (int i = 0; i < node->argument_count; i++)
         inputs[i] = argument_access(lowering, node, i, i == 0 && is_readable ? held : sample.value_dtype);
+    /* Working out a point in several axes takes long, so a tile keeps all the channels that share it. */
+    for (int axis = 0; readings->count > 1 && axis < node->rank; axis++) {
+        bool is_shared = true;
+        for (int i = 1; i < node->argument_count; i++)
+            is_shared &= inputs[i].strides[axis] == 0;
+        sample.whole |= (AxisSet)is_shared << axis;
+    }
     for (const AxisReading *reading = readings->axes; reading < readings->axes + readings->count; reading++) {
         inputs[0].strides[sample.rank] = inputs[0].strides[reading->axis];
         inputs[0].strides[reading->axis] = 0;
@@ -427,12 +435,30 @@ static Value *lower_call(Lowering *lowering, const GraphNode *node) {
     return value_load(&lowering->values, &result, node->rank);
 }
 
+/* Its steps get 16-bit floats widened, and so keep their states in float32. */
+static Value *lower_loop(Lowering *lowering, const GraphNode *node) {
+    Access *inputs = ARENA_NEW(lowering->arena, Access, node->argument_count);
+    for (int i = 0; i < node->argument_count; i++) {
+        const GraphNode *x = node->arguments[i];
+        Value *value = argument_value(lowering, node, i);
+        DType dtype = dtype_in(x->dtype, DTYPES_HALF) ? DTYPE_FLOAT32 : x->dtype;
+        bool suits = i > 0 && value->kind == VALUE_LOAD && value->dtype == dtype;
+        inputs[i] = value_access(suits ? value : store_as(lowering, value, x, dtype), x->rank);
+    }
+    Operation loop = {.engine = ENGINE_LOOP,
+                      .node = node,
+                      .input_count = node->argument_count,
+                      .value_dtype = arithmetic_dtype(node)};
+    return produce(lowering, loop, inputs);
+}
+
 /* Each is for a node with at least one element. */
 static Value *(*const lowerings[KIND_COUNT])(Lowering *, const GraphNode *) = {
     [KIND_SOURCE] = lower_source,   [KIND_MAP] = lower_map,       [KIND_VIEW] = lower_view,
     [KIND_CONCAT] = lower_concat,   [KIND_REDUCE] = lower_reduce, [KIND_CONTRACT] = lower_contract,
     [KIND_SCAN] = lower_scan,       [KIND_SORT] = lower_sort,     [KIND_GATHER] = lower_gather,
     [KIND_SCATTER] = lower_scatter, [KIND_CALL] = lower_call,     [KIND_SAMPLE] = lower_sample,
+    [KIND_LOOP] = lower_loop,
 };
 
 static Access write_result(Lowering *lowering, int number, Home home) {

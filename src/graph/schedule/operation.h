@@ -67,6 +67,7 @@ typedef enum {
     ENGINE_SCATTER,
     ENGINE_SAMPLE,
     ENGINE_CALL,
+    ENGINE_LOOP,
     ENGINE_SINK,
     ENGINE_COUNT
 } EngineId;

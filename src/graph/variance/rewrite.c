@@ -140,6 +140,33 @@ static bool shows_at_a_glance(const Rewrite *rewrite, const GraphNode *node) {
     return shows && !node_is(node, KIND_SOURCE);
 }
 
+/* `inputs` may be NULL. */
+static void estimate_needed(Rewrite *rewrite, const bool *needed, const Estimated *inputs) {
+    Graph *graph = rewrite->graph;
+    const Graph *old = rewrite->old;
+    for (int index = 0; index < old->count && !graph->fault; index++) {
+        const GraphNode *node = old->nodes[index];
+        if (!needed[index])
+            continue;
+        graph->place = node->place;
+        Estimated *result = &rewrite->of[index];
+        if (inputs && node_is(node, KIND_SOURCE) && source_details(node)->of == SOURCE_OF_INPUT) {
+            *result = inputs[source_details(node)->input];
+            continue;
+        }
+        *result = node->kind->estimate(rewrite, node);
+        if (is_glance(rewrite) && !shows_at_a_glance(rewrite, node))
+            *result = (Estimated){.value = result->value};
+        bool may_leave = dtype_in(node->dtype, DTYPES_COMPLEX) ? rewrite->mixes_parts || result->variance
+                                                               : result->variance && node->kind->computes;
+        if (limits_range(rewrite) && dtype_in(node->dtype, DTYPES_INEXACT) &&
+            (may_leave || (result->variance && node_is(node, KIND_SOURCE))))
+            result->value =
+                within_range(rewrite, result->value,
+                             node_is(node, KIND_SOURCE) ? dtype_traits(node->dtype)->arithmetic : node->dtype);
+    }
+}
+
 Rewrite *rewrite_graph(Graph *graph, const Graph *old, const GraphNode *const *results, int count, Followed values,
                        bool careful) {
     Rewrite *rewrite = ARENA_NEW(graph->arena, Rewrite, 1);
@@ -155,22 +182,17 @@ Rewrite *rewrite_graph(Graph *graph, const Graph *old, const GraphNode *const *r
         rewrite->knows_exact |= needed[index] && step_can_jump(old->nodes[index]);
         rewrite->mixes_parts |= needed[index] && mixes_parts(old->nodes[index]);
     }
-    for (int index = 0; index < old->count && !graph->fault; index++) {
-        const GraphNode *node = old->nodes[index];
-        if (!needed[index])
-            continue;
-        graph->place = node->place;
-        Estimated *result = &rewrite->of[index];
-        *result = node->kind->estimate(rewrite, node);
-        if (is_glance(rewrite) && !shows_at_a_glance(rewrite, node))
-            *result = (Estimated){.value = result->value};
-        bool may_leave = dtype_in(node->dtype, DTYPES_COMPLEX) ? rewrite->mixes_parts || result->variance
-                                                               : result->variance && node->kind->computes;
-        if (limits_range(rewrite) && dtype_in(node->dtype, DTYPES_INEXACT) &&
-            (may_leave || (result->variance && node_is(node, KIND_SOURCE))))
-            result->value =
-                within_range(rewrite, result->value,
-                             node_is(node, KIND_SOURCE) ? dtype_traits(node->dtype)->arithmetic : node->dtype);
-    }
+    estimate_needed(rewrite, needed, NULL);
+    return rewrite;
+}
+
+Rewrite *rewrite_within(const Rewrite *outer, const Graph *body, const GraphNode *const *results, int count,
+                        const Estimated *inputs) {
+    Rewrite *rewrite = arena_copy(outer->graph->arena, outer, sizeof *outer);
+    rewrite->of = ARENA_NEW(outer->graph->arena, Estimated, body->count);
+    rewrite->old = body;
+    rewrite->results = results;
+    rewrite->result_count = count;
+    estimate_needed(rewrite, graph_needed(body, results, count), inputs);
     return rewrite;
 }

@@ -71,6 +71,10 @@ struct Rewrite {
 Rewrite *rewrite_graph(Graph *graph, const Graph *old, const GraphNode *const *results, int count, Followed values,
                        bool careful);
 
+/* The same for the body of one of the old nodes, whose inputs are already estimated. */
+Rewrite *rewrite_within(const Rewrite *outer, const Graph *body, const GraphNode *const *results, int count,
+                        const Estimated *inputs);
+
 static inline const Estimated *estimated(const Rewrite *rewrite, const GraphNode *old) {
     return &rewrite->of[old->index];
 }

@@ -16,6 +16,7 @@ enum {
     FEWEST_LINES = 16, /* repay listing the terms */
     MOST_TERMS = 2048, /* of a list */
     CACHED_TABLE_BYTES = 4 << 20,
+    QUICK_AXES = 3,
     SHORTEST_RUN = 16,
     TASK_ELEMENTS = 64 << 10,
     THREAD_ELEMENTS = 4 << 10,
@@ -51,6 +52,7 @@ struct Sampling {
     Space points, lines;
     ReadAxis axes[SAMPLE_MAX_AXES];
     int axis_count, workers;
+    int linear_axes; /* how many are read, if all of them linearly; else 0 */
     int64_t run;
     bool is_wide, of_sizes;
     void (*blend)(const Blend *blend);
@@ -118,8 +120,10 @@ static void sort_axes(Sampling *self, const SamplePass *pass) {
 
 const Sampling *sampling_new(Arena *arena, const SamplePass *pass, Isa isa, int threads) {
     Sampling *self = ARENA_NEW(arena, Sampling, 1);
-    *self = (Sampling){
-        .axis_count = pass->readings.count, .is_wide = pass->output.dtype == DTYPE_FLOAT64, .of_sizes = pass->of_sizes};
+    *self = (Sampling){.axis_count = pass->readings.count,
+                       .linear_axes = pass->readings.count,
+                       .is_wide = pass->output.dtype == DTYPE_FLOAT64,
+                       .of_sizes = pass->of_sizes};
     self->blend = self->is_wide ? FIND_KERNELS(WideBlendKernels, pass->table.dtype, isa)->blend
                                 : FIND_KERNELS(NarrowBlendKernels, pass->table.dtype, isa)->blend;
     sort_axes(self, pass);
@@ -128,6 +132,7 @@ const Sampling *sampling_new(Arena *arena, const SamplePass *pass, Isa isa, int 
     for (int i = 0; i < self->axis_count; i++) {
         AxisReading reading = pass->readings.axes[i];
         self->axes[i] = (ReadAxis){reading, pass->extents[reading.axis], pass->table.strides[reading.axis], taps};
+        self->linear_axes *= reading.read == READ_LINEAR;
         taps += most_taps(reading.read, self->axes[i].extent);
         line_bytes *= (double)MAX(self->axes[i].extent, 1);
     }
@@ -172,6 +177,14 @@ static void sum_list(List *list, bool point_continues) {
     list->blend.continues = point_continues;
 }
 
+static inline void set_term(BlendTerm *term, int64_t offset, double weight, bool is_wide) {
+    term->offset = offset;
+    if (is_wide)
+        term->weight.wide = weight;
+    else
+        term->weight.narrow = (float)weight;
+}
+
 /* A term for each tap of an axis. */
 static inline void list_row(List *list, int axis, int64_t offset, double weight) {
     const ReadAxis *read = &list->sampling->axes[axis];
@@ -184,12 +197,7 @@ static inline void list_row(List *list, int axis, int64_t offset, double weight)
             sum_list(list, true);
             count = 0;
         }
-        BlendTerm *term = &list->scratch->terms[count];
-        term->offset = offset + tap->index * stride;
-        if (is_wide)
-            term->weight.wide = weight * tap->weight;
-        else
-            term->weight.narrow = (float)(weight * tap->weight);
+        set_term(&list->scratch->terms[count], offset + tap->index * stride, weight * tap->weight, is_wide);
     }
     list->term_count = count;
 }
@@ -206,26 +214,72 @@ static void list_terms(List *list, int axis, int64_t offset, double weight) {
     }
 }
 
-static inline void list_point(List *list, const Call *call, const Walk *walk) {
+static inline double coordinate_at(const Call *call, const Walk *walk, int number) {
+    const void *all = call->inputs[1 + number];
+    int64_t offset = walk->offsets[FIRST_COORDINATE + number];
+    return call->sampling->is_wide ? ((const double *)all)[offset] : (double)((const float *)all)[offset];
+}
+
+static void list_any_point(List *list, const Call *call, const Walk *walk) {
     const Sampling *self = call->sampling;
     double coordinates[SAMPLE_MAX_COORDINATES] = {0};
-    for (int i = FIRST_COORDINATE; i < self->points.operand_count; i++) {
-        const void *all = call->inputs[i - TABLE];
-        coordinates[i - FIRST_COORDINATE] =
-            self->is_wide ? ((const double *)all)[walk->offsets[i]] : (double)((const float *)all)[walk->offsets[i]];
-    }
+    for (int i = 0; i < self->points.operand_count - FIRST_COORDINATE; i++)
+        coordinates[i] = coordinate_at(call, walk, i);
     const double *next = coordinates;
     for (int i = 0; i < self->axis_count; next += coordinates_of_read(self->axes[i++].reading.read)) {
         const ReadAxis *axis = &self->axes[i];
         list->tap_counts[i] = taps_of(list->scratch->taps + axis->first_tap, axis->reading, axis->extent, next);
     }
-    if (list->term_count == MOST_TERMS)
-        sum_list(list, false);
-    list->output = walk->offsets[OUTPUT];
     if (self->axis_count == 1)
         list_row(list, 0, walk->offsets[TABLE], 1);
     else
         list_terms(list, 0, walk->offsets[TABLE], 1);
+}
+
+/* For `count` axes that are all read linearly. False, with nothing listed, if the point is near an edge. */
+static inline __attribute__((always_inline)) bool list_inner_point(List *list, const Call *call, const Walk *walk,
+                                                                   int count) {
+    const Sampling *self = call->sampling;
+    double positions[QUICK_AXES], weights[1 << QUICK_AXES] = {1};
+    int64_t offsets[1 << QUICK_AXES] = {walk->offsets[TABLE]};
+    bool is_inside = true;
+#pragma GCC unroll 3
+    for (int i = 0; i < count; i++) {
+        positions[i] = coordinate_at(call, walk, i);
+        is_inside &= (positions[i] >= 0) & (positions[i] < (double)(self->axes[i].extent - 1));
+    }
+    if (!is_inside)
+        return false;
+#pragma GCC unroll 3
+    for (int i = 0; i < count; i++) {
+        int64_t low = (int64_t)positions[count - 1 - i], stride = self->axes[count - 1 - i].stride;
+        double part = positions[count - 1 - i] - (double)low;
+#pragma GCC unroll 4
+        for (int below = 0, above = 1 << i; below < 1 << i; below++, above++) {
+            offsets[below] += low * stride;
+            offsets[above] = offsets[below] + stride;
+            weights[above] = weights[below] * part;
+            weights[below] *= 1 - part;
+        }
+    }
+    BlendTerm *terms = list->scratch->terms + list->term_count;
+    bool is_wide = self->is_wide;
+    list->term_count += 1 << count;
+#pragma GCC unroll 8
+    for (int corner = 0; corner < 1 << count; corner++)
+        set_term(&terms[corner], offsets[corner], weights[corner], is_wide);
+    return true;
+}
+
+static inline void list_point(List *list, const Call *call, const Walk *walk) {
+    int linear = call->sampling->linear_axes;
+    if (list->term_count > MOST_TERMS - (1 << QUICK_AXES))
+        sum_list(list, false);
+    list->output = walk->offsets[OUTPUT];
+    if (!(linear == 1   ? list_inner_point(list, call, walk, 1)
+          : linear == 2 ? list_inner_point(list, call, walk, 2)
+                        : linear == QUICK_AXES && list_inner_point(list, call, walk, QUICK_AXES)))
+        list_any_point(list, call, walk);
     end_point(list);
 }
 

@@ -4,7 +4,7 @@
 #include "lang/run/tracer.h"
 
 extern const Native type_natives[], builtin_natives[], math_natives[], prim_natives[], node_natives[];
-extern const Native list_natives[], dict_natives[], str_natives[];
+extern const Native list_natives[], dict_natives[], str_natives[], loop_natives[];
 
 /* Unset if the module has no such function. */
 Value native_named(const char *module, const char *name);

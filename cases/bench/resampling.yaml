@@ -1,0 +1,1 @@
+- {name: resize-bilinear-2x, op: ResizeBilinear, inputs: [{shape: [2, 32, 128, 128], dtype: float32}], attrs: {scale_factor: [2, 2]}}

@@ -1,0 +1,73 @@
+#include "graph/variance/looped.h"
+
+#include "graph/kinds/loop.h"
+
+/* The new loop's states are the old ones and then, unless only values are wanted, their variances. So are its
+ * sequences. */
+typedef struct {
+    Rewrite *rewrite;
+    const GraphNode *node;
+    int parts; /* 2 with variances, or 1 */
+} Looped;
+
+static void rewrite_step(void *context, const GraphNode *const *given, const GraphNode **next) {
+    const Looped *looped = context;
+    const GraphNode *node = looped->node;
+    const LoopDetails *old = loop_details(node);
+    int states = old->state_count, sequences = old->sequence_count;
+    const GraphNode *const *rows = given + looped->parts * states;
+    Estimated *inputs = ARENA_NEW(looped->rewrite->graph->arena, Estimated, states + node->argument_count - 1);
+    for (int i = 0; i < states; i++)
+        inputs[i] = (Estimated){given[i], looped->parts > 1 ? given[states + i] : NULL, .either_zero = true};
+    for (int i = 0; i < node->argument_count - 1; i++) {
+        inputs[states + i] = *estimated(looped->rewrite, node->arguments[1 + i]);
+        if (i < sequences)
+            inputs[states + i] =
+                (Estimated){.value = rows[i], .variance = looped->parts > 1 ? rows[sequences + i] : NULL};
+    }
+    Rewrite *within = rewrite_within(looped->rewrite, old->body, old->results, states, inputs);
+    for (int i = 0; i < states; i++) {
+        next[i] = estimated(within, old->results[i])->value;
+        if (looped->parts > 1)
+            next[states + i] = variance_in_full(within, estimated(within, old->results[i]));
+    }
+}
+
+/* The rows of the old node, from the histories of its states. */
+static const GraphNode *side_by_side(Graph *graph, const GraphNode *node, const GraphNode **histories) {
+    const LoopDetails *old = loop_details(node);
+    for (int i = 0; i < old->state_count; i++)
+        histories[i] =
+            graph_reshape(graph, histories[i], 2, (Dim[]){node->dims[0], dim_constant(node_elements(old->results[i]))});
+    return old->state_count > 1 ? graph_concat(graph, histories, old->state_count, 1) : histories[0];
+}
+
+/* A jump is taken half the time, as it is in a sum. */
+static const GraphNode *part_of(Rewrite *rewrite, const GraphNode *old, int part) {
+    return part ? variance_as_term(rewrite, estimated(rewrite, old)) : estimated(rewrite, old)->value;
+}
+
+Estimated estimate_loop(Rewrite *rewrite, const GraphNode *node) {
+    Graph *graph = rewrite->graph;
+    const LoopDetails *old = loop_details(node);
+    Looped looped = {rewrite, node, is_glance(rewrite) || rewrite->values >= VALUES_OF_CHIP ? 1 : 2};
+    int states = looped.parts * old->state_count, sequences = looped.parts * old->sequence_count;
+    const GraphNode **operands = ARENA_NEW(graph->arena, const GraphNode *, states + sequences);
+    for (int part = 0; part < looped.parts; part++) {
+        const GraphNode *start = part_of(rewrite, node->arguments[0], part);
+        for (int64_t i = 0, first = 0; i < old->state_count; first += node_elements(old->results[i++])) {
+            const GraphNode *state = old->results[i];
+            operands[part * old->state_count + i] = reshaped_like(
+                rewrite,
+                graph_slice(graph, start, 0, dim_constant(first), dim_constant(node_elements(state)), dim_constant(1)),
+                state);
+        }
+        for (int i = 0; i < old->sequence_count; i++)
+            operands[states + part * old->sequence_count + i] = part_of(rewrite, node->arguments[1 + i], part);
+    }
+    const GraphNode **histories = ARENA_NEW(graph->arena, const GraphNode *, states);
+    graph_loop(graph, &(Loop){operands, states, sequences, rewrite_step, &looped}, histories);
+    return (Estimated){side_by_side(graph, node, histories),
+                       looped.parts > 1 ? side_by_side(graph, node, histories + old->state_count) : NULL,
+                       .either_zero = true};
+}
