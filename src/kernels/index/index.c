@@ -16,6 +16,7 @@ enum {
     CACHED_TABLE = 512 << 10, /* bytes, here and below */
     LARGEST_STRIP = 4 << 20,
     NARROWEST_STRIP = CACHE_LINE,
+    SHORTEST_STREAM = 16 * CACHE_LINE,
     WIDEST_STRIP = 8 * CACHE_LINE,
     SPARSEST_USE = 8, /* of a strip's rows, for each row of indices */
     STRIP_ROWS = 8,   /* that are fetched ahead together */
@@ -32,6 +33,8 @@ struct Indexer {
 
     /* Where each element of a row goes to another row of a large table, a strip of the table is worked on as a copy. */
     bool copies_strips;
+
+    bool streams_rows; /* a large gather of whole rows, whose stores bypass the cache */
 
     const Map *prologue; /* from and to a piece whose rows lie side by side */
     int64_t piece_rows, piece_columns;
@@ -77,11 +80,20 @@ static bool plan_strips(Indexer *indexer, int threads) {
     return true;
 }
 
+static bool repays_streaming(const Indexer *indexer) {
+    const LineAxis *row = &indexer->lines.along;
+    const int64_t size = indexer->sizes[INDEX_VALUES];
+    return row->strides[INDEX_INDICES] == 0 && row->strides[INDEX_VALUES] == 1 && row->strides[INDEX_TABLE] == 1 &&
+           row->extent * size >= SHORTEST_STREAM &&
+           box_volume(indexer->pass.rank, indexer->pass.extents) >= STREAMED_BYTES / 2 / size;
+}
+
 const Indexer *indexer_new_gather(Arena *arena, const IndexPass *pass, Isa isa, int threads) {
     Indexer *indexer = indexer_new(arena, pass, pass->axis, isa);
     if (!plan_strips(indexer, threads)) {
         indexer = indexer_new(arena, pass, FASTEST_AXIS, isa);
         lines_share(&indexer->lines, lines_in_a_task(&indexer->lines), TASK_ELEMENTS, TASK_ELEMENTS, threads);
+        indexer->streams_rows = repays_streaming(indexer);
     }
     indexer->gathers = true;
     indexer->loop = copying_kernels(pass->table.dtype, isa)->gather;
@@ -212,6 +224,29 @@ static bool visit_strip(const Indexer *indexer, const IndexPlane *plane, char *s
     return is_sound;
 }
 
+static bool stream_rows(const Indexer *indexer, const IndexPlane *plane) {
+    const MoveKernels *move = indexer->moves[INDEX_VALUES];
+    const int64_t size = indexer->sizes[INDEX_VALUES];
+    int64_t done = 0;
+    for (; done < plane->rows.extent; done++) {
+        const IndexPlane row = part_of(indexer, *plane, done, 1, 0, plane->columns.extent);
+        const int64_t index = index_at(row.indices, row.has_wide_indices, 0);
+        if (index < 0 || index >= row.table_extent)
+            break;
+        move->stream(row.values, (char *)row.table + index * row.pitch * size, (size_t)(row.columns.extent * size));
+    }
+    move->fence();
+    return done == plane->rows.extent;
+}
+
+static bool visit_plane(const Indexer *indexer, const IndexPlane *plane, char *scratch) {
+    if (indexer->streams_rows)
+        return stream_rows(indexer, plane);
+    if (indexer->copies_strips)
+        return visit_strip(indexer, plane, scratch);
+    return indexer->prologue ? visit_in_pieces(indexer, plane, scratch) : indexer->loop(plane);
+}
+
 static void visit_bundle(const void *context, const LineBundle *bundle, int worker) {
     const Call *call = context;
     const Indexer *indexer = call->indexer;
@@ -227,10 +262,7 @@ static void visit_bundle(const void *context, const LineBundle *bundle, int work
                         .columns = indexer->goes_abreast ? across : along,
                         .pitch = pass->table.strides[pass->axis],
                         .table_extent = pass->table_extent};
-    char *scratch = call->scratch + (size_t)worker * indexer->worker_bytes;
-    if (!(indexer->copies_strips ? visit_strip(indexer, &plane, scratch)
-          : indexer->prologue    ? visit_in_pieces(indexer, &plane, scratch)
-                                 : indexer->loop(&plane)))
+    if (!visit_plane(indexer, &plane, call->scratch + (size_t)worker * indexer->worker_bytes))
         *call->failed = true;
 }
 

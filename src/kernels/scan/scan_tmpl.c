@@ -107,10 +107,12 @@ static ALWAYS_INLINE void scan_extremes(Primitive choice, elem *restrict to, con
     carry_on(carry, leader);
 }
 
+/* Written so that it takes no branch but for a NaN: where leads are common, they cannot be foreseen. */
 static ALWAYS_INLINE void challenge(Primitive choice, elem *leader, int64_t *place, elem term, int64_t position) {
     const bool leads = takes_lead(choice, term, *leader);
-    *leader = (elem)(leads ? term : *leader);
-    *place = leads ? position : *place;
+    const elem extreme = choice == PRIMITIVE_MAX ? larger(term, *leader) : smaller(term, *leader);
+    *leader = (elem)(is_nan(term) ? term : extreme);
+    *place ^= (*place ^ position) & -(int64_t)leads;
 }
 
 static ALWAYS_INLINE void scan_places(Primitive choice, int64_t *restrict to, const elem *restrict from, int64_t count,
