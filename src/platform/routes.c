@@ -271,6 +271,8 @@ static const RouteRow rows[] = {
      .aicore = {{NEWER, F16 | BF16 | F32 | INTS | BOOL}, {OTHERS, F16 | F32 | INTS | BOOL}}},
     {"StridedSlice", CONVERSION("strided_slice"), .aicpu = ANY,
      .aicore = {{NEWER, ANY & ~(F64 | C128)}, {OTHERS, F16 | F32 | INTS | BOOL | C64}}},
+    {"bench.StridedSlice", CONVERSION("strided_slice"), .aicpu = ANY,
+     .aicore = {{NEWER, ANY & ~(F64 | C128)}, {OTHERS, F16 | F32 | INTS | BOOL | C64}}},
     {"Tile", MATH("tile"), .aicpu = ANY,
      .aicore = {{ARCHS(2002), F16 | BF16 | F32 | INTS | BOOL},
                 {NEWER, ANY & ~(F64 | C128)},

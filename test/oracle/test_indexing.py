@@ -136,6 +136,13 @@ class TieTest(OperatorTest):
         case = {"op": "MoeGatingTopKSoftmax", "inputs": [x, np.array([False, True])], "attrs": {"k": 2}}
         self.assert_verdicts(case, right, wrong)
 
+    def test_routed_terms_may_be_added_onto_the_skip(self):
+        rows, skip, scales = [self.random.uniform(0, most, shape).astype("f4")
+                              for most, shape in [(1, (16 * 20, 90)), (1000, (20, 90)), (1, (20, 16))]]
+        sums = np.cumsum([skip, *(rows.reshape(16, 20, 90) * scales.T[..., None])], 0)
+        case = {"op": "MoeFinalizeRouting", "inputs": [rows, np.arange(320, dtype="i4"), skip, None, None, scales]}
+        self.assert_verdicts(case, [{"out": sums[-1]}], [{"out": sums[-2]}])
+
     def test_a_scatter_may_add_in_16_bits_and_a_segment_sum_may_not(self):
         terms, ids = self.random.uniform(0, 1, (400, 30)).astype("f2"), np.zeros(400, "i4")
         wide, narrow = [{"y": terms.cumsum(0, dtype)[-1:].astype("f2")} for dtype in ("f4", "f2")]
