@@ -1,10 +1,11 @@
 """Built-ins that are definitions: the layers against NumPy, and the text that `list ops` offers to copy."""
 
 import json
+import keyword
 import re
 
 import numpy as np
-from support import BFloat16, CaseTest
+from support import ROOT, BFloat16, CaseTest
 
 EPSILONS = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float32": 2.0**-23}
 
@@ -104,18 +105,20 @@ class CopiedTextTest(CaseTest):
         return json.loads(self.opsrun("list", "ops", *name, "--json").stdout)
 
     def originals_and_copies(self, preferred, size):
-        """Each built-in's case and then its copy's, with the first of the dtypes that each input takes."""
+        """Each elementwise built-in's case and then its copy's, with the first of the dtypes that each input takes."""
         cases = []
-        for name in (row["op"] for row in self.listed()["ops"]):
+        solutions = json.loads(self.opsrun("list", "solutions", "--json").stdout)["solutions"]
+        for name in ["Softmax", "RmsNorm", *(row["op"] for row in solutions if row["solution"] == "map")]:
             listed = self.listed(name)
-            if listed["definition"] is None:
+            required = [row["attribute"] for row in listed["attributes"] if row["default"] == "required"]
+            if listed["definition"] is None or (required and name not in self.ATTRS):
                 continue
             dtypes = [next(dtype for dtype in preferred if dtype in row["dtypes"].split(", "))
                       for row in listed["inputs"]]
             case = {"op": name, "shape": [size], "seed": 1, "inputs": [{"dtype": dtype} for dtype in dtypes],
                     "attrs": self.ATTRS.get(name)}
             cases += [case, {**case, "define": listed["definition"]}]
-        self.assertIn("RmsNorm", [case["op"] for case in cases])
+        self.assertIn("Gelu", [case["op"] for case in cases])
         return cases
 
     def test_a_copy_computes_what_the_built_in_does(self):
@@ -125,6 +128,26 @@ class CopiedTextTest(CaseTest):
         for case, original, copy in zip(cases[::2], outputs[::2], outputs[1::2]):
             with self.subTest(case["op"]):
                 np.testing.assert_array_equal(*copy.values(), original["y"], strict=True)
+
+    def test_copies_of_the_benchmarks_operators_give_their_outputs(self):
+        bundle, copies = self.folder / "bundle", {}
+        report = self.opsrun("run", ROOT / "test/cann-bench", "--filter=*_1", "--bundle", "--json", "--out", bundle)
+        for entry in json.loads(report.stdout)["cases"]:
+            listed = self.listed(entry["op"])
+            if listed["definition"] is None:
+                continue
+            files = {one["name"]: {"file": bundle / one["file"], "dtype": one["dtype"]} for one in entry["inputs"]}
+            inputs = {slot["input"]: [file for name, file in files.items() if re.fullmatch(slot["input"] + r"\d+", name)]
+                      if slot["kind"].startswith("list") else files.get(slot["input"]) for slot in listed["inputs"]}
+            copies[entry["op"]] = {
+                "op": entry["op"].replace("bench.", "Bench"), "define": listed["definition"],
+                "inputs": {name + "_" * keyword.iskeyword(name): given for name, given in inputs.items() if given},
+                "attrs": entry["attrs"],
+                "outputs": [{"expect": {"file": bundle / one["file"], "dtype": one["dtype"]}} for one in entry["outputs"]]}
+        self.assertGreater(len(copies), 48)
+        for name, outcome in zip(copies, self.run_cases(copies.values())):
+            with self.subTest(name):
+                self.assertEqual(outcome.status, "ok", outcome.error)
 
     def test_a_copy_is_judged_as_strictly_in_16_bits(self):
         cases = self.originals_and_copies(("float16", "int32", "bool"), 2000)

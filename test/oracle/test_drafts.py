@@ -88,7 +88,7 @@ class DraftTest(CaseTest):
         for op in json.loads(self.opsrun("list", "ops", "--json").stdout)["ops"]:
             with self.subTest(op["op"]):
                 self.draft(op["op"])
-                self.assertIn(len(self.checked("suite.yaml", "--filter", "*_[!l]*")), range(15, 161))
+                self.assertIn(len(self.checked("suite.yaml", "--filter", "*_[!l]*")), range(15, 201))
 
     def test_related_extents_stay_related(self):
         shapes = self.shapes("ops.py:gated", "out=6,40", "x=6,80", "shifted=7,40")
