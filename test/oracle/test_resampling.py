@@ -1,10 +1,13 @@
 """interpolate, grid_sample and roi_align against PyTorch, and what the judge makes of kernels that misplace a sample."""
 
 import itertools
+import math
 
 import numpy as np
 
 from definition_support import Call, DefinitionTest, draw, needs_torch, typed
+from support import CaseTest
+from verdict_support import VerdictTest
 
 HEADER = "import math\nimport torch\nimport torch.nn.functional as F\n"
 INTERPOLATE = HEADER + """
@@ -119,3 +122,109 @@ class SpellingTest(DefinitionTest):
         calls.append(Call(ROI_ALIGN, "f", {"x": x, "boxes": listed}, attrs))
         calls.append(Call(ROI_ALIGN, "f", {"x": x, "boxes": typed([[1, 5, 6, 2, 1], [0, 3, 3, 3, 3]], "float32")}, attrs))
         self.assert_agree(calls)
+
+
+def roi_align_by_grids(x, boxes, bins, count_of, shift=0.0):
+    """For aligned boxes on the map, in float32."""
+    import torch
+    import torch.nn.functional as F
+    results = []
+    for batch, left, top, right, bottom in boxes.float():
+        counts = [count_of(float(length) / bins) for length in (bottom - top, right - left)]
+        down, across = ((start - 0.5 + shift + (end - start) * (torch.arange(bins * count) + 0.5) / (bins * count))
+                        * 2 / (extent - 1) - 1
+                        for start, end, count, extent in zip((top, left), (bottom, right), counts, x.shape[2:]))
+        grid = torch.stack(torch.broadcast_tensors(across, down[:, None]), -1)
+        results.append(F.avg_pool2d(F.grid_sample(x[None, int(batch)].float(), grid[None], "bilinear", "border", True), counts))
+    return torch.cat(results)
+
+
+@needs_torch
+class JudgeTest(VerdictTest):
+    def test_a_resize(self):
+        import torch.nn.functional as F
+        random = np.random.default_rng(5)
+        for dtype, size in [("float32", [33, 1503]), ("float32", [7, 167]), ("float16", [33, 700]), ("bfloat16", [33, 700])]:
+            def resized(x, mode="bilinear", aligned=None, size=size):
+                return F.interpolate(x, size, None, mode, aligned)
+
+            wrong = {"corners aligned": lambda x: resized(x, aligned=True), "biased": lambda x: resized(x.float()) * 1.04}
+            if dtype == "float32":
+                wrong["in float16"] = lambda x: resized(x.half())
+            self.assert_verdicts(
+                {"op": "ResizeBilinear", "inputs": {"x": draw(random, [1, 4, 11, 501], dtype)}, "attrs": {"output_size": size}},
+                ["y"], {"PyTorch": resized, "in float64": lambda x: resized(x.double())}, wrong)
+
+    def test_whole_positions_beside_infinities(self):
+        import torch.nn.functional as F
+        x = with_infinities(np.random.default_rng(6), [1, 2, 23, 31])
+        self.assert_verdicts(
+            {"op": "ResizeBilinear", "inputs": {"x": x}, "attrs": {"scale_factor": [3, 3]}}, ["y"],
+            {"PyTorch": lambda x: F.interpolate(x, None, 3, "bilinear"),
+             "in float64": lambda x: F.interpolate(x.double(), None, 3, "bilinear")},
+            {"drops them": lambda x: F.interpolate(x.nan_to_num(0, 0, 0), None, 3, "bilinear")})
+
+    def test_a_grid(self):
+        import torch.nn.functional as F
+        random = np.random.default_rng(7)
+        x, grid = draw(random, [1, 2, 7, 13, 301]), draw(random, [1, 12, 20, 20, 3], "float32", -1.5, 1.5)
+        # Half of the coordinates are within a rounding of a whole position or a half.
+        extents = np.array([301, 13, 7])
+        grid = np.where(random.random(grid.shape) < 0.5, np.round(grid * extents) / extents, grid).astype(np.float32)
+        for mode, padding in itertools.product(["bilinear", "nearest"], PADDINGS):
+            def sampled(x, grid, mode=mode, padding=padding):
+                return F.grid_sample(x, grid, mode, padding, False)
+
+            self.assert_verdicts(
+                {"op": "GridSampler3D", "inputs": {"x": x, "grid": grid},
+                 "attrs": {"interpolation_mode": mode, "padding_mode": padding}}, ["y"],
+                {"PyTorch": sampled, "in float64": lambda x, grid: sampled(x.double(), grid.double())},
+                {"misplaced": lambda x, grid: sampled(x, grid + 1e-5), "biased": lambda x, grid: sampled(x, grid) * 1.0002})
+
+    def test_regions(self):
+        random = np.random.default_rng(8)
+        boxes = boxes_within(random, 12, 2, 1, 119)
+        boxes[0, 1:] = [3.1, 4.7, 3.1 + 21, 4.7 + 35]  # bins within a rounding of 3 and 5
+        for dtype in ["float32", "float16"]:
+            inputs = {"x": draw(random, [2, 6, 120, 120], dtype), "boxes": typed(boxes, dtype)}
+
+            def aligned(count_of, shift=0.0):
+                return lambda x, boxes: roi_align_by_grids(x, boxes, 7, count_of, shift)
+
+            self.assert_verdicts(
+                {"op": "ROIAlign", "inputs": inputs,
+                 "attrs": {"outputHeight": 7, "outputWidth": 7, "spatial_scale": 1, "aligned": True}}, ["y"],
+                {"rounds up": aligned(lambda side: math.ceil(side * (1 + 1e-7))),
+                 "rounds down": aligned(lambda side: math.ceil(side * (1 - 1e-7)))},
+                {"a sample more": aligned(lambda side: math.ceil(side) + 1), "misplaced": aligned(math.ceil, 2e-3)})
+
+
+class BuiltInTest(CaseTest):
+    def test_a_box_of_any_size_is_quick_and_one_outside_the_batch_is_refused(self):
+        def case(*boxes):
+            return {"op": "ROIAlign", "inputs": [np.ones([1, 1, 70, 80], np.float32), typed(boxes, "float32")],
+                    "attrs": {"outputHeight": 1, "outputWidth": 1, "spatial_scale": 1}}
+
+        sound, outside = self.run_cases([case([0, 0, 0, 79, 69], [0, 0, 0, 160, 140], [0, -1e30, -1e30, 1e30, 1e30],
+                                              [0, 0, 0, np.inf, 1]), case([1, 0, 0, 1, 1])])
+        np.testing.assert_allclose(sound.outputs["y"].ravel(), [1, 0.25, 0, np.nan], rtol=2e-4, atol=1e-30)
+        self.assertEqual(outside.status, "invalid")
+
+    def test_every_solution_on_ragged_shapes(self):
+        cases = []
+        for dtype, width in itertools.product(["float16", "bfloat16", "float32"], [5, 17, 83]):
+            x = {"shape": [2, 5, 9, width], "dtype": dtype}
+            cases += [{"op": "ResizeBilinear", "inputs": [x], "attrs": {"output_size": size}} for size in ([4, 7], [14, 83])]
+            cases.append({"op": "ROIAlign", "inputs": [x, {"shape": [3, 5], "dtype": dtype}],
+                          "attrs": {"outputHeight": 2, "outputWidth": 3, "spatial_scale": 0.5}})
+            cases.append({"op": "GridSampler3D", "inputs": [{**x, "shape": [2, 5, 3, 4, width]},
+                                                            {"shape": [2, 3, 7, width, 3], "dtype": dtype}]})
+        self.check_kernels(cases)
+
+    def test_symbolic_shapes(self):
+        cases = [{"op": "ResizeBilinear", "inputs": [{"shape": ["N", "C", "H", "W"]}], "attrs": {"scale_factor": [2, 0.5]}},
+                 {"op": "GridSampler3D", "inputs": [{"shape": ["N", "C", "D", "H", "W"]}, {"shape": ["N", "P", "Q", 2, 3]}]},
+                 {"op": "ROIAlign", "inputs": [{"shape": ["N", "C", "H", "W"]}, {"shape": ["R", 5]}],
+                  "attrs": {"outputHeight": 2, "outputWidth": 3, "spatial_scale": 0.5}}]
+        self.assertEqual([outcome.entry["outputs"][0]["shape"] for outcome in self.run_cases(cases, command="infer")],
+                         [["N", "C", "2*H", "W // 2"], ["N", "C", "P", "Q", 2], ["R", "C", 2, 3]])
