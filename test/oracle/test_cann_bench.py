@@ -188,16 +188,8 @@ class Samples(SampleTest):
         if TASKS == ALL_TASKS:
             self.assertEqual((len(TASKS), len(outcomes)), (53, 259))
 
-    @needs_torch
-    def test_the_outputs_are_the_references_on_infinities_and_nan_too(self):
-        pairs = list(self.drawn())
-        variants = [variant for sample, _ in pairs for variant in not_finite_variants(sample)]
-        pairs += zip(variants, self.outcomes_of([variant.case() for variant in variants]))
-        self.assert_no_faults((sample.name, fault_in(sample, outcome)) for sample, outcome in pairs)
-
-    @needs_torch
-    def test_the_judge_passes_the_reference_run_in_the_cases_own_dtypes(self):
-        for sample, outcome in self.drawn():
+    def assert_judge_passes_the_native_reference(self, pairs):
+        for sample, outcome in pairs:
             folder = self.folder / "dump" / sample.name
             folder.mkdir(parents=True)
             for output, result in zip(outcome.entry["outputs"], sample.reference(wide=False)):
@@ -205,3 +197,12 @@ class Samples(SampleTest):
                 saved = tensor.saved_form() if isinstance(tensor, BFloat16) else tensor
                 np.save(folder / f"{output['name']}.npy", saved)
         self.assert_all_ok(self.run_tasks(TASKS, "--got", "dump", command="check"))
+
+    @needs_torch
+    def test_the_outputs_are_the_references_on_infinities_and_nan_too(self):
+        pairs = list(self.drawn())
+        with self.subTest("the judge passes PyTorch's result in the case's own dtypes"):
+            self.assert_judge_passes_the_native_reference(pairs)
+        variants = [variant for sample, _ in pairs for variant in not_finite_variants(sample)]
+        pairs += zip(variants, self.outcomes_of([variant.case() for variant in variants]))
+        self.assert_no_faults((sample.name, fault_in(sample, outcome)) for sample, outcome in pairs)

@@ -150,7 +150,7 @@ class ValidData(DataTest):
 
     def test_so_does_every_case_of_a_drafted_suite(self):
         self.opsrun("cases", "bench.Scatter", "data=3,30", "indices=3,12:int32", "updates=3,12", "dim=1",
-                    "-o", "suite.yaml")
+                    "reduce=update", "-o", "suite.yaml")
         outcomes = self.run_file("suite.yaml", "--bundle", "--set", "T=float16")
         drawn = [inputs for inputs in map(self.inputs_of, outcomes) if inputs["indices"].size]
         self.assertGreater(len(drawn), 20)
