@@ -99,16 +99,17 @@ static int64_t multiply_neighbours(const Tile *tile, int64_t batch, int64_t most
     const Tensor *starts = &operands[GEMM_D].batch;
     int axis = starts->rank - 1;
     int64_t count = MIN(most, starts->shape[axis] - batch % starts->shape[axis]), size = dtype_size(starts->dtype);
+    const int64_t a_size = dtype_size(operands[GEMM_A].batch.dtype), b_size = dtype_size(operands[GEMM_B].batch.dtype);
     Product product = {gemm->rows.size, gemm->columns.size, gemm->depth.size,    gemm->a.matrix,
                        gemm->b.matrix,  gemm->d.matrix,     gemm->problem.scale, false};
     for (int64_t i = 0; i < count; i++) {
-        product.a.data = tile->matrices[GEMM_A] + i * operands[GEMM_A].batch.strides[axis] * size;
-        product.b.data = tile->matrices[GEMM_B] + i * operands[GEMM_B].batch.strides[axis] * size;
+        product.a.data = tile->matrices[GEMM_A] + i * operands[GEMM_A].batch.strides[axis] * a_size;
+        product.b.data = tile->matrices[GEMM_B] + i * operands[GEMM_B].batch.strides[axis] * b_size;
         product.d.data = tile->matrices[GEMM_D] + i * starts->strides[axis] * size;
-        prefetch_ahead(product.a.data, operands[GEMM_A].batch.strides[axis] * size,
-                       product.rows * product.depth * size);
-        prefetch_ahead(product.b.data, operands[GEMM_B].batch.strides[axis] * size,
-                       product.depth * product.columns * size);
+        prefetch_ahead(product.a.data, operands[GEMM_A].batch.strides[axis] * a_size,
+                       product.rows * product.depth * a_size);
+        prefetch_ahead(product.b.data, operands[GEMM_B].batch.strides[axis] * b_size,
+                       product.depth * product.columns * b_size);
         multiplier_run(gemm->multiplier, &product);
     }
     return count;

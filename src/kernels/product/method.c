@@ -62,13 +62,19 @@ static bool repays_calls(const ContractionPass *pass, const ProductSpace *space,
     return shape.batches <= FEW_BATCHES || matrix_work(shape) * weight >= call_work;
 }
 
+/* The own kernel converts it as it packs it. */
+static bool has_narrow_factor(const ContractionPass *pass, Isa isa) {
+    return (1U << pass->inputs[CONTRACTION_A].dtype | 1U << pass->inputs[CONTRACTION_B].dtype) &
+           multiplier_narrow_dtypes(pass->epilogue->compute, isa);
+}
+
 static bool blocks_worthwhile(const ContractionPass *pass, const ProductSpace *space, Isa isa) {
     DType compute = space->compute;
     if (!repays_calls(pass, space, isa, SMALLEST_BLOCK_WORK))
         return false;
     GemmShape shape = product_shape(space);
     int64_t side = MIN(shape.rows, shape.columns);
-    if (dtype_in(compute, DTYPES_INTEGER) || own_kernel_suffices(isa))
+    if (dtype_in(compute, DTYPES_INTEGER) || own_kernel_suffices(isa) || has_narrow_factor(pass, isa))
         return true;
     if (side == 1)
         return MAX(shape.rows, shape.columns) == 1 || matrix_work(shape) <= LARGEST_BLOCK_VECTOR_WORK;

@@ -12,6 +12,27 @@ const Multiplier *multiplier_new(Arena *arena, DType dtype, Isa isa, bool own_ke
     return own_kernel || multiplier->blas ? multiplier : NULL;
 }
 
+DTypeSet multiplier_narrow_dtypes(DType compute, Isa isa) {
+    if (!FIND_KERNELS(PanelKernels, without_sign(compute), isa))
+        return 0;
+    return dtype_in(compute, DTYPES_INTEGER) ? DTYPES(INT8) : panel_dtypes(compute) & ~(1U << compute);
+}
+
+static Wording best_wording(DType compute, DType a, DType b, Isa isa) {
+    if (dtype_in(compute, DTYPES_INTEGER))
+        return isa == ISA_AVX512 && isa_avx512_multiplies_int8() ? WORDS_OF_QUADS : WORDS_OF_PAIRS;
+    bool are_pairs = compute == DTYPE_FLOAT32 && a == DTYPE_BFLOAT16 && b == DTYPE_BFLOAT16;
+    return are_pairs && isa == ISA_AVX512 && isa_avx512_multiplies_bfloat16() ? WORDS_OF_PAIRS : WORDS_WIDENED;
+}
+
+const Multiplier *multiplier_new_narrow(Arena *arena, DType compute, DType a, DType b, Isa isa) {
+    Multiplier *multiplier = ARENA_NEW(arena, Multiplier, 1);
+    *multiplier = (Multiplier){.panels = FIND_KERNELS(PanelKernels, without_sign(compute), isa),
+                               .move = move_kernels(compute, isa),
+                               .factors = {a, b, best_wording(compute, a, b, isa)}};
+    return multiplier;
+}
+
 /* OpenBLAS sums a few rows in so few chains that long ones lose digits, so those go a stretch at a time. */
 static void multiply_column(const Multiplier *multiplier, const Product *column) {
     enum { FEW_ROWS = 3, STRETCH = 1024 };
@@ -37,7 +58,9 @@ static void multiply_by_blas(const Multiplier *multiplier, const Product *produc
 void multiplier_run(const Multiplier *multiplier, const Product *product) {
     if (product->rows == 0 || product->columns == 0)
         return;
-    if (multiplier->kernels)
+    if (multiplier->panels)
+        multiplier->panels->multiply(product, multiplier->factors, multiplier->move);
+    else if (multiplier->kernels)
         multiplier->kernels->multiply(product, multiplier->move);
     else
         multiply_by_blas(multiplier, product);

@@ -7,7 +7,9 @@
 enum {
     TILE_SIDE_BYTES = 2048,
     SMALLEST_SIDE = 32, /* below it, OpenBLAS spends more on packing a tile than threads win back */
-    VECTOR_TILE_STRETCH = 2,
+    THIN_SIDE = 32,
+    THIN_TILE_STRETCH = 4,
+    PACKED_DEPTH = 128,     /* of a converted panel that will be packed too */
     VECTOR_PANEL = 1 << 15, /* elements */
     SIDE_MULTIPLE = 16,
     TASKS_WANTED = 4,
@@ -29,9 +31,9 @@ static int64_t largest_side(DType compute) {
     return TILE_SIDE_BYTES / MIN(dtype_size(compute), 8);
 }
 
-/* A matrix that meets a vector is read once, so it is best read in long runs. */
-static bool has_vector(GemmShape shape) {
-    return shape.rows == 1 || shape.columns == 1;
+/* A matrix that meets a few vectors is read once, so it is best read in long runs. */
+static bool is_thin(GemmShape shape) {
+    return MIN(shape.rows, shape.columns) <= THIN_SIDE;
 }
 
 static int64_t smallest_task(DType compute) {
@@ -40,12 +42,12 @@ static int64_t smallest_task(DType compute) {
 
 /* Returns how many tiles the batch has. */
 static int64_t cut_result(GemmShape shape, DType compute, Cut *rows, Cut *columns) {
-    int64_t side = largest_side(compute) * (has_vector(shape) ? VECTOR_TILE_STRETCH : 1);
+    int64_t side = largest_side(compute) * (is_thin(shape) ? THIN_TILE_STRETCH : 1);
     *rows = cut_evenly(shape.rows, divide_up(shape.rows, side));
     *columns = cut_evenly(shape.columns, divide_up(shape.columns, side));
     for (;;) {
         int64_t tiles = shape.batches * rows->count * columns->count;
-        bool large = !has_vector(shape) && MAX(rows->size, columns->size) > side * 3 / 4;
+        bool large = !is_thin(shape) && MAX(rows->size, columns->size) > side * 3 / 4;
         if (tiles >= (large ? LARGE_TASKS_WANTED : TASKS_WANTED) ||
             MAX(rows->size, columns->size) < (int64_t)2 * SMALLEST_SIDE ||
             shape.depth < 2 * smallest_task(compute) / (rows->size * columns->size))
@@ -73,16 +75,17 @@ static size_t reserve(Gemm *gemm, size_t bytes) {
     return offset;
 }
 
-/* In place if the formula changes nothing and OpenBLAS can follow the strides. */
-static Port port_to(const Matrices *operand, const Formula *formula, int64_t rows, int64_t columns) {
+/* In place if the formula changes nothing, and the multiplier can follow the strides and read the dtype. */
+static Port port_to(const Matrices *operand, const Formula *formula, int64_t rows, int64_t columns, DTypeSet narrow) {
     bool transposed = rows > 1 && (columns == 1 || llabs(operand->row_stride) < llabs(operand->column_stride));
     int64_t along = transposed ? operand->row_stride : operand->column_stride;
     int64_t across = transposed ? operand->column_stride : operand->row_stride;
     int64_t length = transposed ? rows : columns;
     if ((transposed ? columns : rows) == 1)
         across = length;
-    bool in_place = operand->batch.dtype == formula->compute && formula->result->kind == TERM_INPUT &&
-                    (along == 1 || length == 1) && across >= length && blas_fits(across);
+    bool in_place = dtype_in(operand->batch.dtype, narrow | 1U << formula->compute) &&
+                    formula->result->kind == TERM_INPUT && (along == 1 || length == 1) && across >= length &&
+                    blas_fits(across);
     return (Port){.matrix = {.stride = across, .transposed = transposed}, .buffered = !in_place};
 }
 
@@ -157,13 +160,13 @@ static void plan_scratch(Gemm *gemm, Isa isa) {
     gemm->scratch_offset = reserve(gemm, MAX(factors, results));
 }
 
-/* Keeps the converted panels of a matrix that meets a vector in the cache, by cutting across its lines. */
+/* Keeps the converted panels of a matrix that meets a few vectors in the cache, by cutting across its lines. */
 static void shrink_panels(int64_t side, Cut *sides, int64_t depth, Cut *depths, bool lines_run_deep) {
     if (lines_run_deep) {
         *depths = cut_by(depth, RUN_DEPTH);
         *sides = cut_by(side, MIN(sides->size, VECTOR_PANEL / depths->size));
     } else {
-        *depths = cut_by(depth, MIN(depths->size, VECTOR_PANEL / sides->size));
+        *depths = cut_by(depth, MIN(depths->size, VECTOR_PANEL / sides->size / SIDE_MULTIPLE * SIDE_MULTIPLE));
     }
 }
 
@@ -172,26 +175,47 @@ static int64_t tile_work(const Gemm *gemm) {
     return MAX(gemm->rows.size, SIDE_MULTIPLE) * MAX(gemm->columns.size, SIDE_MULTIPLE) * gemm->depth.size;
 }
 
+static void open_factor_ports(Gemm *gemm, DTypeSet narrow) {
+    const GemmProblem *problem = &gemm->problem;
+    gemm->a = port_to(&problem->operands[GEMM_A], problem->left, problem->shape.rows, problem->shape.depth, narrow);
+    gemm->b = port_to(&problem->operands[GEMM_B], problem->right, problem->shape.depth, problem->shape.columns, narrow);
+}
+
+/* Sets the factors' ports too. A result that is small both ways is left to the dots of the plain kernel. */
+static const Multiplier *choose_multiplier(Gemm *gemm, Isa isa, GError **error) {
+    const GemmProblem *problem = &gemm->problem;
+    const DType compute = problem->finish->compute;
+    const bool suits_panels = problem->own_kernel && MAX(problem->shape.rows, problem->shape.columns) >= SIDE_MULTIPLE;
+    open_factor_ports(gemm, suits_panels ? multiplier_narrow_dtypes(compute, isa) : 0);
+    const DType a = gemm->a.buffered ? compute : problem->operands[GEMM_A].batch.dtype;
+    const DType b = gemm->b.buffered ? compute : problem->operands[GEMM_B].batch.dtype;
+    if ((dtype_in(compute, DTYPES_INTEGER) ? a != compute && b != compute : a != compute || b != compute) ||
+        (getenv("PANELS") && suits_panels))
+        return multiplier_new_narrow(problem->finish->arena, compute, a, b, isa);
+    open_factor_ports(gemm, 0);
+    return multiplier_new(problem->finish->arena, compute, isa, problem->own_kernel, RUN_DEPTH, error);
+}
+
 const Gemm *gemm_new(const GemmProblem *problem, Isa isa, int threads, GError **error) {
     DType compute = problem->finish->compute;
     GemmShape shape = problem->shape;
     Gemm *gemm = ARENA_NEW(problem->finish->arena, Gemm, 1);
     *gemm = (Gemm){
         .problem = *problem,
-        .multiplier = multiplier_new(problem->finish->arena, compute, isa, problem->own_kernel, RUN_DEPTH, error),
         .parts = gemm_parts(shape, compute),
-        .a = port_to(&problem->operands[GEMM_A], problem->left, shape.rows, shape.depth),
-        .b = port_to(&problem->operands[GEMM_B], problem->right, shape.depth, shape.columns),
-        .d = port_to(&problem->operands[GEMM_D], problem->finish, shape.rows, shape.columns),
+        .d = port_to(&problem->operands[GEMM_D], problem->finish, shape.rows, shape.columns, 0),
     };
+    gemm->multiplier = choose_multiplier(gemm, isa, error);
     if (!gemm->multiplier)
         return NULL;
     cut_result(shape, compute, &gemm->rows, &gemm->columns);
     gemm->depth = cut_by(shape.depth, gemm->a.buffered || gemm->b.buffered ? largest_side(compute) : RUN_DEPTH);
-    if (shape.columns == 1 && gemm->a.buffered)
+    if (shape.columns <= THIN_SIDE && shape.columns <= shape.rows && gemm->a.buffered)
         shrink_panels(shape.rows, &gemm->rows, shape.depth, &gemm->depth, !gemm->a.matrix.transposed);
-    else if (shape.rows == 1 && gemm->b.buffered)
+    else if (shape.rows <= THIN_SIDE && gemm->b.buffered)
         shrink_panels(shape.columns, &gemm->columns, shape.depth, &gemm->depth, gemm->b.matrix.transposed);
+    else if (gemm->multiplier->panels && gemm->b.buffered && !gemm->b.matrix.transposed)
+        gemm->depth = cut_by(shape.depth, PACKED_DEPTH);
     int64_t tiles = shape.batches * gemm->rows.count * gemm->columns.count * gemm->parts;
     gemm->tasks = cut_by(tiles, divide_up(smallest_task(compute), tile_work(gemm)));
     if (gemm->parts > 1)

@@ -1,0 +1,285 @@
+/* Built for: float32 float64 uint32 */
+/* A panel of a's rows is packed once. It then meets b a strip at a time, while a block of d is summed in registers. */
+#include "kernels/kernel_tmpl.h"
+
+#ifdef __AVX2__
+#include "kernels/product/packing.h"
+
+enum {
+    BLOCK_ROWS = 6,
+    STRIP_VECTORS = VECTOR_BYTES / 16,
+    STRIP_WIDTH = STRIP_VECTORS * LANES,
+    PANEL_ROWS = 256,
+    PANEL_WORDS = PANEL_ROWS * (STEP_WORDS + LANES),
+    DOT_ROWS = VECTOR_BYTES / 16,
+    DOT_COLUMNS = 4,
+    STREAMING_ROWS = 32, /* so few wait for b to come from memory */
+    FETCH_DISTANCE = 4096,
+};
+
+typedef struct {
+    Piece a, b; /* of one depth */
+    component *d;
+    int64_t d_down, d_across;
+    component scale;
+    bool accumulates;
+} Sides;
+
+static ALWAYS_INLINE Sides sides_part(Sides sides, int64_t top, int64_t rows, int64_t left, int64_t columns, int64_t k,
+                                      int64_t depth) {
+    sides.a = part_of(sides.a, top, rows, k, depth);
+    sides.b = part_of(sides.b, left, columns, k, depth);
+    sides.d += top * sides.d_down + left * sides.d_across;
+    sides.accumulates |= k > 0;
+    return sides;
+}
+
+/* Packed words that make some of d. */
+typedef struct {
+    Sides sides;
+    Packed a;
+    const Vector *b;
+    const component *starts; /* of each row's sums, or NULL for 0 */
+} Strip;
+
+__attribute__((noinline)) static void store_apart(const Sides *sides, component *d, Vector value, int64_t count) {
+    for (int64_t lane = 0; lane < MIN(count, LANES); lane++, d += sides->d_across)
+        *d = value[lane] + (sides->accumulates ? *d : 0);
+}
+
+/* Its last rows may be padding. */
+static ALWAYS_INLINE void multiply_block(const Strip *strip, int64_t top, int rows, int vectors, Wording wording) {
+    const Sides *sides = &strip->sides;
+    const component *a = strip->a.words + top * strip->a.pitch, scale = sides->scale;
+    const int64_t words = words_in(&sides->a), pitch = strip->a.pitch, height = sides->a.lines - top;
+    const int64_t down = sides->d_down, across = sides->d_across, width = sides->b.lines;
+    const bool accumulates = sides->accumulates;
+    const Vector *b = strip->b;
+    component *d = sides->d + top * down;
+    Vector sums[BLOCK_ROWS][STRIP_VECTORS];
+#pragma GCC unroll 6
+    for (int i = 0; i < rows; i++)
+#pragma GCC unroll 4
+        for (int64_t j = 0; j < vectors; j++) {
+            sums[i][j] = splat(wording == WORDS_OF_QUADS && strip->starts && i < height ? strip->starts[top + i] : 0);
+            if (rows == BLOCK_ROWS)
+                __builtin_prefetch(d + i * down + j * LANES, 1);
+        }
+    for (int64_t k = 0; k < words; k++, b += STRIP_VECTORS)
+#pragma GCC unroll 6
+        for (int i = 0; i < rows; i++)
+#pragma GCC unroll 4
+            for (int j = 0; j < vectors; j++)
+                sums[i][j] = add_word_products(sums[i][j], spread(a + i * pitch + k), b[j], wording);
+    Vector results[BLOCK_ROWS][STRIP_VECTORS];
+#pragma GCC unroll 6
+    for (int i = 0; i < rows; i++)
+#pragma GCC unroll 4
+        for (int j = 0; j < vectors; j++)
+            results[i][j] = sums[i][j] * (ELEM_DTYPE == DTYPE_UINT32 ? 1 : scale);
+    for (int64_t i = 0; i < MIN(rows, height); i++)
+#pragma GCC unroll 4
+        for (int64_t j = 0; j < vectors; j++)
+            if (across == 1)
+                store(d + i * down + j * LANES, results[i][j], j + 1 < vectors ? LANES : width - j * LANES,
+                      accumulates);
+            else
+                store_apart(sides, d + i * down + j * LANES * across, results[i][j], width - j * LANES);
+}
+
+static ALWAYS_INLINE void multiply_blocks(const Strip *strip, int vectors, Wording wording) {
+    int64_t top = 0, rows = strip->sides.a.lines;
+    for (; rows - top > 4 && rows - top != 8; top += BLOCK_ROWS)
+        multiply_block(strip, top, BLOCK_ROWS, vectors, wording);
+    for (; rows - top > 2; top += 4)
+        multiply_block(strip, top, 4, vectors, wording);
+    if (rows - top == 2)
+        multiply_block(strip, top, 2, vectors, wording);
+    else if (rows - top == 1)
+        multiply_block(strip, top, 1, vectors, wording);
+}
+
+static ALWAYS_INLINE void multiply_strip_of(const Strip *strip, Wording wording) {
+    const int64_t vectors = (strip->sides.b.lines + LANES - 1) / LANES;
+    if (vectors == STRIP_VECTORS)
+        multiply_blocks(strip, STRIP_VECTORS, wording);
+    else if (STRIP_VECTORS > 3 && vectors == 3)
+        multiply_blocks(strip, 3, wording);
+    else if (STRIP_VECTORS > 2 && vectors == 2)
+        multiply_blocks(strip, 2, wording);
+    else
+        multiply_blocks(strip, 1, wording);
+}
+
+__attribute__((noinline)) static void multiply_strip(const Strip *strip) {
+    const Wording plain = ELEM_DTYPE == DTYPE_UINT32 ? WORDS_OF_PAIRS : WORDS_WIDENED;
+    if (VECTOR_BYTES == 64 && ELEM_BYTES == 4 && strip->sides.a.wording != plain)
+        multiply_strip_of(strip, plain == WORDS_OF_PAIRS ? WORDS_OF_QUADS : WORDS_OF_PAIRS);
+    else
+        multiply_strip_of(strip, plain);
+}
+
+static void multiply_sides(Sides sides, const MoveKernels *move);
+
+static void multiply_widened(Sides sides, const MoveKernels *move) {
+    sides.a.wording = sides.b.wording = WORDS_WIDENED;
+    multiply_sides(sides, move);
+}
+
+/* Walks b in the order in which it lies in memory, and asks for each piece while it reads an earlier one. */
+static void multiply_by_strips(const Strip *panel, const MoveKernels *move) {
+    Vector packed[STEP_WORDS][STRIP_VECTORS];
+    const Piece *b = &panel->sides.b;
+    const int64_t rows = panel->sides.a.lines, size = stored_size(b->dtype);
+    const bool streams = rows <= STREAMING_ROWS && !b->runs_deep && b->lines > (int64_t)4 * STRIP_WIDTH;
+    const int64_t step = streams ? (rows <= 8 ? 16 : MAX(32, 16 * b->wording)) : STEP_WORDS * b->wording;
+    const int64_t steps = divide_up(b->depth, step), strips = divide_up(b->lines, STRIP_WIDTH);
+    const int64_t outer = b->runs_deep ? strips : steps, inner = b->runs_deep ? steps : strips;
+    const int64_t along = (b->runs_deep ? step : STRIP_WIDTH) * size;
+    const int64_t onwards = (b->runs_deep ? STRIP_WIDTH : step) * b->pitch;
+    for (int64_t i = 0; i < outer; i++) {
+        for (int64_t j = 0; j < inner; j++) {
+            const int64_t k = (b->runs_deep ? j : i) * step, left = (b->runs_deep ? i : j) * STRIP_WIDTH;
+            Strip strip = {sides_part(panel->sides, 0, rows, left, STRIP_WIDTH, k, step),
+                           {panel->a.words + (k >> (b->wording / 2)), panel->a.pitch},
+                           packed[0],
+                           k == 0 ? panel->starts : NULL};
+            strip.sides.b.ahead = streams ? onwards : j + 1 < inner ? along : onwards - j * along;
+            if (pack_words((Packed){(component *)packed, STRIP_WIDTH}, &strip.sides.b, move))
+                multiply_strip(&strip);
+            else
+                multiply_widened(strip.sides, move);
+        }
+    }
+}
+
+/* For a few rows, and a b that runs deep: nothing of it is packed. Beyond an edge the last line is repeated. */
+static ALWAYS_INLINE void multiply_dots(const Strip *panel, int64_t left, int rows, int columns, DType dtype,
+                                        Wording wording) {
+    const Sides *sides = &panel->sides;
+    const int64_t size = stored_size(dtype), stretch = LANES * wording, depth = sides->b.depth, ahead = sides->b.ahead;
+    const char *b[DOT_COLUMNS];
+    Vector sums[DOT_ROWS][DOT_COLUMNS] = {0};
+    for (int j = 0; j < columns; j++)
+        b[j] = sides->b.data + MIN(left + j, sides->b.lines - 1) * sides->b.pitch;
+    const component *a = panel->a.words;
+    for (int64_t k = 0; k < depth; k += stretch, a += LANES) {
+        Vector words[DOT_COLUMNS];
+#pragma GCC unroll 4
+        for (int j = 0; j < columns; j++) {
+            __builtin_prefetch(b[j] + k * size + ahead, 0, 2);
+            words[j] = G_LIKELY(k + stretch <= depth) ? words_along(b[j] + k * size, stretch, dtype, wording)
+                                                      : words_along(b[j] + k * size, depth - k, dtype, wording);
+#pragma GCC unroll 4
+            for (int i = 0; i < rows; i++)
+                sums[i][j] = add_word_products(sums[i][j], *(const Vector *)(a + i * panel->a.pitch),
+                                               as_words_of_b(words[j], wording), wording);
+        }
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < rows; i++)
+#pragma GCC unroll 4
+        for (int j = 0; j < columns; j++) {
+            if (i >= sides->a.lines || left + j >= sides->b.lines)
+                continue;
+            component *d = sides->d + i * sides->d_down + (left + j) * sides->d_across;
+            *d = (sum_lanes(sums[i][j]) + (panel->starts ? panel->starts[i] : 0)) * sides->scale +
+                 (sides->accumulates ? *d : 0);
+        }
+}
+
+static ALWAYS_INLINE bool dots_job(const Piece *b, void *context, DType dtype, Wording wording) {
+    const Strip *panel = context;
+    for (int64_t left = 0; left < b->lines; left += DOT_COLUMNS)
+        if (panel->sides.a.lines == 1)
+            multiply_dots(panel, left, 1, DOT_COLUMNS, dtype, wording);
+        else if (panel->sides.a.lines == 2 || DOT_ROWS == 2)
+            multiply_dots(panel, left, 2, DOT_COLUMNS, dtype, wording);
+        else
+            multiply_dots(panel, left, DOT_ROWS, DOT_COLUMNS, dtype, wording);
+    return true;
+}
+
+static void multiply_by_dots(Strip *panel) {
+    Piece *b = &panel->sides.b;
+    b->ahead = MAX(DOT_COLUMNS, FETCH_DISTANCE / (b->depth * stored_size(b->dtype))) * b->pitch;
+    with_literals(dots_job, b, panel);
+}
+
+/* Summing the lanes of each dot must cost less than turning b would. */
+static bool suits_dots(const Sides *sides) {
+    return sides->b.runs_deep && sides->a.lines <= DOT_ROWS && sides->a.lines * 2 * LANES <= words_in(&sides->b);
+}
+
+/* Takes back what as_words_of_b adds to a row's sums. */
+static component start_of_row(const component *words, int64_t count) {
+    Vector sum = {0};
+    for (int64_t k = 0; k < count; k += LANES)
+        sum = add_word_products(sum, load(words + k, count - k), as_words_of_b((Vector){0}, WORDS_OF_QUADS),
+                                WORDS_OF_QUADS);
+    return 0 - sum_lanes(sum);
+}
+
+static void multiply_panel(Sides sides, Packed a, const MoveKernels *move) {
+    const int64_t rows = sides.a.lines, words = words_in(&sides.a);
+    /* A dot reads whole vectors, and a block an even number of rows. */
+    for (int64_t i = 0; !sides.a.runs_deep && words % LANES && i < rows; i++)
+        *(Vector *)(a.words + i * a.pitch + words / LANES * LANES) = (Vector){0};
+    if (rows % 2 && rows > 1)
+        memset(a.words + rows * a.pitch, 0, (size_t)a.pitch * sizeof(component));
+    if (!pack_words(a, &sides.a, move)) {
+        multiply_widened(sides, move);
+        return;
+    }
+    component starts[PANEL_ROWS];
+    Strip panel = {sides, a, .starts = sides.a.wording == WORDS_OF_QUADS ? starts : NULL};
+    for (int64_t i = 0; panel.starts && i < rows; i++)
+        starts[i] = start_of_row(a.words + i * a.pitch, words);
+    if (suits_dots(&sides) && !may_be_too_small(sides.b.dtype, sides.b.wording))
+        multiply_by_dots(&panel);
+    else
+        multiply_by_strips(&panel, move);
+}
+
+/* The fewer the rows, the deeper a panel. */
+static void multiply_sides(Sides sides, const MoveKernels *move) {
+    Vector panel[PANEL_WORDS / LANES];
+    const int64_t rows = divide_up(divide_up(sides.a.lines, divide_up(sides.a.lines, PANEL_ROWS)), 2) * 2;
+    const int64_t words = MIN((PANEL_WORDS / rows - LANES) / STEP_WORDS * STEP_WORDS, words_in(&sides.a));
+    const int64_t depth = words * sides.a.wording, pitch = (divide_up(words, LANES) | 1) * LANES;
+    for (int64_t top = 0; top < sides.a.lines; top += rows)
+        for (int64_t k = 0; k < sides.a.depth; k += depth)
+            multiply_panel(sides_part(sides, top, rows, 0, sides.b.lines, k, depth),
+                           (Packed){(component *)panel, pitch}, move);
+}
+
+static Sides sides_of(const Product *product, DType a, DType b, Wording wording) {
+    const BlasMatrix d = product->d;
+    return (Sides){{product->a.data, a, wording, !product->a.transposed, false, product->a.stride * stored_size(a),
+                    product->rows, product->depth, 0},
+                   {product->b.data, b, wording, product->b.transposed, true, product->b.stride * stored_size(b),
+                    product->columns, product->depth, 0},
+                   d.data,
+                   d.transposed ? 1 : d.stride,
+                   d.transposed ? d.stride : 1,
+                   (component)product->scale,
+                   product->accumulates};
+}
+
+/* Vectors run along the rows of d, unless those would leave them mostly empty. */
+static void multiply(const Product *product, PanelFactors factors, const MoveKernels *move) {
+    const Product flipped = product_flipped(product);
+    const bool is_thin = MIN(product->rows, product->columns) <= LANES / 2;
+    const bool flips = is_thin ? product->columns < product->rows : product->d.transposed;
+    const Sides sides = flips ? sides_of(&flipped, factors.b, factors.a, factors.wording)
+                              : sides_of(product, factors.a, factors.b, factors.wording);
+    /* A dot keeps no watch for small bfloat16. */
+    if (suits_dots(&sides) && may_be_too_small(sides.b.dtype, sides.b.wording))
+        multiply_widened(sides, move);
+    else
+        multiply_sides(sides, move);
+}
+
+static const PanelKernels kernels = {multiply};
+EXPORT_KERNELS(PanelKernels, kernels);
+#endif
