@@ -1,6 +1,7 @@
 #include "graph/schedule/fusion.h"
 
 #include "graph/kinds.h"
+#include "graph/schedule/weights.h"
 
 enum {
     NO_OWNER = 0,
@@ -20,11 +21,13 @@ typedef struct {
     int steps; /* a shared one counts each time; it saturates */
     bool calls_function, is_scaling;
     int64_t largest_leaf;
+    bool has_weights, has_other_large_leaf;
 
     /* Of its users. */
     int owner; /* numbers the formula that they are all in */
     bool is_spread;
     bool is_folded_whole;
+    bool is_more_than_factor; /* some user is no product, or leads to none */
 } Facts;
 
 static bool is_lazy(const GraphNode *node) {
@@ -35,6 +38,8 @@ static void learn_from_arguments(Facts *all, const GraphNode *node) {
     Facts *facts = &all[node->index];
     if (!is_lazy(node)) {
         facts->largest_leaf = node_elements(node);
+        facts->has_weights = could_be_weights(node->dtype, node_elements(node));
+        facts->has_other_large_leaf = !facts->has_weights && node_elements(node) >= FEWEST_WEIGHTS;
         return;
     }
     if (node_is(node, KIND_MAP)) {
@@ -50,17 +55,20 @@ static void learn_from_arguments(Facts *all, const GraphNode *node) {
         facts->steps = MIN(facts->steps + argument->steps, REPEATED_STEPS + 1);
         facts->is_scaling |= argument->is_scaling;
         facts->calls_function |= argument->calls_function;
+        facts->has_weights |= argument->has_weights;
+        facts->has_other_large_leaf |= argument->has_other_large_leaf;
         facts->largest_leaf = MAX(facts->largest_leaf, argument->largest_leaf);
     }
 }
 
 /* A pattern that a few quick steps make from much smaller tensors, such as a causal mask, is never worth its memory.
- * Nor is what a fold with too few results for a stage reads. */
+ * Nor is what a fold with too few results for a stage reads, or what only products make of quantised weights. */
 static bool is_better_repeated(const Facts *facts, const GraphNode *node) {
     int64_t elements = node_elements(node);
     bool is_pattern = elements >= LARGE_PATTERN && facts->largest_leaf <= elements / PATTERN_GROWTH &&
                       facts->steps <= PATTERN_STEPS && !facts->calls_function;
-    return is_pattern || (facts->is_folded_whole && !facts->is_spread && facts->steps <= REPEATED_STEPS);
+    bool is_weights = facts->has_weights && !facts->has_other_large_leaf && !facts->is_more_than_factor && !facts->is_spread && facts->steps <= REPEATED_STEPS;
+    return is_pattern || is_weights || (facts->is_folded_whole && !facts->is_spread && facts->steps <= REPEATED_STEPS);
 }
 
 /* The step that uses it multiplies for nothing. A column is left out, since that step could not then take it singly. */
@@ -91,6 +99,7 @@ static void tell_arguments(Facts *all, const GraphNode *node, bool is_stored, in
         Facts *told = &all[argument->index];
         claim(told, node_is(node, KIND_MAP) ? owner : ++*owners);
         told->is_spread |= is_lazy(node) && spreads(told, node_elements(argument), node_elements(node));
+        told->is_more_than_factor |= is_lazy(node) ? facts->is_more_than_factor || is_stored : !node_is(node, KIND_CONTRACT);
         told->is_folded_whole |= is_lazy(node) ? facts->is_folded_whole && !is_stored : folds_whole(node, argument);
     }
 }
@@ -103,8 +112,10 @@ bool *fusion_choose_stored(const Computation *computation, const bool *needed) {
     for (int index = 0; index < graph->count; index++)
         if (needed[index])
             learn_from_arguments(all, graph->nodes[index]);
-    for (int i = 0; i < computation->output_count; i++)
+    for (int i = 0; i < computation->output_count; i++) {
         claim(&all[computation->results[i]->index], ++owners);
+        all[computation->results[i]->index].is_more_than_factor = true;
+    }
     for (int index = graph->count - 1; index >= 0; index--) {
         const GraphNode *node = graph->nodes[index];
         if (!needed[index])

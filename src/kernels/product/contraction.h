@@ -6,7 +6,7 @@
 #include "kernels/map/map.h"
 #include "kernels/product/method.h"
 
-enum { CONTRACTION_A, CONTRACTION_B, CONTRACTION_FACTORS };
+enum { CONTRACTION_A, CONTRACTION_B, CONTRACTION_FACTORS, CONTRACTION_MAX_SIDES = 6 };
 
 typedef struct {
     int rank;
@@ -16,11 +16,12 @@ typedef struct {
     /* Strides run along those axes, and dtypes are free. A factor that does not vary along an axis has stride 0 there.
      * The strides of the output, and of what the epilogue reads, are 0 on summed axes. */
     MapOperand output;
-    const MapOperand *inputs; /* a, b, and then whatever the epilogue reads */
+    const MapOperand *inputs; /* a, b, any side inputs, and then whatever the epilogue reads */
     int input_count;
 
-    /* All their terms have one compute dtype, in which the products are summed: an integer, float32 or wider. */
-    const Formula *left, *right; /* each of its input 0, which is its factor */
+    /* They have one compute dtype, in which the products are summed: an integer, float32 or wider. One factor may read
+     * side inputs, such as a weight's scales, which vary only where it does. Only its terms may have other dtypes. */
+    const Formula *left, *right; /* input 0 is each one's own factor */
     const Formula *epilogue;     /* its input number `input_count` is the sum; it reads neither factor */
 
     ProductMethod method;

@@ -4,15 +4,16 @@
 
 typedef struct {
     const Gemm *gemm;
-    char *operands[GEMM_OPERANDS];
+    const void *const *inputs;
+    void *d;
     char *scratch;
 } Call;
 
 typedef struct {
     const Gemm *gemm;
-    char *matrices[GEMM_OPERANDS]; /* of its batch */
-    int64_t row, column;           /* counted in tiles */
-    char *scratch;                 /* the worker's */
+    char *matrices[GEMM_MAX_OPERANDS]; /* of its batch */
+    int64_t row, column;               /* counted in tiles */
+    char *scratch;                     /* the worker's */
 } Tile;
 
 static char *element(const Tile *tile, int operand, int64_t row, int64_t column) {
@@ -26,9 +27,12 @@ static BlasMatrix load_panel(const Tile *tile, int operand, Cut rows, int64_t ro
     BlasMatrix panel = port->matrix;
     panel.data = element(tile, operand, row * rows.size, column * columns.size);
     if (port->buffered) {
-        const void *source = panel.data;
+        const void *sources[CONTRACTION_FACTORS + CONTRACTION_MAX_SIDES] = {panel.data};
+        for (int side = 0; side < port->side_count; side++)
+            sources[CONTRACTION_FACTORS + side] =
+                element(tile, GEMM_OPERANDS + side, row * rows.size, column * columns.size);
         panel.data = tile->scratch + port->buffer_offset;
-        map_run(port->maps[cut_is_last(rows, row)][cut_is_last(columns, column)], panel.data, &source,
+        map_run(port->maps[cut_is_last(rows, row)][cut_is_last(columns, column)], panel.data, sources,
                 tile->scratch + tile->gemm->scratch_offset);
     }
     return panel;
@@ -124,11 +128,11 @@ static void run_task(const void *context, int64_t task, int worker) {
         int64_t batch = place / gemm->columns.count / gemm->rows.count;
         tile.row = place / gemm->columns.count % gemm->rows.count;
         tile.column = place % gemm->columns.count;
-        for (int operand = 0; operand < GEMM_OPERANDS; operand++) {
+        for (int operand = 0; operand < GEMM_OPERANDS + gemm->problem.side_count; operand++) {
             const Tensor *starts = &gemm->problem.operands[operand].batch;
-            if (call->operands[operand])
-                tile.matrices[operand] =
-                    call->operands[operand] + tensor_offset(starts, batch) * dtype_size(starts->dtype);
+            char *data = operand == GEMM_D ? call->d : (char *)call->inputs[operand];
+            if (data)
+                tile.matrices[operand] = data + tensor_offset(starts, batch) * dtype_size(starts->dtype);
         }
         if (multiplies_whole_matrices_in_place(gemm)) {
             i += multiply_neighbours(&tile, batch, cut_extent(gemm->tasks, task) - i);
@@ -140,6 +144,6 @@ static void run_task(const void *context, int64_t task, int worker) {
 }
 
 void gemm_run(const Gemm *gemm, void *d, const void *const *inputs, void *scratch) {
-    Call call = {gemm, {(char *)inputs[GEMM_A], (char *)inputs[GEMM_B], (char *)inputs[GEMM_C], d}, scratch};
+    Call call = {gemm, inputs, d, scratch};
     parallel_for(gemm->threads, gemm->tasks.count, run_task, &call);
 }

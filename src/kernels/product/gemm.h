@@ -4,11 +4,11 @@
 
 #include "core/error.h"
 #include "core/tensor.h"
-#include "kernels/formula/formula.h"
-#include "platform/isa.h"
+#include "kernels/product/contraction.h"
 
 enum { GEMM_A, GEMM_B, GEMM_C, GEMM_D, GEMM_OPERANDS };
 enum { GEMM_MAX_PARTS = 8 };
+enum { GEMM_MAX_OPERANDS = GEMM_OPERANDS + CONTRACTION_MAX_SIDES };
 
 /* None of them is 0. */
 typedef struct {
@@ -23,8 +23,9 @@ typedef struct {
 /* d = finish(scale * left(a) x right(b), c) */
 typedef struct {
     GemmShape shape;
-    Matrices operands[GEMM_OPERANDS];
-    const Formula *left, *right; /* of input 0 */
+    Matrices operands[GEMM_MAX_OPERANDS]; /* the side inputs follow d, each with the rows and columns of its factor */
+    int side_count;
+    const Formula *left, *right; /* as a contraction's */
     const Formula *finish;       /* input 0 is the product, and input GEMM_C is c */
     double scale;
     bool own_kernel;     /* that of product.h, in place of OpenBLAS */
@@ -42,5 +43,5 @@ const Gemm *gemm_new(const GemmProblem *problem, Isa isa, int threads, GError **
 
 size_t gemm_scratch_bytes(const Gemm *gemm);
 
-/* `inputs` holds a, b and c. `scratch` is aligned to 64 bytes. */
+/* `inputs` is by operand, and its d is ignored. `scratch` is aligned to 64 bytes. */
 void gemm_run(const Gemm *gemm, void *d, const void *const *inputs, void *scratch);

@@ -3,44 +3,14 @@
 #include "kernels/kernel_tmpl.h"
 
 #ifdef __AVX2__
-#include "kernels/product/packing.h"
+#include "kernels/product/few_rows.h"
 
 enum {
     BLOCK_ROWS = 6,
-    STRIP_VECTORS = VECTOR_BYTES / 16,
-    STRIP_WIDTH = STRIP_VECTORS * LANES,
     PANEL_ROWS = 256,
     PANEL_WORDS = PANEL_ROWS * (STEP_WORDS + LANES),
-    DOT_ROWS = VECTOR_BYTES / 16,
-    DOT_COLUMNS = 4,
     STREAMING_ROWS = 32, /* so few wait for b to come from memory */
-    FETCH_DISTANCE = 4096,
 };
-
-typedef struct {
-    Piece a, b; /* of one depth */
-    component *d;
-    int64_t d_down, d_across;
-    component scale;
-    bool accumulates;
-} Sides;
-
-static ALWAYS_INLINE Sides sides_part(Sides sides, int64_t top, int64_t rows, int64_t left, int64_t columns, int64_t k,
-                                      int64_t depth) {
-    sides.a = part_of(sides.a, top, rows, k, depth);
-    sides.b = part_of(sides.b, left, columns, k, depth);
-    sides.d += top * sides.d_down + left * sides.d_across;
-    sides.accumulates |= k > 0;
-    return sides;
-}
-
-/* Packed words that make some of d. */
-typedef struct {
-    Sides sides;
-    Packed a;
-    const Vector *b;
-    const component *starts; /* of each row's sums, or NULL for 0 */
-} Strip;
 
 __attribute__((noinline)) static void store_apart(const Sides *sides, component *d, Vector value, int64_t count) {
     for (int64_t lane = 0; lane < MIN(count, LANES); lane++, d += sides->d_across)
@@ -50,7 +20,7 @@ __attribute__((noinline)) static void store_apart(const Sides *sides, component 
 /* Its last rows may be padding. */
 static ALWAYS_INLINE void multiply_block(const Strip *strip, int64_t top, int rows, int vectors, Wording wording) {
     const Sides *sides = &strip->sides;
-    const component *a = strip->a.words + top * strip->a.pitch, scale = sides->scale;
+    const component *a = strip->a.words + top * strip->a.pitch;
     const int64_t words = words_in(&sides->a), pitch = strip->a.pitch, height = sides->a.lines - top;
     const int64_t down = sides->d_down, across = sides->d_across, width = sides->b.lines;
     const bool accumulates = sides->accumulates;
@@ -76,7 +46,7 @@ static ALWAYS_INLINE void multiply_block(const Strip *strip, int64_t top, int ro
     for (int i = 0; i < rows; i++)
 #pragma GCC unroll 4
         for (int j = 0; j < vectors; j++)
-            results[i][j] = sums[i][j] * (ELEM_DTYPE == DTYPE_UINT32 ? 1 : scale);
+            results[i][j] = scaled_sums(sums[i][j], sides);
     for (int64_t i = 0; i < MIN(rows, height); i++)
 #pragma GCC unroll 4
         for (int64_t j = 0; j < vectors; j++)
@@ -132,7 +102,7 @@ static void multiply_by_strips(const Strip *panel, const MoveKernels *move) {
     const Piece *b = &panel->sides.b;
     const int64_t rows = panel->sides.a.lines, size = stored_size(b->dtype);
     const bool streams = rows <= STREAMING_ROWS && !b->runs_deep && b->lines > (int64_t)4 * STRIP_WIDTH;
-    const int64_t step = streams ? (rows <= 8 ? 16 : MAX(32, 16 * b->wording)) : STEP_WORDS * b->wording;
+    const int64_t step = streams ? MAX(32, 16 * b->wording) : STEP_WORDS * b->wording, lead = streams ? 2 : 1;
     const int64_t steps = divide_up(b->depth, step), strips = divide_up(b->lines, STRIP_WIDTH);
     const int64_t outer = b->runs_deep ? strips : steps, inner = b->runs_deep ? steps : strips;
     const int64_t along = (b->runs_deep ? step : STRIP_WIDTH) * size;
@@ -144,7 +114,7 @@ static void multiply_by_strips(const Strip *panel, const MoveKernels *move) {
                            {panel->a.words + (k >> (b->wording / 2)), panel->a.pitch},
                            packed[0],
                            k == 0 ? panel->starts : NULL};
-            strip.sides.b.ahead = streams ? onwards : j + 1 < inner ? along : onwards - j * along;
+            strip.sides.b.ahead = j + lead < inner ? lead * along : onwards + (lead - inner) * along;
             if (pack_words((Packed){(component *)packed, STRIP_WIDTH}, &strip.sides.b, move))
                 multiply_strip(&strip);
             else
@@ -153,62 +123,18 @@ static void multiply_by_strips(const Strip *panel, const MoveKernels *move) {
     }
 }
 
-/* For a few rows, and a b that runs deep: nothing of it is packed. Beyond an edge the last line is repeated. */
-static ALWAYS_INLINE void multiply_dots(const Strip *panel, int64_t left, int rows, int columns, DType dtype,
-                                        Wording wording) {
-    const Sides *sides = &panel->sides;
-    const int64_t size = stored_size(dtype), stretch = LANES * wording, depth = sides->b.depth, ahead = sides->b.ahead;
-    const char *b[DOT_COLUMNS];
-    Vector sums[DOT_ROWS][DOT_COLUMNS] = {0};
-    for (int j = 0; j < columns; j++)
-        b[j] = sides->b.data + MIN(left + j, sides->b.lines - 1) * sides->b.pitch;
-    const component *a = panel->a.words;
-    for (int64_t k = 0; k < depth; k += stretch, a += LANES) {
-        Vector words[DOT_COLUMNS];
-#pragma GCC unroll 4
-        for (int j = 0; j < columns; j++) {
-            __builtin_prefetch(b[j] + k * size + ahead, 0, 2);
-            words[j] = G_LIKELY(k + stretch <= depth) ? words_along(b[j] + k * size, stretch, dtype, wording)
-                                                      : words_along(b[j] + k * size, depth - k, dtype, wording);
-#pragma GCC unroll 4
-            for (int i = 0; i < rows; i++)
-                sums[i][j] = add_word_products(sums[i][j], *(const Vector *)(a + i * panel->a.pitch),
-                                               as_words_of_b(words[j], wording), wording);
-        }
-    }
-#pragma GCC unroll 4
-    for (int i = 0; i < rows; i++)
-#pragma GCC unroll 4
-        for (int j = 0; j < columns; j++) {
-            if (i >= sides->a.lines || left + j >= sides->b.lines)
-                continue;
-            component *d = sides->d + i * sides->d_down + (left + j) * sides->d_across;
-            *d = (sum_lanes(sums[i][j]) + (panel->starts ? panel->starts[i] : 0)) * sides->scale +
-                 (sides->accumulates ? *d : 0);
-        }
-}
-
-static ALWAYS_INLINE bool dots_job(const Piece *b, void *context, DType dtype, Wording wording) {
-    const Strip *panel = context;
-    for (int64_t left = 0; left < b->lines; left += DOT_COLUMNS)
-        if (panel->sides.a.lines == 1)
-            multiply_dots(panel, left, 1, DOT_COLUMNS, dtype, wording);
-        else if (panel->sides.a.lines == 2 || DOT_ROWS == 2)
-            multiply_dots(panel, left, 2, DOT_COLUMNS, dtype, wording);
-        else
-            multiply_dots(panel, left, DOT_ROWS, DOT_COLUMNS, dtype, wording);
-    return true;
-}
-
-static void multiply_by_dots(Strip *panel) {
-    Piece *b = &panel->sides.b;
-    b->ahead = MAX(DOT_COLUMNS, FETCH_DISTANCE / (b->depth * stored_size(b->dtype))) * b->pitch;
-    with_literals(dots_job, b, panel);
-}
-
-/* Summing the lanes of each dot must cost less than turning b would. */
-static bool suits_dots(const Sides *sides) {
-    return sides->b.runs_deep && sides->a.lines <= DOT_ROWS && sides->a.lines * 2 * LANES <= words_in(&sides->b);
+/* Strips take the ragged edges. */
+static void stream_and_finish(const Strip *panel, const MoveKernels *move) {
+    const Sides all = panel->sides;
+    const int64_t width = all.b.lines / STRIP_WIDTH * STRIP_WIDTH, depth = all.b.depth / STREAMS * STREAMS;
+    Strip part = *panel;
+    part.sides = sides_part(all, 0, FEW_ROWS, 0, width, 0, depth);
+    multiply_by_streams(&part);
+    part.sides = sides_part(all, 0, FEW_ROWS, width, STRIP_WIDTH, 0, all.b.depth);
+    multiply_by_strips(&part, move);
+    part = (Strip){sides_part(all, 0, FEW_ROWS, 0, width, depth, STREAMS),
+                   .a = {panel->a.words + depth / all.a.wording, panel->a.pitch}};
+    multiply_by_strips(&part, move);
 }
 
 /* Takes back what as_words_of_b adds to a row's sums. */
@@ -235,8 +161,11 @@ static void multiply_panel(Sides sides, Packed a, const MoveKernels *move) {
     Strip panel = {sides, a, .starts = sides.a.wording == WORDS_OF_QUADS ? starts : NULL};
     for (int64_t i = 0; panel.starts && i < rows; i++)
         starts[i] = start_of_row(a.words + i * a.pitch, words);
-    if (suits_dots(&sides) && !may_be_too_small(sides.b.dtype, sides.b.wording))
+    const bool needs_watch = may_be_too_small(sides.b.dtype, sides.b.wording);
+    if (!needs_watch && suits_dots(&sides))
         multiply_by_dots(&panel);
+    else if (!needs_watch && suits_streams(&sides))
+        stream_and_finish(&panel, move);
     else
         multiply_by_strips(&panel, move);
 }
@@ -273,8 +202,7 @@ static void multiply(const Product *product, PanelFactors factors, const MoveKer
     const bool flips = is_thin ? product->columns < product->rows : product->d.transposed;
     const Sides sides = flips ? sides_of(&flipped, factors.b, factors.a, factors.wording)
                               : sides_of(product, factors.a, factors.b, factors.wording);
-    /* A dot keeps no watch for small bfloat16. */
-    if (suits_dots(&sides) && may_be_too_small(sides.b.dtype, sides.b.wording))
+    if ((suits_dots(&sides) || suits_streams(&sides)) && may_be_too_small(sides.b.dtype, sides.b.wording))
         multiply_widened(sides, move);
     else
         multiply_sides(sides, move);

@@ -11,6 +11,7 @@ typedef struct {
     int extra_count;   /* how many of them the epilogue reads */
     ModeArray c;       /* the last of those */
     bool own_kernel;
+    const Formula *factors[CONTRACTION_FACTORS]; /* the pass's, unless a step has computed that factor */
 } Builder;
 
 static Formula *new_formula(const Builder *builder) {
@@ -48,8 +49,9 @@ static void multiply_directly(const Builder *builder) {
     const ProductSpace *space = &builder->space;
     const int count = pass->input_count;
     Formula *terms = new_formula(builder);
-    const Term *a = graft(terms, pass->left, NULL, 0);
-    const Term *b = graft(terms, pass->right, &(Substitute){0, formula_input(terms, CONTRACTION_B)}, 1);
+    const Term *a = graft(terms, builder->factors[CONTRACTION_A], NULL, 0);
+    const Term *b =
+        graft(terms, builder->factors[CONTRACTION_B], &(Substitute){0, formula_input(terms, CONTRACTION_B)}, 1);
     terms->result = formula_binary(terms, PRIMITIVE_MUL, a, b);
     if (!space->depth) {
         steps_map(builder->steps, finished(builder, terms, terms->result), &space->d, builder->inputs, count);
@@ -72,6 +74,36 @@ static ModeArray as_matrices(const Builder *builder, const Grouping *grouping, i
         steps_reserve(builder->steps, dtype, grouping_dense_order(grouping, &builder->space, operand, array));
     steps_map(builder->steps, copy_formula(builder, dtype, 0), &copy, array, 1);
     return copy;
+}
+
+bool has_side_inputs(const ContractionPass *pass) {
+    return result_reads(pass->left, CONTRACTION_FACTORS) || result_reads(pass->right, CONTRACTION_FACTORS);
+}
+
+static int factor_with_sides(const ContractionPass *pass) {
+    return result_reads(pass->left, CONTRACTION_FACTORS) ? CONTRACTION_A : CONTRACTION_B;
+}
+
+/* A factor's formula reads its side inputs a panel at a time only if they too are matrices. Otherwise a step computes
+ * it. */
+static void settle_side_inputs(Builder *builder, bool by_tiles) {
+    ProductSpace *space = &builder->space;
+    const int factor = factor_with_sides(builder->pass);
+    const Formula *formula = builder->factors[factor];
+    const Axes axes = grouping_choose(space).axes[factor];
+    ModeArray *array = factor == CONTRACTION_A ? &space->a : &space->b;
+    ModeArray inputs[CONTRACTION_FACTORS + CONTRACTION_MAX_SIDES] = {*array, *array};
+    int count = CONTRACTION_FACTORS;
+    for (; result_reads(formula, count); count++) {
+        inputs[count] = builder->inputs[count];
+        by_tiles &= axes_merge(space, &inputs[count], axes);
+    }
+    if (by_tiles)
+        return;
+    *array = builder->inputs[factor] =
+        steps_reserve(builder->steps, space->compute, modes_by_stride(array, array->modes));
+    steps_map(builder->steps, formula, array, inputs, count);
+    builder->factors[factor] = copy_formula(builder, space->compute, 0);
 }
 
 static bool is_sum(const Builder *builder, const Term *term) {
@@ -108,20 +140,26 @@ static const Formula *tile_finish(const Builder *builder) {
 static bool multiply(const Builder *builder, const Grouping *grouping, const ModeArray *result, bool finishes,
                      int64_t part_stride, GError **error) {
     const ProductSpace *space = &builder->space;
-    ModeArray arrays[GEMM_OPERANDS] = {
+    ModeArray arrays[GEMM_MAX_OPERANDS] = {
         [GEMM_C] = finishes && builder->extra_count ? builder->c : *result, [GEMM_D] = *result};
     arrays[GEMM_A] = as_matrices(builder, grouping, GEMM_A, &space->a);
     arrays[GEMM_B] = as_matrices(builder, grouping, GEMM_B, &space->b);
     double scale = finishes ? kernel_scale(builder) : 1;
     GemmProblem problem = {.shape = product_shape(space),
-                           .left = builder->pass->left,
-                           .right = builder->pass->right,
+                           .left = builder->factors[CONTRACTION_A],
+                           .right = builder->factors[CONTRACTION_B],
                            .scale = scale != 0 ? scale : 1,
                            .finish = scale != 0 ? copy_formula(builder, space->compute, 0) : tile_finish(builder),
                            .own_kernel = builder->own_kernel,
                            .part_stride = part_stride};
     for (int operand = 0; operand < GEMM_OPERANDS; operand++)
         problem.operands[operand] = grouping_matrices(grouping, space, operand, &arrays[operand]);
+    const int factor = factor_with_sides(builder->pass);
+    for (int input = CONTRACTION_FACTORS; result_reads(builder->factors[factor], input); input++) {
+        int operand = GEMM_OPERANDS + problem.side_count++;
+        arrays[operand] = builder->inputs[input];
+        problem.operands[operand] = grouping_matrices(grouping, space, factor, &arrays[operand]);
+    }
     return steps_gemm(builder->steps, &problem, arrays, error);
 }
 
@@ -162,7 +200,8 @@ const Steps *plan_product(const ContractionPass *pass, Isa isa, int threads, GEr
     Builder builder = {.pass = pass,
                        .space = product_space(pass),
                        .inputs = ARENA_NEW(arena, ModeArray, pass->input_count + GEMM_MAX_PARTS),
-                       .own_kernel = pass->method == PRODUCT_BLOCKS};
+                       .own_kernel = pass->method == PRODUCT_BLOCKS,
+                       .factors = {pass->left, pass->right}};
     builder.steps = steps_new(arena, &builder.space, isa, threads);
     for (int i = 0; i < pass->input_count; i++) {
         builder.inputs[i] = input_array(pass, i);
@@ -171,9 +210,12 @@ const Steps *plan_product(const ContractionPass *pass, Isa isa, int threads, GEr
             builder.extra_count++;
         }
     }
+    bool by_tiles = pass->method != PRODUCT_DIRECT && __builtin_popcount(builder.space.batch) <= MAX_RANK;
+    if (builder.space.multiplies && has_side_inputs(pass))
+        settle_side_inputs(&builder, by_tiles);
     if (!builder.space.multiplies)
         finish_from(&builder, NULL, 0);
-    else if (pass->method == PRODUCT_DIRECT || __builtin_popcount(builder.space.batch) > MAX_RANK)
+    else if (!by_tiles)
         multiply_directly(&builder);
     else if (!multiply_by_tiles(&builder, error))
         return NULL;

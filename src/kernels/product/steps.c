@@ -3,7 +3,7 @@
 #include "kernels/reduce/reduce.h"
 #include "kernels/scratch.h"
 
-enum { MAX_STEPS = 4 }; /* two permutations, the product and its finish */
+enum { MAX_STEPS = 5 }; /* a factor with side inputs, two permutations, the product and its finish */
 
 /* One of the three engines is set. */
 typedef struct {
@@ -100,10 +100,11 @@ void steps_sum(Steps *steps, const Formula *terms, const Formula *finish, const 
     append(steps, output, inputs, count, reducer_scratch_bytes(reducer))->reducer = reducer;
 }
 
-bool steps_gemm(Steps *steps, const GemmProblem *problem, const ModeArray arrays[GEMM_OPERANDS], GError **error) {
+bool steps_gemm(Steps *steps, const GemmProblem *problem, const ModeArray *arrays, GError **error) {
     const Gemm *gemm = gemm_new(problem, steps->isa, steps->threads, error);
     if (gemm)
-        append(steps, &arrays[GEMM_D], arrays, GEMM_C + 1, gemm_scratch_bytes(gemm))->gemm = gemm;
+        append(steps, &arrays[GEMM_D], arrays, GEMM_OPERANDS + problem->side_count, gemm_scratch_bytes(gemm))->gemm =
+            gemm;
     return gemm != NULL;
 }
 

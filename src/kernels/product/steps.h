@@ -18,7 +18,7 @@ void steps_sum(Steps *steps, const Formula *terms, const Formula *finish, const 
                const ModeArray *inputs, int count);
 
 /* `arrays` holds the problem's operands. */
-bool steps_gemm(Steps *steps, const GemmProblem *problem, const ModeArray arrays[GEMM_OPERANDS], GError **error);
+bool steps_gemm(Steps *steps, const GemmProblem *problem, const ModeArray *arrays, GError **error);
 
 /* These two are as for a contractor. */
 size_t steps_scratch_bytes(const Steps *steps);

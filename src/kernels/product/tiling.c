@@ -1,5 +1,6 @@
 #include "kernels/product/tiling.h"
 
+#include "kernels/product/graft.h"
 #include "platform/cache.h"
 
 #include <stdlib.h>
@@ -120,9 +121,16 @@ static size_t buffer_factor(Gemm *gemm, int index, Cut rows, Cut columns, Isa is
     Port *port = index == GEMM_A ? &gemm->a : &gemm->b;
     if (!port->buffered)
         return 0;
-    MapOperand input = tile_of(&gemm->problem.operands[index]);
-    MapLayout layout = {.output = add_buffer(gemm, port, rows, columns), .inputs = &input, .input_count = 1};
-    return add_maps(port, index == GEMM_A ? gemm->problem.left : gemm->problem.right, layout, rows, columns, isa);
+    const Formula *formula = index == GEMM_A ? gemm->problem.left : gemm->problem.right;
+    const MapOperand factor = tile_of(&gemm->problem.operands[index]);
+    MapOperand inputs[CONTRACTION_FACTORS + CONTRACTION_MAX_SIDES] = {factor, factor};
+    port->side_count = result_reads(formula, CONTRACTION_FACTORS) ? gemm->problem.side_count : 0;
+    for (int side = 0; side < port->side_count; side++)
+        inputs[CONTRACTION_FACTORS + side] = tile_of(&gemm->problem.operands[GEMM_OPERANDS + side]);
+    MapLayout layout = {.output = add_buffer(gemm, port, rows, columns),
+                        .inputs = inputs,
+                        .input_count = port->side_count ? CONTRACTION_FACTORS + port->side_count : 1};
+    return add_maps(port, formula, layout, rows, columns, isa);
 }
 
 static size_t buffer_result(Gemm *gemm, Isa isa) {
@@ -189,8 +197,7 @@ static const Multiplier *choose_multiplier(Gemm *gemm, Isa isa, GError **error) 
     open_factor_ports(gemm, suits_panels ? multiplier_narrow_dtypes(compute, isa) : 0);
     const DType a = gemm->a.buffered ? compute : problem->operands[GEMM_A].batch.dtype;
     const DType b = gemm->b.buffered ? compute : problem->operands[GEMM_B].batch.dtype;
-    if ((dtype_in(compute, DTYPES_INTEGER) ? a != compute && b != compute : a != compute || b != compute) ||
-        (getenv("PANELS") && suits_panels))
+    if (dtype_in(compute, DTYPES_INTEGER) ? a != compute && b != compute : a != compute || b != compute)
         return multiplier_new_narrow(problem->finish->arena, compute, a, b, isa);
     open_factor_ports(gemm, 0);
     return multiplier_new(problem->finish->arena, compute, isa, problem->own_kernel, RUN_DEPTH, error);

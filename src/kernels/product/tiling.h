@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     BlasMatrix matrix; /* without data */
     bool buffered;
+    int side_count; /* of the side inputs that its maps read: all, or none */
     size_t buffer_offset;
     const Map *maps[2][2]; /* by whether the tile is the last of its rows, and of its columns */
 } Port;

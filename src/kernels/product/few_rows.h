@@ -1,0 +1,125 @@
+/* For panels_tmpl.c: products with so few rows that b goes straight from memory into the sums. No watch is kept for
+ * words that are too small. */
+#pragma once
+
+#include "kernels/product/sides.h"
+
+enum {
+    FEW_ROWS = VECTOR_BYTES / 16,
+    DOT_COLUMNS = 4,
+    FETCH_DISTANCE = 4096,
+    STREAMS = 16, /* rows of b that are read side by side */
+};
+
+/* For a b that runs deep. Beyond an edge the last line is repeated. */
+static ALWAYS_INLINE void multiply_dots(const Strip *panel, int64_t left, int rows, int columns, DType dtype,
+                                        Wording wording) {
+    const Sides *sides = &panel->sides;
+    const int64_t size = stored_size(dtype), stretch = LANES * wording, depth = sides->b.depth, ahead = sides->b.ahead;
+    const char *b[DOT_COLUMNS];
+    Vector sums[FEW_ROWS][DOT_COLUMNS] = {0};
+    for (int j = 0; j < columns; j++)
+        b[j] = sides->b.data + MIN(left + j, sides->b.lines - 1) * sides->b.pitch;
+    const component *a = panel->a.words;
+    for (int64_t k = 0; k < depth; k += stretch, a += LANES) {
+        Vector words[DOT_COLUMNS];
+#pragma GCC unroll 4
+        for (int j = 0; j < columns; j++) {
+            __builtin_prefetch(b[j] + k * size + ahead, 0, 2);
+            words[j] = G_LIKELY(k + stretch <= depth) ? words_along(b[j] + k * size, stretch, dtype, wording)
+                                                      : words_along(b[j] + k * size, depth - k, dtype, wording);
+#pragma GCC unroll 4
+            for (int i = 0; i < rows; i++)
+                sums[i][j] = add_word_products(sums[i][j], *(const Vector *)(a + i * panel->a.pitch),
+                                               as_words_of_b(words[j], wording), wording);
+        }
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < rows; i++)
+#pragma GCC unroll 4
+        for (int j = 0; j < columns; j++) {
+            if (i >= sides->a.lines || left + j >= sides->b.lines)
+                continue;
+            component *d = sides->d + i * sides->d_down + (left + j) * sides->d_across;
+            *d = (sum_lanes(sums[i][j]) + (panel->starts ? panel->starts[i] : 0)) * sides->scale +
+                 (sides->accumulates ? *d : 0);
+        }
+}
+
+static ALWAYS_INLINE bool dots_job(const Piece *b, void *context, DType dtype, Wording wording) {
+    const Strip *panel = context;
+    for (int64_t left = 0; left < b->lines; left += DOT_COLUMNS)
+        if (panel->sides.a.lines == 1)
+            multiply_dots(panel, left, 1, DOT_COLUMNS, dtype, wording);
+        else if (panel->sides.a.lines == 2 || FEW_ROWS == 2)
+            multiply_dots(panel, left, 2, DOT_COLUMNS, dtype, wording);
+        else
+            multiply_dots(panel, left, FEW_ROWS, DOT_COLUMNS, dtype, wording);
+    return true;
+}
+
+static void multiply_by_dots(Strip *panel) {
+    Piece *b = &panel->sides.b;
+    b->ahead = MAX(DOT_COLUMNS, FETCH_DISTANCE / (b->depth * stored_size(b->dtype))) * b->pitch;
+    with_literals(dots_job, b, panel);
+}
+
+/* Summing the lanes of each dot must cost less than turning b would. */
+static bool suits_dots(const Sides *sides) {
+    return sides->b.runs_deep && sides->a.lines <= FEW_ROWS && sides->a.lines * 2 * LANES <= words_in(&sides->b);
+}
+
+/* One step of the depth, across all of b. The last row of a may be padding. */
+static ALWAYS_INLINE void multiply_streams(const Strip *panel, int64_t first, int rows, DType dtype, Wording wording) {
+    const Sides sides = panel->sides;
+    const int64_t size = stored_size(dtype), pitch = sides.b.pitch;
+    const component *a = panel->a.words + first / wording;
+    for (int64_t left = 0; left < sides.b.lines; left += STRIP_WIDTH) {
+        const char *b = sides.b.data + first * pitch + left * size;
+        Vector sums[FEW_ROWS][STRIP_VECTORS] = {0};
+        for (int k = 0; k < STREAMS / (int)wording; k++, b += wording * pitch) {
+#pragma GCC unroll 4
+            for (int term = 0; term < (int)wording; term++)
+                fetch_ahead(b + (STREAMS + term) * pitch, STRIP_WIDTH * size);
+#pragma GCC unroll 4
+            for (int64_t j = 0; j < STRIP_VECTORS; j++) {
+                const Vector words = words_across(b + j * LANES * size, pitch, wording, LANES, dtype, wording);
+#pragma GCC unroll 4
+                for (int i = 0; i < rows; i++)
+                    sums[i][j] = add_word_products(sums[i][j], spread(a + i * panel->a.pitch + k),
+                                                   as_words_of_b(words, wording), wording);
+            }
+        }
+#pragma GCC unroll 4
+        for (int i = 0; i < rows; i++) {
+            const component start = wording == WORDS_OF_QUADS && first == 0 && i < sides.a.lines ? panel->starts[i] : 0;
+#pragma GCC unroll 4
+            for (int64_t j = 0; j < STRIP_VECTORS; j++)
+                if (i < sides.a.lines)
+                    store(sides.d + i * sides.d_down + left + j * LANES, scaled_sums(sums[i][j] + start, &sides), LANES,
+                          sides.accumulates || first > 0);
+        }
+    }
+}
+
+static ALWAYS_INLINE bool streams_job(const Piece *b, void *context, DType dtype, Wording wording) {
+    const Strip *panel = context;
+    for (int64_t first = 0; first < b->depth; first += STREAMS)
+        if (panel->sides.a.lines == 1)
+            multiply_streams(panel, first, 1, dtype, wording);
+        else if (panel->sides.a.lines == 2)
+            multiply_streams(panel, first, 2, dtype, wording);
+        else
+            multiply_streams(panel, first, FEW_ROWS, dtype, wording);
+    return true;
+}
+
+/* For whole strips and whole steps. */
+static void multiply_by_streams(Strip *panel) {
+    with_literals(streams_job, &panel->sides.b, panel);
+}
+
+static bool suits_streams(const Sides *sides) {
+    return !sides->b.runs_deep && sides->a.lines <= FEW_ROWS && sides->d_across == 1 && sides->b.lines >= STRIP_WIDTH &&
+           sides->b.depth >= STREAMS;
+}
