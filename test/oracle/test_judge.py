@@ -117,7 +117,7 @@ class JudgeTest(support.CaseTest):
         return json.loads(done.stdout)["cases"]
 
 
-class DumpTest(JudgeTest):
+class DumpTrials(JudgeTest):
     """As a developer works: make a bundle, run a kernel on its inputs, and check the dump."""
 
     def dump(self, trial, entry):
@@ -163,6 +163,8 @@ class DumpTest(JudgeTest):
     def every_float(self):
         return [one for dtype in FLOATS for one in self.one_of_each(dtype)]
 
+
+class DumpTest(DumpTrials):
     def test_right_adds_pass(self):
         a = self.normal(5000)
         limits = np.array([0, -0.0, np.inf, -np.inf, np.nan, 65504, -65504, 3e38, -3e38, 6e-8, 1e-40, 1])

@@ -6,7 +6,7 @@ import numpy as np
 
 import support
 from support import BFloat16
-from test_judge import DumpTest, Trial, rounded
+from test_judge import DumpTrials, Trial, rounded
 
 HALVES = ("float16", "bfloat16")
 
@@ -55,7 +55,7 @@ class NarrowFactors(support.CaseTest):
 
     def test_int8_is_exact_in_every_layout(self):
         (self.folder / "exact.py").write_text(
-            "def product(a, b, flips_a=False, flips_b=False):\n"
+            "import torch\ndef product(a, b, flips_a=False, flips_b=False):\n"
             "    return (a.T if flips_a else a).int() @ (b.T if flips_b else b).int()\n")
         layouts = list(self.layouts(-128, 128))
         extreme = np.full((17, 3001), -128)
@@ -124,7 +124,7 @@ def biased(results):
     return (results[0] * 1.03, *results[1:]) if isinstance(results, tuple) else results * 1.03
 
 
-class Kernels(DumpTest):
+class Kernels(DumpTrials):
     def data(self, dtype, *shape, size=1):
         return rounded(self.random.uniform(-size, size, shape), dtype)
 

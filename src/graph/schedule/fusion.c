@@ -67,7 +67,8 @@ static bool is_better_repeated(const Facts *facts, const GraphNode *node) {
     int64_t elements = node_elements(node);
     bool is_pattern = elements >= LARGE_PATTERN && facts->largest_leaf <= elements / PATTERN_GROWTH &&
                       facts->steps <= PATTERN_STEPS && !facts->calls_function;
-    bool is_weights = facts->has_weights && !facts->has_other_large_leaf && !facts->is_more_than_factor && !facts->is_spread && facts->steps <= REPEATED_STEPS;
+    bool is_weights = facts->has_weights && !facts->has_other_large_leaf && !facts->is_more_than_factor &&
+                      !facts->is_spread && facts->steps <= REPEATED_STEPS;
     return is_pattern || is_weights || (facts->is_folded_whole && !facts->is_spread && facts->steps <= REPEATED_STEPS);
 }
 
@@ -99,7 +100,8 @@ static void tell_arguments(Facts *all, const GraphNode *node, bool is_stored, in
         Facts *told = &all[argument->index];
         claim(told, node_is(node, KIND_MAP) ? owner : ++*owners);
         told->is_spread |= is_lazy(node) && spreads(told, node_elements(argument), node_elements(node));
-        told->is_more_than_factor |= is_lazy(node) ? facts->is_more_than_factor || is_stored : !node_is(node, KIND_CONTRACT);
+        told->is_more_than_factor |=
+            is_lazy(node) ? facts->is_more_than_factor || is_stored : !node_is(node, KIND_CONTRACT);
         told->is_folded_whole |= is_lazy(node) ? facts->is_folded_whole && !is_stored : folds_whole(node, argument);
     }
 }

@@ -3,7 +3,7 @@
 #include "graph/kinds/sample.h"
 #include "graph/schedule/calls.h"
 #include "graph/schedule/fusion.h"
-#include "graph/schedule/value.h"
+#include "graph/schedule/weights.h"
 
 #include <string.h>
 
@@ -289,9 +289,18 @@ static Value *lower_contract(Lowering *lowering, const GraphNode *node) {
         factors[i] = value_compile(&lowering->values, values[i], compute, node->rank);
     if (is_dot && !(suits_packing(factors[0]) && suits_packing(factors[1])))
         return fold_terms(lowering, node, value_step(&lowering->values, PRIMITIVE_MUL, compute, values), PRIMITIVE_ADD);
+    const bool sums_one_axis =
+        __builtin_popcount(axis_details(node)->axes) == 1; /* a convolution wants plain factors */
+    Access *inputs = ARENA_NEW(lowering->arena, Access, 2);
+    product.input_count = 2;
     for (int i = 0; i < 2; i++) {
         if (suits_packing(factors[i]))
             continue;
+        if (sums_one_axis && product.input_count == 2 && put_weights_first(lowering->arena, &factors[i])) {
+            inputs = factors[i].inputs;
+            product.input_count = factors[i].input_count;
+            continue;
+        }
         Access stored = argument_access(lowering, node, i, DTYPE_NONE);
         factors[i] =
             value_compile(&lowering->values, value_load(&lowering->values, &stored, node->rank), compute, node->rank);
@@ -299,10 +308,11 @@ static Value *lower_contract(Lowering *lowering, const GraphNode *node) {
     product.whole = axis_details(node)->axes;
     product.formula = factors[0].formula;
     product.right = factors[1].formula;
-    product.input_count = 2;
+    inputs[1] = factors[1].inputs[0];
+    inputs[0] = factors[0].inputs[0];
     product.value_dtype = compute;
     product.epilogue = plain_epilogue(lowering, &product);
-    return produce(lowering, product, (Access[]){factors[0].inputs[0], factors[1].inputs[0]});
+    return produce(lowering, product, inputs);
 }
 
 /* A fold that only chooses among its terms needs no wider dtype than theirs. */
