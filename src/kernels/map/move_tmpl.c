@@ -22,6 +22,12 @@ static void copy_rows(Item *restrict to, const Item *restrict from, Plane plane)
             copy_line(target, 1, source, 0, plane.columns);
         else if (plane.to_column == 1 && plane.from_column == -1)
             copy_line(target, 1, source, -1, plane.columns);
+        else if (plane.to_column == 1 && plane.from_column == 2)
+            copy_line(target, 1, source, 2, plane.columns);
+        else if (plane.to_column == 1 && plane.from_column == 3)
+            copy_line(target, 1, source, 3, plane.columns);
+        else if (plane.to_column == 1 && plane.from_column == 4)
+            copy_line(target, 1, source, 4, plane.columns);
         else
             copy_line(target, plane.to_column, source, plane.from_column, plane.columns);
     }

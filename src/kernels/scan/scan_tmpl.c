@@ -91,27 +91,40 @@ static ALWAYS_INLINE bool is_quiet(Primitive choice, const elem *terms, int64_t 
     return !leads;
 }
 
+/* With no NaN and no zero among them, one comparison chooses, and each step waits far less for the one before. */
+static ALWAYS_INLINE bool are_ordinary(const elem *terms, int count, elem leader) {
+    int strange = !(abs_of(leader) > 0);
+#pragma omp simd reduction(| : strange)
+    for (int i = 0; i < count; i++)
+        strange |= !(abs_of(terms[i]) > 0);
+    return NUMBER_IS_INTEGER || !strange;
+}
+
 static ALWAYS_INLINE void scan_extremes(Primitive choice, elem *restrict to, const elem *restrict from, int64_t count,
                                         Carry *restrict carry) {
     elem leader = carried(carry, from[0]);
     for (int64_t first = 0; first < count; first += BLOCK) {
-        if (!is_quiet(choice, from + first, count - first, leader)) {
-            leader = scan_in_order(choice == PRIMITIVE_MAX ? max_of : min_of, to + first, from + first,
-                                   MIN(BLOCK, count - first), leader);
-            continue;
-        }
+        const int length = (int)MIN(BLOCK, count - first);
+        if (is_quiet(choice, from + first, length, leader)) {
 #pragma omp simd
-        for (int i = 0; i < BLOCK; i++)
-            to[first + i] = leader;
+            for (int i = 0; i < BLOCK; i++)
+                to[first + i] = leader;
+        } else if (are_ordinary(from + first, length, leader)) {
+            leader =
+                scan_in_order(choice == PRIMITIVE_MAX ? larger : smaller, to + first, from + first, length, leader);
+        } else {
+            leader = scan_in_order(choice == PRIMITIVE_MAX ? max_of : min_of, to + first, from + first, length, leader);
+        }
     }
     carry_on(carry, leader);
 }
 
-/* Written so that it takes no branch but for a NaN: where leads are common, they cannot be foreseen. */
-static ALWAYS_INLINE void challenge(Primitive choice, elem *leader, int64_t *place, elem term, int64_t position) {
-    const bool leads = takes_lead(choice, term, *leader);
+/* Takes no branch: where leads are common, they cannot be foreseen. */
+static ALWAYS_INLINE void challenge(Primitive choice, elem *leader, int64_t *place, elem term, int64_t position,
+                                    bool may_be_nan) {
+    const bool leads = (choice == PRIMITIVE_MAX ? term >= *leader : term <= *leader) | (may_be_nan && is_nan(term));
     const elem extreme = choice == PRIMITIVE_MAX ? larger(term, *leader) : smaller(term, *leader);
-    *leader = (elem)(is_nan(term) ? term : extreme);
+    *leader = (elem)(may_be_nan && is_nan(term) ? term : extreme);
     *place ^= (*place ^ position) & -(int64_t)leads;
 }
 
@@ -120,15 +133,17 @@ static ALWAYS_INLINE void scan_places(Primitive choice, int64_t *restrict to, co
     elem leader = carried(carry, from[0]);
     int64_t place = carry->place;
     for (int64_t first = 0; first < count; first += BLOCK) {
-        if (is_quiet(choice, from + first, count - first, leader)) {
+        const int length = (int)MIN(BLOCK, count - first);
+        if (is_quiet(choice, from + first, length, leader)) {
 #pragma omp simd
             for (int i = 0; i < BLOCK; i++)
                 to[first + i] = place;
-            continue;
-        }
-        for (int64_t i = first; i < MIN(first + BLOCK, count); i++) {
-            challenge(choice, &leader, &place, from[i], carry->count + i);
-            to[i] = place;
+        } else if (are_ordinary(from + first, length, leader)) {
+            for (int64_t i = first; i < first + length; to[i++] = place)
+                challenge(choice, &leader, &place, from[i], carry->count + i, false);
+        } else {
+            for (int64_t i = first; i < first + length; to[i++] = place)
+                challenge(choice, &leader, &place, from[i], carry->count + i, true);
         }
     }
     carry->place = place;
@@ -139,7 +154,7 @@ static ALWAYS_INLINE void challenge_all(Primitive choice, elem *restrict leaders
                                         const elem *restrict terms, int64_t count, int64_t position) {
 #pragma omp simd
     for (int64_t i = 0; i < count; i++)
-        challenge(choice, &leaders[i], &places[i], terms[i], position);
+        challenge(choice, &leaders[i], &places[i], terms[i], position, true);
 }
 
 static void max_loop(void *restrict to, const void *restrict from, int64_t count, Carry *restrict carry) {
