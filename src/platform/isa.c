@@ -22,25 +22,8 @@ Isa isa_of_host(void) {
 bool isa_avx512_compresses_bytes(void) {
     return __builtin_cpu_supports("avx512vbmi2");
 }
-
-bool isa_avx512_multiplies_int8(void) {
-    return __builtin_cpu_supports("avx512vnni");
-}
-
-/* Intel's processors have the instruction too, but take longer over it than over two float32 ones. */
-bool isa_avx512_multiplies_bfloat16(void) {
-    return __builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd");
-}
 #else
 Isa isa_of_host(void) {
     return ISA_BASELINE;
-}
-
-bool isa_avx512_multiplies_int8(void) {
-    return false;
-}
-
-bool isa_avx512_multiplies_bfloat16(void) {
-    return false;
 }
 #endif

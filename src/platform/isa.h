@@ -13,7 +13,3 @@ Isa isa_of_host(void);
 
 /* Whether AVX-512 here has the instruction that compresses bytes, which its earliest processors lack. x86-64 only. */
 bool isa_avx512_compresses_bytes(void);
-
-/* Whether it has those that add products of int8, and whether that for bfloat16 is there and worth using. */
-bool isa_avx512_multiplies_int8(void);
-bool isa_avx512_multiplies_bfloat16(void);

@@ -18,11 +18,30 @@ DTypeSet multiplier_narrow_dtypes(DType compute, Isa isa) {
     return dtype_in(compute, DTYPES_INTEGER) ? DTYPES(INT8) : panel_dtypes(compute) & ~(1U << compute);
 }
 
+#ifdef __x86_64__
+static bool multiplies_quads(Isa isa) {
+    return isa == ISA_AVX512 && __builtin_cpu_supports("avx512vnni");
+}
+
+/* Only AMD's instruction for it has been measured to be quicker than two for float32. */
+static bool multiplies_bfloat16_pairs(Isa isa) {
+    return isa == ISA_AVX512 && __builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd");
+}
+#else
+static bool multiplies_quads(G_GNUC_UNUSED Isa isa) {
+    return false;
+}
+
+static bool multiplies_bfloat16_pairs(G_GNUC_UNUSED Isa isa) {
+    return false;
+}
+#endif
+
 static Wording best_wording(DType compute, DType a, DType b, Isa isa) {
     if (dtype_in(compute, DTYPES_INTEGER))
-        return isa == ISA_AVX512 && isa_avx512_multiplies_int8() ? WORDS_OF_QUADS : WORDS_OF_PAIRS;
+        return multiplies_quads(isa) ? WORDS_OF_QUADS : WORDS_OF_PAIRS;
     bool are_pairs = compute == DTYPE_FLOAT32 && a == DTYPE_BFLOAT16 && b == DTYPE_BFLOAT16;
-    return are_pairs && isa == ISA_AVX512 && isa_avx512_multiplies_bfloat16() ? WORDS_OF_PAIRS : WORDS_WIDENED;
+    return are_pairs && multiplies_bfloat16_pairs(isa) ? WORDS_OF_PAIRS : WORDS_WIDENED;
 }
 
 const Multiplier *multiplier_new_narrow(Arena *arena, DType compute, DType a, DType b, Isa isa) {
