@@ -33,6 +33,7 @@ enum { FIRST = 1 << 0, SECOND = 1 << 1, THIRD = 1 << 2 };
 
 static const char histogram_source[] = OPS_MATH("math/histogram_v2", "histogram");
 static const char tensor_roadmap[] = "ops-tensor: docs/implementation.md";
+static const char three_chips[] = "only the AI Core kernels of DAV_2002, DAV_2201 and DAV_3510 are known";
 static const char only_planned[] = "ops-tensor plans it, but has no kernel for it";
 
 /* By the dtype of x, each dst_type that Cast converts it to on AI Core. */
@@ -140,6 +141,8 @@ static const RouteRow rows[] = {
      .aicore = {{ARCHS(2201), F16 | BF16 | F32 | I8 | I32 | U8},
                 {ARCHS(3510), F16 | BF16 | F32 | I8 | I16 | I32 | U8},
                 {OTHERS, F16 | F32 | I8 | I32 | U8}}},
+    {"Gcd", MATH("gcd"), .unfinished = true, .note = three_chips,
+     .aicore = {{ARCHS(2002) | ARCHS(2201), I16 | I32 | I64}, {ARCHS(3510), I8 | I16 | I32 | I64 | U8}}},
     {"Maximum", MATH("maximum"), .aicpu = ANY,
      .aicore = {{ARCHS(3102), F16 | F32 | I8 | I32},
                 {ARCHS(3510), F16 | BF16 | F32 | I8 | I32 | I64 | U8},
@@ -197,6 +200,8 @@ static const RouteRow rows[] = {
     {"Neg", MATH("neg"), .aicpu = ANY,
      .aicore = {{NEWER, F16 | BF16 | F32 | I8 | I32 | I64}, {OTHERS, F16 | BF16 | F32 | I8 | I32}}},
     {"Exp", MATH("exp"), .aicpu = ANY,
+     .aicore = {{NEWER, F16 | BF16 | F32}, {OTHERS, F16 | F32}}},
+    {"bench.Exp", MATH("exp"), .aicpu = ANY,
      .aicore = {{NEWER, F16 | BF16 | F32}, {OTHERS, F16 | F32}}},
     {"Log", MATH("log"), .aicpu = ANY, .aicore = {{ARCHS_ALL, F16 | BF16 | F32}}},
     {"Sqrt", MATH("sqrt"), .aicpu = ANY,
@@ -280,6 +285,12 @@ static const RouteRow rows[] = {
                 {OTHERS, F16 | BF16 | F32 | I32 | I64 | BOOL}}},
     {"Pack", CONVERSION("pack"), .aicpu = ANY, .tested = FIRST, .aicore = {{ARCHS_ALL, ANY & ~C128}}},
     {"Split", .source = NULL, .note = "the split APIs are routed as SplitV"},
+
+    /* Layers */
+    {"MaskedScale", MATH("masked_scale"), .unfinished = true, .note = three_chips,
+     .aicore = {{ARCHS(2002) | NEWER, ANY}}},
+    {"LayerNorm", "ops-nn: norm/layer_norm_v4/op_host/op_api/aclnn_layer_norm.cpp", .unfinished = true,
+     .note = three_chips, .aicore = {{ARCHS(2002), F16 | F32}, {NEWER, F16 | BF16 | F32}}},
 
     /* Counts */
     {"Bincount", MATH("bincount"), .aicpu = ANY, .tested = THIRD, .aicore = {{ARCHS(3510), F32}}},

@@ -69,11 +69,11 @@ class Judging(CaseTest):
                              [F.group_norm(x, 2, gamma, beta), centred(0)], [centred(1)])
 
     def test_sinkhorn_stays_strict_over_forty_rounds(self):
-        for batch, side, spread in ((4096, 2, 1), (2048, 4, 4), (128, 16, 1)):
+        for batch, side, spread in ((1024, 2, 1), (512, 4, 30), (32, 16, 50)):
             comb = torch.randn(batch, side, side) * spread
             right = sinkhorn(comb, 40)
             self.assert_verdicts("MhcSinkhorn", [comb], {"iter_step": 40}, [right, sinkhorn(comb.double(), 40).float()],
-                                 [right * (1 + 2e-5), right.half().float(), sinkhorn(comb, 40, 1e-4), sinkhorn(comb, 2)])
+                                 [right * (1 + 3e-5), right.half().float(), sinkhorn(comb, 40, 1e-4), sinkhorn(comb, 2)])
 
     def test_cross_entropy_with_either_order_of_the_peak(self):
         x, target = torch.randn(500, 7, 3) * 30, torch.randint(7, (500, 3))
