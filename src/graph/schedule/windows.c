@@ -166,8 +166,7 @@ static const Padding *padding_of(Arena *arena, const Padded *padded) {
         padding.steps[axis] = to->strides[axis];
         padding.strides[axis] = from->strides[axis];
     }
-    for (int i = 0; i < PADDING_FILLER_BYTES / dtype_size(padding.dtype); i++)
-        dtype_store(padding.dtype, padding.fillers, i, padded->filler->constant);
+    dtype_store(padding.dtype, padding.filler, 0, padded->filler->constant);
     return arena_copy(arena, &padding, sizeof padding);
 }
 

@@ -85,7 +85,7 @@ static void plan_runs(FootprintCopier *copier, const MapLayout *layout, MapOpera
 
 FootprintCopier footprint_copier(const Footprint *footprint, const ModeArray *windows, const int64_t *box,
                                  const Padding *padding, const Formula *formula, Isa isa) {
-    FootprintCopier copier = {.padding = padding};
+    FootprintCopier copier = {.padding = padding, .move = move_kernels(windows->operand.dtype, isa)};
     MapOperand *input = ARENA_NEW(formula->arena, MapOperand, 1);
     MapLayout layout = {
         .rank = footprint->rank, .output.dtype = footprint->copy.dtype, .inputs = input, .input_count = 1};
@@ -106,9 +106,12 @@ FootprintCopier footprint_copier(const Footprint *footprint, const ModeArray *wi
 void footprint_copy(const FootprintCopier *copier, void *to, const char *windows, const char *unpadded, char *scratch) {
     if (copier->padding) {
         const int64_t size = dtype_size(copier->padding->dtype), first = (windows - unpadded) / size;
-        PaddingReader reader = {.padding = copier->padding, .memory = unpadded};
+        PaddingReader reader = {.padding = copier->padding, .move = copier->move, .memory = unpadded};
         int64_t position[MAP_MAX_RANK] = {0};
         char *run = scratch;
+        copier->move->copy_plane(
+            scratch, copier->padding->filler,
+            &(Plane){.rows = 1, .columns = (int64_t)copier->gathered_bytes / size, .to_column = 1});
         do {
             padding_read(&reader, run, first + box_offset(0, copier->rank, copier->units, position), copier->run);
             run += copier->run * size;

@@ -23,6 +23,7 @@ typedef struct {
 
     /* With padding, runs of the padded tensor are first gathered at the start of the scratch. */
     const Padding *padding;
+    const MoveKernels *move;
     int rank;
     int64_t run, extents[MAP_MAX_RANK], units[MAP_MAX_RANK];
     size_t gathered_bytes;

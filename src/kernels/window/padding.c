@@ -21,30 +21,27 @@ static void seek(PaddingReader *reader, int64_t position) {
     reader->rows_left = has_data && last > 0 ? padding->extents[last - 1] - 1 - index : 0;
 }
 
-/* The last row of a plane is sought, as the filler after it may be cut short. */
-static void move_to(PaddingReader *reader, int64_t position) {
-    const Padding *padding = reader->padding;
-    if (position != reader->end || reader->rows_left < 2) {
-        seek(reader, position);
-        return;
-    }
-    const int64_t step = padding->steps[padding->rank - 2];
-    reader->begin += step;
-    reader->data_end += step;
-    reader->end += step;
-    reader->source += padding->strides[padding->rank - 2];
-    reader->rows_left--;
-}
-
 void padding_read(PaddingReader *reader, char *to, int64_t first, int64_t count) {
-    const int64_t size = dtype_size(reader->padding->dtype),
-                  most_fillers = PADDING_FILLER_BYTES >> __builtin_ctzll((uint64_t)size);
-    for (int64_t at = first, end = first + count, length; at < end; at += length, to += length * size) {
+    const Padding *padding = reader->padding;
+    const int64_t size = dtype_size(padding->dtype), end = first + count, last = padding->rank - 1;
+    for (int64_t at = first; at < end;) {
         if (at < reader->begin || at >= reader->end)
-            move_to(reader, at);
-        const bool is_data = at < reader->data_end;
-        length = is_data ? MIN(end, reader->data_end) - at : MIN(MIN(end, reader->end) - at, most_fillers);
-        memcpy(to, is_data ? reader->memory + (reader->source + at - reader->begin) * size : reader->padding->fillers,
-               (size_t)(length * size));
+            seek(reader, at);
+        if (at >= reader->data_end) {
+            at = reader->end;
+            continue;
+        }
+        char *target = to + (at - first) * size;
+        const char *source = reader->memory + (reader->source + at - reader->begin) * size;
+        if (at == reader->begin && reader->rows_left > 0 && reader->data_end < end) {
+            const int64_t step = padding->steps[last - 1];
+            const int64_t rows = 1 + MIN(reader->rows_left, (end - reader->data_end) / step);
+            reader->move->copy_plane(target, source,
+                                     &(Plane){rows, padding->extents[last], step, 1, padding->strides[last - 1], 1});
+            at += (rows - 1) * step + padding->extents[last];
+        } else {
+            memcpy(target, source, (size_t)((MIN(end, reader->data_end) - at) * size));
+            at = reader->data_end;
+        }
     }
 }
