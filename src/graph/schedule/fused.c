@@ -6,6 +6,7 @@
 #include "graph/schedule/lower.h"
 #include "graph/schedule/placement.h"
 #include "graph/schedule/readahead.h"
+#include "graph/schedule/windows.h"
 #include "kernels/map/nest.h"
 #include "platform/parallel.h"
 
@@ -250,6 +251,7 @@ const Evaluation *fused_evaluation(const Computation *computation, const FusedOp
     Operations operations = {arena, list};
     lower_graph(computation, &operations);
     forward_results(&operations);
+    spare_padded_copies(&operations);
     gather_joins(&operations);
     g_autoptr(GArray) stages = cut_stages(&operations);
 

@@ -1,7 +1,5 @@
 #include "graph/schedule/joins.h"
 
-#include "graph/schedule/windows.h"
-
 /* A copy between a dense part and columns of a whole. */
 typedef struct {
     const Access *whole, *part;
@@ -62,7 +60,6 @@ static void replace_by_join(const Operations *operations, guint first, int count
 }
 
 void gather_joins(Operations *operations) {
-    spare_padded_copies(operations);
     for (guint index = 0; index < operations->list->len; index++) {
         int joined = count_parts(operations, index, false), split = count_parts(operations, index, true);
         if (MAX(joined, split) > 1)

@@ -35,6 +35,7 @@ static ALWAYS_INLINE bool visit_elements(Visit *visit, IndexPlane plane, bool is
     for (int64_t row = 0; row < plane.rows.extent; row++) {
         elem *values = (elem *)plane.values + row * down[INDEX_VALUES];
         elem *table = (elem *)plane.table + row * down[INDEX_TABLE];
+#pragma GCC unroll 4
         for (int64_t i = 0; i < plane.columns.extent; i++) {
             int64_t index = index_at(plane.indices, is_wide, row * down[INDEX_INDICES] + i * along[INDEX_INDICES]);
             if ((uint64_t)index >= (uint64_t)plane.table_extent)
@@ -49,6 +50,10 @@ static ALWAYS_INLINE bool visit_plane(Visit *visit, IndexPlane plane) {
     const int64_t *along = plane.columns.strides;
     if (along[INDEX_INDICES] == 0 && along[INDEX_VALUES] == 1 && along[INDEX_TABLE] == 1)
         return visit_whole_rows(visit, plane);
+    /* The same call, which the compiler builds again for the strides that it now knows. */
+    if (along[INDEX_INDICES] == 1 && along[INDEX_VALUES] == 1 && along[INDEX_TABLE] == 0 && plane.pitch == 1 &&
+        plane.has_wide_indices)
+        return visit_elements(visit, plane, true);
     return plane.has_wide_indices ? visit_elements(visit, plane, true) : visit_elements(visit, plane, false);
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     const MoveKernels *move;
     const char *memory;
     int64_t begin, data_end, end; /* the row's elements, and then the filler after them */
-    int64_t source, rows_left;
+    int64_t source, rows_left, planes_left;
 } PaddingReader;
 
 /* Copies elements [first, first + count) of the padded tensor over as many fillers. */
