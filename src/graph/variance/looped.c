@@ -2,6 +2,13 @@
 
 #include "graph/kinds/loop.h"
 
+/* Where a loop damps its errors, those that align are within this many times the variance of independent ones. */
+enum { STABLE_GROWTH = 16 };
+
+/* A chaotic loop's variance stops here, past the square of its value, so that its tolerance stays finite. And it
+ * stays there: a flat slope says nothing about a state that may be anywhere. */
+static const double LOST_VARIANCE = 1e6;
+
 /* The new loop's states are the old ones and then, unless only values are wanted, their variances. So are its
  * sequences. */
 typedef struct {
@@ -28,8 +35,12 @@ static void rewrite_step(void *context, const GraphNode *const *given, const Gra
     Rewrite *within = rewrite_within(looped->rewrite, old->body, old->results, states, inputs);
     for (int i = 0; i < states; i++) {
         next[i] = estimated(within, old->results[i])->value;
-        if (looped->parts > 1)
-            next[states + i] = variance_in_full(within, estimated(within, old->results[i]));
+        if (looped->parts == 1)
+            continue;
+        const GraphNode *variance = variance_in_full(within, estimated(within, old->results[i]));
+        const GraphNode *most = plus(within, finite_square(within, next[i]), number(within, LOST_VARIANCE));
+        const GraphNode *worst = of_two(within, PRIMITIVE_MAX, variance, given[states + i]);
+        next[states + i] = where(within, is_below(within, worst, scaled(within, 0.5, most)), variance, most);
     }
 }
 
@@ -47,7 +58,7 @@ static const GraphNode *part_of(Rewrite *rewrite, const GraphNode *old, int part
     return part ? variance_as_term(rewrite, estimated(rewrite, old)) : estimated(rewrite, old)->value;
 }
 
-Estimated estimate_loop(Rewrite *rewrite, const GraphNode *node) {
+static Estimated follow_loop(Rewrite *rewrite, const GraphNode *node) {
     Graph *graph = rewrite->graph;
     const LoopDetails *old = loop_details(node);
     Looped looped = {rewrite, node, is_glance(rewrite) || rewrite->values >= VALUES_OF_CHIP ? 1 : 2};
@@ -70,4 +81,18 @@ Estimated estimate_loop(Rewrite *rewrite, const GraphNode *node) {
     return (Estimated){side_by_side(graph, node, histories),
                        looped.parts > 1 ? side_by_side(graph, node, histories + old->state_count) : NULL,
                        .either_zero = true};
+}
+
+/* An error that lasts comes back to a state by several ways, step after step. Where the loop feeds it, it grows faster
+ * than independent ones would. */
+Estimated estimate_loop(Rewrite *rewrite, const GraphNode *node) {
+    Estimated result = follow_loop(rewrite, node);
+    if (!rewrite->careful)
+        return result;
+    Rewrite aligned = *rewrite;
+    aligned.errors_align = true;
+    aligned.careful = false;
+    result.variance = of_two(rewrite, PRIMITIVE_MAX, result.variance,
+                             scaled(rewrite, 1. / STABLE_GROWTH, follow_loop(&aligned, node).variance));
+    return result;
 }

@@ -61,10 +61,11 @@ struct Rewrite {
     const GraphNode *const *results; /* of that; valid while it is rewritten */
     int result_count;
 
-    bool careful;     /* also follows rare cases that widen a tolerance, at some cost */
-    bool knows_exact; /* a step whose result its dtype holds adds nothing; that matters before a jump */
-    bool has_ties;    /* some step so far may choose among equals */
-    bool mixes_parts; /* some step combines the two parts of a complex value */
+    bool careful;      /* also follows rare cases that widen a tolerance, at some cost */
+    bool knows_exact;  /* a step whose result its dtype holds adds nothing; that matters before a jump */
+    bool has_ties;     /* some step so far may choose among equals */
+    bool errors_align; /* a step's two arguments may err the same way, so their deviations add */
+    bool mixes_parts;  /* some step combines the two parts of a complex value */
 };
 
 /* Estimates all that the results need, into `graph`, where several rewrites may share nodes. */

@@ -420,7 +420,8 @@ static Estimated estimate_smooth(const Step *step) {
     result.jumps |=
         rewrite->careful && inherited && (is_remainder || (primitive == PRIMITIVE_COPYSIGN && step->last->variance));
     bool has_jumped = may_have_jumped(rewrite, step->of[0]) || may_have_jumped(rewrite, step->last);
-    if (has_jumped && step->node->argument_count == 2 && step->of[0]->variance && step->last->variance)
+    if ((has_jumped || rewrite->errors_align) && step->node->argument_count == 2 && step->of[0]->variance &&
+        step->last->variance)
         inherited = reaching(rewrite, inherited, joint_reach(step, result.value));
     const GraphNode *own = own_variance(step, result.value, inherited);
     result.variance = plus(rewrite, inherited, own);
