@@ -15,7 +15,7 @@ typedef struct {
     Arena *arena;
     Values values;
     Value **of_node;
-    const int *nesting; /* by node: how deep a join lies in the one that writes it, or 0 */
+    const int *nesting; /* by node: how deep a join lies in the join or the sum that takes its parts, or 0 */
 } Lowering;
 
 static Value *argument_value(const Lowering *lowering, const GraphNode *node, int argument) {
@@ -212,7 +212,19 @@ static Value *lower_concat(Lowering *lowering, const GraphNode *node) {
     return value_load(&lowering->values, &whole, node->rank);
 }
 
-/* A join that is only a part of another along a different axis, as in the pad of an image, goes straight into that. */
+/* Whether the node sums a join of a few parts along the join's own axis, so that each part can be summed alone. */
+static bool sums_across(const GraphNode *node, const GraphNode *join) {
+    enum { MOST_PARTS = 4 };
+    bool sums = node_is(node, KIND_REDUCE) && node_is(join, KIND_CONCAT) && join->argument_count <= MOST_PARTS &&
+                axis_details(node)->combine == PRIMITIVE_ADD &&
+                axis_details(node)->axes == 1U << axis_details(join)->axis;
+    for (int i = 0; sums && i < join->argument_count; i++)
+        sums = !node_is(join->arguments[i], KIND_CONCAT) && node_elements(join->arguments[i]) > 0;
+    return sums;
+}
+
+/* A join that is only a part of another along a different axis, as in the pad of an image, goes straight into that.
+ * One that is only summed is not made at all. */
 static const int *find_nesting(const Computation *computation, const bool *needed) {
     const Graph *graph = computation->graph;
     int *nesting = ARENA_NEW(graph->arena, int, graph->count);
@@ -223,9 +235,10 @@ static const int *find_nesting(const Computation *computation, const bool *neede
         const GraphNode *node = graph->nodes[index];
         for (int i = 0; needed[index] && i < node->argument_count; i++) {
             const GraphNode *part = node->arguments[i];
-            bool nests = ++uses[part->index] == 1 && node_is(node, KIND_CONCAT) && node_is(part, KIND_CONCAT) &&
+            bool nests = node_is(node, KIND_CONCAT) && node_is(part, KIND_CONCAT) &&
                          axis_details(part)->axis != axis_details(node)->axis && nesting[index] < MAX_RANK;
-            nesting[part->index] = nests ? nesting[index] + 1 : 0;
+            nesting[part->index] =
+                ++uses[part->index] == 1 && (nests || sums_across(node, part)) ? nesting[index] + 1 : 0;
         }
     }
     return nesting;
@@ -237,11 +250,13 @@ static Formula *plain_epilogue(const Lowering *lowering, const Operation *fold) 
     return epilogue;
 }
 
-static Value *fold_terms(Lowering *lowering, const GraphNode *node, Value *terms, Primitive combine) {
+/* The terms have the shape of `shape`. */
+static Value *fold_terms(Lowering *lowering, const GraphNode *node, const GraphNode *shape, Value *terms,
+                         Primitive combine) {
     const AxisDetails *details = axis_details(node);
     DType compute = arithmetic_dtype(node->arguments[0]);
     Compiled prologue = value_compile(&lowering->values, terms, compute, node->rank);
-    Operation fold = operation_over(ENGINE_REDUCE, node, node->arguments[0]);
+    Operation fold = operation_over(ENGINE_REDUCE, node, shape);
     fold.whole = details->axes;
     fold.formula = prologue.formula;
     fold.input_count = prologue.input_count;
@@ -259,12 +274,27 @@ static Value *reversed_order(Lowering *lowering, Value *x, DType dtype) {
     return value_step(&lowering->values, PRIMITIVE_XOR, dtype, (Value *[]){x, ones});
 }
 
+static Value *sum_parts(Lowering *lowering, const GraphNode *node) {
+    const GraphNode *join = node->arguments[0];
+    Value *sum = NULL;
+    for (int i = 0; i < join->argument_count; i++) {
+        Value *part = argument_value(lowering, join, i);
+        if (node_elements(join->arguments[i]) > node_elements(node))
+            part = fold_terms(lowering, node, join->arguments[i], part, PRIMITIVE_ADD);
+        sum = sum ? value_step(&lowering->values, PRIMITIVE_ADD, node->dtype, (Value *[]){sum, part}) : part;
+    }
+    return sum;
+}
+
 static Value *lower_reduce(Lowering *lowering, const GraphNode *node) {
+    if (is_nested(lowering, node->arguments[0]))
+        return sum_parts(lowering, node);
     const AxisDetails *details = axis_details(node);
     Value *x = argument_value(lowering, node, 0);
     if (details->finds_index && details->combine == PRIMITIVE_MIN)
-        return fold_terms(lowering, node, reversed_order(lowering, x, node->arguments[0]->dtype), PRIMITIVE_MAX);
-    return fold_terms(lowering, node, x, details->combine);
+        return fold_terms(lowering, node, node->arguments[0], reversed_order(lowering, x, node->arguments[0]->dtype),
+                          PRIMITIVE_MAX);
+    return fold_terms(lowering, node, node->arguments[0], x, details->combine);
 }
 
 /* The engine computes a factor as it packs it, if that is a formula of one input in one dtype. */
@@ -288,7 +318,8 @@ static Value *lower_contract(Lowering *lowering, const GraphNode *node) {
     for (int i = 0; i < 2; i++)
         factors[i] = value_compile(&lowering->values, values[i], compute, node->rank);
     if (is_dot && !(suits_packing(factors[0]) && suits_packing(factors[1])))
-        return fold_terms(lowering, node, value_step(&lowering->values, PRIMITIVE_MUL, compute, values), PRIMITIVE_ADD);
+        return fold_terms(lowering, node, node->arguments[0],
+                          value_step(&lowering->values, PRIMITIVE_MUL, compute, values), PRIMITIVE_ADD);
     const bool sums_one_axis =
         __builtin_popcount(axis_details(node)->axes) == 1; /* a convolution wants plain factors */
     Access *inputs = ARENA_NEW(lowering->arena, Access, 2);
@@ -335,7 +366,7 @@ static Value *lower_sort(Lowering *lowering, const GraphNode *node) {
     int axis = axis_details(node)->axis;
     /* NaN comes last in a sort, so the least is no minimum. */
     if (node_extent(node, axis) == 1 && axis_details(node)->descending)
-        return fold_terms(lowering, node, argument_value(lowering, node, 0), PRIMITIVE_MAX);
+        return fold_terms(lowering, node, node->arguments[0], argument_value(lowering, node, 0), PRIMITIVE_MAX);
     Access x = owning_axis(argument_access(lowering, node, 0, DTYPE_NONE), node->arguments[0], axis);
     Operation sort = operation_over(ENGINE_SORT, node, node);
     sort.whole = 1U << axis;
