@@ -34,6 +34,14 @@ class WindowsTest(DefinitionTest):
         self.check("F.conv3d(x<|[1]>, w, None, (1, 2, 1), (1, 0, 2), <1|(2, 1, 2)>, 2)",
                    x=(2, 4, 5, 6, 7), w=(6, 2, 2, 3, 3))
 
+    def test_padded_inputs_in_a_stage_of_several_tiles(self):
+        self.check("""
+            F.conv2d(x, w, padding=1).cumsum(0)
+            F.conv2d(F.pad(x, [1, 2, 3, 0], value=1.5), w[:5, :1], groups=5).softmax(-1)
+            F.max_pool2d(x, 3, 1, 1).sum((2, 3))
+            F.pad(x, [1, 1, 1, 1], value=0.1).unfold(2, 3, 1).amin(-1)
+        """, x=(2, 5, 90, 101), w=(9, 5, 3, 3))
+
     def test_transposed_convolutions(self):
         self.check("""
             F.conv_transpose1d(x<[:, :, 0]|[0, :, 0]>, w[:, :, 0], None, <1|3>, <0|2|10>, <0|1>)

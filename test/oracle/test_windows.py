@@ -66,8 +66,8 @@ class WindowsTest(CaseTest):
         self.assert_exact()
 
     def test_filter_gradients_whose_sums_go_in_parts_and_runs(self):
-        for shape, filters, groups in (((3, 2, 21, 40, 45), 5, 1), ((2, 50, 7, 9, 11), 66, 2), ((2, 18, 9, 20, 31), 18, 18),
-                                       ((2, 8, 7, 8, 9), 16, 8)):
+        for shape, filters, groups in (((3, 2, 21, 40, 45), 5, 1), ((2, 50, 7, 9, 11), 66, 2),
+                                       ((2, 18, 9, 20, 31), 18, 18), ((2, 8, 7, 8, 9), 16, 8)):
             x, size = self.draw(*shape), [filters, shape[1] // groups, 2, 3, 3]
             for strides, pads, dilations in (self.steps(3), ([1] * 3, [1] * 6, [1] * 3)):
                 parts = [part.reshape(shape[0], groups, size[1], -1)
@@ -83,7 +83,7 @@ class WindowsTest(CaseTest):
         for shape, stride, rate in (((2, 31, 45, 70), 1, 1), ((1, 20, 700, 5), 2, 3), ((1, 9, 11, 3), 3, 2)):
             x, w = self.draw(*shape, dtype=np.float16), self.draw(3, 2, shape[3], dtype=np.float16)
             x[0, 4, 5, 1], x[0, 3, 3, 1], w[0, 0, 2] = np.nan, np.nan, np.inf
-            totals = [max((-(-n // stride) - 1) * stride + (k - 1) * rate + 1 - n, 0) for n, k in zip(shape[1:], (3, 2))]
+            totals = [max((k - 1) * rate - (n - 1) % stride, 0) for n, k in zip(shape[1:], (3, 2))]
             for mode, pads in (("SAME", [half for total in totals for half in (total // 2, total - total // 2)]),
                                ("VALID", [0] * 4)):
                 with np.errstate(invalid="ignore"):
