@@ -28,6 +28,8 @@ class WindowsTest(DefinitionTest):
         self.check("""
             F.conv2d(x, w, b, <1|(2, 3)>, <(0, 2)|'same'>, <1|(2, 1)>, 2)
             F.conv2d(x.transpose(2, 3).relu(), w[..., <:1, :1|:, :>], stride=<1|2>, groups=2).sigmoid()
+            F.conv2d(x, (w * 9).to(torch.int8).float() * b[:, None, None, None], padding=1, groups=2)
+            F.conv2d(x * b[:6, None, None], w, groups=2)
             F.conv2d(x, w[:6, :1], b[:6], <1|2>, 1, groups=6)
             F.conv2d(F.conv2d(x, w, padding=1, groups=2)[:, :3].tanh(), w, b)
         """, x=(2, 6, 9, 10), w=(20, 3, 3, 2), b=(20,))

@@ -84,13 +84,20 @@ static void swap_factors(WindowPass *pass) {
     pass->loops.right = before.loops.left;
 }
 
+static bool has_side_inputs(const Operation *product) {
+    for (int i = CONTRACTION_FACTORS; i < product->input_count; i++)
+        if (result_reads(product->formula, i) || result_reads(product->right, i))
+            return true;
+    return false;
+}
+
 bool window_pass_of(Arena *arena, const Operation *operation, WindowPass *pass) {
     if (!is_fold(operation) || !may_have_windows(operation))
         return false;
     *pass = (WindowPass){loops_of(arena, operation), .windows = CONTRACTION_A, .weights = CONTRACTION_B};
     pass->loops.left = operation->formula;
     pass->loops.right = operation->right;
-    if (operation->engine == ENGINE_REDUCE && !split_terms(operation, pass))
+    if (operation->engine == ENGINE_REDUCE ? !split_terms(operation, pass) : has_side_inputs(operation))
         return false;
     const bool has_weights = pass->weights != pass->windows;
     for (int turn = 0; turn <= has_weights; turn++, swap_factors(pass)) {

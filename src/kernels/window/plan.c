@@ -147,6 +147,7 @@ static void cut_boxes(Planner *planner) {
     for (int mode = 0; mode < planner->loops->rank; mode++)
         slider->box[mode] = 1;
     fill_lanes(planner);
+    g_assert(width_of(slider) > 0);
     for (int64_t rows = RESULT_BYTES / size / width_of(slider), depth = BOX_DEPTH;;) {
         fill_side(planner, SIDE_ROWS,
                   planner->kept & planner->windows.modes & ~planner->of_weights & ~(1U << planner->lanes), rows);
