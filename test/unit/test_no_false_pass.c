@@ -5,8 +5,8 @@
 #include "harness/judge/verify.h"
 #include "ops/op.h"
 
-#include <math.h>
 #include <glob.h>
+#include <math.h>
 #include <unistd.h>
 
 static long double constant;
@@ -105,13 +105,13 @@ static void require_tried(const char *op, const char *with) {
     g_test_fail();
 }
 
-/* That fill needs a key which the others refuse, so no sweep can give it. */
-static void try_choice(const char *path) {
+/* For a fill that the files do not sweep, as one that needs a key which the others refuse. */
+static void try_fill(const char *path, const char *axis, const char *keys) {
     g_autofree char *text = NULL, *copy = NULL;
     g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
     g_autoptr(GString) cases = g_string_new(text);
-    g_string_replace(cases, "[uniform, normal, zeros, ones, arange, edges, ttk]", "[choice]", 0);
-    g_string_replace(cases, "fill: $F", "fill: $F, values: [0, 1]", 0);
+    g_string_replace(cases, "[uniform, normal, zeros, ones, arange, edges, ttk]", axis, 0);
+    g_string_replace(cases, "fill: $F", keys, 0);
     close(g_file_open_tmp("XXXXXX.yaml", &copy, NULL));
     g_assert_true(g_file_set_contents(copy, cases->str, -1, NULL));
     try_cases(copy, false, STATUS_UNSUPPORTED);
@@ -123,8 +123,10 @@ static void test_every_operator(void) {
     try_cases("test/unit/every_operator", false, STATUS_UNSUPPORTED);
     glob_t files;
     g_assert_cmpint(glob("test/unit/every_operator/*.yaml", 0, NULL, &files), ==, 0);
-    for (size_t i = 0; i < files.gl_pathc; i++)
-        try_choice(files.gl_pathv[i]);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        try_fill(files.gl_pathv[i], "[choice]", "fill: $F, values: [0, 1]");
+        try_fill(files.gl_pathv[i], "[cann-bench]", "fill: $F");
+    }
     globfree(&files);
     for (const OpDef *const *op = op_all(); *op; op++) {
         const InputDef *data = op_inputs(*op);
