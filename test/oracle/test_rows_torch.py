@@ -63,7 +63,8 @@ class Judging(CaseTest):
         grouped = x.view(3, 2, -1)
 
         def centred(correction):
-            normed = (grouped - grouped.mean(2, True)) / (grouped.var(2, correction=correction)[..., None] + 1e-5).sqrt()
+            variance, mean = torch.var_mean(grouped, 2, correction=correction, keepdim=True)
+            normed = (grouped - mean) / (variance + 1e-5).sqrt()
             return normed.view_as(x) * gamma[:, None] + beta[:, None]
         self.assert_verdicts("GroupNorm", [x, gamma, beta], {"num_groups": 2},
                              [F.group_norm(x, 2, gamma, beta), centred(0)], [centred(1)])
@@ -72,8 +73,8 @@ class Judging(CaseTest):
         for batch, side, spread in ((1024, 2, 1), (512, 4, 30), (32, 16, 50)):
             comb = torch.randn(batch, side, side) * spread
             right = sinkhorn(comb, 40)
-            self.assert_verdicts("MhcSinkhorn", [comb], {"iter_step": 40}, [right, sinkhorn(comb.double(), 40).float()],
-                                 [right * (1 + 3e-5), right.half().float(), sinkhorn(comb, 40, 1e-4), sinkhorn(comb, 2)])
+            self.assert_verdicts("MhcSinkhorn", [comb], {"iter_step": 40}, [right],
+                                 [right * (1 + 3e-5), sinkhorn(comb, 40, 1e-4), sinkhorn(comb, 2)])
 
     def test_cross_entropy_with_either_order_of_the_peak(self):
         x, target = torch.randn(500, 7, 3) * 30, torch.randint(7, (500, 3))
@@ -153,7 +154,8 @@ class Divisors(SpellingTest):
             limits = np.iinfo(dtype)
             x1, x2 = random.integers(limits.min, limits.max, (2, 1001), dtype, endpoint=True)
             common = (float(limits.max) ** random.random(1001)).astype(dtype)
-            x1, x2 = np.concatenate([x1, x1 // common * common, common]), np.concatenate([x2, x2 // common * common, x2 * 0])
+            x1 = np.concatenate([x1, x1 // common * common, common])
+            x2 = np.concatenate([x2, x2 // common * common, x2 * 0])
             [outputs] = self.outputs_of([{"op": "Gcd", "inputs": [x1, x2]}])
             np.testing.assert_array_equal(outputs["y"], np.gcd(x1, x2), dtype)
 

@@ -14,6 +14,7 @@ enum {
     LARGE_FOLD = 256 << 10, /* terms */
     FEW_RESULTS = 16,
     REPEATED_STEPS = 64,
+    MOST_HELD = 16, /* times a formula's own elements */
 };
 
 typedef struct {
@@ -106,6 +107,25 @@ static void tell_arguments(Facts *all, const GraphNode *node, bool is_stored, in
     }
 }
 
+/* A formula that runs through every round of an iteration would keep a temporary of each alive until its end. */
+static void cut_long_chains(const Graph *graph, const bool *needed, bool *stored) {
+    g_autofree double *held = g_new0(double, graph->count); /* elements of the temporaries that it reads */
+    for (int index = 0; index < graph->count; index++) {
+        const GraphNode *node = graph->nodes[index];
+        if (!needed[index] || node_is(node, KIND_SOURCE))
+            continue;
+        for (int i = 0; is_lazy(node) && i < node->argument_count; i++) {
+            held[index] += held[node->arguments[i]->index];
+            held[node->arguments[i]->index] = 0; /* only its first user counts it */
+        }
+        const double elements = (double)node_elements(node);
+        if (node_is(node, KIND_VIEW) && node_elements(node) < node_elements(node->arguments[0]))
+            held[index] *= elements / (double)node_elements(node->arguments[0]);
+        stored[index] |= node_is(node, KIND_MAP) && held[index] > MOST_HELD * elements;
+        held[index] = stored[index] || !is_lazy(node) ? elements : held[index];
+    }
+}
+
 bool *fusion_choose_stored(const Computation *computation, const bool *needed) {
     const Graph *graph = computation->graph;
     bool *stored = ARENA_NEW(graph->arena, bool, graph->count);
@@ -127,5 +147,6 @@ bool *fusion_choose_stored(const Computation *computation, const bool *needed) {
         stored[index] = is_lazy(node) && would_repeat && !is_better_repeated(facts, node);
         tell_arguments(all, node, stored[index], &owners);
     }
+    cut_long_chains(graph, needed, stored);
     return stored;
 }

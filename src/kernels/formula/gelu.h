@@ -63,29 +63,49 @@ static ALWAYS_INLINE void gelu_chunk(float *restrict to, const float *restrict x
 #ifdef __AVX512F__
 #include "kernels/formula/gelu_pieces.h"
 
-/* The pieces take a third of the time. What they leave is packed together for gelu_chunk. */
-static ALWAYS_INLINE void quick_gelu_chunk(float *restrict to, const float *restrict x, float scale, int count) {
+static ALWAYS_INLINE __mmask16 first_lanes(int64_t count) {
+    return (__mmask16)((1U << MIN(count, GELU_LANES)) - 1);
+}
+
+/* Rewrites the results that the pieces cannot give. Those short of the limit are packed together for gelu_chunk. */
+static void mend_tail(float *restrict to, const float *restrict x, float scale, int count) {
     float tail[GELU_CHUNK + GELU_LANES], results[GELU_CHUNK + GELU_LANES];
-    __mmask16 in_tail[GELU_CHUNK / GELU_LANES], any = 0;
-    const int vectors = (count + GELU_LANES - 1) / GELU_LANES;
-    for (int64_t v = 0; v < vectors; v++) {
-        __mmask16 lanes = (__mmask16)((1U << MIN(GELU_LANES, count - v * GELU_LANES)) - 1);
-        __m512 value = scale * _mm512_maskz_loadu_ps(lanes, x + v * GELU_LANES);
-        _mm512_mask_storeu_ps(to + v * GELU_LANES, lanes, gelu_by_pieces(value, &in_tail[v]));
-        any |= in_tail[v];
-    }
-    if (!any)
-        return;
+    __mmask16 in_tail[GELU_CHUNK / GELU_LANES];
     int packed = 0;
-    for (int64_t v = 0; v < vectors; packed += __builtin_popcount(in_tail[v++])) {
-        __m512 value = scale * _mm512_maskz_loadu_ps(in_tail[v], x + v * GELU_LANES);
-        in_tail[v] = _mm512_mask_cmp_ps_mask(in_tail[v], value, _mm512_set1_ps(-GELU_LIMIT), _CMP_GT_OQ);
-        _mm512_storeu_ps(tail + packed, _mm512_maskz_compress_ps(in_tail[v], value));
+    for (int at = 0; at < count; at += GELU_LANES) {
+        __m512 value = scale * _mm512_maskz_loadu_ps(first_lanes(count - at), x + at);
+        __mmask16 low = _mm512_cmp_ps_mask(value, _mm512_set1_ps(gelu_tail_start), _CMP_LT_OQ);
+        __mmask16 lanes = _mm512_mask_cmp_ps_mask(low, value, _mm512_set1_ps(-GELU_LIMIT), _CMP_GT_OQ);
+        _mm512_mask_storeu_ps(to + at, low, value * 0);
+        _mm512_storeu_ps(tail + packed, _mm512_maskz_compress_ps(lanes, value));
+        packed += __builtin_popcount(lanes);
+        in_tail[at / GELU_LANES] = lanes;
     }
     _mm512_storeu_ps(tail + packed, _mm512_setzero_ps());
     gelu_chunk(results, tail, 1, (packed + GELU_LANES - 1) / GELU_LANES * GELU_LANES);
-    for (int64_t v = 0, done = 0; v < vectors; done += __builtin_popcount(in_tail[v++]))
-        _mm512_mask_storeu_ps(to + v * GELU_LANES, in_tail[v], _mm512_maskz_expandloadu_ps(in_tail[v], results + done));
+    for (int at = 0, done = 0; done < packed; at += GELU_LANES) {
+        __mmask16 lanes = in_tail[at / GELU_LANES];
+        _mm512_mask_storeu_ps(to + at, lanes, _mm512_maskz_expandloadu_ps(lanes, results + done));
+        done += __builtin_popcount(lanes);
+    }
+}
+
+/* The pieces take a third of the time. */
+static ALWAYS_INLINE void quick_gelu_chunk(float *restrict to, const float *restrict x, float scale, int count) {
+    __m512 lowest = _mm512_setzero_ps();
+    int at = 0;
+    for (; at + GELU_LANES <= count; at += GELU_LANES) {
+        __m512 value = scale * _mm512_loadu_ps(x + at);
+        _mm512_storeu_ps(to + at, gelu_by_pieces(value));
+        lowest = _mm512_min_ps(value, lowest); /* in this order it passes over NaN */
+    }
+    if (at < count) {
+        __m512 value = scale * _mm512_maskz_loadu_ps(first_lanes(count - at), x + at);
+        _mm512_mask_storeu_ps(to + at, first_lanes(count - at), gelu_by_pieces(value));
+        lowest = _mm512_min_ps(value, lowest);
+    }
+    if (_mm512_cmp_ps_mask(lowest, _mm512_set1_ps(gelu_tail_start), _CMP_LT_OQ))
+        mend_tail(to, x, scale, count);
 }
 #else
 #define quick_gelu_chunk gelu_chunk

@@ -9,7 +9,7 @@
 enum { GELU_LANES = 16, GELU_PIECES = 2 * GELU_LANES, GELU_TERMS = 7 };
 
 /* Piece k lies around k widths. The last is 0, which is right for a positive x but not in the negative tail. */
-static const float gelu_piece_width = 0.1875F;
+static const float gelu_piece_width = 0.1875F, gelu_tail_start = -5.7F;
 
 /* Fits of the relative error, in the distance from the piece's centre; the highest power comes first. */
 static const _Alignas(__m512) float gelu_fits[GELU_TERMS][GELU_PIECES] = {
@@ -64,8 +64,8 @@ static const _Alignas(__m512) float gelu_fits[GELU_TERMS][GELU_PIECES] = {
      4.1167466e-05F, 1.8536737e-05F, 8.070944e-06F, 3.397673e-06F, 1.3828135e-06F, 5.440423e-07F,  2.0689703e-07F,
      7.60496e-08F,   2.7016675e-08F, 9.275399e-09F, 0.0F}};
 
-/* `in_tail` gets the lanes that need another method. */
-static ALWAYS_INLINE __m512 gelu_by_pieces(__m512 x, __mmask16 *in_tail) {
+/* Right from gelu_tail_start up. It passes NaN on and keeps a zero's sign. */
+static ALWAYS_INLINE __m512 gelu_by_pieces(__m512 x) {
     enum { SMALLER_SIZE = 10 }; /* a mode of the range instruction */
     const __m512 rounder = _mm512_set1_ps(0x3p22F), width = _mm512_set1_ps(gelu_piece_width);
     __m512 t = _mm512_range_ps(x, width * (GELU_PIECES - 1), SMALLER_SIZE);
@@ -77,7 +77,5 @@ static ALWAYS_INLINE __m512 gelu_by_pieces(__m512 x, __mmask16 *in_tail) {
                                              _mm512_load_ps(gelu_fits[i] + GELU_LANES));
         share = i == 0 ? term : _mm512_fmadd_ps(share, distance, term);
     }
-    __mmask16 negative = _mm512_cmp_ps_mask(x, _mm512_setzero_ps(), _CMP_LT_OQ);
-    *in_tail = _mm512_mask_cmp_ps_mask(negative, share, _mm512_setzero_ps(), _CMP_EQ_OQ);
-    return _mm512_fnmadd_ps(t, share, _mm512_mask_mul_ps(x, negative, x, _mm512_setzero_ps()));
+    return _mm512_fnmadd_ps(t, share, _mm512_max_ps(_mm512_setzero_ps(), x));
 }
