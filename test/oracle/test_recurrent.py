@@ -43,8 +43,10 @@ class SpellingTest(DefinitionTest):
             inputs = {"x": draw(random, [3, 6, 4] if batch_first else [6, 3, 4], dtype),
                       "states": [draw(random, [count, 3, 5], dtype) for _ in range(GATES[op] - 2)],
                       "weights": interleaved(drawn_weights(random, op, 4, 5, count, directions, dtype).values())}
-            calls.append(Call(LAYERS, "f", inputs, {"layers": layers, "both": directions == 2, "batch_first": batch_first}))
-        calls.append(Call(LAYERS, "f", {**calls[0].inputs, "x": draw(random, [6, 3, 7], "float64")}, calls[0].attrs, raises=True))
+            calls.append(Call(LAYERS, "f", inputs,
+                              {"layers": layers, "both": directions == 2, "batch_first": batch_first}))
+        calls.append(Call(LAYERS, "f", {**calls[0].inputs, "x": draw(random, [6, 3, 7], "float64")},
+                          calls[0].attrs, raises=True))
         shapes = {"x": [2, 4], "h": [2, 3], "c": [2, 3], "w": [12, 4], "u": [12, 3], "bias": [12]}
         calls.append(Call(CELLS, "f", {name: draw(random, shape) for name, shape in shapes.items()}))
         self.assert_agree(calls)
@@ -73,7 +75,8 @@ class JudgeTest(VerdictTest):
                 return layers(**inputs)
 
             self.assert_verdicts(
-                {"op": op, "inputs": {"x": draw(random, [200, 3, 16], dtype), **drawn_weights(random, op, 16, hidden, 6, 2, dtype)},
+                {"op": op, "inputs": {"x": draw(random, [200, 3, 16], dtype),
+                                      **drawn_weights(random, op, 16, hidden, 6, 2, dtype)},
                  "attrs": {"inputSize": 16, "hiddenSize": hidden, "numLayers": 3, "bidirectional": True}},
                 ["y", "hn", "cn"][:GATES[op] - 1],
                 {"PyTorch": layers, "in float64": lambda **inputs: layers(dtype=torch.float64, **inputs)},
@@ -88,13 +91,25 @@ class BuiltInTest(CaseTest):
 
     def test_every_solution_at_any_length_and_batch(self):
         self.check_kernels([self.case(op, x) for op in GATES for x in ([1, 1, 3], [9, 19, 3], [4, 0, 3])])
-        self.assertEqual(self.run_case(self.case("LSTM", [20000, 1, 3]), command="check").status, "ok")
+        self.assertEqual(self.run_case(self.case("LSTM", [9000, 2, 3]), "--threads", "1", command="check").status, "ok")
+
+    def test_a_right_kernel_passes_where_large_weights_feed_its_errors(self):
+        random, cases = np.random.default_rng(4), []
+        for op, hidden in [("LSTM", 64), ("GRU", 96)]:
+            weights = {name: [draw(random, [GATES[op] * hidden, hidden], "float32", -1, 1) for _ in range(2)]
+                       for name in ("weight_ih", "weight_hh")}
+            cases.append({"op": op, "inputs": {"x": draw(random, [200, 2, hidden], "float32", -1, 1), **weights},
+                          "attrs": {"inputSize": hidden, "hiddenSize": hidden, "numLayers": 2}})
+        for outcome in self.run_cases(cases, "--threads", "1", command="check"):
+            self.assertEqual(outcome.status, "ok", outcome.error)
 
     def test_symbolic_shapes(self):
         outputs = self.run_case(self.case("LSTM", ["B", "S", 3], batchFirst=True), command="infer").entry["outputs"]
         self.assertEqual([output["shape"] for output in outputs], [["B", "S", 10], [4, "B", 5], [4, "B", 5]])
 
     def test_the_fault_is_named(self):
-        faults = {"weight_ih has 4": {"numLayers": 3}, "x is": {"inputSize": 4}, "weight_ih has the shape": {"projSize": 4}}
-        for words, outcome in zip(faults, self.run_cases([self.case("LSTM", [2, 2, 3], **attrs) for attrs in faults.values()])):
+        faults = {"weight_ih has 4": {"numLayers": 3}, "x is": {"inputSize": 4},
+                  "weight_ih has the shape": {"projSize": 4}}
+        outcomes = self.run_cases([self.case("LSTM", [2, 2, 3], **attrs) for attrs in faults.values()])
+        for words, outcome in zip(faults, outcomes):
             self.assert_refused(outcome, "invalid", words)

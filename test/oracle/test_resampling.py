@@ -1,4 +1,4 @@
-"""interpolate, grid_sample and roi_align against PyTorch, and what the judge makes of kernels that misplace a sample."""
+"""interpolate, grid_sample and roi_align against PyTorch, and the judge of their built-ins."""
 
 import itertools
 import math
@@ -73,7 +73,8 @@ class SpellingTest(DefinitionTest):
         for shape, size, factor in [([2, 3, 9], [23], 0.7), ([2, 3, 7, 37], [19, 21], [3.0, 1.5]),
                                     ([1, 5, 40, 83], [13, 83], [0.3, 1.0]), ([1, 2, 4, 5, 6], [7, 1, 9], 2.5)]:
             x, linear = {"x": draw(random, shape)}, LINEAR_MODES[len(shape) - 2]
-            for mode, aligned in [("nearest", None), ("nearest-exact", None), ("area", None), (linear, False), (linear, True)]:
+            for mode, aligned in [("nearest", None), ("nearest-exact", None), ("area", None),
+                                  (linear, False), (linear, True)]:
                 for wanted in [{"size": size}, {"factor": factor}, {"factor": factor, "recompute": True}]:
                     calls.append(Call(INTERPOLATE, "f", x, {"mode": mode, "aligned": aligned, **wanted},
                                       exact=mode.startswith("nearest")))
@@ -94,10 +95,12 @@ class SpellingTest(DefinitionTest):
             inputs = {"x": draw(random, shape), "grid": draw(random, points, "float32", -3.5, 3.5) ** 3 / 8}
             calls.append(Call(GRID_SAMPLE, "f", inputs, {"mode": mode, "padding": padding, "aligned": aligned}))
         for dtype in ["float16", "bfloat16", "float64"]:
-            inputs = {"x": draw(random, [1, 4, 3, 4, 5], dtype), "grid": draw(random, [1, 9, 9, 9, 3], dtype, -1.2, 1.2)}
+            inputs = {"x": draw(random, [1, 4, 3, 4, 5], dtype),
+                      "grid": draw(random, [1, 9, 9, 9, 3], dtype, -1.2, 1.2)}
             calls.append(Call(GRID_SAMPLE, "f", inputs))
         for points in [[1, 2, 2, 3], [2, 2, 2, 2], [1, 2, 2]]:
-            calls.append(Call(GRID_SAMPLE, "f", {"x": draw(random, [1, 2, 3, 3]), "grid": draw(random, points)}, raises=True))
+            calls.append(Call(GRID_SAMPLE, "f", {"x": draw(random, [1, 2, 3, 3]), "grid": draw(random, points)},
+                              raises=True))
         self.assert_agree(calls)
 
     def test_a_volume_with_infinities_or_a_grid_with_nan(self):
@@ -120,7 +123,8 @@ class SpellingTest(DefinitionTest):
         attrs = {"bins": [1, 2], "scale": 1.0, "ratio": 0, "aligned": True}
         listed = [boxes_within(random, count, 1, 0, 8)[:, 1:] for count in (2, 1)]
         calls.append(Call(ROI_ALIGN, "f", {"x": x, "boxes": listed}, attrs))
-        calls.append(Call(ROI_ALIGN, "f", {"x": x, "boxes": typed([[1, 5, 6, 2, 1], [0, 3, 3, 3, 3]], "float32")}, attrs))
+        calls.append(Call(ROI_ALIGN, "f", {"x": x,
+                                           "boxes": typed([[1, 5, 6, 2, 1], [0, 3, 3, 3, 3]], "float32")}, attrs))
         self.assert_agree(calls)
 
 
@@ -135,7 +139,8 @@ def roi_align_by_grids(x, boxes, bins, count_of, shift=0.0):
                         * 2 / (extent - 1) - 1
                         for start, end, count, extent in zip((top, left), (bottom, right), counts, x.shape[2:]))
         grid = torch.stack(torch.broadcast_tensors(across, down[:, None]), -1)
-        results.append(F.avg_pool2d(F.grid_sample(x[None, int(batch)].float(), grid[None], "bilinear", "border", True), counts))
+        results.append(F.avg_pool2d(F.grid_sample(x[None, int(batch)].float(), grid[None], "bilinear", "border", True),
+                                    counts))
     return torch.cat(results)
 
 
@@ -144,15 +149,18 @@ class JudgeTest(VerdictTest):
     def test_a_resize(self):
         import torch.nn.functional as F
         random = np.random.default_rng(5)
-        for dtype, size in [("float32", [33, 1503]), ("float32", [7, 167]), ("float16", [33, 700]), ("bfloat16", [33, 700])]:
+        for dtype, size in [("float32", [33, 1503]), ("float32", [7, 167]), ("float16", [33, 700]),
+                            ("bfloat16", [33, 700])]:
             def resized(x, mode="bilinear", aligned=None, size=size):
                 return F.interpolate(x, size, None, mode, aligned)
 
-            wrong = {"corners aligned": lambda x: resized(x, aligned=True), "biased": lambda x: resized(x.float()) * 1.04}
+            wrong = {"corners aligned": lambda x: resized(x, aligned=True),
+                     "biased": lambda x: resized(x.float()) * 1.04}
             if dtype == "float32":
                 wrong["in float16"] = lambda x: resized(x.half())
             self.assert_verdicts(
-                {"op": "ResizeBilinear", "inputs": {"x": draw(random, [1, 4, 11, 501], dtype)}, "attrs": {"output_size": size}},
+                {"op": "ResizeBilinear", "inputs": {"x": draw(random, [1, 4, 11, 501], dtype)},
+                 "attrs": {"output_size": size}},
                 ["y"], {"PyTorch": resized, "in float64": lambda x: resized(x.double())}, wrong)
 
     def test_whole_positions_beside_infinities(self):
@@ -179,7 +187,8 @@ class JudgeTest(VerdictTest):
                 {"op": "GridSampler3D", "inputs": {"x": x, "grid": grid},
                  "attrs": {"interpolation_mode": mode, "padding_mode": padding}}, ["y"],
                 {"PyTorch": sampled, "in float64": lambda x, grid: sampled(x.double(), grid.double())},
-                {"misplaced": lambda x, grid: sampled(x, grid + 1e-5), "biased": lambda x, grid: sampled(x, grid) * 1.0002})
+                {"misplaced": lambda x, grid: sampled(x, grid + 1e-5),
+                 "biased": lambda x, grid: sampled(x, grid) * 1.0002})
 
     def test_regions(self):
         random = np.random.default_rng(8)
@@ -214,7 +223,8 @@ class BuiltInTest(CaseTest):
         cases = []
         for dtype, width in itertools.product(["float16", "bfloat16", "float32"], [5, 17, 83]):
             x = {"shape": [2, 5, 9, width], "dtype": dtype}
-            cases += [{"op": "ResizeBilinear", "inputs": [x], "attrs": {"output_size": size}} for size in ([4, 7], [14, 83])]
+            cases += [{"op": "ResizeBilinear", "inputs": [x], "attrs": {"output_size": size}}
+                      for size in ([4, 7], [14, 83])]
             cases.append({"op": "ROIAlign", "inputs": [x, {"shape": [3, 5], "dtype": dtype}],
                           "attrs": {"outputHeight": 2, "outputWidth": 3, "spatial_scale": 0.5}})
             cases.append({"op": "GridSampler3D", "inputs": [{**x, "shape": [2, 5, 3, 4, width]},
@@ -222,8 +232,10 @@ class BuiltInTest(CaseTest):
         self.check_kernels(cases)
 
     def test_symbolic_shapes(self):
-        cases = [{"op": "ResizeBilinear", "inputs": [{"shape": ["N", "C", "H", "W"]}], "attrs": {"scale_factor": [2, 0.5]}},
-                 {"op": "GridSampler3D", "inputs": [{"shape": ["N", "C", "D", "H", "W"]}, {"shape": ["N", "P", "Q", 2, 3]}]},
+        cases = [{"op": "ResizeBilinear", "inputs": [{"shape": ["N", "C", "H", "W"]}],
+                  "attrs": {"scale_factor": [2, 0.5]}},
+                 {"op": "GridSampler3D", "inputs": [{"shape": ["N", "C", "D", "H", "W"]},
+                                                    {"shape": ["N", "P", "Q", 2, 3]}]},
                  {"op": "ROIAlign", "inputs": [{"shape": ["N", "C", "H", "W"]}, {"shape": ["R", 5]}],
                   "attrs": {"outputHeight": 2, "outputWidth": 3, "spatial_scale": 0.5}}]
         self.assertEqual([outcome.entry["outputs"][0]["shape"] for outcome in self.run_cases(cases, command="infer")],

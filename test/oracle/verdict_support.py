@@ -14,6 +14,7 @@ class VerdictTest(DefinitionTest):
             cases.append({**plain, "name": f"kernel{number}"})
             self.save_dump(cases[-1]["name"], [{"name": name, "dtype": dtype} for name in output_names],
                            results_in(kernel(**inputs)))
-        for name, outcome in zip(kernels, self.outcomes_of(cases, "--got", "eager", command="check")):
+        outcomes = self.outcomes_of(cases, "--got", "eager", "--threads", "1", command="check")
+        for name, outcome in zip(kernels, outcomes):
             with self.subTest(name, op=case["op"], dtype=dtype, **case["attrs"]):
                 self.assertEqual(outcome.status, "ok" if name in right else "failed", outcome.error)
