@@ -20,3 +20,8 @@ cases:
      attrs: {alpha: -1, modeA: mk, modeB: kn, modeD: mn}, sweep: {T: [int32, float32, complex64], N: [1, 3, 37]}}
   - {name: tail, op: Permutation, inputs: [{value: [-745, -720, -699], dtype: complex128}],
      attrs: {opA: silu, modeA: i, modeD: i}}
+  - {name: squares, op: LayerNorm, inputs: [{shape: [5, $N], dtype: $T, range: [1, 4]}],
+     sweep: {T: [float16, bfloat16, float32], N: [161, 8195]}}
+  - {name: gelu-tail, op: Gelu, inputs: [{shape: [1003], dtype: float32, range: [-20, 8]}]}
+  - {name: gcd, op: Gcd, inputs: [{shape: [3, 201], dtype: $T, fill: edges}, {shape: [201], dtype: $T}],
+     sweep: {T: [int16, int32, int64]}}

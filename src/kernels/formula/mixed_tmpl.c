@@ -1,6 +1,7 @@
 /* Built for: float16 bfloat16 */
 #include "kernels/kernel_tmpl.h"
 
+#include "kernels/formula/extremes.h"
 #include "kernels/formula/mixed.h"
 #include "kernels/half_chunk.h"
 
@@ -156,11 +157,12 @@ static void mul_mixed(void *restrict to, const void *x, const void *y, const For
     apply(mul_mixed, mul_of, to, x, y, forms, count);
 }
 
-static ALWAYS_INLINE float div_of(float x, float y) {
-    return x / y;
-}
 static void div_mixed(void *restrict to, const void *x, const void *y, const Forms *forms, int64_t count) {
     apply(div_mixed, div_of, to, x, y, forms, count);
+}
+
+static void max_mixed(void *restrict to, const void *x, const void *y, const Forms *forms, int64_t count) {
+    apply(max_mixed, max_of, to, x, y, forms, count);
 }
 
 static const MixedKernels kernels = {{
@@ -168,5 +170,6 @@ static const MixedKernels kernels = {{
     [PRIMITIVE_SUB] = sub_mixed,
     [PRIMITIVE_MUL] = mul_mixed,
     [PRIMITIVE_DIV] = div_mixed,
+    [PRIMITIVE_MAX] = max_mixed,
 }};
 EXPORT_KERNELS(MixedKernels, kernels);
