@@ -295,8 +295,9 @@ static int widest_term(const Formula *formula) {
 Program *program_new(const Formula *formula, const DType *inputs, DType output, Isa isa) {
     Arena *arena = formula->arena;
     int most_steps = formula->count * (1 + MAX_ARITY) + 1; /* each argument may need a conversion */
+    g_autofree Step *steps = g_new(Step, most_steps);
     Program *program = ARENA_NEW(arena, Program, 1);
-    *program = (Program){.steps = ARENA_NEW(arena, Step, most_steps),
+    *program = (Program){.steps = steps,
                          .copied_input = -1,
                          .output_size = dtype_size(output),
                          .register_bytes = (int64_t)PROGRAM_BLOCK * widest_term(formula)};
@@ -310,6 +311,7 @@ Program *program_new(const Formula *formula, const DType *inputs, DType output, 
                          .placed = ARENA_NEW(arena, bool, formula->count),
                          .free_registers = ARENA_NEW(arena, int, most_steps)};
     compile(&compiler, output);
+    program->steps = arena_copy(arena, steps, (size_t)program->step_count * sizeof *steps);
     program->block = needs_blocks(program) ? PROGRAM_BLOCK : INT64_MAX;
     return program;
 }
