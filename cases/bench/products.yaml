@@ -2,7 +2,7 @@ cases:
   - name: mat-mul-bfloat16
     op: MatMul
     inputs: {x1: {shape: [1024, 1024], dtype: bfloat16}, x2: {shape: [1024, 1024], dtype: bfloat16}}
-  - name: quant-matmul
+  - name: quant-matmul-1024
     op: QuantMatmul
     inputs:
       x1: {shape: [512, 2048], dtype: int8}

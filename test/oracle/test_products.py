@@ -61,8 +61,8 @@ class NarrowFactors(support.CaseTest):
         extreme = np.full((17, 3001), -128)
         layouts.append((extreme, extreme - 1 + 256, False, True, np.full((17, 17), -128 * 127 * 3001)))
         self.assert_exact([{"op": "exact.py:product", "inputs": [a.astype(np.int8), b.astype(np.int8)],
-                            "attrs": {"flips_a": flips_a, "flips_b": flips_b}} for a, b, flips_a, flips_b, _ in layouts],
-                          [layout[4] for layout in layouts])
+                            "attrs": {"flips_a": flips_a, "flips_b": flips_b}}
+                           for a, b, flips_a, flips_b, _ in layouts], [layout[4] for layout in layouts])
 
     def test_subnormal_bfloat16_factors_and_sums_are_kept(self):
         a, b = self.random.integers(-9, 10, (9, 300)), self.random.integers(-9, 10, (300, 70))

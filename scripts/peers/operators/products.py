@@ -112,9 +112,10 @@ def latent(q_nope: Any, q_rope: Any, k_nope: Any, k_rope: Any, v: Any) -> Any:
 
 
 def latent_row(name: str, dtype: str, batch: int, length: int, keys: int) -> Workload:
-    return row(name, "MLA", {"q_nope": data(dtype, batch, length, 128, 512), "q_rope": data(dtype, batch, length, 128, 64),
-                             "k_nope": data(dtype, batch, keys, 1, 512), "k_rope": data(dtype, batch, keys, 1, 64),
-                             "v": data(dtype, batch, keys, 1, 512)}, {}, latent, in_float32(latent))
+    return row(name, "MLA",
+               {"q_nope": data(dtype, batch, length, 128, 512), "q_rope": data(dtype, batch, length, 128, 64),
+                "k_nope": data(dtype, batch, keys, 1, 512), "k_rope": data(dtype, batch, keys, 1, 64),
+                "v": data(dtype, batch, keys, 1, 512)}, {}, latent, in_float32(latent))
 
 
 def sparse(query: Any, key: Any, value: Any, sparseIndices: Any, scaleValue: float) -> Any:

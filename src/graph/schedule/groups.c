@@ -117,7 +117,8 @@ static double points_of(const Group *group) {
     return points;
 }
 
-/* A group gives up axes only for another of comparable size, and only while its smallest tile stays small. */
+/* A group gives up axes only for another of comparable size, and only while its smallest tile stays small.
+ * What a gather writes may be many times the size of all inputs, so any cut of it is worth having. */
 static bool repays(const Merger *merger) {
     double points = 1, elements = 0, point_before = 0;
     for (int i = 0; i < merger->count; i++)
@@ -129,8 +130,10 @@ static bool repays(const Merger *merger) {
         elements = MAX(elements, group->elements);
         point_before = MAX(point_before, group->elements / points_of(group));
     }
-    return merger->count > 0 &&
-           (elements / points <= LARGE_POINT || (points >= FEW_POINTS && elements / points <= 2 * point_before));
+    const Group *writing = merger->groups[WRITER];
+    bool is_gathered = writing->last->engine == ENGINE_GATHER && writing->elements >= elements;
+    return merger->count > 0 && (elements / points <= LARGE_POINT ||
+                                 (points >= FEW_POINTS && (is_gathered || elements / points <= 2 * point_before)));
 }
 
 static void merge(const Merger *merger) {

@@ -16,6 +16,7 @@ enum {
     SMALL_FACTOR = 256 << 10, /* leaves room for more rows, to repay converting it too */
     HUGE_TILE_BYTES = 8 << 20,
     TEMPORARIES_PER_SLOT = 3,
+    LONG_SIDE = 256, /* so does a factor with two such sides, beside which the rows are short */
     STREAMED_STEPS = 8,
     FEW_TILES = 8,
     TILE_MULTIPLE = 16,
@@ -74,6 +75,13 @@ static void keep_runs_long(Cut *cut, const Operation *operation, const Access *a
     }
 }
 
+static bool is_long_both_ways(const Operation *product, double elements) {
+    double depth = 1;
+    for (int axis = 0; axis < product->rank; axis++)
+        depth *= product->whole >> axis & 1U ? (double)product->extents[axis] : 1;
+    return MIN(depth, elements / depth) >= LONG_SIDE;
+}
+
 static void keep_factor_reused(Cut *cut, const Operation *product, const Access *factor) {
     int64_t wanted = FEWEST_PRODUCT_ROWS;
     double elements = access_elements(product, factor);
@@ -81,7 +89,10 @@ static void keep_factor_reused(Cut *cut, const Operation *product, const Access 
         elements /= stride_along(product, factor, axis) != 0 ? (double)cut->group->extents[axis] : 1;
     if (elements > CACHED_FACTOR)
         wanted *= 4;
-    else if (elements <= SMALL_FACTOR && factor->buffer->dtype != product->value_dtype)
+    else if ((elements <= SMALL_FACTOR || is_long_both_ways(product, elements)) &&
+             factor->buffer->dtype != product->value_dtype)
+        wanted *= 2;
+    if (factor->buffer->dtype == DTYPE_INT8 && product->value_dtype == DTYPE_INT32) /* is multiplied so quickly */
         wanted *= 2;
     for (int k = 0; k < cut->group->axis_count; k++) {
         int axis = cut->order[k];

@@ -41,15 +41,15 @@ static int64_t smallest_task(DType compute) {
     return dtype_in(compute, DTYPES_COMPLEX) ? SMALLEST_TASK / 4 : SMALLEST_TASK;
 }
 
-/* Returns how many tiles the batch has. */
-static int64_t cut_result(GemmShape shape, DType compute, Cut *rows, Cut *columns) {
+/* Returns how many tiles the batch has. Only with `shares` are they made smaller for the threads' sake. */
+static int64_t cut_result(GemmShape shape, DType compute, bool shares, Cut *rows, Cut *columns) {
     int64_t side = largest_side(compute) * (is_thin(shape) ? THIN_TILE_STRETCH : 1);
     *rows = cut_evenly(shape.rows, divide_up(shape.rows, side));
     *columns = cut_evenly(shape.columns, divide_up(shape.columns, side));
     for (;;) {
         int64_t tiles = shape.batches * rows->count * columns->count;
         bool large = !is_thin(shape) && MAX(rows->size, columns->size) > side * 3 / 4;
-        if (tiles >= (large ? LARGE_TASKS_WANTED : TASKS_WANTED) ||
+        if (!shares || tiles >= (large ? LARGE_TASKS_WANTED : TASKS_WANTED) ||
             MAX(rows->size, columns->size) < (int64_t)2 * SMALLEST_SIDE ||
             shape.depth < 2 * smallest_task(compute) / (rows->size * columns->size))
             return tiles;
@@ -62,7 +62,7 @@ static int64_t cut_result(GemmShape shape, DType compute, Cut *rows, Cut *column
 
 int gemm_parts(GemmShape shape, DType compute) {
     Cut rows, columns;
-    if (cut_result(shape, compute, &rows, &columns) >= TASKS_WANTED)
+    if (cut_result(shape, compute, true, &rows, &columns) >= TASKS_WANTED)
         return 1;
     int parts = GEMM_MAX_PARTS;
     while (parts > 1 && shape.depth / parts < RUN_DEPTH)
@@ -215,7 +215,8 @@ const Gemm *gemm_new(const GemmProblem *problem, Isa isa, int threads, GError **
     gemm->multiplier = choose_multiplier(gemm, isa, error);
     if (!gemm->multiplier)
         return NULL;
-    cut_result(shape, compute, &gemm->rows, &gemm->columns);
+    /* A sum of integers is the same however it is cut. */
+    cut_result(shape, compute, threads > 1 || !dtype_in(compute, DTYPES_INTEGER), &gemm->rows, &gemm->columns);
     gemm->depth = cut_by(shape.depth, gemm->a.buffered || gemm->b.buffered ? largest_side(compute) : RUN_DEPTH);
     if (shape.columns <= THIN_SIDE && shape.columns <= shape.rows && gemm->a.buffered)
         shrink_panels(shape.rows, &gemm->rows, shape.depth, &gemm->depth, !gemm->a.matrix.transposed);
