@@ -23,6 +23,8 @@ typedef struct {
     bool calls_function, is_scaling;
     int64_t largest_leaf;
     bool has_weights, has_other_large_leaf;
+    const GraphNode *leaf; /* one that is no constant, or NULL */
+    bool has_other_leaf;
 
     /* Of its users. */
     int owner; /* numbers the formula that they are all in */
@@ -39,6 +41,7 @@ static void learn_from_arguments(Facts *all, const GraphNode *node) {
     Facts *facts = &all[node->index];
     if (!is_lazy(node)) {
         facts->largest_leaf = node_elements(node);
+        facts->leaf = node_elements(node) > 1 ? node : NULL;
         facts->has_weights = could_be_weights(node->dtype, node_elements(node));
         facts->has_other_large_leaf = !facts->has_weights && node_elements(node) >= FEWEST_WEIGHTS;
         return;
@@ -56,21 +59,31 @@ static void learn_from_arguments(Facts *all, const GraphNode *node) {
         facts->steps = MIN(facts->steps + argument->steps, REPEATED_STEPS + 1);
         facts->is_scaling |= argument->is_scaling;
         facts->calls_function |= argument->calls_function;
+        facts->has_other_leaf |=
+            argument->has_other_leaf || (facts->leaf && argument->leaf && facts->leaf != argument->leaf);
+        facts->leaf = facts->leaf ? facts->leaf : argument->leaf;
         facts->has_weights |= argument->has_weights;
         facts->has_other_large_leaf |= argument->has_other_large_leaf;
         facts->largest_leaf = MAX(facts->largest_leaf, argument->largest_leaf);
     }
 }
 
+/* Quantised weights and their scales, or a step or two from 16-bit weights alone, such as their squares. */
+static bool is_made_by_products(const Facts *facts) {
+    bool is_quantised = facts->has_weights && !facts->has_other_large_leaf && facts->steps <= REPEATED_STEPS;
+    bool is_of_halves = facts->leaf && !facts->has_other_leaf && dtype_in(facts->leaf->dtype, DTYPES_HALF) &&
+                        facts->largest_leaf >= LARGE_PATTERN && facts->steps <= 2 && !facts->calls_function;
+    return (is_quantised || is_of_halves) && !facts->is_more_than_factor && !facts->is_spread;
+}
+
 /* A pattern that a few quick steps make from much smaller tensors, such as a causal mask, is never worth its memory.
- * Nor is what a fold with too few results for a stage reads, or what only products make of quantised weights. */
+ * Nor is what a fold with too few results for a stage reads, or what only products make of narrow weights. */
 static bool is_better_repeated(const Facts *facts, const GraphNode *node) {
     int64_t elements = node_elements(node);
     bool is_pattern = elements >= LARGE_PATTERN && facts->largest_leaf <= elements / PATTERN_GROWTH &&
                       facts->steps <= PATTERN_STEPS && !facts->calls_function;
-    bool is_weights = facts->has_weights && !facts->has_other_large_leaf && !facts->is_more_than_factor &&
-                      !facts->is_spread && facts->steps <= REPEATED_STEPS;
-    return is_pattern || is_weights || (facts->is_folded_whole && !facts->is_spread && facts->steps <= REPEATED_STEPS);
+    return is_pattern || is_made_by_products(facts) ||
+           (facts->is_folded_whole && !facts->is_spread && facts->steps <= REPEATED_STEPS);
 }
 
 /* The step that uses it multiplies for nothing. A column is left out, since that step could not then take it singly. */

@@ -10,6 +10,8 @@ enum {
     MOST_INPUTS = 64,       /* of a reader that follows any */
     SMALL_GROUP = 4096,     /* elements, here and below; it stays in the cache anyway */
     LARGE_POINT = 256 << 10,
+    LARGE_GATHER = 4 << 20,
+    GATHERED_POINT = 2 << 20,
     FEW_POINTS = 8,
     COMPARABLE = 4, /* a ratio of sizes */
 };
@@ -117,12 +119,25 @@ static double points_of(const Group *group) {
     return points;
 }
 
-/* A group gives up axes only for another of comparable size, and only while its smallest tile stays small.
- * What a gather writes may be many times the size of all inputs, so any cut of it is worth having. */
+/* What a gather writes may be many times the size of all inputs, so a coarse cut of it is still worth having. */
+static bool tiles_large_gather(const Merger *merger, double points) {
+    const double elements = MAX(merger->groups[READER]->elements, merger->groups[WRITER]->elements);
+    if (elements < LARGE_GATHER || points < FEW_POINTS || elements / points > GATHERED_POINT)
+        return false;
+    for (int side = READER; side <= WRITER; side++)
+        for (const Operation *member = merger->groups[side]->first; member; member = member->next_in_group)
+            if (member->engine == ENGINE_GATHER && access_elements(member, operation_output(member)) >= elements)
+                return true;
+    return false;
+}
+
+/* A group gives up axes only for another of comparable size, and only while its smallest tile stays small. */
 static bool repays(const Merger *merger) {
     double points = 1, elements = 0, point_before = 0;
     for (int i = 0; i < merger->count; i++)
         points *= (double)merger->axes[i].extent;
+    if (tiles_large_gather(merger, points))
+        return true;
     for (int side = READER; side <= WRITER; side++) {
         const Group *group = merger->groups[side], *other = merger->groups[!side];
         if (points < points_of(group) && group->elements > COMPARABLE * other->elements)
@@ -130,10 +145,8 @@ static bool repays(const Merger *merger) {
         elements = MAX(elements, group->elements);
         point_before = MAX(point_before, group->elements / points_of(group));
     }
-    const Group *writing = merger->groups[WRITER];
-    bool is_gathered = writing->last->engine == ENGINE_GATHER && writing->elements >= elements;
-    return merger->count > 0 && (elements / points <= LARGE_POINT ||
-                                 (points >= FEW_POINTS && (is_gathered || elements / points <= 2 * point_before)));
+    return merger->count > 0 &&
+           (elements / points <= LARGE_POINT || (points >= FEW_POINTS && elements / points <= 2 * point_before));
 }
 
 static void merge(const Merger *merger) {
@@ -157,9 +170,18 @@ static void merge(const Merger *merger) {
     kept->elements = MAX(kept->elements, ended->elements);
 }
 
+/* Products that are joined end to end share only their columns, and the reader would give up its rows for those. */
+static bool writes_some_rows(const Operation *writer) {
+    const Access *written = operation_output(writer);
+    double span = 1, elements = access_elements(writer, written);
+    for (int axis = 0; axis < writer->rank; axis++)
+        span += (double)written->strides[axis] * (double)(writer->extents[axis] - 1);
+    return writer->engine == ENGINE_CONTRACT && span == elements && elements < (double)written->buffer->elements;
+}
+
 static void merge_or_close(const Operation *reader, Group *writing) {
     Merger merger = {.groups = {reader->group, writing}};
-    if (reader->group->size + writing->size <= MOST_OPERATIONS &&
+    if (reader->group->size + writing->size <= MOST_OPERATIONS && !writes_some_rows(writing->last) &&
         MAX(reader->group->elements, writing->elements) > SMALL_GROUP)
         find_shared_axes(&merger, reader);
     if (repays(&merger))

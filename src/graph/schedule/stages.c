@@ -82,6 +82,16 @@ static bool is_long_both_ways(const Operation *product, double elements) {
     return MIN(depth, elements / depth) >= LONG_SIDE;
 }
 
+/* How often a product uses each element of a factor within one point of its group. */
+static int64_t uses_in_point(const Operation *product, const Access *factor) {
+    int64_t uses = 1;
+    for (int axis = 0; axis < product->rank; axis++)
+        uses *= factor->strides[axis] == 0 && !(product->whole >> axis & 1U) ? product->extents[axis] : 1;
+    for (int axis = 0; axis < product->group->axis_count; axis++)
+        uses /= stride_along(product, factor, axis) == 0 ? product->group->extents[axis] : 1;
+    return MAX(uses, 1);
+}
+
 static void keep_factor_reused(Cut *cut, const Operation *product, const Access *factor) {
     int64_t wanted = FEWEST_PRODUCT_ROWS;
     double elements = access_elements(product, factor);
@@ -94,6 +104,7 @@ static void keep_factor_reused(Cut *cut, const Operation *product, const Access 
         wanted *= 2;
     if (factor->buffer->dtype == DTYPE_INT8 && product->value_dtype == DTYPE_INT32) /* is multiplied so quickly */
         wanted *= 2;
+    wanted = divide_up(wanted, uses_in_point(product, factor));
     for (int k = 0; k < cut->group->axis_count; k++) {
         int axis = cut->order[k];
         if (stride_along(product, factor, axis) == 0) {
