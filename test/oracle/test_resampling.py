@@ -82,6 +82,9 @@ class SpellingTest(DefinitionTest):
             calls.append(Call(INTERPOLATE, "f", {"x": draw(random, [2, 4, 21, 35], dtype)}, {"size": size}))
         for shape, dtype in [([1, 2, 6, 6], "uint8"), ([0, 2, 6, 6], "float32")]:
             calls.append(Call(INTERPOLATE, "f", {"x": draw(random, shape, dtype)}, {"factor": 2, "mode": "nearest"}))
+        for width, factor in itertools.product([13, 130], [1.05, 2.03]):
+            calls.append(Call(INTERPOLATE, "f", {"x": draw(random, [1, 1, 11, width])},
+                              {"factor": factor, "mode": "nearest"}, exact=True))
         for attrs in [{}, {"size": 4, "factor": 2.0}, {"size": [4]}, {"size": 0}, {"size": 4, "mode": "linear"},
                       {"size": 4, "mode": "nearest", "aligned": False}, {"size": 4, "mode": "cubic"}]:
             calls.append(Call(INTERPOLATE, "f", {"x": draw(random, [1, 2, 3, 3])}, attrs, raises=True))
@@ -103,12 +106,13 @@ class SpellingTest(DefinitionTest):
                               raises=True))
         self.assert_agree(calls)
 
-    def test_a_volume_with_infinities_or_a_grid_with_nan(self):
+    def test_infinities_and_nan(self):
         random, calls = np.random.default_rng(3), []
         odd = random.choice([np.nan, np.inf, -np.inf, -1, 1, 0, 0.5, -0.25, 0.75], [1, 4, 5, 6, 3]).astype(np.float32)
         for mode, padding, aligned in itertools.product(["bilinear", "nearest"], PADDINGS, [False, True]):
             attrs = {"mode": mode, "padding": padding, "aligned": aligned}
             calls.append(Call(GRID_SAMPLE, "f", {"x": draw(random, [1, 2, 3, 4, 5]), "grid": odd}, attrs))
+            calls.append(Call(GRID_SAMPLE, "f", {"x": draw(random, [1, 2, 4, 5]), "grid": odd[:, 0, ..., :2]}, attrs))
             calls.append(Call(GRID_SAMPLE, "f", {"x": with_infinities(random, [1, 2, 3, 4, 5]),
                                                  "grid": draw(random, [1, 4, 5, 6, 3])}, attrs))
         calls.append(Call(INTERPOLATE, "f", {"x": with_infinities(random, [2, 2, 11, 13])}, {"size": [16, 6]}))
