@@ -30,11 +30,10 @@ cases:
   - {name: norms, op: ForeachNorm, inputs: {x: [*x, *row]}, attrs: {scalar: 3}, sweep: {T: *floats}}
   - {name: quant, op: DynamicQuant, inputs: [*x], sweep: {T: *narrow}}
   - {name: norm-quant, op: AddRmsNormDynamicQuant, inputs: [*x, *x, *row], sweep: {T: *narrow}}
-  - {name: swiglu-quant, op: DequantSwigluQuant, inputs: [*x], sweep: {T: [float16, bfloat16]}}
+  - {name: swiglu-quant, op: DequantSwigluQuant, inputs: [{<<: *x, dtype: $X}], sweep: {X: [float16, bfloat16]}}
   - name: dequant
     op: DequantSwigluQuant
-    inputs: [*x, {shape: [1, 8], dtype: float32, fill: $F}, {shape: [3], dtype: float32, fill: $F}]
-    sweep: {T: [int32]}
+    inputs: [{<<: *x, dtype: int32}, {shape: [1, 8], dtype: float32, fill: $F}, {shape: [3], dtype: float32, fill: $F}]
   - {name: rotary, op: ApplyRotaryPosEmb, inputs: [*heads, *heads, *table, *table], sweep: {T: *floats}}
   - name: engram
     op: EngramGateFusion
