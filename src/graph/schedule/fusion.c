@@ -72,7 +72,7 @@ static void learn_from_arguments(Facts *all, const GraphNode *node) {
 static bool is_made_by_products(const Facts *facts) {
     bool is_quantised = facts->has_weights && !facts->has_other_large_leaf && facts->steps <= REPEATED_STEPS;
     bool is_of_halves = facts->leaf && !facts->has_other_leaf && dtype_in(facts->leaf->dtype, DTYPES_HALF) &&
-                        facts->largest_leaf >= LARGE_PATTERN && facts->steps <= 2 && !facts->calls_function;
+                        facts->largest_leaf >= FEWEST_WEIGHTS && facts->steps <= 2 && !facts->calls_function;
     return (is_quantised || is_of_halves) && !facts->is_more_than_factor && !facts->is_spread;
 }
 

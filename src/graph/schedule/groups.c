@@ -10,6 +10,7 @@ enum {
     MOST_INPUTS = 64,       /* of a reader that follows any */
     SMALL_GROUP = 4096,     /* elements, here and below; it stays in the cache anyway */
     LARGE_POINT = 256 << 10,
+    LARGE_RESULT = 2 << 20,
     LARGE_GATHER = 4 << 20,
     GATHERED_POINT = 2 << 20,
     FEW_POINTS = 8,
@@ -131,6 +132,24 @@ static bool tiles_large_gather(const Merger *merger, double points) {
     return false;
 }
 
+/* Of its largest operand that is not an input which a product reads, as weights are. */
+static double elements_beside_weights(const Group *group) {
+    double elements = 0;
+    for (const Operation *member = group->first; member; member = member->next_in_group)
+        for (const Access *access = member->operands; access <= operation_output(member); access++)
+            if (member->engine != ENGINE_CONTRACT || access->buffer->home != HOME_INPUT)
+                elements = MAX(elements, access_elements(member, access));
+    return elements;
+}
+
+/* Weights make a group look large, though what it writes is cheap to store. */
+static bool outweighs(const Group *group, const Group *other) {
+    if (group->elements > COMPARABLE * other->elements)
+        return true;
+    const double elements = group->elements < LARGE_RESULT ? 0 : elements_beside_weights(group);
+    return elements >= LARGE_RESULT && elements > COMPARABLE * elements_beside_weights(other);
+}
+
 /* A group gives up axes only for another of comparable size, and only while its smallest tile stays small. */
 static bool repays(const Merger *merger) {
     double points = 1, elements = 0, point_before = 0;
@@ -140,7 +159,7 @@ static bool repays(const Merger *merger) {
         return true;
     for (int side = READER; side <= WRITER; side++) {
         const Group *group = merger->groups[side], *other = merger->groups[!side];
-        if (points < points_of(group) && group->elements > COMPARABLE * other->elements)
+        if (points < points_of(group) && outweighs(group, other))
             return false;
         elements = MAX(elements, group->elements);
         point_before = MAX(point_before, group->elements / points_of(group));
