@@ -3,7 +3,7 @@
 #include "graph/schedule/engines.h"
 #include "graph/schedule/forward.h"
 #include "graph/schedule/joins.h"
-#include "graph/schedule/lower.h"
+#include "graph/schedule/lower/lower.h"
 #include "graph/schedule/placement.h"
 #include "graph/schedule/readahead.h"
 #include "graph/schedule/windows.h"

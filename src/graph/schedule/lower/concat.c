@@ -1,0 +1,63 @@
+/* A join is written part by part into one buffer. */
+#include "graph/schedule/lower/by_kind.h"
+
+static DType joined_dtype(const Lowering *lowering, const GraphNode *join) {
+    for (int i = 0; i < join->argument_count; i++) {
+        const GraphNode *part = join->arguments[i];
+        DType held =
+            is_nested(lowering, part) ? joined_dtype(lowering, part) : argument_value(lowering, join, i)->dtype;
+        if (!dtype_holds(join->dtype, held))
+            return arithmetic_dtype(join);
+    }
+    return join->dtype;
+}
+
+static void write_parts(Lowering *lowering, const GraphNode *join, Access window) {
+    int axis = axis_details(join)->axis;
+    for (int i = 0; i < join->argument_count; i++) {
+        const GraphNode *part = join->arguments[i];
+        if (is_nested(lowering, part))
+            write_parts(lowering, part, window);
+        else
+            write_value(lowering, argument_value(lowering, join, i), part, window);
+        window.offset += node_extent(part, axis) * window.strides[axis];
+    }
+}
+
+Value *lower_concat(Lowering *lowering, const GraphNode *node) {
+    if (is_nested(lowering, node))
+        return NULL;
+    Access whole = temporary_for(lowering, node, joined_dtype(lowering, node));
+    write_parts(lowering, node, whole);
+    return value_load(&lowering->values, &whole, node->rank);
+}
+
+/* Whether the node sums a join of a few parts along the join's own axis, so that each part can be summed alone. */
+static bool sums_across(const GraphNode *node, const GraphNode *join) {
+    enum { MOST_PARTS = 4 };
+    bool sums = node_is(node, KIND_REDUCE) && node_is(join, KIND_CONCAT) && join->argument_count <= MOST_PARTS &&
+                axis_details(node)->combine == PRIMITIVE_ADD &&
+                axis_details(node)->axes == 1U << axis_details(join)->axis;
+    for (int i = 0; sums && i < join->argument_count; i++)
+        sums = !node_is(join->arguments[i], KIND_CONCAT) && node_elements(join->arguments[i]) > 0;
+    return sums;
+}
+
+const int *find_nesting(const Computation *computation, const bool *needed) {
+    const Graph *graph = computation->graph;
+    int *nesting = ARENA_NEW(graph->arena, int, graph->count);
+    g_autofree int *uses = g_new0(int, graph->count);
+    for (int i = 0; i < computation->output_count; i++)
+        uses[computation->results[i]->index]++;
+    for (int index = graph->count - 1; index >= 0; index--) {
+        const GraphNode *node = graph->nodes[index];
+        for (int i = 0; needed[index] && i < node->argument_count; i++) {
+            const GraphNode *part = node->arguments[i];
+            bool nests = node_is(node, KIND_CONCAT) && node_is(part, KIND_CONCAT) &&
+                         axis_details(part)->axis != axis_details(node)->axis && nesting[index] < MAX_RANK;
+            nesting[part->index] =
+                ++uses[part->index] == 1 && (nests || sums_across(node, part)) ? nesting[index] + 1 : 0;
+        }
+    }
+    return nesting;
+}
