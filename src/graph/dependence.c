@@ -1,6 +1,6 @@
 #include "graph/dependence.h"
 
-#include "graph/calls.h"
+#include "graph/kinds/call.h"
 #include "graph/kinds/sample.h"
 
 static bool step_rounds(const GraphNode *node) {

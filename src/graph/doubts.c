@@ -1,7 +1,7 @@
 #include "graph/doubts.h"
 
-#include "graph/calls.h"
 #include "graph/golden_parts.h"
+#include "graph/kinds/call.h"
 
 /* Or NULL. */
 static const GraphNode *deciding_argument(const GraphNode *node) {

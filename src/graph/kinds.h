@@ -14,8 +14,8 @@ typedef enum {
     KIND_SORT,
     KIND_GATHER,
     KIND_SCATTER,
-    KIND_SAMPLE, /* kinds/sample.h has its record and its function */
-    KIND_CALL,   /* calls.h has its record and its functions */
+    KIND_SAMPLE, /* kinds/sample.h has its record and its functions */
+    KIND_CALL,   /* kinds/call.h */
     KIND_LOOP,   /* kinds/loop.h */
     KIND_COUNT
 } KindId;

@@ -1,6 +1,6 @@
 #include "ops/lengths.h"
 
-#include "graph/calls.h"
+#include "graph/kinds/call.h"
 
 void lengths_find(Problem *problem) {
     for (Operand *output = problem->outputs; output < problem->outputs + problem->output_count; output++) {

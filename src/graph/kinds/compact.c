@@ -1,5 +1,5 @@
 /* The rows that a mask picks, moved to the front. */
-#include "graph/kinds/call.h"
+#include "graph/kinds/call_draft.h"
 #include "graph/naive.h"
 #include "graph/variance/rewrite.h"
 

@@ -1,5 +1,5 @@
 /* The distinct values of a vector, their number, and each element's place among them. */
-#include "graph/kinds/call.h"
+#include "graph/kinds/call_draft.h"
 #include "graph/naive.h"
 #include "graph/variance/rewrite.h"
 

@@ -1,5 +1,5 @@
 /* Which boxes greedy non-maximum suppression keeps. Float64 arithmetic defines it, so that is the naive loop's too. */
-#include "graph/kinds/call.h"
+#include "graph/kinds/call_draft.h"
 #include "graph/naive.h"
 #include "graph/variance/rewrite.h"
 

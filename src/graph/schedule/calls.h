@@ -1,7 +1,7 @@
 /* Prepares and runs the nodes of the kind Call. */
 #pragma once
 
-#include "graph/calls.h"
+#include "graph/kinds/call.h"
 #include "graph/schedule/engines.h"
 
 /* The operands of a search for distinct values. The summary is their count and, if it has room, a guide. */

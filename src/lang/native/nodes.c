@@ -1,7 +1,7 @@
 /* The part of `prim` that mirrors graph/build.h. Primitives, dtypes and cast modes go by name. */
 #include "graph/build.h"
-#include "graph/calls.h"
 #include "graph/dependence.h"
+#include "graph/kinds/call.h"
 #include "graph/kinds/sample.h"
 #include "lang/native/natives.h"
 
