@@ -1,6 +1,7 @@
 #include "harness/actions.h"
 
 #include "harness/judge/verify.h"
+#include "harness/lengths.h"
 #include "harness/save.h"
 #include "harness/supplier.h"
 #include "harness/timing/chip_limit.h"
@@ -15,19 +16,6 @@ bool action_describe(Job *job G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
     return true;
 }
 
-/* A foreign kernel's costs come from a plan that never ran, whose outputs fill all their room. */
-static const Timing *without_spare_room(const Job *job, Timing timing) {
-    for (const TensorResult *output = job->result.outputs; output < job->result.outputs + job->result.output_count;
-         output++) {
-        if (!output->largest)
-            continue;
-        Tensor room = tensor_of_shape(output->dtype, output->largest),
-               used = tensor_of_shape(output->dtype, &output->shape);
-        timing.bytes -= (double)(tensor_bytes(&room) - tensor_bytes(&used));
-    }
-    return arena_copy(job->arena, &timing, sizeof timing);
-}
-
 bool action_explain(Job *job, GError **error G_GNUC_UNUSED) {
     job->result.chip_limit = chip_limit_of(job);
     return true;
@@ -39,7 +27,7 @@ static bool obtain(Job *job, CallStyle style, Reference *reference, Delivery *de
     if (!supplier->deliver(job, style, reference, delivery, error))
         return false;
     if (supplier->foreign && delivery->timing)
-        delivery->timing = without_spare_room(job, *delivery->timing);
+        delivery->timing = timing_without_spare_room(job, *delivery->timing);
     return true;
 }
 

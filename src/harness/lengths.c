@@ -54,6 +54,18 @@ Shape output_shape_in_file(const Operand *output, const char *path) {
     return shape;
 }
 
+const Timing *timing_without_spare_room(const Job *job, Timing timing) {
+    for (const TensorResult *output = job->result.outputs; output < job->result.outputs + job->result.output_count;
+         output++) {
+        if (!output->largest)
+            continue;
+        Tensor room = tensor_of_shape(output->dtype, output->largest),
+               used = tensor_of_shape(output->dtype, &output->shape);
+        timing.bytes -= (double)(tensor_bytes(&room) - tensor_bytes(&used));
+    }
+    return arena_copy(job->arena, &timing, sizeof timing);
+}
+
 bool length_is_within_bound(const Operand *output, int64_t length, GError **error) {
     int64_t bound = output->shape.dims[0].constant;
     return length <= bound ||

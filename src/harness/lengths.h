@@ -1,4 +1,5 @@
-/* Outputs whose length depends on the data, as results and files show them. */
+/* Outputs whose length depends on the data, as results and files show them. ops/lengths.h has how they are
+ * computed. */
 #pragma once
 
 #include "harness/job.h"
@@ -12,6 +13,9 @@ const char *output_text(Arena *arena, const Operand *output);
 /* The output's shape, with the length that a file of it has. That may be beyond the bound. Whatever else is wrong with
  * the file is left for its reader to find. */
 Shape output_shape_in_file(const Operand *output, const char *path);
+
+/* A foreign kernel's costs come from a plan that never ran, whose outputs fill all their room. */
+const Timing *timing_without_spare_room(const Job *job, Timing timing);
 
 /* Each is a STATUS_FAILED error if it does not hold. */
 bool length_is_within_bound(const Operand *output, int64_t length, GError **error);
