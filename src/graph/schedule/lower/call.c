@@ -29,49 +29,48 @@ static Buffer *lower_places(Operations *operations, const GraphNode *node, Opera
     return places.buffer;
 }
 
-/* The arguments are row-major, and so is the result. */
-static Buffer *add_call(Operations *operations, const GraphNode *node, const Access *arguments) {
-    if (node_calls(node, ROUTINE_DISTINCT_COUNT))
-        return arguments[1].buffer->writers->operation->operands[SEARCH_SUMMARY].buffer;
-    if (node_calls(node, ROUTINE_DISTINCT_PLACES))
-        return lower_places(operations, node, arguments[1].buffer->writers->operation);
-    Access inputs[CALL_MAX_ARGUMENTS];
-    for (int i = 0; i < node->argument_count; i++)
-        inputs[i] = in_whole(arguments[i].buffer, arguments[i].offset, node_elements(node->arguments[i]));
-    DType dtype = node_calls(node, ROUTINE_COMPACT) ? arguments[0].buffer->dtype : node->dtype;
-    Access result = in_whole(buffer_new(operations->arena, dtype, node_elements(node)), 0, node_elements(node));
-    Operation *added = operations_add(
-        operations, (Operation){.engine = ENGINE_CALL, .node = node, .input_count = node->argument_count}, inputs,
-        result);
-    if (node_calls(node, ROUTINE_DISTINCT))
-        add_summary(operations->arena, added);
-    return result.buffer;
-}
-
-/* What reads a search for distinct values takes x from that search. */
-static int call_first_operand(const GraphNode *node) {
-    return node_calls(node, ROUTINE_DISTINCT_COUNT) || node_calls(node, ROUTINE_DISTINCT_PLACES);
-}
-
-/* Otherwise the argument must be stored in its node's. */
-static bool call_takes_any_dtype(const GraphNode *node, int argument) {
+/* Such an argument gives the result its dtype. Any other must be stored in its node's. */
+static bool takes_any_dtype(const GraphNode *node, int argument) {
     return node_calls(node, ROUTINE_COMPACT) && argument == 0;
 }
 
 static Access row_major_argument(Lowering *lowering, const GraphNode *node, int argument) {
     const GraphNode *x = node->arguments[argument];
     Value *value = argument_value(lowering, node, argument);
-    DType dtype = call_takes_any_dtype(node, argument) ? value->dtype : x->dtype;
+    DType dtype = takes_any_dtype(node, argument) ? value->dtype : x->dtype;
     Access given = value->kind == VALUE_LOAD ? value_access(value, x->rank) : (Access){0}, wanted = row_major(NULL, x);
     bool suits =
         given.buffer && value->dtype == dtype && memcmp(given.strides, wanted.strides, sizeof given.strides) == 0;
     return suits ? given : value_access(store_as(lowering, value, x, dtype), x->rank);
 }
 
+/* The operation that found the distinct values which the node reads. The node takes x from it too. */
+static Operation *search_of(Lowering *lowering, const GraphNode *node) {
+    return row_major_argument(lowering, node, 1).buffer->writers->operation;
+}
+
+/* The result is row-major. */
+static Buffer *add_call(Lowering *lowering, const GraphNode *node) {
+    if (node_calls(node, ROUTINE_DISTINCT_COUNT))
+        return search_of(lowering, node)->operands[SEARCH_SUMMARY].buffer;
+    if (node_calls(node, ROUTINE_DISTINCT_PLACES))
+        return lower_places(lowering->operations, node, search_of(lowering, node));
+    Access inputs[CALL_MAX_ARGUMENTS];
+    DType dtype = node->dtype;
+    for (int i = 0; i < node->argument_count; i++) {
+        Access argument = row_major_argument(lowering, node, i);
+        inputs[i] = in_whole(argument.buffer, argument.offset, node_elements(node->arguments[i]));
+        dtype = takes_any_dtype(node, i) ? argument.buffer->dtype : dtype;
+    }
+    Access result = in_whole(buffer_new(lowering->arena, dtype, node_elements(node)), 0, node_elements(node));
+    Operation call = {.engine = ENGINE_CALL, .node = node, .input_count = node->argument_count};
+    Operation *added = operations_add(lowering->operations, call, inputs, result);
+    if (node_calls(node, ROUTINE_DISTINCT))
+        add_summary(lowering->arena, added);
+    return result.buffer;
+}
+
 Value *lower_call(Lowering *lowering, const GraphNode *node) {
-    Access arguments[CALL_MAX_ARGUMENTS];
-    for (int i = call_first_operand(node); i < node->argument_count; i++)
-        arguments[i] = row_major_argument(lowering, node, i);
-    Access result = row_major(add_call(lowering->operations, node, arguments), node);
+    Access result = row_major(add_call(lowering, node), node);
     return value_load(&lowering->values, &result, node->rank);
 }
