@@ -137,13 +137,14 @@ class CopiedTextTest(CaseTest):
             if listed["definition"] is None:
                 continue
             files = {one["name"]: {"file": bundle / one["file"], "dtype": one["dtype"]} for one in entry["inputs"]}
-            inputs = {slot["input"]: [file for name, file in files.items() if re.fullmatch(slot["input"] + r"\d+", name)]
+            inputs = {slot["input"]: [files[name] for name in files if re.fullmatch(slot["input"] + r"\d+", name)]
                       if slot["kind"].startswith("list") else files.get(slot["input"]) for slot in listed["inputs"]}
             copies[entry["op"]] = {
                 "op": entry["op"].replace("bench.", "Bench"), "define": listed["definition"],
                 "inputs": {name + "_" * keyword.iskeyword(name): given for name, given in inputs.items() if given},
                 "attrs": entry["attrs"],
-                "outputs": [{"expect": {"file": bundle / one["file"], "dtype": one["dtype"]}} for one in entry["outputs"]]}
+                "outputs": [{"expect": {"file": bundle / one["file"], "dtype": one["dtype"]}}
+                            for one in entry["outputs"]]}
         self.assertGreater(len(copies), 48)
         for name, outcome in zip(copies, self.run_cases(copies.values())):
             with self.subTest(name):

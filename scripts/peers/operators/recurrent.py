@@ -27,7 +27,9 @@ def layers(name: str, steps: int, batch: int, hidden: int, count: int, direction
         "weight_hh": [weights(rows, hidden) for _ in every],
         "bias_ih": [weights(rows) for _ in every], "bias_hh": [weights(rows) for _ in every]}
     attrs = {"inputSize": hidden, "hiddenSize": hidden, "numLayers": count, "bidirectional": directions == 2}
-    return row(name, op, inputs, attrs, peer if dtype == "float32" else in_float32(peer))
+    if dtype == "float32":
+        return row(name, op, inputs, attrs, peer)
+    return row(name, op, inputs, attrs, in_float32(peer))
 
 
 WORKLOADS = [
