@@ -260,5 +260,5 @@ CASES
     echo '{op: MoeFinalizeRouting, inputs: {expanded_permuted_rows: {shape: [64, 1024], dtype: float16},
         expanded_src_to_dst_row: {shape: [8192], dtype: int32, range: [0, 63]}, bias: {shape: [16, 1024], dtype: float16},
         scales: {shape: [1024, 8], dtype: float16}, expert_for_source_row: {shape: [1024, 8], dtype: int32}}}' >rows.yaml
-    run -0 opsrun check rows.yaml --max-memory 24M --threads 2
+    exits 0 check rows.yaml --max-memory 24M --threads 2
 }

@@ -4,7 +4,6 @@
 #include "kernels/map/move.h"
 #include "kernels/map/nest.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -343,20 +342,5 @@ GArray *cut_stages(const Operations *operations) {
         if (operation == operation->group->last)
             add_stages(stages, operations->arena, operation->group);
     }
-    if (getenv("DUMP"))
-        for (guint s = 0; s < stages->len; s++) {
-            TiledStage *t = &g_array_index(stages, TiledStage, s);
-            fprintf(stderr, "stage %u tiles %ld\n", s, t->tile_count);
-            for (int i = 0; i < t->count; i++) {
-                Operation *o = t->operations[i];
-                fprintf(stderr, "  e%d %s:", o->engine, extents_text(operations->arena, o->rank, o->extents));
-                for (int k = 0; k < o->operand_count; k++) {
-                    Buffer *b = o->operands[k].buffer;
-                    fprintf(stderr, " %s%04lx/h%d/%s/%ld", k == o->input_count ? "-> " : "", ((long)b >> 4) & 0xffff,
-                            b->home, dtype_name(b->dtype), b->elements);
-                }
-                fprintf(stderr, "\n");
-            }
-        }
     return stages;
 }
