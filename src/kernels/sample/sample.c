@@ -254,8 +254,9 @@ static inline __attribute__((always_inline)) bool list_inner_point(List *list, c
     for (int i = 0; i < count; i++) {
         int64_t low = (int64_t)positions[count - 1 - i], stride = self->axes[count - 1 - i].stride;
         double part = positions[count - 1 - i] - (double)low;
+        const int corners = 1 << i;
 #pragma GCC unroll 4
-        for (int below = 0, above = 1 << i; below < 1 << i; below++, above++) {
+        for (int below = 0, above = corners; below < corners; below++, above++) {
             offsets[below] += low * stride;
             offsets[above] = offsets[below] + stride;
             weights[above] = weights[below] * part;
@@ -264,9 +265,10 @@ static inline __attribute__((always_inline)) bool list_inner_point(List *list, c
     }
     BlendTerm *terms = list->scratch->terms + list->term_count;
     bool is_wide = self->is_wide;
-    list->term_count += 1 << count;
+    const int corners = 1 << count;
+    list->term_count += corners;
 #pragma GCC unroll 8
-    for (int corner = 0; corner < 1 << count; corner++)
+    for (int corner = 0; corner < corners; corner++)
         set_term(&terms[corner], offsets[corner], weights[corner], is_wide);
     return true;
 }
