@@ -168,7 +168,7 @@ static void start_tile(Cut *cut, const Operation *heaviest) {
 static bool choose_tile(Cut *cut) {
     const Group *group = cut->group;
     const Operation *heaviest = group->first;
-    for (const Operation *member = group->first; member; member = member->next_in_group)
+    for (const Operation *member = heaviest->next_in_group; member; member = member->next_in_group)
         heaviest = divided_bytes(member) > divided_bytes(heaviest) ? member : heaviest;
     order_by_stride(heaviest, operation_output(heaviest), cut->order);
     start_tile(cut, heaviest);

@@ -52,7 +52,7 @@ static void read_parameter(Arena *arena, const Operand *operand, FormInput *inpu
         input->is_sizes = true;
     else
         input->text = dims_text(arena, values->items, values->count);
-    if (input->is_sizes)
+    if (values && input->is_sizes)
         set_extents(arena, input, values->items, values->count);
 }
 
