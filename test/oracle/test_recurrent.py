@@ -82,6 +82,27 @@ class JudgeTest(VerdictTest):
                 {"PyTorch": layers, "in float64": lambda **inputs: layers(dtype=torch.float64, **inputs)},
                 {"biased at the last step": biased_at_the_end, "two gates swapped in one layer": with_gates_swapped})
 
+    def test_a_late_step_counts_where_large_weights_still_damp_errors(self):
+        import torch
+        random, hidden = np.random.default_rng(5), 64
+        for op, dtype, most in [("GRU", "float32", 0.5), ("LSTM", "float32", 1), ("GRU", "float16", 0.5)]:
+            def layer(x, op=op, **lists):
+                state = x.new_zeros(1, x.shape[1], hidden)
+                function, first = (torch.gru, state) if op == "GRU" else (torch.lstm, (state, state))
+                return function(x, first, interleaved(lists.values()), False, 1, 0.0, False, False, False)
+
+            def without_the_last_row(**inputs):
+                y, *states = layer(**inputs)
+                y[-1] = 0
+                return y, *states
+
+            weights = {name: [draw(random, [GATES[op] * hidden, hidden], dtype, -most, most)]
+                       for name in ("weight_ih", "weight_hh")}
+            self.assert_verdicts(
+                {"op": op, "inputs": {"x": draw(random, [100, 2, hidden], dtype, -most, most), **weights},
+                 "attrs": {"inputSize": hidden, "hiddenSize": hidden}},
+                ["y", "hn", "cn"][:GATES[op] - 1], {"PyTorch": layer}, {"no last row": without_the_last_row})
+
 
 class BuiltInTest(CaseTest):
     def case(self, op, x, **attrs):
