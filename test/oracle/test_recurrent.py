@@ -124,6 +124,19 @@ class BuiltInTest(CaseTest):
         for outcome in self.run_cases(cases, "--threads", "1", command="check"):
             self.assertEqual(outcome.status, "ok", outcome.error)
 
+    def test_a_result_that_passes_by_chaos_is_weak(self):
+        random = np.random.default_rng(4)
+        weights = {name: [draw(random, [256, 64], "float16", -3, 3)] for name in ("weight_ih", "weight_hh")}
+        case = {"op": "LSTM", "inputs": {"x": draw(random, [60, 2, 64], "float16", -1, 1), **weights},
+                "attrs": {"inputSize": 64, "hiddenSize": 64}}
+        outputs = self.outputs_of([case])[0]
+        outputs["y"] = np.concatenate([outputs["y"][:-1], np.zeros_like(outputs["y"][-1:])])
+        (self.folder / "dump").mkdir()
+        for name, values in outputs.items():
+            np.save(self.folder / "dump" / name, values)
+        outcome = self.run_case(case, "--got", self.folder / "dump", command="check")
+        self.assertIn("of y by more than its largest value", outcome.entry["weak"])
+
     def test_symbolic_shapes(self):
         outputs = self.run_case(self.case("LSTM", ["B", "S", 3], batchFirst=True), command="infer").entry["outputs"]
         self.assertEqual([output["shape"] for output in outputs], [["B", "S", 10], [4, "B", 5], [4, "B", 5]])

@@ -27,6 +27,7 @@ static void watch_for_weakness(const Job *job, const Reference *reference, Pairi
 static bool feed_weakness(void *weakness, int worker, const GoldenRun *run) {
     weakness_count_nans(weakness, worker, run);
     weakness_try_constants(weakness, worker, run);
+    weakness_sample_tolerances(weakness, run);
     return true;
 }
 

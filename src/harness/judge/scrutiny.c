@@ -75,6 +75,8 @@ static bool view(void *context, int worker, const GoldenRun *run) {
             note_doubt(self, &piece, doubt);
         if (self->weakness && !run->rulings && (doubt == DOUBT_NONE || self->look != LOOK_HASTY))
             weakness_try_constants(self->weakness, worker, &piece);
+        if (self->weakness)
+            weakness_sample_tolerances(self->weakness, &piece);
     }
     if (self->weakness && !self->pending)
         weakness_count_nans(self->weakness, worker, run);

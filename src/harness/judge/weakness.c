@@ -6,7 +6,12 @@
 
 #include <math.h>
 
-enum { BLOCK = 512 };
+enum { BLOCK = 512, MOST_SAMPLES = 1024 };
+
+/* One of the elements that stand for all. */
+typedef struct {
+    double size, tolerance;
+} Sample;
 
 /* The constants that would pass for every element so far: a range for each part. */
 typedef struct {
@@ -28,6 +33,8 @@ struct Weakness {
     const Conversion *widen, *real_parts;
     const SiftKernels *kernels;
     Seen *seen;
+    int64_t sample_gap;
+    Sample *samples;
 };
 
 static bool any_left(const Constants *constants) {
@@ -53,7 +60,11 @@ Weakness *weakness_new(Arena *arena, const Tensor *golden, const Criteria *crite
         conversion_new(arena, golden->dtype, parts == 2 ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, criteria->isa),
         conversion_new(arena, golden->dtype, DTYPE_FLOAT64, criteria->isa),
         FIND_KERNELS(SiftKernels, DTYPE_FLOAT64, criteria->isa),
-        ARENA_NEW(arena, Seen, criteria->threads)};
+        ARENA_NEW(arena, Seen, criteria->threads),
+        g_spaced_primes_closest((guint)MIN(tensor_count(golden) / MOST_SAMPLES, G_MAXINT)),
+        NULL};
+    weakness.sample_gap = tensor_count(golden) <= MOST_SAMPLES ? 1 : weakness.sample_gap;
+    weakness.samples = ARENA_NEW(arena, Sample, divide_up(tensor_count(golden), weakness.sample_gap));
     weakness_restart(&weakness);
     return arena_copy(arena, &weakness, sizeof weakness);
 }
@@ -76,6 +87,27 @@ void weakness_count_nans(Weakness *weakness, int worker, const GoldenRun *run) {
     for (int64_t start = 0; start < run->count && dtype_in(run->dtype, DTYPES_INEXACT); start += BLOCK)
         weakness->seen[worker].nans +=
             weakness->kernels->count_nans(values, convert_block(weakness->real_parts, values, run, start));
+}
+
+void weakness_sample_tolerances(Weakness *weakness, const GoldenRun *run) {
+    const int64_t gap = weakness->sample_gap;
+    for (int64_t i = (gap - run->first % gap) % gap; i < run->count; i += gap) {
+        const double size = (double)cabsl(dtype_load(run->dtype, run->values, i));
+        if (isfinite(size))
+            weakness->samples[(run->first + i) / gap] =
+                (Sample){size, yardstick_tolerance(&weakness->yardstick, run, i, size, true)};
+    }
+}
+
+/* Of the elements whose tolerance is over the size of the largest value. */
+static double open_share(const Weakness *weakness) {
+    const int64_t count = divide_up(tensor_count(&weakness->golden), weakness->sample_gap);
+    double largest = 0, open = 0;
+    for (int64_t i = 0; i < count; i++)
+        largest = fmax(largest, weakness->samples[i].size);
+    for (int64_t i = 0; i < count; i++)
+        open += weakness->samples[i].tolerance > largest;
+    return open / (double)count;
 }
 
 void weakness_try_constants(Weakness *weakness, int worker, const GoldenRun *run) {
@@ -110,8 +142,16 @@ const char *weakness_text(const Weakness *weakness, const char *name) {
                             "%.0f%% of the right %s is NaN, which tests little; give finite inputs within the "
                             "operator's domain, such as range: [0.1, 2]",
                             100 * (double)nans / (double)total, name);
-    if (total == 0 || !any_left(&constants))
+    if (total == 0)
         return NULL;
+    if (!any_left(&constants))
+        return open_share(weakness) < 0.005
+                   ? NULL
+                   : arena_printf(
+                         arena,
+                         "rounding could move about %.0f%% of %s by more than its largest value, so anything passes "
+                         "there; give smaller inputs or weights, or fewer steps",
+                         ceil(100 * open_share(weakness)), name);
     double constant =
         constants.low[0] <= 0 && constants.high[0] >= 0 ? 0 : constants.low[0] / 2 + constants.high[0] / 2;
     return arena_printf(arena,

@@ -13,10 +13,12 @@ Weakness *weakness_new(Arena *arena, const Tensor *golden, const Criteria *crite
 /* Forgets all that it was fed. */
 void weakness_restart(Weakness *weakness);
 
-/* Workers may call these at once. The first needs each element once; the second at least once, with the leeway that
+/* Workers may call these at once. The first needs each element once; the others at least once, with the leeway that
  * the result is held to there. */
 void weakness_count_nans(Weakness *weakness, int worker, const GoldenRun *run);
 void weakness_try_constants(Weakness *weakness, int worker, const GoldenRun *run);
+void weakness_sample_tolerances(Weakness *weakness, const GoldenRun *run);
 
-/* A sentence if one constant would pass for all of the golden output `name`, or if much of it is NaN; else NULL. */
+/* A sentence if one constant would pass for all of the golden output `name`, if any value would for a part of it, or
+ * if much of it is NaN; else NULL. */
 const char *weakness_text(const Weakness *weakness, const char *name);
