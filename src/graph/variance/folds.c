@@ -94,8 +94,9 @@ Estimated estimate_sum(Rewrite *rewrite, const Sum *sum) {
         result.variance = plus(rewrite, result.variance, adding_variance(rewrite, sum, running_dtype(sum->node)));
     if (dtype != arithmetic)
         result.variance = plus(rewrite, result.variance, rounding_variance(rewrite, sum->value, dtype, 0));
+    /* A sum that is wider than it may be rounded is so for its range. */
     if (limits_range(rewrite))
-        result.value = overflowed_sum(rewrite, sum, running_dtype(sum->node));
+        result.value = overflowed_sum(rewrite, sum, running_dtype(sum->node) == dtype ? dtype : arithmetic);
     return result;
 }
 

@@ -8,8 +8,8 @@
 
 enum { MAX_ARITY = 3, NO_SINGLE = -1 };
 
-/* The gelu and the silu of a finite number from here down are -0 in every dtype. */
-enum { GATE_IS_SHUT = -8192 };
+/* The gelu and the silu of a finite number from here down are -0 in every dtype, and in long double. */
+enum { GATE_IS_SHUT = -16384 };
 
 typedef enum {
     PRIMITIVE_IDENTITY,
