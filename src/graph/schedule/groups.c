@@ -120,24 +120,17 @@ static double points_of(const Group *group) {
     return points;
 }
 
-static bool writes_table(const Group *group, const Operation *gather) {
-    for (const Writer *writer = unsettled_writers(&gather->operands[0]); writer; writer = writer->next)
-        if (writer->operation->group == group)
-            return true;
-    return false;
-}
-
-/* What a gather writes may be many times the size of all inputs, so a coarse cut of it is still worth having. A small
- * table would offer only its columns, and cost the gather the rows that it could share with its readers. */
+/* What a gather writes may be many times the size of all inputs, so a coarse cut of it is still worth having. But
+ * not for a small table or index, which would cost the gather the axes that it could share with its readers. */
 static bool tiles_large_gather(const Merger *merger, double points) {
     const double elements = MAX(merger->groups[READER]->elements, merger->groups[WRITER]->elements);
-    if (elements < LARGE_GATHER || points < FEW_POINTS || elements / points > GATHERED_POINT)
+    if (elements < LARGE_GATHER || merger->groups[WRITER]->elements < LARGE_RESULT || points < FEW_POINTS ||
+        elements / points > GATHERED_POINT)
         return false;
     for (int side = READER; side <= WRITER; side++)
         for (const Operation *member = merger->groups[side]->first; member; member = member->next_in_group)
             if (member->engine == ENGINE_GATHER && access_elements(member, operation_output(member)) >= elements)
-                return merger->groups[WRITER]->elements >= LARGE_RESULT ||
-                       !writes_table(merger->groups[WRITER], member);
+                return true;
     return false;
 }
 
