@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/settings.h"
-#include "io/tensor_file.h"
+#include "io/tensors/tensor_file.h"
 
 /* Which options a command takes. */
 typedef enum {

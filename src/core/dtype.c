@@ -1,6 +1,7 @@
 #include "core/dtype.h"
 
 #include "core/half.h"
+#include "core/minifloat.h"
 #include "core/names.h"
 
 #include <float.h>
@@ -24,6 +25,15 @@ static const DTypeTraits traits[DTYPE_COUNT] = {
     [DTYPE_FLOAT64] = {"float64", 8, DTYPE_FLOAT64, DTYPE_FLOAT64, 53, -1022, -DBL_MAX, DBL_MAX},
     [DTYPE_COMPLEX64] = {"complex64", 8, DTYPE_FLOAT32, DTYPE_COMPLEX64, 24, -126, -FLT_MAX, FLT_MAX},
     [DTYPE_COMPLEX128] = {"complex128", 16, DTYPE_FLOAT64, DTYPE_COMPLEX128, 53, -1022, -DBL_MAX, DBL_MAX},
+    [DTYPE_FLOAT8_E4M3FN] = {"float8_e4m3fn", 1, DTYPE_FLOAT8_E4M3FN, DTYPE_FLOAT32, 4, -6, -448, 448},
+    [DTYPE_FLOAT8_E5M2] = {"float8_e5m2", 1, DTYPE_FLOAT8_E5M2, DTYPE_FLOAT32, 3, -14, -57344, 57344},
+    [DTYPE_FLOAT8_E8M0] = {"float8_e8m0", 1, DTYPE_FLOAT8_E8M0, DTYPE_FLOAT32, 1, -127, 0x1p-127L, 0x1p127L},
+    [DTYPE_HIFLOAT8] = {"hifloat8", 1, DTYPE_HIFLOAT8, DTYPE_FLOAT32, 4, -19, -32768, 32768},
+    [DTYPE_FLOAT4_E2M1] = {"float4_e2m1", 1, DTYPE_FLOAT4_E2M1, DTYPE_FLOAT32, 2, 0, -6, 6},
+    [DTYPE_FLOAT4_E1M2] = {"float4_e1m2", 1, DTYPE_FLOAT4_E1M2, DTYPE_FLOAT32, 3, 0, -1.75L, 1.75L},
+    [DTYPE_INT4] = {"int4", 1, DTYPE_INT4, DTYPE_INT8, 3, 0, -8, 7},
+    [DTYPE_UINT1] = {"uint1", 1, DTYPE_UINT1, DTYPE_UINT8, 1, 0, 0, 1},
+    [DTYPE_COMPLEX32] = {"complex32", 4, DTYPE_FLOAT16, DTYPE_COMPLEX64, 11, -14, -65504, 65504},
 };
 
 const DTypeTraits *dtype_traits(DType dtype) {
@@ -34,8 +44,19 @@ DType dtype_from_name(const char *name) {
     static const struct {
         const char *name;
         DType dtype;
-    } aliases[] = {{"fp16", DTYPE_FLOAT16},  {"half", DTYPE_FLOAT16}, {"bf16", DTYPE_BFLOAT16}, {"fp32", DTYPE_FLOAT32},
-                   {"float", DTYPE_FLOAT32}, {"fp64", DTYPE_FLOAT64}, {"double", DTYPE_FLOAT64}};
+    } aliases[] = {{"fp16", DTYPE_FLOAT16},
+                   {"half", DTYPE_FLOAT16},
+                   {"bf16", DTYPE_BFLOAT16},
+                   {"fp32", DTYPE_FLOAT32},
+                   {"float", DTYPE_FLOAT32},
+                   {"fp64", DTYPE_FLOAT64},
+                   {"double", DTYPE_FLOAT64},
+                   {"float8_e8m0fnu", DTYPE_FLOAT8_E8M0},
+                   {"float4_e2m1fn", DTYPE_FLOAT4_E2M1},
+                   {"chalf", DTYPE_COMPLEX32}};
+    static const char *const prefixes[] = {"torch.", "DT_"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        name += g_ascii_strncasecmp(name, prefixes[i], strlen(prefixes[i])) == 0 ? strlen(prefixes[i]) : 0;
     for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
         if (name_equal(name, traits[dtype].name))
             return dtype;
@@ -55,7 +76,7 @@ static const char **names_in(Arena *arena, DTypeSet set) {
 }
 
 const char *const *dtype_names(Arena *arena) {
-    return names_in(arena, DTYPES_ALL);
+    return names_in(arena, DTYPES_STORED);
 }
 
 const char *dtype_set_text(Arena *arena, DTypeSet set) {
@@ -63,18 +84,26 @@ const char *dtype_set_text(Arena *arena, DTypeSet set) {
 }
 
 long double dtype_smallest_step(DType dtype) {
-    return dtype_in(dtype, DTYPES_INEXACT) ? ldexpl(1, traits[dtype].min_exponent - traits[dtype].digits + 1) : 1;
+    return dtype_in(dtype, DTYPES_STORED_INEXACT) ? ldexpl(1, traits[dtype].min_exponent - traits[dtype].digits + 1)
+                                                  : 1;
 }
 
 bool dtype_holds(DType wide, DType narrow) {
     const DTypeTraits *outer = &traits[wide], *inner = &traits[narrow];
+    if (dtype_in(wide, DTYPES_MINIFLOAT)) /* their special values differ, and hifloat8's digits vary */
+        return wide == narrow;
     return outer->digits >= inner->digits && outer->lowest <= inner->lowest && outer->highest >= inner->highest &&
-           outer->min_exponent <= inner->min_exponent &&
-           dtype_in(wide, DTYPES_COMPLEX) >= dtype_in(narrow, DTYPES_COMPLEX);
+           dtype_smallest_step(wide) <= dtype_smallest_step(narrow) &&
+           dtype_in(wide, DTYPES_STORED_INEXACT) >= dtype_in(narrow, DTYPES_STORED_INEXACT) &&
+           dtype_in(wide, DTYPES_STORED_COMPLEX) >= dtype_in(narrow, DTYPES_STORED_COMPLEX);
 }
 
 /* Both supported machines are little-endian, so an integer's bytes are the low bytes of its 64-bit form. */
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+static uint64_t packed_mask(DType dtype) {
+    return UINT64_MAX >> (64 - dtype_packed_bits(dtype));
+}
 
 static long double load_component(DType dtype, const void *data, int64_t index) {
     if (dtype == DTYPE_FLOAT32)
@@ -85,11 +114,13 @@ static long double load_component(DType dtype, const void *data, int64_t index) 
         return float16_to_float(((const uint16_t *)data)[index]);
     if (dtype == DTYPE_BFLOAT16)
         return bfloat16_to_float(((const uint16_t *)data)[index]);
+    if (dtype_in(dtype, DTYPES_MINIFLOAT))
+        return minifloat_value(dtype, ((const uint8_t *)data)[index]);
     uint64_t bits = 0;
     memcpy(&bits, (const char *)data + index * traits[dtype].size, (size_t)traits[dtype].size);
     if (dtype == DTYPE_BOOL)
         return bits != 0;
-    long double value = (long double)bits;
+    long double value = (long double)(bits & packed_mask(dtype));
     return value > traits[dtype].highest ? value + 2 * traits[dtype].lowest : value;
 }
 
@@ -110,9 +141,11 @@ static void store_component(DType dtype, void *data, int64_t index, long double 
         ((uint16_t *)data)[index] = float16_from_float(round_to_odd(value));
     } else if (dtype == DTYPE_BFLOAT16) {
         ((uint16_t *)data)[index] = bfloat16_from_float(round_to_odd(value));
+    } else if (dtype_in(dtype, DTYPES_MINIFLOAT)) {
+        ((uint8_t *)data)[index] = minifloat_code(dtype, value);
     } else {
         value = isnan(value) ? 0 : CLAMP(value, traits[dtype].lowest, traits[dtype].highest);
-        uint64_t bits = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+        uint64_t bits = (value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value) & packed_mask(dtype);
         memcpy((char *)data + index * traits[dtype].size, &bits, (size_t)traits[dtype].size);
     }
 }
@@ -148,7 +181,7 @@ Scalar dtype_round(DType dtype, Scalar value) {
 static const char *component_text(Arena *arena, DType dtype, long double value) {
     if (isnan(value))
         return "nan";
-    if (value == truncl(value) && fabsl(value) < (dtype_in(dtype, DTYPES_INEXACT) ? 1e15L : 1e20L))
+    if (value == truncl(value) && fabsl(value) < (dtype_in(dtype, DTYPES_STORED_INEXACT) ? 1e15L : 1e20L))
         return arena_printf(arena, "%.0Lf", value);
     char text[40];
     for (int digits = 1; digits <= DBL_DECIMAL_DIG; digits++) {

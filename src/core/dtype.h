@@ -24,6 +24,18 @@ typedef enum {
     DTYPE_FLOAT64,
     DTYPE_COMPLEX64,
     DTYPE_COMPLEX128,
+
+    /* The narrow dtypes are storage only: they are converted and moved, and computed in their `arithmetic` dtype. In
+     * memory an element has a byte of its own, of which it takes the low bits; complex32 has four. */
+    DTYPE_FLOAT8_E4M3FN,
+    DTYPE_FLOAT8_E5M2,
+    DTYPE_FLOAT8_E8M0,
+    DTYPE_HIFLOAT8,
+    DTYPE_FLOAT4_E2M1,
+    DTYPE_FLOAT4_E1M2,
+    DTYPE_INT4,
+    DTYPE_UINT1,
+    DTYPE_COMPLEX32,
     DTYPE_COUNT
 } DType;
 
@@ -39,7 +51,20 @@ enum {
     DTYPES_INEXACT = DTYPES_FLOAT | DTYPES_COMPLEX,
     DTYPES_REAL = DTYPES_INTEGER | DTYPES_FLOAT,
     DTYPES_NUMBER = DTYPES_REAL | DTYPES_COMPLEX,
-    DTYPES_ALL = DTYPES_NUMBER | DTYPES(BOOL),
+    DTYPES_ALL = DTYPES_NUMBER | DTYPES(BOOL), /* that engines compute in */
+
+    DTYPES_FLOAT8 = DTYPES(FLOAT8_E4M3FN) | DTYPES(FLOAT8_E5M2) | DTYPES(FLOAT8_E8M0) | DTYPES(HIFLOAT8),
+    DTYPES_FLOAT4 = DTYPES(FLOAT4_E2M1) | DTYPES(FLOAT4_E1M2),
+    DTYPES_MINIFLOAT = DTYPES_FLOAT8 | DTYPES_FLOAT4,
+    DTYPES_SMALL_INTEGER = DTYPES(INT4) | DTYPES(UINT1),
+    DTYPES_NARROW = DTYPES_MINIFLOAT | DTYPES_SMALL_INTEGER | DTYPES(COMPLEX32),
+
+    /* What a tensor may hold. */
+    DTYPES_STORED_INTEGER = DTYPES_INTEGER | DTYPES_SMALL_INTEGER,
+    DTYPES_STORED_FLOAT = DTYPES_FLOAT | DTYPES_MINIFLOAT,
+    DTYPES_STORED_COMPLEX = DTYPES_COMPLEX | DTYPES(COMPLEX32),
+    DTYPES_STORED_INEXACT = DTYPES_STORED_FLOAT | DTYPES_STORED_COMPLEX,
+    DTYPES_STORED = DTYPES_ALL | DTYPES_NARROW,
 };
 
 /* Holds every value of every dtype exactly, 64-bit integers included. */
@@ -47,7 +72,7 @@ typedef long double complex Scalar;
 
 typedef struct {
     const char *name;
-    int size;                    /* bytes */
+    int size;                    /* bytes, in memory */
     DType component;             /* a complex dtype's real part; else the dtype itself */
     DType arithmetic;            /* what it is computed in: float32 for the 16-bit floats; else the dtype itself */
     int digits;                  /* bits of significand, or of magnitude for an integer */
@@ -67,7 +92,12 @@ static inline int dtype_size(DType dtype) {
     return dtype_traits(dtype)->size;
 }
 
-/* By NumPy name or alias; DTYPE_NONE if there is none. */
+/* Of an element where neighbours share a byte, as in a .bin. */
+static inline int dtype_packed_bits(DType dtype) {
+    return dtype == DTYPE_UINT1 ? 1 : dtype_in(dtype, DTYPES_FLOAT4 | DTYPES(INT4)) ? 4 : 8 * dtype_size(dtype);
+}
+
+/* By NumPy's name or an alias, which may follow `torch.` or `DT_`; DTYPE_NONE if there is none. */
 DType dtype_from_name(const char *name);
 
 /* Every dtype's name, NULL-terminated. */
@@ -85,8 +115,8 @@ long double dtype_smallest_step(DType dtype);
 /* `index` counts elements and may be negative. */
 Scalar dtype_load(DType dtype, const void *data, int64_t index);
 
-/* Rounds once, to nearest even. Integers truncate and saturate, with NaN giving 0; a real dtype drops the
- * imaginary part; bool is `value != 0`. */
+/* Rounds once, to nearest even or as core/minifloat.h says. Integers truncate and saturate, with NaN giving 0; a real
+ * dtype drops the imaginary part; bool is `value != 0`. */
 void dtype_store(DType dtype, void *data, int64_t index, Scalar value);
 
 /* What dtype_store would keep of `value`. */

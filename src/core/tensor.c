@@ -76,13 +76,6 @@ void tensor_set(const Tensor *tensor, int64_t index, Scalar value) {
     dtype_store(tensor->dtype, tensor->data, tensor_offset(tensor, index), value);
 }
 
-bool layout_check(const char *format, Place place, GError **error) {
-    g_autofree char *upper = g_ascii_strup(format, -1);
-    return !(g_str_has_prefix(upper, "FRACTAL") || strstr(upper, "C0") || strcmp(upper, "NZ") == 0) ||
-           fail_at(error, STATUS_UNSUPPORTED, place,
-                   "%.80s is a blocked layout, which opsrun does not model; give the tensor as ND", format);
-}
-
 const char *extents_text(Arena *arena, int rank, const int64_t *extents) {
     GString *text = g_string_new("[");
     for (int axis = 0; axis < rank; axis++)

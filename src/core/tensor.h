@@ -42,9 +42,6 @@ int64_t tensor_offset(const Tensor *tensor, int64_t index);
 Scalar tensor_get(const Tensor *tensor, int64_t index);
 void tensor_set(const Tensor *tensor, int64_t index, Scalar value);
 
-/* A layout is only a label, but a blocked one such as FRACTAL_NZ is unsupported. */
-bool layout_check(const char *format, Place place, GError **error);
-
 /* "[2, 3]" */
 const char *extents_text(Arena *arena, int rank, const int64_t *extents);
 

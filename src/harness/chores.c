@@ -1,5 +1,6 @@
 #include "harness/chores.h"
 
+#include "io/tensors/writer.h"
 #include "platform/parallel.h"
 
 #include <stdatomic.h>
@@ -35,8 +36,10 @@ static int by_falling_cost(gconstpointer a, gconstpointer b) {
 static void do_next_chore(const void *context, int64_t index G_GNUC_UNUSED, int worker G_GNUC_UNUSED) {
     const Rota *rota = context;
     Chore *chore = rota->longest_first->pdata[(*rota->taken)++];
+    const TensorFile from = tensor_file_of_tensor(&chore->tensor);
     if (chore->path)
-        chore->file = tensor_file_write(chore->path, &chore->tensor, &chore->error);
+        chore->file =
+            tensor_file_write(chore->path, &from, chore->tensor.dtype, (Layout){0}, isa_of_host(), 1, &chore->error);
     else
         chore->sha256 =
             g_compute_checksum_for_data(G_CHECKSUM_SHA256, chore->tensor.data, tensor_bytes(&chore->tensor));

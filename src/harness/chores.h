@@ -1,8 +1,8 @@
 /* The writing and hashing of tensors, spread over threads. */
 #pragma once
 
+#include "io/atomic_file.h"
 #include "io/report.h"
-#include "io/tensor_file.h"
 
 /* A file to write or, with no path, a checksum to take. */
 typedef struct {

@@ -42,7 +42,7 @@ bool job_reserve_input(Job *job, int index, GError **error) {
         return true;
     input->reserved = true;
     input->storage = source_storage(&input->source);
-    return job_reserve(job, size_add(tensor_bytes(&input->storage), source_scratch_bytes(&input->source)), error);
+    return job_reserve(job, tensor_bytes(&input->storage), error);
 }
 
 bool job_require_bound(const Job *job, GError **error) {
@@ -94,7 +94,7 @@ void *job_borrow(Job *job, size_t bytes, GError **error) {
 bool job_load(Job *job, const Source *source, Tensor *tensor, GError **error) {
     size_t bytes = tensor_bytes(tensor);
     Memory mapped = supplier_of(job->settings)->precomputed && memory_is_large(bytes) && source_lies_in_file(source)
-                        ? mapping_open(source->file.path, source->file.header.data_offset, bytes)
+                        ? mapping_open(source->file.path, source->file.offset, bytes)
                         : (Memory){0};
     if (mapped.data)
         g_array_append_val(job->buffers, mapped);

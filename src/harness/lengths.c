@@ -44,13 +44,14 @@ Shape output_shape_in_file(const Operand *output, const char *path) {
     if (!output->length || !shape_to_extents(&shape, extents))
         return shape;
     Tensor row = tensor_row_major(output->dtype, shape.rank - 1, extents + 1);
+    g_autoptr(Arena) arena = arena_new();
     TensorFile file;
     struct stat status;
     if (tensor_file_is_raw(path) && stat(path, &status) == 0 && tensor_bytes(&row) > 0)
         shape.dims[0] = dim_constant((int64_t)((size_t)status.st_size / tensor_bytes(&row)));
-    else if (tensor_file_describe(&file, path, &(TensorClaim){.dtype = output->dtype}, NULL) &&
-             file.header.tensor.rank > 0)
-        shape.dims[0] = dim_constant(file.header.tensor.shape[0]);
+    else if (tensor_file_describe(arena, &file, path, &(TensorClaim){.dtype = output->dtype}, NULL) &&
+             file.tensor.rank > 0)
+        shape.dims[0] = dim_constant(file.tensor.shape[0]);
     return shape;
 }
 

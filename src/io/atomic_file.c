@@ -11,6 +11,7 @@ struct AtomicFile {
     char *temporary; /* NULL once renamed */
     int descriptor;
     FILE *stream; /* if there is one, it owns the descriptor */
+    size_t written;
 };
 
 static bool cannot_write(const char *path, GError **error) {
@@ -41,7 +42,7 @@ AtomicFile *atomic_file_open(const char *path, GError **error) {
     if (stat(path, &replaced) == 0)
         fchmod(descriptor, replaced.st_mode & 0777);
     AtomicFile *file = g_new(AtomicFile, 1);
-    *file = (AtomicFile){g_strdup(path), g_steal_pointer(&temporary), descriptor, NULL};
+    *file = (AtomicFile){g_strdup(path), g_steal_pointer(&temporary), descriptor, NULL, 0};
     return file;
 }
 
@@ -53,8 +54,13 @@ void atomic_file_reserve(AtomicFile *file, size_t count) {
 }
 
 bool atomic_file_write(AtomicFile *file, const void *bytes, size_t count, GError **error) {
+    file->written += count;
+    return atomic_file_write_at(file, file->written - count, bytes, count, error);
+}
+
+bool atomic_file_write_at(AtomicFile *file, size_t offset, const void *bytes, size_t count, GError **error) {
     for (size_t done = 0; done < count;) {
-        ssize_t written = write(file->descriptor, (const char *)bytes + done, count - done);
+        ssize_t written = pwrite(file->descriptor, (const char *)bytes + done, count - done, (off_t)(offset + done));
         if (written < 0 && errno != EINTR)
             return cannot_write(file->path, error);
         done += (size_t)MAX(written, 0);

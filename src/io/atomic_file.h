@@ -18,6 +18,9 @@ void atomic_file_reserve(AtomicFile *file, size_t count);
 
 bool atomic_file_write(AtomicFile *file, const void *bytes, size_t count, GError **error);
 
+/* Threads may call it at once. It does not move the place where atomic_file_write goes on. */
+bool atomic_file_write_at(AtomicFile *file, size_t offset, const void *bytes, size_t count, GError **error);
+
 /* In place of atomic_file_write. The file owns the stream, and reports a failed write when it is closed. */
 FILE *atomic_file_stream(AtomicFile *file, GError **error);
 

@@ -87,3 +87,25 @@ void parallel_for(int threads, int64_t count, ParallelTask *task, const void *co
             task(context, index, worker);
     }
 }
+
+typedef struct {
+    FallibleTask *task;
+    const void *context;
+    _Atomic(GError *) *first_error;
+} Attempt;
+
+static void attempt_task(const void *context, int64_t index, int worker) {
+    const Attempt *attempt = context;
+    GError *error = NULL, *none = NULL;
+    if (!*attempt->first_error && !attempt->task(attempt->context, index, worker, &error) &&
+        !atomic_compare_exchange_strong(attempt->first_error, &none, error))
+        g_error_free(error);
+}
+
+bool parallel_try(int threads, int64_t count, FallibleTask *task, const void *context, GError **error) {
+    _Atomic(GError *) first_error = NULL;
+    parallel_for(threads, count, attempt_task, &(Attempt){task, context, &first_error});
+    if (first_error)
+        g_propagate_error(error, first_error);
+    return !first_error;
+}

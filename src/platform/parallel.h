@@ -1,6 +1,8 @@
 /* The one place where work is spread over threads. */
 #pragma once
 
+#include "core/error.h"
+
 #include <stdint.h>
 
 enum { PARALLEL_MAX_THREADS = 1024 };
@@ -12,6 +14,11 @@ typedef void ParallelTask(const void *context, int64_t index, int worker);
  * not depend on `threads`, cut the work by its shape alone and combine partial results in index order. A task must
  * not call parallel_for with more than one thread. */
 void parallel_for(int threads, int64_t count, ParallelTask *task, const void *context);
+
+typedef bool FallibleTask(const void *context, int64_t index, int worker, GError **error);
+
+/* The same, but once a task fails no more are started, and its error is given. */
+bool parallel_try(int threads, int64_t count, FallibleTask *task, const void *context, GError **error);
 
 /* Starts the threads ahead of time, so that the first timed call does not pay for it. */
 void parallel_warm_up(int threads);

@@ -1,4 +1,5 @@
-#include "io/tensor_file.h"
+#include "io/tensors/npy.h"
+#include "io/tensors/reader.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -17,11 +18,13 @@ static void test_reads_past_4_gib(void) {
 
     TensorFile file;
     char tail[4] = "????";
-    bool read = tensor_file_describe(&file, path, &(TensorClaim){0}, NULL) &&
-                tensor_file_read(&file, count - 4, 4, tail, 1, NULL);
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(TensorReader) reader = tensor_file_describe(arena, &file, path, &(TensorClaim){0}, NULL)
+                                         ? tensor_reader_new(&file, ISA_BASELINE, NULL)
+                                         : NULL;
     g_unlink(path);
-    g_assert_true(read);
-    g_assert_cmpint(file.header.tensor.shape[0], ==, count);
+    g_assert_true(reader && tensor_read_range(reader, count - 4, 4, tail, NULL));
+    g_assert_cmpint(file.tensor.shape[0], ==, count);
     g_assert_cmpmem(tail, 4, "\0end", 4);
 }
 

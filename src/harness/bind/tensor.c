@@ -21,11 +21,11 @@ typedef struct {
 } Binding;
 
 static bool check_format(const Node *node, GError **error) {
-    static const char *const labels[] = {"ND",  "NCHW", "NHWC", "NCDHW", "NDHWC", "HWCN",
-                                         "NCL", "NLC",  "CHWN", "DHWCN", "DHWNC", NULL};
-    int label;
-    return (!node->text || layout_check(node->text, node->place, error)) &&
-           node_to_choice(node, "format", labels, &label, error);
+    const char *name;
+    Layout layout;
+    return node_to_text(node, "format", &name, error) && layout_from_name(name, node->place, &layout, error) &&
+           (!layout.kind ||
+            fail_at(error, STATUS_UNSUPPORTED, node->place, "%s is blocked; give the tensor as ND", name));
 }
 
 static bool bind_file(const Binding *binding, GError **error) {
@@ -39,9 +39,9 @@ static bool bind_file(const Binding *binding, GError **error) {
     if (binding->fields[KEY_SHAPE] && shape_to_extents(&source->shape, extents))
         claim.shape = extents;
     const char *path = arena_adopt(binding->arena, path_beside(node->place.file, name));
-    if (!tensor_file_describe(&source->file, path, &claim, error))
+    if (!tensor_file_describe(binding->arena, &source->file, path, &claim, error))
         return error_locate(error, node->place);
-    const Tensor *stored = &source->file.header.tensor;
+    const Tensor *stored = &source->file.tensor;
     if (binding->fields[KEY_SHAPE] && !match_shape(binding->symbols, &source->shape, stored))
         return invalid_at(error, binding->fields[KEY_SHAPE]->place,
                           "%s has shape %s, which %s cannot be; correct the shape or leave it out", path,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/data/fill.h"
-#include "io/tensor_file.h"
+#include "io/tensors/tensor_file.h"
 
 typedef enum { SOURCE_GENERATED, SOURCE_FILE, SOURCE_INLINE } SourceKind;
 
@@ -33,9 +33,6 @@ Tensor source_storage(const Source *source);
 
 /* What the operator sees of the loaded tensor. */
 Tensor source_window(const Source *source, const Tensor *storage);
-
-/* Bytes that loading needs beside the tensor itself. */
-size_t source_scratch_bytes(const Source *source);
 
 /* Fills a row-major tensor of the source's dtype and shape. */
 bool source_load(const Source *source, const Tensor *tensor, const PlanOptions *options, GError **error);

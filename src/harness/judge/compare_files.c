@@ -1,90 +1,88 @@
 #include "harness/judge/compare_files.h"
 
 #include "harness/judge/typical_size.h"
+#include "io/tensors/reader.h"
 #include "kernels/convert.h"
 #include "platform/parallel.h"
 
 #include <math.h>
 
-enum { CHUNK = 64 << 10, BLOCK = 512 }; /* elements */
+enum { BLOCK = 512 }; /* elements */
 
 /* One worker's. */
 typedef struct {
     void *chunks[2];
     SizeCounts *sizes;
-    GError *error;
 } Reader;
 
 enum { GOT, WANT };
 
 typedef struct {
     TensorFile files[2];
+    const TensorReader *opened[2];
+    int64_t chunk; /* elements */
     Reader *readers;
     int threads;
     const Conversion *widen; /* the wanted values */
     Comparator *comparator;
 } Streams;
 
-/* Returns how many elements it has; 0 if they cannot be read. */
-static int64_t read_chunk(const Streams *streams, int side, int64_t number, int worker) {
-    const TensorFile *file = &streams->files[side];
-    Reader *reader = &streams->readers[worker];
-    int64_t count = MIN(CHUNK, tensor_count(&file->header.tensor) - number * CHUNK);
-    return !reader->error &&
-                   tensor_file_read_row_major(file, number * CHUNK, count, reader->chunks[side], &reader->error)
-               ? count
-               : 0;
+static int64_t chunk_length(const Streams *streams, int64_t number) {
+    return MIN(streams->chunk, tensor_count(&streams->files[WANT].tensor) - number * streams->chunk);
+}
+
+static bool read_chunk(const Streams *streams, int side, int64_t number, int worker, GError **error) {
+    return tensor_read_range(streams->opened[side], number * streams->chunk, chunk_length(streams, number),
+                             streams->readers[worker].chunks[side], error);
 }
 
 static int64_t chunk_count(const Streams *streams) {
-    return divide_up(tensor_count(&streams->files[WANT].header.tensor), CHUNK);
+    return divide_up(tensor_count(&streams->files[WANT].tensor), streams->chunk);
 }
 
-static bool for_each_chunk(const Streams *streams, ParallelTask *task, GError **error) {
-    parallel_for(streams->threads, chunk_count(streams), task, streams);
-    bool read = true;
-    for (Reader *reader = streams->readers; reader < streams->readers + streams->threads; reader++) {
-        if (reader->error)
-            g_propagate_error(read ? error : NULL, reader->error);
-        read &= !g_steal_pointer(&reader->error);
-    }
-    return read;
+static bool for_each_chunk(const Streams *streams, FallibleTask *task, GError **error) {
+    return parallel_try(streams->threads, chunk_count(streams), task, streams, error);
 }
 
 /* A .npy that needs nothing from the claim is taken as it is, so that the claim can describe the other file. */
-static bool describe(TensorFile *file, const char *path, TensorClaim claim, const Tensor *other, GError **error) {
+static bool describe(Arena *arena, TensorFile *file, const char *path, TensorClaim claim, const Tensor *other,
+                     GError **error) {
     bool raw = tensor_file_is_raw(path);
-    if (!raw && tensor_file_describe(file, path, &(TensorClaim){0}, NULL))
+    if (!raw && tensor_file_describe(arena, file, path, &(TensorClaim){0}, NULL))
         return true;
     if (raw && other)
         claim = (TensorClaim){claim.dtype ? claim.dtype : other->dtype, claim.shape ? claim.shape : other->shape,
-                              claim.shape ? claim.rank : other->rank};
+                              claim.shape ? claim.rank : other->rank, claim.layout};
     claim.shape = raw ? claim.shape : NULL;
-    return tensor_file_describe(file, path, &claim, error);
+    return tensor_file_describe(arena, file, path, &claim, error);
 }
 
-static bool describe_both(TensorFile files[2], const char *const paths[2], const TensorClaim *claim, GError **error) {
+static bool describe_both(Arena *arena, TensorFile files[2], const char *const paths[2], const TensorClaim *claim,
+                          GError **error) {
     int first = tensor_file_is_raw(paths[0]);
-    return describe(&files[first], paths[first], *claim, NULL, error) &&
-           describe(&files[!first], paths[!first], *claim, &files[first].header.tensor, error);
+    return describe(arena, &files[first], paths[first], *claim, NULL, error) &&
+           describe(arena, &files[!first], paths[!first], *claim, &files[first].tensor, error);
 }
 
-static void count_sizes(const void *context, int64_t number, int worker) {
+static bool count_sizes(const void *context, int64_t number, int worker, GError **error) {
     const Streams *streams = context;
     const Reader *reader = &streams->readers[worker];
-    DType dtype = streams->files[WANT].header.tensor.dtype;
+    DType dtype = streams->files[WANT].tensor.dtype;
     double values[2 * BLOCK];
-    for (int64_t start = 0, total = read_chunk(streams, WANT, number, worker); start < total; start += BLOCK) {
+    if (!read_chunk(streams, WANT, number, worker, error))
+        return false;
+    for (int64_t start = 0, total = chunk_length(streams, number); start < total; start += BLOCK) {
         int64_t count = MIN(BLOCK, total - start);
         convert(streams->widen, values, (const char *)reader->chunks[WANT] + start * dtype_size(dtype), count);
         for (int64_t i = 0; dtype_in(dtype, DTYPES_COMPLEX) && i < count; i++)
             values[i] = fmax(fabs(values[2 * i]), fabs(values[2 * i + 1]));
         size_counts_add(reader->sizes, values, count);
     }
+    return true;
 }
 
 static bool find_typical_size(Arena *arena, Streams *streams, Isa isa, double *typical, GError **error) {
-    DType dtype = streams->files[WANT].header.tensor.dtype;
+    DType dtype = streams->files[WANT].tensor.dtype;
     streams->widen =
         conversion_new(arena, dtype, dtype_in(dtype, DTYPES_COMPLEX) ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, isa);
     for (int worker = 0; worker < streams->threads; worker++)
@@ -97,30 +95,33 @@ static bool find_typical_size(Arena *arena, Streams *streams, Isa isa, double *t
     return true;
 }
 
-static void compare_chunk(const void *context, int64_t number, int worker) {
+static bool compare_chunk(const void *context, int64_t number, int worker, GError **error) {
     const Streams *streams = context;
     void *const *chunks = streams->readers[worker].chunks;
-    read_chunk(streams, GOT, number, worker);
-    GoldenRun run = {number * CHUNK, read_chunk(streams, WANT, number, worker),
-                     streams->files[WANT].header.tensor.dtype, .values = chunks[WANT]};
+    if (!read_chunk(streams, GOT, number, worker, error) || !read_chunk(streams, WANT, number, worker, error))
+        return false;
+    GoldenRun run = {number * streams->chunk, chunk_length(streams, number), streams->files[WANT].tensor.dtype,
+                     .values = chunks[WANT]};
     comparator_feed(streams->comparator, worker, chunks[GOT], &run);
+    return true;
 }
 
 static double value_in_file(const void *context, int64_t index) {
-    const TensorFile *file = context;
+    const Streams *streams = context;
     double complex element;
-    return tensor_file_read_row_major(file, index, 1, &element, NULL)
-               ? (double)creall(dtype_load(file->header.tensor.dtype, &element, 0))
+    return tensor_read_range(streams->opened[WANT], index, 1, &element, NULL)
+               ? (double)creall(dtype_load(streams->files[WANT].tensor.dtype, &element, 0))
                : NAN;
 }
 
 static void make_readers(Arena *arena, Streams *streams, int threads) {
+    streams->chunk = MAX(tensor_range_length(&streams->files[GOT]), tensor_range_length(&streams->files[WANT]));
     streams->threads = (int)CLAMP(chunk_count(streams), 1, threads);
     streams->readers = ARENA_NEW(arena, Reader, streams->threads);
     for (int worker = 0; worker < streams->threads; worker++)
         for (int side = GOT; side <= WANT; side++)
-            streams->readers[worker].chunks[side] =
-                arena_alloc(arena, CHUNK * (size_t)dtype_size(streams->files[side].header.tensor.dtype));
+            streams->readers[worker].chunks[side] = arena_alloc(
+                arena, (size_t)chunk_length(streams, 0) * (size_t)dtype_size(streams->files[side].tensor.dtype));
 }
 
 static const Comparison *different_shapes(Arena *arena, const Tensor *got, const Tensor *want, const char *rule) {
@@ -134,14 +135,21 @@ static const Comparison *different_shapes(Arena *arena, const Tensor *got, const
 const Comparison *compare_files(Arena *arena, const char *got, const char *want, const TensorClaim *claim,
                                 const Settings *settings, GError **error) {
     Streams streams = {0};
-    if (!describe_both(streams.files, (const char *const[]){got, want}, claim, error))
+    if (!describe_both(arena, streams.files, (const char *const[]){got, want}, claim, error))
         return NULL;
     streams.files[GOT].keeps_bool_bytes = true;
-    const Tensor *a = &streams.files[GOT].header.tensor, *g = &streams.files[WANT].header.tensor;
+    const Tensor *a = &streams.files[GOT].tensor, *g = &streams.files[WANT].tensor;
     Criteria criteria = {.tolerance = settings->tolerance, .want = g->dtype, .isa = settings->plan.isa};
     Limits limits = yardstick_for(&criteria, a->dtype).limits;
     if (!tensor_same_shape(a, g))
         return different_shapes(arena, a, g, limits.name);
+    g_autoptr(TensorReader) got_reader = tensor_reader_new(&streams.files[GOT], criteria.isa, error);
+    g_autoptr(TensorReader) want_reader =
+        got_reader ? tensor_reader_new(&streams.files[WANT], criteria.isa, error) : NULL;
+    if (!want_reader)
+        return NULL;
+    streams.opened[GOT] = got_reader;
+    streams.opened[WANT] = want_reader;
     make_readers(arena, &streams, settings->plan.threads);
     criteria.threads = streams.threads;
     limits.scaled &= dtype_in(a->dtype, DTYPES_INEXACT);
@@ -152,7 +160,7 @@ const Comparison *compare_files(Arena *arena, const char *got, const char *want,
         return NULL;
     Comparison *result = comparator_finish(comparator);
     if (!result->passed)
-        result->kind = comparator_diagnose(comparator, value_in_file, &streams.files[WANT]);
+        result->kind = comparator_diagnose(comparator, value_in_file, &streams);
     if (!result->passed && limits.scaled && !result->nan_disagreements)
         result->advice = "compare knows no operator: for sums that cancel, or QR with other signs, "
                          "`opsrun check CASE --got DIR` judges better";

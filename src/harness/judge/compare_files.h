@@ -3,7 +3,7 @@
 
 #include "harness/judge/comparator.h"
 #include "harness/settings.h"
-#include "io/tensor_file.h"
+#include "io/tensors/tensor_file.h"
 
 /* `claim` describes a .bin, or a bfloat16 .npy; what it leaves open is as in the other file. NULL, with the error set,
  * if a file cannot be read. Different shapes are a comparison that failed. */

@@ -1,6 +1,7 @@
 #include "harness/shrink/corner.h"
 
 #include "harness/restate.h"
+#include "io/tensors/writer.h"
 #include "ops/definition/traced.h"
 #include "ops/op.h"
 
@@ -101,7 +102,9 @@ static const Node *write_corner(Tries *tries, Job *source, Corner corner, int in
     if (problem_index_inputs(&source->problem)[index] && !fit_indices(source, corner, &whole, &part))
         return NULL;
     const char *path = arena_printf(tries->arena, "%s/%d.npy", tries->scratch->path, index);
-    g_autoptr(AtomicFile) file = tensor_file_write(path, &part, NULL);
+    const TensorFile from = tensor_file_of_tensor(&part);
+    g_autoptr(AtomicFile) file =
+        tensor_file_write(path, &from, part.dtype, (Layout){0}, source->settings->plan.isa, 1, NULL);
     return file && atomic_file_commit(file, NULL) ? restate_file(tries->arena, source->spec->place, path, part.dtype)
                                                   : NULL;
 }

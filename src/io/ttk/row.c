@@ -1,5 +1,6 @@
 #include "io/ttk/row.h"
 
+#include "core/layout.h"
 #include "core/node_list.h"
 #include "core/tensor.h"
 #include "core/typed.h"
@@ -28,7 +29,11 @@ static bool check_layouts(const Node *formats, GError **error) {
     for (int i = 0; node_is_list(formats) && i < formats->count; i++)
         if (!check_layouts(formats->items[i], error))
             return false;
-    return !formats || !formats->text || layout_check(formats->text, formats->place, error);
+    Layout layout;
+    return !formats || !formats->text ||
+           (layout_from_name(formats->text, formats->place, &layout, error) &&
+            (!layout.kind ||
+             fail_at(error, STATUS_UNSUPPORTED, formats->place, "%s is a blocked layout", formats->text)));
 }
 
 static bool read_attrs(const Row *row, Case *spec, GError **error) {

@@ -1,0 +1,10 @@
+/* Settles what a file's header leaves open, by what the caller knows. */
+#pragma once
+
+#include "io/tensors/tensor_file.h"
+
+/* Messages continue a sentence that the caller begins with the file's name. */
+bool claim_apply(TensorFile *file, const TensorClaim *claim, GError **error);
+
+/* For a .bin of this size. */
+bool claim_describe_raw(TensorFile *file, size_t bytes, const TensorClaim *claim, GError **error);

@@ -1,0 +1,74 @@
+#include "io/tensors/tensor_file.h"
+
+#include "io/file.h"
+#include "io/tensors/claim.h"
+#include "io/tensors/npy.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool tensor_file_is_raw(const char *name) {
+    return path_has_suffix(name, ".bin");
+}
+
+static bool unreadable(int cause, GError **error) {
+    return fail(error, STATUS_INVALID, "cannot be read: %s; check the path", g_strerror(cause));
+}
+
+static bool describe_npy(TensorFile *file, size_t bytes, GError **error) {
+    FILE *stream = fopen(file->path, "rbe");
+    if (!stream)
+        return unreadable(errno, error);
+    bool read = npy_describe(stream, bytes, file, error);
+    fclose(stream);
+    return read;
+}
+
+static bool describe(TensorFile *file, const TensorClaim *claim, GError **error) {
+    struct stat status;
+    if (stat(file->path, &status) != 0)
+        return unreadable(errno, error);
+    if (!S_ISREG(status.st_mode))
+        return fail(error, STATUS_INVALID, "is not a regular file; name a .npy or .bin file");
+    if (tensor_file_is_raw(file->path))
+        return claim_describe_raw(file, (size_t)status.st_size, claim, error);
+    return describe_npy(file, (size_t)status.st_size, error) && claim_apply(file, claim, error);
+}
+
+bool tensor_file_describe(Arena *arena G_GNUC_UNUSED, TensorFile *file, const char *name, const TensorClaim *claim,
+                          GError **error) {
+    *file = (TensorFile){.name = name, .path = name};
+    if (describe(file, claim, error))
+        return true;
+    g_prefix_error(error, "%s ", name);
+    return false;
+}
+
+TensorFile tensor_file_of_tensor(const Tensor *tensor) {
+    return (TensorFile){.name = "a tensor",
+                        .tensor = tensor_row_major(tensor->dtype, tensor->rank, tensor->shape),
+                        .memory = tensor->data,
+                        .arrangement = arrangement_of(tensor),
+                        .keeps_bool_bytes = true};
+}
+
+TensorFile tensor_file_of_bytes(const Tensor *logical, Layout layout, const void *bytes) {
+    TensorFile file = tensor_file_of_tensor(logical);
+    file.memory = bytes;
+    file.layout = layout;
+    file.arrangement = layout_arrangement(layout, logical);
+    file.packed = dtype_packed_bits(logical->dtype) < 8;
+    return file;
+}
+
+bool tensor_file_is_verbatim(const TensorFile *file) {
+    const DType dtype = file->tensor.dtype;
+    return arrangement_is_row_major(&file->arrangement, &file->tensor) && !file->big_endian &&
+           dtype_packed_bits(dtype) >= 8 && (dtype != DTYPE_BOOL || file->keeps_bool_bytes);
+}
+
+size_t stored_bytes(const Tensor *logical, Layout layout) {
+    const Tensor stored = layout_stored(layout, logical);
+    return packed_bytes(logical->dtype, tensor_count(&stored));
+}
