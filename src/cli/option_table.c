@@ -1,5 +1,6 @@
 #include "cli/option_table.h"
 
+#include "cli/format_option.h"
 #include "core/dim/parse.h"
 #include "core/names.h"
 #include "core/typed.h"
@@ -141,6 +142,18 @@ static bool read_shape(const Node *value, Invocation *invocation, GError **error
     return (sound && extents_fit(rank, extents)) || node_refuse(value, "--shape", "up to 8 sizes, such as 2,3", error);
 }
 
+static bool read_from_format(const Node *value, Invocation *invocation, GError **error) {
+    return format_option_read(invocation->arena, value, "--from-format", &invocation->claim.layout, error);
+}
+
+static bool read_to_format(const Node *value, Invocation *invocation, GError **error) {
+    return format_option_read(invocation->arena, value, "--to-format", &invocation->to_layout, error);
+}
+
+static bool read_to_dtype(const Node *value, Invocation *invocation, GError **error) {
+    return node_to_dtype(value, "--to-dtype", &invocation->to_dtype, error);
+}
+
 static bool read_shard(const Node *value, Invocation *invocation, GError **error) {
     g_auto(GStrv) parts = g_strsplit(value->text, "/", 2);
     gint64 shard, count;
@@ -207,7 +220,8 @@ const Option options[MOST_OPTIONS] = {
     {"golden", "FILE", OPTIONS_CASES, STORED_IN(settings.golden),
      "Define CANN Bench's operators by this file in each task's folder"},
     {"out", "DIR", OPTIONS_CASES, STORED_IN(settings.out), "Folder for outputs and reports (default opsrun-out)"},
-    {"threads", "N", OPTIONS_CASES, read_threads, 0, "Threads (default: the CPUs this process may use)"},
+    {"threads", "N", OPTIONS_CASES | OPTIONS_CONVERT, read_threads, 0,
+     "Threads (default: the CPUs this process may use)"},
     {"isa", "NAME", OPTIONS_CASES, read_isa, 0, "Highest instruction set to use: baseline, avx2 or avx512"},
     {"max-memory", "SIZE", OPTIONS_CASES, read_size, 0, "Memory per case, such as 16M (default: 80% of what is free)"},
     {"solution", "NAME", OPTIONS_EXECUTE, STORED_IN(settings.plan.solution), "Force one solution, such as reference"},
@@ -227,6 +241,14 @@ const Option options[MOST_OPTIONS] = {
     {"atol", "X", OPTIONS_JUDGE, read_atol, 0, "Absolute tolerance, over the rule's"},
     {"dtype", "T", OPTIONS_COMPARE, read_dtype, 0, "Of a .bin (default: as the other file), or bfloat16 for a .npy"},
     {"shape", "2,3", OPTIONS_COMPARE, read_shape, 0, "Of a .bin (default: as the other file)"},
+    {"dtype", "T", OPTIONS_CONVERT, read_dtype, 0, "Of IN, if it is a .bin or does not name its dtype"},
+    {"shape", "2,3", OPTIONS_CONVERT, read_shape, 0, "The logical shape of IN, if it is a .bin or blocked"},
+    {"from-format", "F", OPTIONS_CONVERT, read_from_format, 0,
+     "Of IN, such as FRACTAL_NZ, NHWC or NC1HWC0,c0=8,axes=NHWC"},
+    {"to-format", "F", OPTIONS_CONVERT, read_to_format, 0,
+     "Of OUT (default ND, the logical tensor in row-major order)"},
+    {"to-dtype", "T", OPTIONS_CONVERT, read_to_dtype, 0, "Of OUT (default: as IN)"},
+    {"force", NULL, OPTIONS_CONVERT, STORED_IN(force), "Replace OUT even if it is IN, or holds other tensors"},
     {"time", "SECONDS", OPTIONS_BENCH, read_time, 0, "Sampling budget per case (default 0.5)"},
     {"cold", NULL, OPTIONS_BENCH, STORED_IN(settings.cold), "Evict the operands from the caches before each call"},
     {"vs", "KERNEL", OPTIONS_BENCH, STORED_IN(settings.rival),

@@ -18,6 +18,7 @@ typedef enum {
     OPTIONS_DIFF = 1 << 9,
     OPTIONS_REPORT = 1 << 10,
     OPTIONS_DRAFT = 1 << 11,
+    OPTIONS_CONVERT = 1 << 12,
 } OptionGroups;
 
 typedef struct {
@@ -26,6 +27,8 @@ typedef struct {
     const char *const *operands; /* NULL-terminated */
     Settings settings;
     TensorClaim claim;
+    Layout to_layout;
+    DType to_dtype;
     const char *format, *output;
     bool verbose, force, help, json, all_archs;
 } Invocation;

@@ -50,7 +50,7 @@ void terminal_message(const char *format, ...) {
     fprintf(stderr, "%s\n", safe);
 }
 
-void progress_show(size_t done, size_t total, const char *current) {
+static void draw_bar(double share, const char *figure, const char *current) {
     static const char bar[] = "####################";
     enum { BAR_WIDTH = sizeof bar - 1 };
     if (!is_terminal(stderr))
@@ -58,14 +58,24 @@ void progress_show(size_t done, size_t total, const char *current) {
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     g_autofree char *safe = terminal_safe(current);
-    g_autofree char *line =
-        g_strdup_printf("[%-*.*s] %zu/%zu %s", BAR_WIDTH, (int)(done * BAR_WIDTH / total), bar, done + 1, total, safe);
+    g_autofree char *line = g_strdup_printf("[%-*.*s] %s %s", BAR_WIDTH, (int)(share * BAR_WIDTH), bar, figure, safe);
     /* No character is wider than its bytes, so this cannot wrap. */
     const char *end;
     g_utf8_validate(line, (gssize)MIN(strlen(line), (window.ws_col ? window.ws_col : 80) - 1U), &end);
     /* Spaces erase the old bar, so that NO_COLOR leaves no escape codes at all. */
     progress_clear();
     progress_width = fprintf(stderr, "%.*s", (int)(end - line), line);
+}
+
+void progress_show(size_t done, size_t total, const char *current) {
+    g_autofree char *figure = g_strdup_printf("%zu/%zu", done + 1, total);
+    draw_bar((double)done / (double)total, figure, current);
+}
+
+void progress_show_meter(const Meter *meter) {
+    const double share = MIN((double)meter->done / (double)MAX(meter->total, 1), 1);
+    g_autofree char *figure = g_strdup_printf("%d%%", (int)(100 * share));
+    draw_bar(share, figure, meter->label);
 }
 
 void progress_clear(void) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "platform/meter.h"
 
 #include <stdio.h>
 
@@ -20,4 +21,8 @@ void terminal_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Shows how far a run is, if standard error is a terminal. A message or progress_clear removes it. */
 void progress_show(size_t done, size_t total, const char *current);
+
+/* The same as a percentage, for meter_start. */
+void progress_show_meter(const Meter *meter);
+
 void progress_clear(void);
