@@ -2,6 +2,7 @@
 
 #include "io/file.h"
 #include "io/tensors/claim.h"
+#include "io/tensors/container.h"
 #include "io/tensors/npy.h"
 
 #include <errno.h>
@@ -9,7 +10,8 @@
 #include <sys/stat.h>
 
 bool tensor_file_is_raw(const char *name) {
-    return path_has_suffix(name, ".bin");
+    g_autofree char *path = container_split(name, NULL);
+    return path_has_suffix(path, ".bin");
 }
 
 static bool unreadable(int cause, GError **error) {
@@ -30,15 +32,25 @@ static bool describe(TensorFile *file, const TensorClaim *claim, GError **error)
     if (stat(file->path, &status) != 0)
         return unreadable(errno, error);
     if (!S_ISREG(status.st_mode))
-        return fail(error, STATUS_INVALID, "is not a regular file; name a .npy or .bin file");
+        return fail(error, STATUS_INVALID, "is not a regular file; name a tensor file, such as a .npy");
     if (tensor_file_is_raw(file->path))
         return claim_describe_raw(file, (size_t)status.st_size, claim, error);
     return describe_npy(file, (size_t)status.st_size, error) && claim_apply(file, claim, error);
 }
 
-bool tensor_file_describe(Arena *arena G_GNUC_UNUSED, TensorFile *file, const char *name, const TensorClaim *claim,
-                          GError **error) {
+static bool describe_contained(Arena *arena, TensorFile *file, const char *path, const char *name,
+                               const TensorClaim *claim, GError **error) {
+    g_autoptr(Container) container = container_open(path, error);
+    const int index = container ? container_choose(container, name, error) : -1;
+    return index >= 0 && container_describe(arena, container, index, file, claim, error);
+}
+
+bool tensor_file_describe(Arena *arena, TensorFile *file, const char *name, const TensorClaim *claim, GError **error) {
+    const char *inner;
+    g_autofree char *path = container_split(name, &inner);
     *file = (TensorFile){.name = name, .path = name};
+    if (path_is_container(path))
+        return describe_contained(arena, file, path, inner, claim, error);
     if (describe(file, claim, error))
         return true;
     g_prefix_error(error, "%s ", name);
@@ -64,8 +76,9 @@ TensorFile tensor_file_of_bytes(const Tensor *logical, Layout layout, const void
 
 bool tensor_file_is_verbatim(const TensorFile *file) {
     const DType dtype = file->tensor.dtype;
-    return arrangement_is_row_major(&file->arrangement, &file->tensor) && !file->big_endian &&
-           dtype_packed_bits(dtype) >= 8 && (dtype != DTYPE_BOOL || file->keeps_bool_bytes);
+    return arrangement_is_row_major(&file->arrangement, &file->tensor) && !file->big_endian && !file->negated &&
+           !file->conjugated && !file->member.kind && dtype_packed_bits(dtype) >= 8 &&
+           (dtype != DTYPE_BOOL || file->keeps_bool_bytes);
 }
 
 size_t stored_bytes(const Tensor *logical, Layout layout) {

@@ -1,7 +1,15 @@
-/* What a tensor file holds, and how: a .npy, or a raw little-endian .bin. */
+/* What a tensor file holds, and how: a .npy, a raw little-endian .bin, or FILE:NAME in a container. */
 #pragma once
 
 #include "core/layout.h"
+
+/* A member of a zip archive, and what must be done before its bytes are used. */
+typedef struct {
+    enum { MEMBER_READY, MEMBER_UNCHECKED, MEMBER_DEFLATED } kind;
+    size_t start, stored_bytes; /* in the archive */
+    size_t bytes;               /* once inflated */
+    uint32_t crc;
+} ZipMember;
 
 typedef struct {
     const char *name; /* as the user gave it */
@@ -11,11 +19,13 @@ typedef struct {
     const char *path;
     const void *memory;
     size_t offset;
+    ZipMember member; /* if it is deflated, `offset` counts its inflated bytes */
 
     Layout layout;
     Arrangement arrangement;
     bool packed; /* neighbouring elements of under 8 bits share a byte */
     bool big_endian;
+    bool negated, conjugated; /* the values are the stored ones, so changed */
 
     /* Set for a result that will be judged. Otherwise any byte but 0 is read as 1, as kernels count on. */
     bool keeps_bool_bytes;
