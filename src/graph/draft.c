@@ -51,6 +51,9 @@ bool graph_check_axis(Graph *graph, const GraphNode *x, int axis) {
 }
 
 bool graph_check_dtype(Graph *graph, const char *what, const GraphNode *x, DTypeSet allowed) {
+    if (dtype_in(x->dtype, DTYPES_NARROW & ~allowed) && dtype_in(dtype_traits(x->dtype)->arithmetic, allowed))
+        return graph_fail(graph, STATUS_UNSUPPORTED, "%s takes no %s, which is for storage only; cast it to %s first",
+                          what, dtype_name(x->dtype), dtype_name(dtype_traits(x->dtype)->arithmetic));
     return dtype_in(x->dtype, allowed) || graph_fail(graph, STATUS_UNSUPPORTED, "%s takes no %s; use one of %s", what,
                                                      dtype_name(x->dtype), dtype_set_text(graph->arena, allowed));
 }

@@ -1,5 +1,6 @@
 #include "graph/naive.h"
 
+#include "graph/wrapping.h"
 #include "kernels/reduce/reduce.h"
 
 #include <math.h>
@@ -58,8 +59,7 @@ void naive_move(const NaiveArray *to, int64_t to_offset, const NaiveArray *from,
         return;
     }
     Scalar value = naive_get(from, from_offset);
-    bool wraps = dtype_in(from->dtype, DTYPES_INTEGER) && dtype_in(to->dtype, DTYPES_INTEGER);
-    naive_set(to, to_offset, wraps ? wrap_integer(to->dtype, (Whole)creall(value)) : value);
+    naive_set(to, to_offset, wrapped_for(from->dtype, to->dtype, value));
 }
 
 Scalar naive_apply(Primitive primitive, const Scalar *arguments, DType dtype) {

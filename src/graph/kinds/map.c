@@ -36,8 +36,7 @@ static const Kind kind = {KIND_MAP, naive, estimate_step, operations, .computes 
 
 static bool takes_bools(Primitive primitive) {
     return primitive == PRIMITIVE_AND || primitive == PRIMITIVE_OR || primitive == PRIMITIVE_XOR ||
-           primitive == PRIMITIVE_MAX || primitive == PRIMITIVE_MIN || primitive_def(primitive)->gives_bool ||
-           primitive_def(primitive)->takes_bool;
+           primitive == PRIMITIVE_MAX || primitive == PRIMITIVE_MIN || primitive_def(primitive)->gives_bool;
 }
 
 static bool check_dtypes(Graph *graph, Primitive primitive, const GraphNode *const *arguments) {
@@ -47,8 +46,9 @@ static bool check_dtypes(Graph *graph, Primitive primitive, const GraphNode *con
         if (arguments[i]->dtype != last->dtype)
             return graph_fail(graph, STATUS_INVALID, "%s is given %s and %s; they must have one dtype", def->name,
                               dtype_name(arguments[i]->dtype), dtype_name(last->dtype));
-    return (!def->takes_bool || graph_check_dtype(graph, "a condition", arguments[0], DTYPES(BOOL))) &&
-           graph_check_dtype(graph, def->name, last, def->dtypes | (takes_bools(primitive) ? DTYPES(BOOL) : 0));
+    if (def->takes_bool)
+        return graph_check_dtype(graph, "a condition", arguments[0], DTYPES(BOOL));
+    return graph_check_dtype(graph, def->name, last, def->dtypes | (takes_bools(primitive) ? DTYPES(BOOL) : 0));
 }
 
 static const GraphNode *add(Graph *graph, Draft draft, StepDetails details, const GraphNode *const *arguments) {
@@ -122,6 +122,11 @@ const GraphNode *graph_cast(Graph *graph, const GraphNode *x, DType dtype, CastM
         return NULL;
     if (x->dtype == dtype)
         return x;
+    /* So a narrow dtype is only ever widened exactly, and only an integer is cast to a small one. */
+    if (dtype_in(x->dtype, DTYPES_NARROW) && dtype != dtype_traits(x->dtype)->arithmetic)
+        return graph_cast(graph, graph_cast(graph, x, dtype_traits(x->dtype)->arithmetic, CAST_STEP), dtype, mode);
+    if (dtype_in(x->dtype, DTYPES_INEXACT) && dtype_in(dtype, DTYPES_SMALL_INTEGER))
+        return graph_cast(graph, graph_cast(graph, x, DTYPE_INT32, CAST_ROUND), dtype, CAST_ROUND);
     if (mode == CAST_WRAP && wrapping_way(x, dtype) != dtype)
         return graph_cast(graph, graph_cast(graph, x, wrapping_way(x, dtype), CAST_ROUND), dtype, CAST_ROUND);
     bool keeps = dtype_in(dtype, DTYPES_INEXACT) && (mode == CAST_STEP || dtype_holds(dtype, x->dtype));
@@ -138,5 +143,7 @@ const GraphNode *graph_round(Graph *graph, const GraphNode *x, DType dtype) {
         return NULL;
     if (x->dtype != dtype)
         return graph_cast(graph, graph_cast(graph, x, dtype, CAST_ROUND), x->dtype, CAST_STEP);
+    if (dtype_in(dtype, DTYPES_NARROW))
+        return x;
     return add(graph, draft_like(&kind, x), (StepDetails){PRIMITIVE_IDENTITY, CAST_ROUND}, &x);
 }

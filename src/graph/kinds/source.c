@@ -66,7 +66,7 @@ const GraphNode *graph_constant(Graph *graph, DType dtype, Scalar value) {
         details.real = (double)creall(value);
         details.imaginary = dtype_in(dtype, DTYPES_COMPLEX) ? (double)cimagl(value) : 0;
     } else {
-        bool wraps = dtype != DTYPE_BOOL && fabsl(creall(value)) < 0x1p100L;
+        bool wraps = dtype_in(dtype, DTYPES_STORED_INTEGER) && fabsl(creall(value)) < 0x1p100L;
         dtype_store(dtype, &details.whole, 0, wraps ? wrap_integer(dtype, (Whole)creall(value)) : value);
     }
     return add(graph, dtype, 0, NULL, details);

@@ -1,5 +1,7 @@
 #include "graph/schedule/value.h"
 
+#include "graph/wrapping.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -35,9 +37,7 @@ Value *value_constant(Values *values, DType dtype, Scalar constant) {
 static Value *conversion(Values *values, Value *x, DType dtype) {
     if (x->kind != VALUE_CONSTANT)
         return value_new(values, (Value){.kind = VALUE_CONVERSION, .dtype = dtype, .arity = 1, .arguments = {x}});
-    bool wraps = dtype_in(x->dtype, DTYPES_INTEGER) && dtype_in(dtype, DTYPES_INTEGER);
-    return value_constant(values, dtype,
-                          wraps ? wrap_integer(dtype, (Whole)creall(x->constant)) : dtype_round(dtype, x->constant));
+    return value_constant(values, dtype, dtype_round(dtype, wrapped_for(x->dtype, dtype, x->constant)));
 }
 
 static Value *folded(Values *values, const Value *step) {
@@ -78,7 +78,8 @@ Value *value_step(Values *values, Primitive primitive, DType of, Value *const *a
         step.arguments[0] = arguments[1];
         step.arguments[1] = arguments[0];
     }
-    bool moves_bits = primitive == PRIMITIVE_SELECT && arguments[1]->dtype == of && arguments[2]->dtype == of;
+    bool moves_bits = primitive == PRIMITIVE_SELECT && !dtype_in(of, DTYPES_NARROW) && arguments[1]->dtype == of &&
+                      arguments[2]->dtype == of;
     DType dtype = moves_bits ? of : dtype_traits(of)->arithmetic;
     step.compute = dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype;
     step.dtype = def->gives_bool ? DTYPE_BOOL : dtype;
@@ -89,6 +90,8 @@ Value *value_step(Values *values, Primitive primitive, DType of, Value *const *a
 }
 
 Value *value_cast(Values *values, Value *x, DType of, DType to, CastMode mode) {
+    if (dtype_in(x->dtype, DTYPES_NARROW) && x->dtype != to) /* no engine computes in one */
+        x = conversion(values, x, dtype_traits(x->dtype)->arithmetic);
     if (dtype_holds(to, x->dtype) && (x->kind != VALUE_CONSTANT || mode == CAST_STEP))
         return x;
     if (mode == CAST_STEP && dtype_in(to, DTYPES_INEXACT)) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 DType wide_dtype(DType dtype) {
+    dtype = dtype_traits(dtype)->arithmetic;
     return dtype_in(dtype, DTYPES_COMPLEX) ? DTYPE_COMPLEX128 : dtype_in(dtype, DTYPES_FLOAT) ? DTYPE_FLOAT64 : dtype;
 }
 

@@ -3,7 +3,7 @@
 
 #include "graph/kinds.h"
 
-/* float64 or complex128 for an inexact dtype; else the dtype. */
+/* float64 or complex128 for an inexact dtype; else its arithmetic dtype. */
 DType wide_dtype(DType dtype);
 const GraphNode *widened(Rewrite *rewrite, const GraphNode *x);
 

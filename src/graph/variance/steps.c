@@ -24,8 +24,9 @@ bool step_can_jump(const GraphNode *node) {
     if (!node_is(node, KIND_MAP) || !dtype_in(node->arguments[0]->dtype, DTYPES_INEXACT))
         return false;
     Primitive primitive = step_details(node)->primitive;
-    return !dtype_in(node->dtype, DTYPES_INEXACT) || is_whole_part(primitive) || primitive == PRIMITIVE_POW ||
-           primitive == PRIMITIVE_MOD || primitive == PRIMITIVE_FLOOR_MOD || primitive == PRIMITIVE_FLOOR_DIV;
+    return !dtype_in(node->dtype, DTYPES_INEXACT | DTYPES(COMPLEX32)) || is_whole_part(primitive) ||
+           primitive == PRIMITIVE_POW || primitive == PRIMITIVE_MOD || primitive == PRIMITIVE_FLOOR_MOD ||
+           primitive == PRIMITIVE_FLOOR_DIV;
 }
 
 static const GraphNode *plain_value(const Step *step) {
@@ -175,8 +176,47 @@ static Estimated estimate_cast_to_integer(const Step *step) {
                          dtype_in(argument->arguments[0]->dtype, DTYPES_FLOAT);
     const Estimated *source =
         is_on_chip(step->rewrite) && wraps_a_float ? estimated(step->rewrite, argument->arguments[0]) : x;
-    result.value = graph_cast(step->rewrite->graph, source->value, step->node->dtype, CAST_ROUND);
+    result.value =
+        widened(step->rewrite, graph_cast(step->rewrite->graph, source->value, step->node->dtype, CAST_ROUND));
     return result;
+}
+
+static const GraphNode *as_minifloat(const Step *step, const GraphNode *x) {
+    return widened(step->rewrite, graph_cast(step->rewrite->graph, x, step->node->dtype, CAST_ROUND));
+}
+
+static const GraphNode *saturated(const Step *step, const GraphNode *x) {
+    Rewrite *rewrite = step->rewrite;
+    const DTypeTraits *traits = dtype_traits(step->node->dtype);
+    x = of_two(rewrite, PRIMITIVE_MAX, graph_cast(rewrite->graph, x, DTYPE_FLOAT64, CAST_STEP),
+               number(rewrite, (double)traits->lowest));
+    return as_minifloat(step, of_two(rewrite, PRIMITIVE_MIN, x, number(rewrite, (double)traits->highest)));
+}
+
+/* Whether x is too large for the dtype. An infinity that it has is not, nor is what it lacks a sign for. */
+static const GraphNode *overflows_minifloat(const Step *step, const GraphNode *x) {
+    Rewrite *rewrite = step->rewrite;
+    const DTypeTraits *traits = dtype_traits(step->node->dtype);
+    x = graph_cast(rewrite->graph, x, DTYPE_FLOAT64, CAST_STEP);
+    const GraphNode *cast = as_minifloat(step, x);
+    return both(rewrite, is_above(rewrite, traits->lowest < 0 ? size_of(rewrite, x) : x, (double)traits->highest),
+                of_two(rewrite, PRIMITIVE_NOT_EQUAL, cast, x));
+}
+
+/* Its steps are too coarse to be noise, so it jumps. On overflow a chip may saturate. */
+static Estimated estimate_cast_to_minifloat(const Step *step) {
+    Rewrite *rewrite = step->rewrite;
+    const Estimated *x = step->of[0];
+    const GraphNode *argument = before_jump(step, x), *value = as_minifloat(step, argument);
+    if (is_on_chip(rewrite))
+        value = where(rewrite, overflows_minifloat(step, argument), saturated(step, argument), value);
+    if (!x->variance)
+        return (Estimated){.value = value};
+    if (rewrite->values == VALUES_RISING || rewrite->values == VALUES_FALLING) {
+        const GraphNode *end = as_minifloat(step, moved(step, x, rewrite->values == VALUES_RISING));
+        value = where(rewrite, is_finite(rewrite, end), value, end);
+    }
+    return between(step, value, saturated(step, moved(step, x, false)), saturated(step, moved(step, x, true)));
 }
 
 /* Drops a step's own rounding where it has exact arguments and a result that its dtype holds. */
@@ -225,7 +265,9 @@ static Estimated estimate_cast_to_float(const Step *step) {
                            : widened(rewrite, graph_cast(rewrite->graph, x->value, dtype, CAST_ROUND));
     /* Only a rounding to 16 bits may be skipped. */
     bool settled = rounds && (!x->variance || x->settled);
-    result.variance = settled && !dtype_in(dtype, DTYPES_HALF) ? x->variance : plus(rewrite, x->variance, own);
+    result.variance = settled && !dtype_in(dtype_traits(dtype)->component, DTYPES_HALF)
+                          ? x->variance
+                          : plus(rewrite, x->variance, own);
     /* A golden that is itself rounded may have moved the other way. */
     if (may_have_jumped(rewrite, x) && !dtype_holds(dtype, dtype_traits(step->working)->component))
         result.variance = rounded_after_jump(step, &result, x->variance, rounds ? 2 : 1);
@@ -235,10 +277,15 @@ static Estimated estimate_cast_to_float(const Step *step) {
 }
 
 static Estimated estimate_cast(const Step *step) {
+    if (dtype_in(step->node->arguments[0]->dtype, DTYPES_NARROW))
+        return *step->of[0];
+    if (dtype_in(step->node->dtype, DTYPES_MINIFLOAT))
+        return estimate_cast_to_minifloat(step);
     if (step->node->dtype == DTYPE_BOOL)
         return estimate_comparison(step, PRIMITIVE_NOT_EQUAL, step->of[0],
                                    &(Estimated){.value = number_like(step->rewrite, step->of[0]->value, 0)});
-    return dtype_in(step->node->dtype, DTYPES_INTEGER) ? estimate_cast_to_integer(step) : estimate_cast_to_float(step);
+    return dtype_in(step->node->dtype, DTYPES_STORED_INTEGER) ? estimate_cast_to_integer(step)
+                                                              : estimate_cast_to_float(step);
 }
 
 /* The golden floors the rounded quotient, as the chip does. Flooring the true one is as right. */
@@ -476,7 +523,7 @@ static Estimated estimate_masked(const Step *step, const Estimated *index) {
 Estimated estimate_step(Rewrite *rewrite, const GraphNode *node) {
     const GraphNode *last = node->arguments[node->argument_count - 1];
     Step step = {rewrite, node, step_details(node)->primitive, .last = estimated(rewrite, last),
-                 .working = last->dtype};
+                 .working = dtype_in(last->dtype, DTYPES_NARROW) ? dtype_traits(last->dtype)->arithmetic : last->dtype};
     for (int i = 0; i < MAX_ARITY; i++)
         step.of[i] = i < node->argument_count ? estimated(rewrite, node->arguments[i]) : step.last;
     Primitive primitive = step.primitive;

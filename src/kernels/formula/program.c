@@ -254,8 +254,8 @@ static bool fuses(const Formula *formula, const DType *inputs, DType output) {
 /* Whether one conversion gives what two would. An integer wraps into another, but saturates if it was a float between.
  */
 static bool can_pass_over(DType from, DType between, DType to) {
-    bool saturates =
-        dtype_in(from, DTYPES_INTEGER) && dtype_in(between, DTYPES_INEXACT) && dtype_in(to, DTYPES_INTEGER);
+    bool saturates = dtype_in(from, DTYPES_STORED_INTEGER) && dtype_in(between, DTYPES_STORED_INEXACT) &&
+                     dtype_in(to, DTYPES_STORED_INTEGER);
     return dtype_holds(between, from) && !saturates;
 }
 
