@@ -24,7 +24,7 @@ typedef struct {
     GDestroyNotify free_state;
 } ContainerFormat;
 
-extern const ContainerFormat format_safetensors;
+extern const ContainerFormat format_npz, format_safetensors, format_torch;
 
 static inline void listing_add(Listing *listing, const char *name, const void *detail) {
     g_ptr_array_add(listing->names, (gpointer)name);
