@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Bash completion for opsrun. Every word comes from the binary; where none fits, bash completes file names.
+# Bash completion for opsrun. Every word but a format comes from the binary; where none fits, bash completes file names.
 
 _opsrun_names() {
     "$1" list "$2" | awk 'NR > 1 { print $1 }'
@@ -14,6 +14,8 @@ _opsrun_words() {
         "$opsrun" "$command" --help | awk '/^  --/ { print $1 }'
     elif [[ $previous == --arch ]]; then
         _opsrun_names "$opsrun" archs
+    elif [[ $previous == --*-format ]]; then
+        printf '%s\n' ND NCHW NHWC FRACTAL_NZ FRACTAL_Z NC1HWC0 NDC1HWC0
     elif [[ $command == list && $previous == list ]]; then
         "$opsrun" list --help | awk '/^Usage: / { gsub(/\|/, "\n", $4); print $4 }'
     elif [[ $command == list || $previous == cases ]]; then

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 struct AtomicFile {
@@ -44,6 +45,14 @@ AtomicFile *atomic_file_open(const char *path, GError **error) {
     AtomicFile *file = g_new(AtomicFile, 1);
     *file = (AtomicFile){g_strdup(path), g_steal_pointer(&temporary), descriptor, NULL, 0};
     return file;
+}
+
+bool atomic_file_check_room(const AtomicFile *file, size_t count, GError **error) {
+    struct statvfs disk;
+    if (fstatvfs(file->descriptor, &disk) != 0 || disk.f_blocks == 0 || count / disk.f_frsize <= disk.f_bfree)
+        return true;
+    errno = ENOSPC;
+    return cannot_write(file->path, error);
 }
 
 /* Without its blocks allocated, ext4 writes a file out when it replaces another, and the rename waits for the disk. */

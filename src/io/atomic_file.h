@@ -13,6 +13,9 @@ bool atomic_file_prepare(const char *path, GError **error);
 /* Starts a hidden temporary file beside `path`. */
 AtomicFile *atomic_file_open(const char *path, GError **error);
 
+/* Refuses at once what the disk plainly has no room for. */
+bool atomic_file_check_room(const AtomicFile *file, size_t count, GError **error);
+
 /* A hint that this many bytes will be written. */
 void atomic_file_reserve(AtomicFile *file, size_t count);
 

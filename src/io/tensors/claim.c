@@ -81,19 +81,63 @@ static bool settle_dtype(TensorFile *file, const TensorClaim *claim, GError **er
                 dtype_name(claim->dtype));
 }
 
+bool claim_take_as_flat(TensorFile *file, Tensor logical, Layout layout) {
+    const Tensor stored = layout_stored(layout, &logical);
+    if (tensor_count(&stored) != tensor_count(&file->tensor) || !is_row_major(file))
+        return false;
+    reshape(file, logical, layout);
+    return true;
+}
+
+/* A framework may save the stored shape as a permuted view, which will do if each logical axis keeps one stride. */
+static bool follow_view(const Tensor *view, const Tensor *padded, Arrangement *arrangement) {
+    if (tensor_count(view) == 0)
+        return true;
+    for (int axis = 0; axis < padded->rank; axis++) {
+        const int64_t last = padded->shape[axis] - 1;
+        arrangement->strides[axis] = last ? tensor_offset(view, padded->strides[axis]) : 0;
+        if (size_multiply((size_t)last, (size_t)arrangement->strides[axis]) !=
+            (size_t)tensor_offset(view, last * padded->strides[axis]))
+            return false;
+    }
+    return arrangement->block == 1 || view->strides[view->rank - 1] == 1;
+}
+
 /* A file of the stored shape shows its own c0. */
 static bool take_as_blocked(TensorFile *file, const Tensor *logical, Layout layout) {
-    const Tensor *held = &file->tensor;
-    if (!layout.kind || held->rank == 0 || held->shape[held->rank - 1] > INT_MAX || !is_row_major(file))
+    Tensor view = file->tensor;
+    if (!layout.kind || view.rank == 0)
         return false;
-    layout.c0 = layout.c0 ? layout.c0 : (int)held->shape[held->rank - 1];
+    if (view.rank == 1)
+        return layout_suits(layout, logical, NULL) && claim_take_as_flat(file, *logical, layout);
+    layout.c0 = layout.c0 ? layout.c0 : (int)MIN(view.shape[view.rank - 1], INT_MAX);
     if (!layout_suits(layout, logical, NULL))
         return false;
-    const Tensor stored = layout_stored(layout, logical);
-    if (!tensor_same_shape(held, &stored))
+    const Tensor stored = layout_stored(layout, logical), padded = layout_padded(layout, logical);
+    Arrangement arrangement = layout_arrangement(layout, logical);
+    memcpy(view.strides, file->arrangement.strides, sizeof view.strides);
+    if (!tensor_same_shape(&view, &stored) || (!is_row_major(file) && !follow_view(&view, &padded, &arrangement)))
         return false;
     reshape(file, *logical, layout);
+    file->arrangement = arrangement;
     return true;
+}
+
+static bool refuse_shape(const TensorFile *file, const Tensor *logical, Layout layout, GError **error) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *held = extents_text(arena, file->tensor.rank, file->tensor.shape);
+    const char *claimed = extents_text(arena, logical->rank, logical->shape);
+    if (!layout.kind)
+        return fail(error, STATUS_INVALID, "has shape %s, not %s; correct the shape or leave it out", held, claimed);
+    if (!layout_suits(layout, logical, error))
+        return false;
+    const Tensor stored = layout_stored(layout, logical);
+    if (tensor_same_shape(&file->tensor, &stored))
+        return fail(error, STATUS_INVALID, "holds %s as a view that is not contiguous; save a contiguous copy",
+                    layout_name(layout));
+    return fail(error, STATUS_INVALID,
+                "has shape %s, not %s, nor %s as %s stores that; correct the shape or the format", held, claimed,
+                extents_text(arena, stored.rank, stored.shape), layout_name(layout));
 }
 
 bool claim_apply(TensorFile *file, const TensorClaim *claim, GError **error) {
@@ -102,11 +146,7 @@ bool claim_apply(TensorFile *file, const TensorClaim *claim, GError **error) {
     if (!claim->shape || has_shape(&file->tensor, claim->rank, claim->shape))
         return true;
     const Tensor logical = tensor_row_major(file->tensor.dtype, claim->rank, claim->shape);
-    g_autoptr(Arena) arena = arena_new();
-    return take_as_blocked(file, &logical, claim->layout) ||
-           fail(error, STATUS_INVALID, "has shape %s, not %s; correct the shape or leave it out",
-                extents_text(arena, file->tensor.rank, file->tensor.shape),
-                extents_text(arena, claim->rank, claim->shape));
+    return take_as_blocked(file, &logical, claim->layout) || refuse_shape(file, &logical, claim->layout, error);
 }
 
 /* The c0 that would explain the size, or 0. */

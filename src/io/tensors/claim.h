@@ -8,3 +8,6 @@ bool claim_apply(TensorFile *file, const TensorClaim *claim, GError **error);
 
 /* For a .bin of this size. */
 bool claim_describe_raw(TensorFile *file, size_t bytes, const TensorClaim *claim, GError **error);
+
+/* Whatever its shape, takes a row-major file as the stored elements of `logical`, if it has just as many. */
+bool claim_take_as_flat(TensorFile *file, Tensor logical, Layout layout);

@@ -117,6 +117,10 @@ const char *const *container_names(const Container *container) {
     return (const char *const *)container->listing.names->pdata;
 }
 
+const char *container_metadata(const Container *container) {
+    return container->listing.metadata;
+}
+
 int container_find(const Container *container, const char *name) {
     const gpointer *place = g_hash_table_lookup(container->places, name);
     return place ? (int)(place - container->listing.names->pdata) : -1;

@@ -23,6 +23,9 @@ int container_count(const Container *container);
 /* In the file's order, distinct, and NULL-terminated. A .pt of one bare tensor calls it "". */
 const char *const *container_names(const Container *container);
 
+/* The __metadata__ of a .safetensors, as JSON; or NULL. */
+const char *container_metadata(const Container *container);
+
 /* -1 if there is none. */
 int container_find(const Container *container, const char *name);
 

@@ -123,24 +123,23 @@ static const char *written_code(DType dtype) {
     return dtype == DTYPE_COMPLEX32 ? "f2" : dtype == DTYPE_UINT1 ? "u1" : "V1";
 }
 
-/* Returns the rank. Bits are packed along the last axis, or flattened if it does not make whole bytes. */
-static int written_shape(const Tensor *tensor, int64_t shape[MAX_RANK + 1]) {
-    const int rank = tensor->rank;
+int stand_in_shape(const Tensor *tensor, bool packed, int64_t shape[MAX_RANK + 1]) {
+    const int rank = tensor->rank, each = 8 / dtype_packed_bits(tensor->dtype);
     memcpy(shape, tensor->shape, sizeof tensor->shape);
     shape[rank] = 2;
-    if (tensor->dtype != DTYPE_UINT1)
+    if (!packed || each <= 1)
         return rank + (tensor->dtype == DTYPE_COMPLEX32);
-    if (rank > 0 && shape[rank - 1] % 8 == 0) {
-        shape[rank - 1] /= 8;
+    if (rank > 0 && shape[rank - 1] % each == 0) {
+        shape[rank - 1] /= each;
         return rank;
     }
-    shape[0] = divide_up(tensor_count(tensor), 8);
+    shape[0] = divide_up(tensor_count(tensor), each);
     return 1;
 }
 
 GString *npy_format_header(const Tensor *tensor) {
     int64_t shape[MAX_RANK + 1];
-    const int rank = written_shape(tensor, shape);
+    const int rank = stand_in_shape(tensor, tensor->dtype == DTYPE_UINT1, shape);
     GString *header = g_string_append_len(g_string_new(magic), "\1\0\0\0", 4);
     size_t lead_bytes = header->len;
     g_string_append_printf(header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",

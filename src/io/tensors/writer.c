@@ -4,7 +4,7 @@
 #include "io/tensors/packing.h"
 #include "io/tensors/reader.h"
 #include "io/tensors/windows.h"
-#include "kernels/convert.h"
+#include "platform/interrupt.h"
 #include "platform/parallel.h"
 
 #include <string.h>
@@ -14,6 +14,7 @@ enum { TILE_BYTES = 2 << 20, SHORTEST_WRITE = 256 << 10 /* elements */ };
 /* One worker's. Each has room for a tile, and is made on first need. */
 typedef struct {
     void *read, *converted, *arranged, *packed;
+    Losses losses;
 } Buffers;
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     const Destination *to;
     TensorReader *reader;
     const Conversion *conversion; /* or NULL */
+    const LossCounter *counter; /* or NULL */
     Isa isa;
     Buffers *buffers;
     int64_t length; /* of a tile, in elements */
@@ -38,7 +40,14 @@ static void *converted(const Storing *storing, Buffers *buffers, int64_t count) 
     if (!storing->conversion)
         return buffers->read;
     convert(storing->conversion, room(storing, &buffers->converted, storing->to->dtype), buffers->read, count);
+    if (storing->counter)
+        losses_count(storing->counter, buffers->read, buffers->converted, count, &buffers->losses);
     return buffers->converted;
+}
+
+static bool advance(const Destination *to, int64_t count, GError **error) {
+    meter_advance(to->meter, count);
+    return !to->meter || !interrupt_requested() || fail(error, STATUS_INVALID, "interrupted; nothing was written");
 }
 
 static bool write_bytes(const Destination *to, size_t start, const void *data, size_t bytes, GError **error) {
@@ -66,7 +75,7 @@ static bool store_range(const void *context, int64_t index, int worker, GError *
     const Tensor *whole = &storing->from->tensor;
     const int64_t first = index * storing->length, count = MIN(storing->length, tensor_count(whole) - first);
     return tensor_read_range(storing->reader, first, count, room(storing, &buffers->read, whole->dtype), error) &&
-           write_stored(storing, buffers, first, count, converted(storing, buffers, count), error);
+           write_stored(storing, buffers, first, count, converted(storing, buffers, count), error) && advance(storing->to, count, error);
 }
 
 /* Tiles are numbered in row-major order. `stored` gets the blocks as a last axis, and `origin` is logical. */
@@ -121,7 +130,7 @@ static bool store_tile(const void *context, int64_t index, int worker, GError **
         if (!write_stored(storing, buffers, offset + tensor_offset(&runs.starts, i), runs.span,
                           (char *)runs.compact.data + i * runs.span * dtype_size(stored.dtype), error))
             return false;
-    return true;
+    return advance(storing->to, tensor_count(&box), error);
 }
 
 /* Returns how many tiles there are. */
@@ -156,18 +165,22 @@ bool tensor_store(const TensorFile *from, const Destination *to, Isa isa, int th
     const bool converts = from->tensor.dtype != to->dtype;
     if (tensor_count(&from->tensor) == 0)
         return true;
-    if (from->memory && tensor_file_is_verbatim(from) && !converts && !to->layout.kind)
+    if (from->memory && tensor_file_is_verbatim(from) && !converts && !to->layout.kind && !to->meter)
         return write_bytes(to, 0, (const char *)from->memory + from->offset, tensor_bytes(&from->tensor), error);
     g_autoptr(TensorReader) reader = tensor_reader_new(from, isa, error);
     if (!reader)
         return false;
     g_autoptr(Arena) arena = arena_new();
-    Storing storing = {from,   to,
-                       reader, converts ? conversion_new(arena, from->tensor.dtype, to->dtype, isa) : NULL,
-                       isa,    .buffers = ARENA_NEW(arena, Buffers, threads)};
+    Storing storing = {from, to, reader, .isa = isa, .buffers = ARENA_NEW(arena, Buffers, threads)};
+    if (converts) {
+        storing.conversion = conversion_new(arena, from->tensor.dtype, to->dtype, isa);
+        storing.counter = to->losses ? loss_counter_new(arena, from->tensor.dtype, to->dtype, isa) : NULL;
+    }
     const int64_t count = to->layout.kind ? cut_tiles(&storing) : cut_ranges(&storing);
     const bool stored = parallel_try(threads, count, to->layout.kind ? store_tile : store_range, &storing, error);
     for (const Buffers *buffers = storing.buffers; buffers < storing.buffers + threads; buffers++) {
+        if (to->losses)
+            losses_add(to->losses, &buffers->losses);
         g_free(buffers->read);
         g_free(buffers->converted);
         g_free(buffers->arranged);

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "io/atomic_file.h"
+#include "io/tensors/losses.h"
 #include "io/tensors/tensor_file.h"
-#include "platform/isa.h"
+#include "platform/meter.h"
 
 typedef struct {
     DType dtype; /* converted to as convert() does */
@@ -14,6 +15,10 @@ typedef struct {
     AtomicFile *file;
     void *memory;
     size_t offset;
+
+    /* Optional. Work with a meter advances it by logical elements, and stops at an interrupt. */
+    Meter *meter;
+    Losses *losses; /* added to */
 } Destination;
 
 bool tensor_store(const TensorFile *from, const Destination *to, Isa isa, int threads, GError **error);

@@ -11,8 +11,9 @@ typedef struct {
     FILE *stream;
     size_t bytes;
     GPtrArray *names;
-    GPtrArray *details; /* for each name, whatever the format needs to describe it */
-    void *state;        /* the format's own */
+    GPtrArray *details;   /* for each name, whatever the format needs to describe it */
+    const char *metadata; /* as JSON, or NULL */
+    void *state;          /* the format's own */
 } Listing;
 
 typedef struct {

@@ -97,8 +97,12 @@ static bool list(Listing *listing, GError **error) {
     if (!read_header(listing, &start, error))
         return false;
     for (const cJSON *fields = ((const cJSON *)listing->state)->child; fields; fields = fields->next) {
-        if (g_str_equal(fields->string, "__metadata__"))
+        if (g_str_equal(fields->string, "__metadata__")) {
+            GString *text = g_string_new(NULL);
+            json_append(text, fields);
+            listing->metadata = arena_adopt(listing->arena, g_string_free(text, FALSE));
             continue;
+        }
         const cJSON *offsets = json_get(fields, "data_offsets");
         int64_t begin, end;
         if (!json_get_text(fields, "dtype") || !cJSON_IsArray(json_get(fields, "shape")) || !cJSON_IsArray(offsets) ||
