@@ -132,20 +132,30 @@ static bool overflows(long double typed, long double stored) {
     return isfinite(typed) && !isfinite(stored);
 }
 
+/* A cast would saturate, or give NaN. */
+static bool minifloat_lacks(DType dtype, long double typed, long double stored) {
+    if (dtype_in(dtype, DTYPES_FLOAT4))
+        return !(fabsl(typed) <= dtype_traits(dtype)->highest);
+    return dtype_in(dtype, DTYPES_FLOAT8) && (overflows(typed, stored) || (isnan(stored) && !isnan(typed)));
+}
+
 bool node_to_element(const Node *node, const char *what, DType dtype, Scalar *value, GError **error) {
     long double real = 0;
     bool truth = false, read;
-    if (dtype_in(dtype, DTYPES_COMPLEX)) {
+    if (dtype_in(dtype, DTYPES_STORED_COMPLEX)) {
         read = node_to_complex(node, what, value, error);
     } else {
-        read = dtype == DTYPE_BOOL               ? node_to_bool(node, what, &truth, error)
-               : dtype_in(dtype, DTYPES_INTEGER) ? node_to_whole(node, what, dtype, &real, error)
-                                                 : node_to_real(node, what, &real, error);
+        read = dtype == DTYPE_BOOL                      ? node_to_bool(node, what, &truth, error)
+               : dtype_in(dtype, DTYPES_STORED_INTEGER) ? node_to_whole(node, what, dtype, &real, error)
+                                                        : node_to_real(node, what, &real, error);
         *value = truth ? 1 : real;
     }
     if (!read)
         return false;
     Scalar stored = dtype_round(dtype, *value);
+    if (minifloat_lacks(dtype, real, creall(stored)))
+        return invalid_at(error, node->place, "%s is %.80s; it must be from %Lg to %Lg, to fit %s", what, node->text,
+                          dtype_traits(dtype)->lowest, dtype_traits(dtype)->highest, dtype_name(dtype));
     if (overflows(creall(*value), creall(stored)) || overflows(cimagl(*value), cimagl(stored)))
         return invalid_at(error, node->place, "%s is %.80s, beyond %s's largest value %Lg; use a wider dtype, or inf",
                           what, node->text, dtype_name(dtype), dtype_traits(dtype)->highest);

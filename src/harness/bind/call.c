@@ -18,7 +18,7 @@ static bool bind_tensors(Job *job, OpDef *op, const CaseArguments *arguments, GE
         const Argument *argument = &arguments->items[i];
         const Node *node = argument->node;
         SlotKind kind = !argument->is_input ? SLOT_OPTIONAL : node_is_list(node) ? SLOT_DYNAMIC : SLOT_REQUIRED;
-        slots[i] = (InputDef){.name = argument->name, .dtypes = DTYPES_ALL, .kind = kind};
+        slots[i] = (InputDef){.name = argument->name, .dtypes = DTYPES_STORED, .kind = kind};
         given[i] = (GivenTensors){&argument->node, argument->is_input};
         if (kind != SLOT_DYNAMIC)
             continue;

@@ -9,7 +9,12 @@
 static bool bind_end(Symbols *symbols, const Node *node, const char *what, DType dtype, Scalar *end, bool *known,
                      GError **error) {
     long double number;
-    if (!dtype_in(dtype, DTYPES_INTEGER) || node->kind != NODE_SCALAR || text_to_real(node->text, &number))
+    /* float8_e8m0 has no zero, but its range may start there. */
+    if (dtype == DTYPE_FLOAT8_E8M0 && node_to_real(node, what, &number, NULL) && number == 0) {
+        *end = 0;
+        return true;
+    }
+    if (!dtype_in(dtype, DTYPES_STORED_INTEGER) || node->kind != NODE_SCALAR || text_to_real(node->text, &number))
         return node_to_element(node, what, dtype, end, error);
     Dim dim;
     if (!bind_dim(symbols, node, what, &dim, NULL, error))

@@ -71,6 +71,24 @@ static void make_sequence(const Filling *filling, Draw *draw, Block *block) {
     }
 }
 
+/* Neither 0 nor a negative number is a float8_e8m0, so what is drawn is its exponent. */
+static void make_powers_of_two(const Filling *filling, Draw *draw, Block *block) {
+    Filling exponents = *filling;
+    exponents.whole = true;
+    exponents.low = ilogbl(filling->low);
+    exponents.high = ilogbl(filling->high);
+    (filling->fill->kind == FILL_NORMAL ? make_normal : make_uniform)(&exponents, draw, block);
+    for (int i = 0; i < DRAW_BLOCK; i++)
+        block->reals[i] = ldexp(1, (int)(int64_t)block->wholes[i]);
+}
+
+/* A small float would soon count up to NaN. */
+static void make_bounded_sequence(const Filling *filling, Draw *draw, Block *block) {
+    const DTypeTraits *traits = dtype_traits(filling->dtype);
+    make_sequence(filling, draw, block);
+    filling->kernels->clip(block->reals, (double)traits->lowest, (double)traits->highest);
+}
+
 static BlockMaker *const makers[FILL_COUNT] = {
     [FILL_UNIFORM] = make_uniform,   [FILL_NORMAL] = make_normal,   [FILL_ZEROS] = make_sequence,
     [FILL_ONES] = make_sequence,     [FILL_ARANGE] = make_sequence, [FILL_EDGES] = make_uniform,
@@ -79,6 +97,12 @@ static BlockMaker *const makers[FILL_COUNT] = {
 
 bool fill_is_random(FillKind kind) {
     return makers[kind] != make_sequence;
+}
+
+static BlockMaker *maker_of(FillKind kind, DType dtype) {
+    if (!fill_is_random(kind))
+        return dtype_in(dtype, DTYPES_MINIFLOAT) ? make_bounded_sequence : make_sequence;
+    return dtype == DTYPE_FLOAT8_E8M0 ? make_powers_of_two : makers[kind];
 }
 
 /* Every value is planted at least once if there is room; in a tensor too small for that, draws get their chance too. */
@@ -162,8 +186,13 @@ static void choose_edges(Filling *filling, Arena *arena) {
     long double step = dtype_smallest_step(filling->dtype), normal = ldexpl(1, traits->min_exponent);
     const long double edges[] = {0,     traits->lowest, traits->highest, 1,        -1,        -0.0L, step,
                                  -step, normal - step,  normal,          INFINITY, -INFINITY, NAN};
+    long double *planted = arena_copy(arena, edges, sizeof edges);
+    filling->planted = planted;
     filling->planted_count = filling->whole ? 5 : G_N_ELEMENTS(edges);
-    filling->planted = arena_copy(arena, edges, sizeof edges);
+    /* A cast makes NaN of what these lack, and one NaN is enough. */
+    for (int i = 0; dtype_in(filling->dtype, DTYPES_MINIFLOAT) && i < filling->planted_count; i++)
+        if (!isnan(edges[i]) && isnan(creall(dtype_round(filling->dtype, edges[i]))))
+            planted[i] = CLAMP(edges[i], traits->lowest, traits->highest);
     filling->planting_gap = 8;
 }
 
@@ -185,14 +214,24 @@ void filling_set_range(Filling *filling, long double low, long double high) {
         filling->low = filling->high = creall(dtype_round(filling->dtype, low));
 }
 
+/* A dtype of 16 values gets them all. */
+static void set_default_range(Filling *filling) {
+    if (dtype_in(filling->dtype, DTYPES_FLOAT4 | DTYPES_SMALL_INTEGER))
+        filling_set_range(filling, -INFINITY, INFINITY);
+    else if (filling->dtype == DTYPE_FLOAT8_E8M0)
+        filling_set_range(filling, 0x1p-4, 0x1p4);
+    else
+        filling_set_range(filling, filling->whole ? 0 : -1, filling->whole ? 100 : 1);
+}
+
 /* Unless `row_length` is 0, the tensor is real, and takes the starts of rows so long. */
 static void fill_by_drawing(const Fill *fill, const Tensor *tensor, int64_t row_length, const PlanOptions *options) {
     g_autoptr(Arena) arena = arena_new();
     Filling filling = {
         .fill = fill,
         .dtype = dtype_traits(tensor->dtype)->component,
-        .complex_pairs = dtype_in(tensor->dtype, DTYPES_COMPLEX),
-        .whole = !dtype_in(tensor->dtype, DTYPES_INEXACT),
+        .complex_pairs = dtype_in(tensor->dtype, DTYPES_STORED_COMPLEX),
+        .whole = !dtype_in(tensor->dtype, DTYPES_STORED_INEXACT),
         .data = tensor->data,
         .repeats = fill->kind == FILL_ZEROS || fill->kind == FILL_ONES,
         .kernels = FIND_KERNELS(DrawKernels, DTYPE_FLOAT64, options->isa),
@@ -203,7 +242,7 @@ static void fill_by_drawing(const Fill *fill, const Tensor *tensor, int64_t row_
         filling.row_kept = tensor->rank ? tensor->shape[tensor->rank - 1] : 1;
         filling.count = filling.count / filling.row_kept * row_length;
     }
-    filling.make = makers[fill->kind];
+    filling.make = maker_of(fill->kind, filling.dtype);
     if (fill->kind == FILL_TTK)
         filling_follow_table(&filling, arena);
     else if (fill->kind == FILL_BENCHMARK)
@@ -211,7 +250,7 @@ static void fill_by_drawing(const Fill *fill, const Tensor *tensor, int64_t row_
     else if (fill->ranged)
         filling_set_range(&filling, fill->low, fill->high);
     else
-        filling_set_range(&filling, filling.whole ? 0 : -1, filling.whole ? 100 : 1);
+        set_default_range(&filling);
     if (fill->kind == FILL_EDGES)
         choose_edges(&filling, arena);
     char *elements = arena_alloc(arena, (size_t)filling.planted_count * (size_t)dtype_size(filling.dtype));

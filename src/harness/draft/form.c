@@ -29,7 +29,7 @@ static const char *given_data(Arena *arena, const Source *source) {
     const char *kind = arena_printf(arena, "fill: %s", fill_names[fill->kind]);
     if (!fill->ranged)
         return kind;
-    DType ends = dtype_in(source->dtype, DTYPES_INEXACT) ? DTYPE_FLOAT64 : source->dtype;
+    DType ends = dtype_in(source->dtype, DTYPES_STORED_INEXACT) ? DTYPE_FLOAT64 : source->dtype;
     const char *range = arena_printf(arena, "range: [%s, %s]", dtype_value_text(arena, ends, fill->low),
                                      dtype_value_text(arena, ends, fill->high));
     return fill->kind == FILL_UNIFORM ? range : arena_printf(arena, "%s, %s", kind, range);

@@ -339,7 +339,7 @@ int groups_append(GString *text, GHashTable *names, Form *form, const char *name
     write_tails_by_size(&writer, dtypes & ~main);
     write_one_sign(&writer, dtypes & (DTYPES_FLOAT | DTYPES_SIGNED));
     /* Libraries do not agree on complex infinities. */
-    write_extremes(&writer, "edges", "The dtype's limits and special values", dtypes & ~(DTypeSet)DTYPES_COMPLEX,
+    write_extremes(&writer, "edges", "The dtype's limits and special values", dtypes & ~(DTypeSet)DTYPES_STORED_COMPLEX,
                    values_use_edges);
     write_extremes(&writer, "ties", "Zeros, equal values, and large beside small", main, values_use_ties);
     return writer.case_count;

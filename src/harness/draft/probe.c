@@ -73,7 +73,8 @@ static bool judge_golden(Job *job, GError **error) {
 }
 
 static double share_not_finite(const Tensor *golden) {
-    int64_t count = dtype_in(golden->dtype, DTYPES_INEXACT) ? MIN(tensor_count(golden), MOST_SAMPLES) : 0, found = 0;
+    int64_t count = dtype_in(golden->dtype, DTYPES_STORED_INEXACT) ? MIN(tensor_count(golden), MOST_SAMPLES) : 0,
+            found = 0;
     for (int64_t i = 0; i < count; i++)
         found += !isfinite(creall(tensor_get(golden, i)));
     return (double)found / (double)MAX(count, 1);

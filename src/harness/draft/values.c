@@ -27,7 +27,7 @@ static const char mostly_ones[] = "fill: choice, values: [0, 1, 1, 1, 1, 1, 1, 1
 static const char mostly_zeros[] = "fill: choice, values: [1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]";
 
 static const Ladder ladders[] = {
-    {DTYPES_INEXACT,
+    {DTYPES_INEXACT | DTYPES(COMPLEX32) | (DTYPES_FLOAT8 & ~DTYPES(FLOAT8_E8M0)),
      {{"range: [-4, 4]", true},
       {"range: [-1, 1]", true},
       {"range: [0.25, 4]", false},
@@ -64,6 +64,10 @@ static const Ladder ladders[] = {
      3,
      NULL,
      NULL},
+    {DTYPES(FLOAT8_E8M0), {{"range: [0.0625, 16]", false}, {"range: [0.5, 2]", false}}, 1, NULL, NULL},
+    {DTYPES_FLOAT4, {{"fill: uniform", true}, {"range: [-1, 1]", true}, {"range: [0.5, 1.5]", false}}, 2, NULL, NULL},
+    {DTYPES(INT4), {{"range: [-8, 7]", true}, {"range: [0, 7]", true}, {"range: [1, 7]", false}}, 2, NULL, NULL},
+    {DTYPES(UINT1), {{"range: [0, 1]", false}, {mostly_ones, false}, {mostly_zeros, false}}, 0, NULL, NULL},
     {DTYPES(BOOL), {{"", false}, {mostly_ones, false}, {mostly_zeros, false}}, 0, NULL, NULL},
 };
 
@@ -169,7 +173,7 @@ static bool bears_zero(Form *form, FormInput *input, const Point *point, const c
 /* Takes the first rung that is no worse than any other. */
 static double tune_input(Form *form, FormInput *input, const Point *point, double least) {
     const Ladder *ladder = input_ladder(input, point->dtype);
-    bool inexact = ladder->dtypes == DTYPES_INEXACT, settled = false;
+    bool inexact = ladder->zeros != NULL, settled = false;
     bool zero =
         ladder->dtypes == DTYPES(BOOL) || bears_zero(form, input, point, inexact ? ladder->zeros : "range: [0, 1]");
     const char *best = input->data;
@@ -240,7 +244,7 @@ bool values_use_ties(Form *form, DType dtype, int most) {
 
 /* NULL if the data has no such part, or is all of one sign already. */
 static const char *one_side_of(Arena *arena, const char *data, DType dtype, bool negative) {
-    if (strstr(data, "fill: choice"))
+    if (strstr(data, "fill: choice") || dtype_in(dtype, DTYPES_FLOAT4))
         return NULL;
     const char *range = strchr(strchr(data, '[') ? data : ladder_of(dtype)->rungs[0].data, '[');
     g_auto(GStrv) ends = g_strsplit_set(range + 1, ",]", -1);

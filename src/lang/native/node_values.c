@@ -30,7 +30,7 @@ static int64_t element_count(Tracer *t, const GraphNode *node) {
 }
 
 static const InputValues *input_values(Tracer *t, const GraphNode *node) {
-    if (dtype_in(node->dtype, DTYPES_INEXACT) || !t->request || !t->request->read_input)
+    if (dtype_in(node->dtype, DTYPES_STORED_INEXACT) || !t->request || !t->request->read_input)
         throw_unsupported(t,
                           "this needs a value that depends on the data of a %s input, which a trace cannot know; "
                           "use where(), or keep it a tensor",

@@ -78,14 +78,14 @@ static int as_shape(Tracer *t, Value value, Dim dims[GRAPH_MAX_RANK]) {
 /* An int keeps its low bits in an integer dtype. */
 static Scalar as_scalar(Tracer *t, DType dtype, Value value) {
     if (kind_in(value, KINDS_INTEGER))
-        return dtype_in(dtype, DTYPES_INTEGER) ? wrap_integer(dtype, value.integer) : (long double)value.integer;
+        return dtype_in(dtype, DTYPES_STORED_INTEGER) ? wrap_integer(dtype, value.integer) : (long double)value.integer;
     return value.kind == VALUE_COMPLEX ? value.number : as_double(t, value);
 }
 
 Value value_of_scalar(DType dtype, Scalar scalar) {
-    if (dtype_in(dtype, DTYPES_INEXACT))
-        return dtype_in(dtype, DTYPES_FLOAT) ? value_float((double)creall(scalar))
-                                             : value_complex((double)creall(scalar), (double)cimagl(scalar));
+    if (dtype_in(dtype, DTYPES_STORED_INEXACT))
+        return dtype_in(dtype, DTYPES_STORED_FLOAT) ? value_float((double)creall(scalar))
+                                                    : value_complex((double)creall(scalar), (double)cimagl(scalar));
     return dtype == DTYPE_BOOL ? value_bool(scalar != 0) : value_int((Integer)creall(scalar));
 }
 
@@ -131,6 +131,19 @@ static Value call_literal(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) 
     for (int i = 0; i < items->count; i++)
         dtype_store(dtype, data, i, as_scalar(t, dtype, items->items[i]));
     return made(t, graph_literal(t->graph, dtype, rank, dims, data));
+}
+
+/* A vector of what each byte means in a dtype of that size. */
+static Value call_codes(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
+    enum { CODES = UINT8_MAX + 1 };
+    DType dtype = as_dtype(t, a.values[0]);
+    if (dtype_size(dtype) != 1)
+        throw_python(t, "TypeError", "%s has more than one byte", dtype_name(dtype));
+    spend(t, CODES);
+    uint8_t *codes = arena_alloc(t->graph->arena, CODES);
+    for (int code = 0; code < CODES; code++)
+        codes[code] = (uint8_t)(code % (1 << dtype_packed_bits(dtype)));
+    return made(t, graph_literal(t->graph, dtype, 1, &(Dim){.constant = CODES}, codes));
 }
 
 static Value call_iota(Tracer *t, const Native *self G_GNUC_UNUSED, Given a) {
@@ -295,6 +308,7 @@ const Native node_natives[] = {
     {"values", call_values, .least = 1, .most = 1},
     {"constant", call_constant, .least = 2, .most = 2},
     {"literal", call_literal, .least = 3, .most = 3},
+    {"codes", call_codes, .least = 1, .most = 1},
     {"iota", call_iota, .least = 1, .most = 1},
     {"cast", call_cast, .least = 3, .most = 3},
     {"round", call_round, .least = 2, .most = 2},

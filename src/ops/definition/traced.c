@@ -57,7 +57,7 @@ static bool take_traced_dtypes(Problem *problem, G_GNUC_UNUSED GError **error) {
 
 const OpDef user_definition = {
     .is_users = true,
-    .outputs = {{.name = "y", .dtypes = DTYPES_ALL, .kind = SLOT_DYNAMIC}},
+    .outputs = {{.name = "y", .dtypes = DTYPES_STORED, .kind = SLOT_DYNAMIC}},
     .infer = infer_by_tracing,
     .resolve_dtypes = take_traced_dtypes,
     .solutions = {&fused_solution.base, GRAPH_REFERENCES},

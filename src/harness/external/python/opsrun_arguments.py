@@ -31,7 +31,8 @@ def decode(encoded: list[Any], library: Library, tensors: Sequence[Any]) -> Any:
         items = [decode(item, library, tensors) for item in payload]
         return dict(zip(items[::2], items[1::2])) if kind == "dict" else tuple(items) if kind == "tuple" else items
     readers: dict[str, Callable[[Any], Any]] = {
-        "int": int, "float": float, "complex": complex, "dtype": library.dtype, "tensor": tensors.__getitem__}
+        "int": int, "float": float, "complex": complex, "dtype": library.dtype_argument,
+        "tensor": tensors.__getitem__}
     return readers[kind](payload) if kind in readers else payload
 
 

@@ -12,6 +12,14 @@ from typing import Any, Callable, ContextManager, Iterator
 
 from opsrun_errors import Refusal, explain
 
+# What a library calls a dtype, where opsrun's name differs.
+SPELLINGS = {"float8_e8m0": "float8_e8m0fnu", "float4_e2m1": "float4_e2m1fn"}
+OWN_NAMES = {spelling: name for name, spelling in SPELLINGS.items()}
+
+# The integer that holds the bits of one element of each narrow dtype.
+BITS = {"complex32": "uint32", **dict.fromkeys(["float8_e4m3fn", "float8_e5m2", "float8_e8m0", "hifloat8",
+                                                "float4_e2m1", "float4_e1m2", "int4", "uint1"], "uint8")}
+
 
 def memory_at(address: int, size: int) -> memoryview:
     return memoryview((ctypes.c_ubyte * size).from_address(address) if size else bytearray()).cast("B")
@@ -21,12 +29,30 @@ class Library(abc.ABC):
     """A `flat` is a dense tensor of rank 1. A `host` tensor is row-major and in the host's memory."""
 
     poisons: dict[str, str] = {}  # by dtype: the bytes to repeat, in hexadecimal
+    narrow_dtypes: tuple[str, ...]  # those that it has; a tensor of another holds BITS
 
     @abc.abstractmethod
-    def dtype(self, name: str) -> Any: ...
+    def spelled_dtype(self, spelling: str) -> Any: ...
 
     @abc.abstractmethod
-    def dtype_name(self, tensor: Any) -> str: ...
+    def spelling_of(self, tensor: Any) -> str: ...
+
+    def lacks(self, name: str) -> bool:
+        return name in BITS and name not in self.narrow_dtypes
+
+    def dtype(self, name: str) -> Any:
+        """Of a tensor that holds the dtype of this name."""
+        return self.spelled_dtype(BITS[name] if self.lacks(name) else SPELLINGS.get(name, name))
+
+    def dtype_argument(self, name: str) -> Any:
+        return name if self.lacks(name) else self.dtype(name)
+
+    def dtype_name(self, tensor: Any) -> str:
+        spelling = self.spelling_of(tensor)
+        return OWN_NAMES.get(spelling, spelling)
+
+    def holds(self, tensor: Any, name: str) -> bool:
+        return self.dtype_name(tensor) in (name, BITS.get(name))
 
     @abc.abstractmethod
     def new_host(self, dtype: str, count: int) -> Any: ...
@@ -84,18 +110,22 @@ class Library(abc.ABC):
 
 
 class NumPy(Library):
+    narrow_dtypes = "float8_e4m3fn", "float8_e5m2", "float8_e8m0", "float4_e2m1", "int4"
+
     def __init__(self) -> None:
         self.numpy = importlib.import_module("numpy")
         self.empty = self.numpy.empty
 
-    def dtype(self, name: str) -> Any:
+    def spelled_dtype(self, spelling: str) -> Any:
+        if OWN_NAMES.get(spelling, spelling) not in ("bfloat16", *self.narrow_dtypes):
+            return self.numpy.dtype(spelling)
         try:
-            return self.numpy.dtype(importlib.import_module("ml_dtypes").bfloat16 if name == "bfloat16" else name)
-        except ImportError:
-            raise Refusal("unsupported", f"NumPy has no bfloat16 of its own; install ml_dtypes for {sys.executable}, "
+            return self.numpy.dtype(getattr(importlib.import_module("ml_dtypes"), spelling))
+        except (ImportError, AttributeError):
+            raise Refusal("unsupported", f"NumPy has no {spelling} of its own; install ml_dtypes for {sys.executable}, "
                                          "or import torch in the kernel's file") from None
 
-    def dtype_name(self, tensor: Any) -> str:
+    def spelling_of(self, tensor: Any) -> str:
         return str(tensor.dtype.name)
 
     def new_host(self, dtype: str, count: int) -> Any:
@@ -142,8 +172,8 @@ class NumPy(Library):
                 scope[name] = maker
 
     def poison(self, fresh: Any) -> None:
-        if type(fresh) is self.numpy.ndarray and fresh.dtype.isnative and fresh.dtype.name in self.poisons:
-            flat, pair = fresh.ravel("K"), self.pattern(fresh.dtype.name)
+        if type(fresh) is self.numpy.ndarray and fresh.dtype.isnative and self.dtype_name(fresh) in self.poisons:
+            flat, pair = fresh.ravel("K"), self.pattern(self.dtype_name(fresh))
             if fresh.itemsize == 1:
                 flat, pair = flat.view("u1"), pair.view("u1")
             flat[0::2], flat[1::2] = pair[:1], pair[1:]
@@ -155,6 +185,8 @@ class NumPy(Library):
 
 
 class Torch(Library):
+    narrow_dtypes = "float8_e4m3fn", "float8_e5m2", "float8_e8m0", "complex32"
+
     def __init__(self, device: str) -> None:
         """`device` is empty for the host."""
         self.torch = importlib.import_module("torch")
@@ -198,12 +230,12 @@ class Torch(Library):
         if self.backend:
             self.backend.synchronize()
 
-    def dtype(self, name: str) -> Any:
-        if not hasattr(self.torch, name):
-            raise Refusal("unsupported", f"PyTorch {self.torch.__version__} has no {name}; use a later one")
-        return getattr(self.torch, name)
+    def spelled_dtype(self, spelling: str) -> Any:
+        if not hasattr(self.torch, spelling):
+            raise Refusal("unsupported", f"PyTorch {self.torch.__version__} has no {spelling}; use a later one")
+        return getattr(self.torch, spelling)
 
-    def dtype_name(self, tensor: Any) -> str:
+    def spelling_of(self, tensor: Any) -> str:
         return str(tensor.dtype).rpartition(".")[2]
 
     def new_host(self, dtype: str, count: int) -> Any:
@@ -234,7 +266,8 @@ class Torch(Library):
         window = flat.as_strided(shape, [abs(step) for step in strides], offset)
         if backwards:
             signed = {1: "int8", 2: "int16", 4: "int32", 8: "int64"}.get(flat.element_size())
-            movable = window.view(self.dtype(signed)) if signed and "uint" in str(flat.dtype) else window
+            is_rare = "uint" in str(flat.dtype) or self.dtype_name(flat) in BITS
+            movable = window.view(self.dtype(signed)) if signed and is_rare else window
             window = movable.flip(backwards).view(flat.dtype)
         return window.detach()
 

@@ -198,7 +198,8 @@ class Worker:
         outputs = []
         for value, output in zip(values, wanted):
             library = library_of(value, self.device)
-            if not library or library.dtype_name(value) not in output["dtypes"] or not fits(list(value.shape), output):
+            if (not library or not any(library.holds(value, dtype) for dtype in output["dtypes"])
+                    or not fits(list(value.shape), output)):
                 got = (f"{library.dtype_name(value)} {list(value.shape)}" if library
                        else f"a value of type {type(value).__name__}")
                 shape = str(output["shape"]).replace("[", "[at most " if output["may_be_shorter"] else "[")
