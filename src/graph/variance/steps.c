@@ -310,6 +310,13 @@ static bool is_power_of_two(const GraphNode *node) {
     return node && node_constant(node, &value) && frexpl(cabsl(value), &exponent) == 0.5;
 }
 
+/* Whether it holds the values of a float8_e8m0, which are powers of two. */
+static bool is_block_scale(const GraphNode *node) {
+    while (node->dtype != DTYPE_FLOAT8_E8M0 && (node_is(node, KIND_VIEW) || is_step(node, PRIMITIVE_IDENTITY)))
+        node = node->arguments[0];
+    return node->dtype == DTYPE_FLOAT8_E8M0;
+}
+
 /* PyTorch's gelu is the field's norm. It is x (1 + erf) / 2, which cancels; and some processors store a subnormal
  * bfloat16 as 0. */
 static const GraphNode *gelu_variance(const Step *step, double roundoff) {
@@ -342,7 +349,8 @@ static const GraphNode *own_variance(const Step *step, const GraphNode *value, c
     if (is_complex && (step->primitive == PRIMITIVE_SIGMOID || step->primitive == PRIMITIVE_SILU))
         return plus(rewrite, own, weighed(rewrite, of_one(rewrite, PRIMITIVE_SIGMOID, step->of[0]->value), own));
     bool rounds_rightly = adds || step->primitive == PRIMITIVE_MUL ||
-                          (step->primitive == PRIMITIVE_DIV && is_power_of_two(step->of[1]->value));
+                          (step->primitive == PRIMITIVE_DIV &&
+                           (is_power_of_two(step->of[1]->value) || is_block_scale(step->node->arguments[1])));
     return rewrite->knows_exact && rounds_rightly && !is_complex ? unless_exact(step, own, value, inherited) : own;
 }
 

@@ -29,6 +29,7 @@ cases:
      attrs: {scalar: 0.5}, sweep: {T: *floats}}
   - {name: norms, op: ForeachNorm, inputs: {x: [*x, *row]}, attrs: {scalar: 3}, sweep: {T: *floats}}
   - {name: quant, op: DynamicQuant, inputs: [*x], sweep: {T: *narrow}}
+  - {name: mx-quant, op: DynamicMxQuant, inputs: [*x], attrs: {blocksize: 3}, sweep: {T: *narrow}}
   - {name: norm-quant, op: AddRmsNormDynamicQuant, inputs: [*x, *x, *row], sweep: {T: *narrow}}
   - {name: swiglu-quant, op: DequantSwigluQuant, inputs: [{<<: *x, dtype: $X}], sweep: {X: [float16, bfloat16]}}
   - name: dequant
