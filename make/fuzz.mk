@@ -1,4 +1,4 @@
-# libFuzzer targets for the parsers, under ASan and UBSan. `make -j7 fuzz` runs all seven at once; `make fuzz-yaml` one.
+# libFuzzer targets for the parsers, under ASan and UBSan. `make -j fuzz` runs all at once; `make fuzz-yaml` one.
 # A finding is saved as $(BUILD)/fuzz/<target>-crash-*, which the target's program takes as its argument.
 
 FUZZ_SECONDS ?= 600

@@ -3,6 +3,7 @@
 #include "harness/cases/saved_case.h"
 #include "io/file.h"
 #include "io/own_file.h"
+#include "io/tensors/container.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -39,9 +40,11 @@ static bool lies_within(const char *out, const char *name) {
 
 bool got_reads_folder(const Job *job, const char *folder) {
     const char *got = job->settings->got, *path = path_under(job, job->settings->out, folder);
-    for (const char *const *named = job->settings->got_files; named && *named; named += 2)
-        if (same_place(path, arena_adopt(job->arena, g_path_get_dirname(named[1]))))
+    for (const char *const *named = job->settings->got_files; named && *named; named += 2) {
+        g_autofree char *file = container_split(named[1], NULL), *parent = g_path_get_dirname(file);
+        if (same_place(path, parent))
             return true;
+    }
     return got && (same_place(path, got) || same_place(path, path_under(job, got, job->spec->folder)));
 }
 

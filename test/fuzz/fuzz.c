@@ -3,11 +3,13 @@
 #include "harness/cases/naming.h"
 #include "harness/job.h"
 #include "io/report.h"
+#include "io/tensors/container.h"
+#include "io/tensors/reader.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_CASES = 4, MOST_ELEMENTS = 256 };
+enum { MOST_CASES = 4, MOST_TENSORS = 16, MOST_ELEMENTS = 256 };
 
 const char *fuzz_file(const uint8_t *data, size_t size) {
     static int descriptor = -1;
@@ -19,6 +21,27 @@ const char *fuzz_file(const uint8_t *data, size_t size) {
     bool written = ftruncate(descriptor, 0) == 0 && pwrite(descriptor, data, size, 0) == (ssize_t)size;
     g_assert(written);
     return path;
+}
+
+void fuzz_container(const char *ending, const uint8_t *data, size_t size) {
+    g_autofree char *path = g_strdup_printf("%s/opsrun-fuzz-%d%s", g_get_tmp_dir(), getpid(), ending);
+    bool linked = symlink(fuzz_file(data, size), path) == 0;
+    g_assert(linked);
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Container) container = container_open(path, NULL);
+    for (int i = 0; container && i < MIN(container_count(container), MOST_TENSORS); i++) {
+        TensorFile file;
+        if (!container_describe(arena, container, i, &file, &(TensorClaim){0}, NULL) ||
+            tensor_count(&file.tensor) > MOST_ELEMENTS)
+            continue;
+        g_autofree void *elements = g_malloc(tensor_bytes(&file.tensor) + 1);
+        /* A member's CRC, and a byte too wide for its dtype, are found only by reading. */
+        bool read = tensor_file_load(&file, elements, ISA_BASELINE, 1, NULL);
+        g_assert(read || file.member.kind != MEMBER_READY || dtype_packed_bits(file.tensor.dtype) < 8);
+    }
+    if (container)
+        container_choose(container, "weight", NULL);
+    unlink(path);
 }
 
 /* A view that repeats one element needs little memory, but any amount of time. */

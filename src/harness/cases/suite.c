@@ -9,6 +9,7 @@
 #include "harness/cases/sweep.h"
 #include "harness/cases/table_case.h"
 #include "io/file.h"
+#include "io/tensors/container.h"
 #include "io/ttk/table.h"
 #include "io/yaml_cases.h"
 
@@ -95,6 +96,11 @@ static void add_files(Suite *suite, const char *const *paths, const Settings *se
     count_saved_passed_over(suite, passed);
 }
 
+static char *resolve_tensor_file(const char *path) {
+    g_autofree char *file = container_split(path, NULL);
+    return path_resolve(file);
+}
+
 /* Works on untyped nodes, so that the inputs of a case that turns out invalid are protected too. */
 static void note_reads(Suite *suite, const char *file, const Node *node) {
     long double number;
@@ -104,7 +110,7 @@ static void note_reads(Suite *suite, const char *file, const Node *node) {
         g_autofree char *path = path_beside(file, node->text);
         /* Resolving asks the file system, and most words, such as a dtype, come up again and again. */
         if (g_hash_table_add(suite->reads, g_strdup(path)))
-            g_hash_table_add(suite->reads, path_resolve(path));
+            g_hash_table_add(suite->reads, resolve_tensor_file(path));
     }
     for (int i = 0; i < node->count; i++)
         if (node->kind == NODE_LIST)

@@ -22,7 +22,8 @@ static const ContainerFormat *format_of(const char *path) {
     static const struct {
         const char *ending;
         const ContainerFormat *format;
-    } formats[] = {{".safetensors", &format_safetensors}};
+    } formats[] = {
+        {".npz", &format_npz}, {".safetensors", &format_safetensors}, {".pt", &format_torch}, {".pth", &format_torch}};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (path_has_suffix(path, formats[i].ending))
             return formats[i].format;
