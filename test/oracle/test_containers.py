@@ -20,7 +20,6 @@ from support import ROOT, CaseTest
 SAMPLES = ROOT / "test" / "user-files"
 COUNTING = np.arange(6, dtype=np.float32).reshape(2, 3)
 SAME = "def same(x): return x"
-WIDENED = "import torch\ndef same(x): return x.to(torch.float32)"
 
 
 def text(word):
@@ -40,16 +39,22 @@ def pickled_tensor(shape=(2, 3), strides=(3, 1), offset=0, count=6, key="0", mor
 
 
 class ContainerTest(CaseTest):
-    def read(self, *names, define=SAME):
-        return self.run_cases([{"op": "same", "define": define, "inputs": {"x": str(name)}} for name in names])
+    def read(self, *names):
+        return self.run_cases([{"op": "same", "define": SAME, "inputs": {"x": str(name)}} for name in names])
 
-    def assert_read(self, expected, define=SAME):
-        for (name, want), outcome in zip(expected.items(), self.read(*expected, define=define)):
+    def assert_read(self, expected):
+        for (name, want), outcome in zip(expected.items(), self.read(*expected)):
             with self.subTest(str(name)):
                 self.assertEqual(outcome.status, "ok", outcome.error)
                 got, = outcome.outputs.values()
                 self.assertEqual((got.dtype, got.shape), (want.dtype, want.shape))
                 np.testing.assert_array_equal(got, want)
+
+    def assert_widened(self, expected):
+        for name, want in expected.items():
+            done = self.opsrun("convert", name, "wide.npy", "--to-dtype", "float32")
+            self.assertEqual(done.returncode, 0, done.stderr)
+            np.testing.assert_array_equal(np.load(self.folder / "wide.npy"), want, str(name))
 
     def assert_each_refused(self, expected):
         start = time.monotonic()
@@ -89,10 +94,10 @@ class Samples(ContainerTest):
 
     def test_dtypes_that_numpy_lacks(self):
         bf16, e4m3 = [1, -2.5, 3.140625], [0, 1, -1.5, 448, 2 ** -9, np.nan]
-        self.assert_read({SAMPLES / name: np.float32(want) for name, want in {
+        self.assert_widened({SAMPLES / name: np.float32(want) for name, want in {
             "mixed.pt:bf16": bf16, "mixed.pt:e4m3": e4m3, "weights.safetensors:bf16": bf16,
             "weights.safetensors:e4m3": e4m3, "weights.safetensors:e8m0": [1, 2, 2 ** -127],
-            "weights.safetensors:fp4": [0.5, 1, 6, -6]}.items()}, WIDENED)
+            "weights.safetensors:fp4": [0.5, 1, 6, -6]}.items()})
 
     def test_refusals_say_what_to_do(self):
         self.assert_each_refused({SAMPLES / name: words for name, words in {
@@ -243,7 +248,7 @@ class RealLibraries(ContainerTest):
         base, z = torch.randn(5, 6, 7), torch.randn(3, 4, dtype=torch.complex64)
         tensors = {"permuted": base.permute(2, 0, 1)[1:, ::2], "unfolded": base.unfold(2, 3, 2),
                    "diagonal": base.diagonal(1, 1, 2), "expanded": base[2, :, 3:4].expand(4, 6, 9), "conj": z.conj().T,
-                   "neg": z.conj().imag, "neg_conj": z.conj()._neg_view(), "neg_z": z._neg_view(),
+                   "neg": z.clone().conj().imag, "neg_conj": z.conj()._neg_view(), "neg_z": z._neg_view(),
                    "neg_int": torch.arange(4)._neg_view(), "parameter": torch.nn.Parameter(base[1]),
                    "long": torch.randn(700, 900).T, "u32": torch.arange(9).to(torch.uint32)[2::3],
                    **self.of_every_dtype("bool int8 uint8 int16 uint16 int32 int64 uint64 float16 float64 complex128")}
@@ -262,8 +267,8 @@ class RealLibraries(ContainerTest):
                     "fp4": pairs.view(torch.float4_e2m1fn_x2)[1:, 1:4]}, self.folder / "narrow.pt")
         values = np.float32([0, 0.5, 1, 1.5, 2, 3, 4, 6])
         codes = np.stack([pairs[1:, 1:4].numpy() & 15, pairs[1:, 1:4].numpy() >> 4], -1).reshape(3, 6)
-        self.assert_read({"narrow.pt:fp4": np.concatenate([values, -values])[codes], **{
-            f"narrow.pt:{name}": tensor.T.float().numpy() for name, tensor in tensors.items()}}, WIDENED)
+        self.assert_widened({"narrow.pt:fp4": np.concatenate([values, -values])[codes], **{
+            f"narrow.pt:{name}": tensor.T.float().numpy() for name, tensor in tensors.items()}})
 
     def test_a_file_without_crcs_and_files_that_are_refused(self):
         torch = self.torch

@@ -1,6 +1,8 @@
 #include "io/tensors/reader.h"
 
+#include "io/tensors/containers/member.h"
 #include "io/tensors/packing.h"
+#include "io/tensors/signs.h"
 #include "io/tensors/windows.h"
 #include "platform/parallel.h"
 
@@ -30,11 +32,13 @@ static bool cannot_read(const TensorFile *file, int cause, GError **error) {
 }
 
 TensorReader *tensor_reader_new(const TensorFile *file, Isa isa, GError **error) {
-    const int descriptor = file->path ? open(file->path, O_RDONLY | O_CLOEXEC) : -1;
+    int descriptor = file->path ? open(file->path, O_RDONLY | O_CLOEXEC) : -1;
     if (file->path && descriptor < 0) {
         cannot_read(file, errno, error);
         return NULL;
     }
+    if (!member_make_ready(file, &descriptor, error))
+        return NULL;
     TensorReader *reader = g_new(TensorReader, 1);
     *reader = (TensorReader){*file, isa, descriptor};
     return reader;
@@ -107,6 +111,7 @@ static bool make_native(const TensorFile *file, uint8_t *data, int64_t count, GE
     const size_t bytes = (size_t)count * (size_t)dtype_size(dtype);
     if (file->big_endian)
         swap_bytes(data, bytes, (size_t)dtype_size(dtype_traits(dtype)->component));
+    signs_apply(file, data, count);
     if (dtype == DTYPE_BOOL && !file->keeps_bool_bytes)
 #pragma omp simd
         for (size_t i = 0; i < bytes; i++)
