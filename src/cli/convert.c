@@ -107,7 +107,7 @@ const Command command_convert = {
     .name = "convert",
     .operands = "IN OUT",
     .summary = "Rewrite tensors as .npy, .bin or .safetensors, in any dtype and layout",
-    .example = "dump.bin y.npy --dtype float16 --shape 20,40 --from-format FRACTAL_NZ",
+    .example = "dump.bin nz.bin --dtype float32 --shape 2,3 --to-format FRACTAL_NZ",
     .options = OPTIONS_JSON | OPTIONS_CONVERT,
     .execute = execute,
 };

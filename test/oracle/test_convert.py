@@ -121,10 +121,10 @@ class Layouts(ConvertTest):
     def test_shapes_of_several_tiles(self):
         for case in [("FRACTAL_NZ", (1203, 1001), "float32", 8), ("FRACTAL_NZ", (3, 70001), "float16", 16),
                      ("FRACTAL_NZ", (70001, 19), "float16", 16), ("FRACTAL_NZ", (3, 1001, 1503), "int4", 64),
-                     ("FRACTAL_NZ", (3001, 3003), "uint1", 256), ("NC1HWC0", (2, 19, 201, 203), "float32", 16),
+                     ("FRACTAL_NZ", (19, 70001), "uint1", 256), ("NC1HWC0", (2, 19, 201, 203), "float32", 16),
                      ("NC1HWC0", (3, 35, 101, 103), "float32", 16, "NHWC"),
                      ("NDC1HWC0", (2, 21, 5, 51, 53), "int64", 4), ("FRACTAL_Z", (401, 403, 3, 3), "float32", 16),
-                     ("FRACTAL_Z", (601, 603, 3, 3), "int4", 64, "HWCN")]:
+                     ("FRACTAL_Z", (601, 603, 3, 3), "int4", 64, "HWCN"), ("FRACTAL_NZ", (1501, 1503), "float32", 1)]:
             self.both_ways(*case)
 
     def test_empty_tensors(self):
@@ -186,12 +186,15 @@ class Files(ConvertTest):
             self.assert_array(self.convert(self.save(held), "y.npy"), array)
 
     def test_fortran_order_of_several_tiles(self):
-        for shape in (1501, 1503), (3, 700001), (700001, 3), (131, 129, 127):
+        for shape in (1801, 1803), (3, 700001), (700001, 3), (131, 129, 127):
             array = self.noise(shape, "float32")[0]
             self.assert_array(self.convert(self.save(np.asfortranarray(array)), "y.npy"), array)
-        codes = self.noise((3001, 3003), "int4")[0]
-        source = self.save(np.asfortranarray(codes).view("V1"))
-        self.assert_bytes(self.convert(source, "y.bin", "--dtype", "int4"), raw(codes, 4))
+
+    def test_packed_rows_that_begin_inside_a_byte(self):
+        for dtype, shape in [("int4", (1501, 1503)), ("uint1", (1501, 1503)), ("uint1", (3, 400001)), ("uint1", (2, 3))]:
+            codes, bits = self.noise(shape, dtype)
+            source = self.save(np.asfortranarray(codes, np.int64))
+            self.assert_bytes(self.convert(source, "y.bin", "--to-dtype", dtype), raw(codes, bits))
 
     def test_packed_elements_survive_every_format(self):
         for dtype, shape in itertools.product(["int4", "float4_e2m1", "uint1"],

@@ -4,11 +4,14 @@
 
 enum { BLOCK = 1024 }; /* numbers */
 
+typedef double Pair __attribute__((vector_size(16)));
+typedef int64_t Tally __attribute__((vector_size(16))); /* a comparison that holds gives -1 */
+
 struct LossCounter {
     DType from, to;
     int parts;
     const Conversion *glance, *widen_before, *widen_after;
-    double lowest, highest;
+    float below, above; /* all that is between them fits */
 };
 
 const LossCounter *loss_counter_new(Arena *arena, DType from, DType to, Isa isa) {
@@ -16,6 +19,8 @@ const LossCounter *loss_counter_new(Arena *arena, DType from, DType to, Isa isa)
         return NULL;
     const bool pairs = dtype_in(from, DTYPES_STORED_COMPLEX) && dtype_in(to, DTYPES_STORED_COMPLEX);
     const DType wide = pairs ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, quick = pairs ? DTYPE_COMPLEX64 : DTYPE_FLOAT32;
+    const bool is_whole = dtype_in(to, DTYPES_STORED_INTEGER);
+    const float lowest = (float)dtype_traits(to)->lowest, highest = (float)dtype_traits(to)->highest;
     LossCounter *counter = ARENA_NEW(arena, LossCounter, 1);
     *counter = (LossCounter){from,
                              to,
@@ -23,8 +28,8 @@ const LossCounter *loss_counter_new(Arena *arena, DType from, DType to, Isa isa)
                              from == quick ? NULL : conversion_new(arena, from, quick, isa),
                              conversion_new(arena, from, wide, isa),
                              conversion_new(arena, to, wide, isa),
-                             (double)dtype_traits(to)->lowest,
-                             (double)dtype_traits(to)->highest};
+                             is_whole ? lowest - 1 : nextafterf(lowest, -INFINITY),
+                             is_whole ? highest + 1 : nextafterf(highest, INFINITY)};
     return counter;
 }
 
@@ -34,33 +39,38 @@ static bool plainly_fits(const LossCounter *counter, const void *before, int64_t
     if (counter->glance)
         convert(counter->glance, narrowed, before, count);
     const float *values = counter->glance ? narrowed : before;
-    const bool is_unsigned = counter->lowest == 0 && dtype_in(counter->to, DTYPES_STORED_INTEGER);
-    const float lowest = is_unsigned ? -1 : (float)counter->lowest, highest = (float)counter->highest;
     int inside = -1;
 #pragma omp simd reduction(& : inside)
     for (int64_t i = 0; i < count * counter->parts; i++)
-        inside &= -(values[i] > lowest) & -(values[i] < highest);
+        inside &= -(values[i] > counter->below) & -(values[i] < counter->above);
     return inside;
+}
+
+static Pair magnitudes(Pair values) {
+    return (Pair)((Tally)values & INT64_MAX);
 }
 
 static void count_block(const LossCounter *counter, const void *before, const void *after, int64_t count,
                         Losses *losses) {
-    double old[BLOCK], new[BLOCK];
+    double old[BLOCK + 1], new[BLOCK + 1];
     convert(counter->widen_before, old, before, count);
     convert(counter->widen_after, new, after, count);
     /* An integer in range loses only a fraction, float4 saturates, and any other result shows its overflow. */
-    const bool is_whole = dtype_in(counter->to, DTYPES_STORED_INTEGER);
-    const double bound = dtype_in(counter->to, DTYPES_FLOAT4) ? counter->highest : INFINITY;
-    double to_nan = 0, to_infinity = 0, out_of_range = 0, from_nan = 0;
-#pragma omp simd reduction(+ : to_nan, to_infinity, out_of_range, from_nan)
-    for (int64_t i = 0; i < count * counter->parts; i++) {
-        const bool was_nan = isnan(old[i]), is_nan = isnan(new[i]);
-        to_nan += is_nan & !was_nan ? 1.0 : 0.0;
-        from_nan += was_nan & !is_nan ? 1.0 : 0.0;
-        to_infinity += (fabs(new[i]) == INFINITY) & (fabs(old[i]) < INFINITY) ? 1.0 : 0.0;
-        out_of_range += (is_whole & (fabs(old[i] - new[i]) >= 1)) | (fabs(old[i]) > bound) ? 1.0 : 0.0;
+    const double step = dtype_in(counter->to, DTYPES_STORED_INTEGER) ? 1 : NAN;
+    const double bound = dtype_in(counter->to, DTYPES_FLOAT4) ? (double)dtype_traits(counter->to)->highest : INFINITY;
+    const int64_t numbers = count * counter->parts;
+    old[numbers] = new[numbers] = 0;
+    Tally to_nan = {0}, to_infinity = {0}, out_of_range = {0}, from_nan = {0};
+    for (int64_t i = 0; i < numbers; i += 2) {
+        const Pair was = {old[i], old[i + 1]}, is = {new[i], new[i + 1]};
+        const Tally was_number = magnitudes(was) >= 0, is_number = magnitudes(is) >= 0;
+        to_nan -= was_number & ~is_number;
+        from_nan -= is_number & ~was_number;
+        to_infinity -= (magnitudes(is) == INFINITY) & (magnitudes(was) < INFINITY);
+        out_of_range -= (magnitudes(was - is) >= step) | (magnitudes(was) > bound);
     }
-    losses_add(losses, &(Losses){(int64_t)to_nan, (int64_t)to_infinity, (int64_t)out_of_range, (int64_t)from_nan});
+    losses_add(losses, &(Losses){to_nan[0] + to_nan[1], to_infinity[0] + to_infinity[1],
+                                 out_of_range[0] + out_of_range[1], from_nan[0] + from_nan[1]});
 }
 
 void losses_count(const LossCounter *counter, const void *before, const void *after, int64_t count, Losses *losses) {

@@ -129,7 +129,7 @@ static bool read_window(const TensorReader *reader, Window window, GError **erro
     Runs runs = runs_of(&window.stored, GAP_BYTES / size);
     const int64_t count = tensor_count(&runs.starts);
     if (runs.span > SCRATCH_BYTES / size / count) {
-        const int axis = axis_to_halve(&window.stored, &window.logical);
+        const int axis = axis_to_halve(&window);
         Window rest = window;
         const int64_t half = window.stored.shape[axis] = window.logical.shape[axis] /= 2;
         rest.stored.shape[axis] = rest.logical.shape[axis] -= half;

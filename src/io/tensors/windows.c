@@ -46,12 +46,15 @@ int windows_of_box(const Arrangement *arrangement, const int64_t *origin, const 
     return count;
 }
 
-int axis_to_halve(const Tensor *one, const Tensor *other) {
+int axis_to_halve(const Window *window) {
+    enum { READ_COST = 64 }; /* of a call, counting the start of a stretch in memory as 1 */
+    const Tensor *stored = &window->stored;
     int best = 0;
     double longest = -1;
-    for (int axis = 0; axis < one->rank; axis++) {
-        const double reach = (double)one->shape[axis] * (double)MIN(one->strides[axis], other->strides[axis]);
-        if (one->shape[axis] > 1 && reach > longest) {
+    for (int axis = 0; axis < stored->rank; axis++) {
+        const double pitch = MIN((double)stored->strides[axis], READ_COST * (double)window->logical.strides[axis]);
+        const double reach = (double)stored->shape[axis] * pitch;
+        if (stored->shape[axis] > 1 && reach > longest) {
             best = axis;
             longest = reach;
         }

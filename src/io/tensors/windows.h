@@ -17,8 +17,8 @@ enum { MOST_WINDOWS = 3 };
 int windows_of_box(const Arrangement *arrangement, const int64_t *origin, const Tensor *box,
                    Window windows[MOST_WINDOWS]);
 
-/* The axis whose halving leaves the longest stretches of neighbours on both sides. */
-int axis_to_halve(const Tensor *one, const Tensor *other);
+/* The axis whose halving leaves the longest stretches of neighbours on both sides, above all in the file. */
+int axis_to_halve(const Window *window);
 
 /* A strided tensor as stretches of equal length, which may have gaps. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "io/tensors/writer.h"
 
+#include "io/tensors/box_grid.h"
 #include "io/tensors/npy.h"
 #include "io/tensors/packing.h"
 #include "io/tensors/reader.h"
@@ -9,7 +10,12 @@
 
 #include <string.h>
 
-enum { TILE_BYTES = 2 << 20, SHORTEST_WRITE = 256 << 10 /* elements */ };
+enum {
+    RANGE = 256 << 10, /* elements */
+    WRITE_COST = 8,    /* of a call, counting a read's as 1 */
+    MOST_THREADS = 16, /* more would only take memory */
+    BYTE_BITS = 8,
+};
 
 /* One worker's. Each has room for a tile, and is made on first need. */
 typedef struct {
@@ -22,14 +28,13 @@ typedef struct {
     const Destination *to;
     TensorReader *reader;
     const Conversion *conversion; /* or NULL */
-    const LossCounter *counter; /* or NULL */
+    const LossCounter *counter;   /* or NULL */
     Isa isa;
     Buffers *buffers;
     int64_t length; /* of a tile, in elements */
 
-    /* For a blocked layout. Both count the split axis in blocks, and have the strides of the stored tensor. */
-    Arrangement arrangement;
-    Tensor padded, tile;
+    Arrangement arrangement; /* of the destination */
+    BoxGrid grid;
 } Storing;
 
 static void *room(const Storing *storing, void **buffer, DType dtype) {
@@ -58,12 +63,17 @@ static bool write_bytes(const Destination *to, size_t start, const void *data, s
     return true;
 }
 
+/* How many elements share a byte. */
+static int64_t sharing(const Destination *to) {
+    return to->packed ? MAX(BYTE_BITS / dtype_packed_bits(to->dtype), 1) : 1;
+}
+
 /* `first` counts stored elements, and begins a byte. */
 static bool write_stored(const Storing *storing, Buffers *buffers, int64_t first, int64_t count, const void *data,
                          GError **error) {
     const DType dtype = storing->to->dtype;
     const size_t size = (size_t)dtype_size(dtype);
-    if (!storing->to->packed || dtype_packed_bits(dtype) >= 8)
+    if (sharing(storing->to) == 1)
         return write_bytes(storing->to, (size_t)first * size, data, (size_t)count * size, error);
     pack_elements(room(storing, &buffers->packed, dtype), data, count, dtype_packed_bits(dtype));
     return write_bytes(storing->to, packed_bytes(dtype, first), buffers->packed, packed_bytes(dtype, count), error);
@@ -75,28 +85,38 @@ static bool store_range(const void *context, int64_t index, int worker, GError *
     const Tensor *whole = &storing->from->tensor;
     const int64_t first = index * storing->length, count = MIN(storing->length, tensor_count(whole) - first);
     return tensor_read_range(storing->reader, first, count, room(storing, &buffers->read, whole->dtype), error) &&
-           write_stored(storing, buffers, first, count, converted(storing, buffers, count), error) && advance(storing->to, count, error);
+           write_stored(storing, buffers, first, count, converted(storing, buffers, count), error) &&
+           advance(storing->to, count, error);
 }
 
-/* Tiles are numbered in row-major order. `stored` gets the blocks as a last axis, and `origin` is logical. */
-static int64_t locate_tile(const Storing *storing, int64_t index, int64_t *origin, Tensor *stored, Tensor *box) {
-    const Tensor *whole = &storing->from->tensor;
-    int64_t offset = 0, extents[MAX_RANK];
-    *stored = storing->padded;
-    for (int axis = whole->rank - 1; axis >= 0; axis--) {
-        const int64_t tile = storing->tile.shape[axis], tiles = divide_up(stored->shape[axis], tile);
-        const int64_t start = index % tiles * tile,
-                      unit = axis == storing->arrangement.split ? storing->arrangement.block : 1;
-        index /= tiles;
-        stored->shape[axis] = MIN(tile, stored->shape[axis] - start);
-        offset += start * stored->strides[axis];
-        origin[axis] = start * unit;
-        extents[axis] = CLAMP(whole->shape[axis] - origin[axis], 0, stored->shape[axis] * unit);
-    }
-    stored->shape[stored->rank] = storing->arrangement.block;
-    stored->strides[stored->rank++] = 1;
-    *box = tensor_row_major(whole->dtype, whole->rank, extents);
-    return offset;
+/* The byte that holds this element, for one that two stretches of a row-major destination share. */
+static bool write_shared_byte(const Storing *storing, Buffers *buffers, int64_t element, GError **error) {
+    const int64_t each = sharing(storing->to), first = element / each * each;
+    const int64_t count = MIN(each, tensor_count(&storing->from->tensor) - first);
+    double complex read[BYTE_BITS];
+    uint8_t codes[BYTE_BITS];
+    if (!tensor_read_range(storing->reader, first, count, read, error))
+        return false;
+    if (storing->conversion)
+        convert(storing->conversion, codes, read, count);
+    return write_stored(storing, buffers, first, count, storing->conversion ? codes : (void *)read, error);
+}
+
+/* A byte is written with the stretch in which it begins. Blocks are whole bytes. */
+static bool write_stretch(const Storing *storing, Buffers *buffers, int64_t first, int64_t count, const char *data,
+                          GError **error) {
+    const int64_t each = sharing(storing->to);
+    const int64_t start = divide_up(first, each) * each, end = (first + count) / each * each;
+    return (start >= end || write_stored(storing, buffers, start, end - start, data + (start - first), error)) &&
+           (end == first + count || end < first || write_shared_byte(storing, buffers, end, error));
+}
+
+/* Where a tile lies in the destination, with any blocks as a last axis. Returns its offset. */
+static int64_t locate_tile(const Arrangement *arrangement, const int64_t *origin, Tensor *tile) {
+    Window windows[MOST_WINDOWS];
+    windows_of_box(arrangement, origin, tile, windows);
+    *tile = windows->stored;
+    return windows->offset;
 }
 
 static void arrange(const Storing *storing, const Tensor *box, const Tensor *compact) {
@@ -115,49 +135,50 @@ static void arrange(const Storing *storing, const Tensor *box, const Tensor *com
 static bool store_tile(const void *context, int64_t index, int worker, GError **error) {
     const Storing *storing = context;
     Buffers *buffers = &storing->buffers[worker];
-    int64_t origin[MAX_RANK] = {0};
-    Tensor stored, box;
-    const int64_t offset = locate_tile(storing, index, origin, &stored, &box);
-    box.data = room(storing, &buffers->read, box.dtype);
+    const Tensor *whole = &storing->from->tensor;
+    int64_t origin[MAX_RANK] = {0}, extents[MAX_RANK];
+    Tensor stored = box_grid_at(&storing->grid, index, origin);
+    for (int axis = 0; axis < whole->rank; axis++)
+        extents[axis] = CLAMP(whole->shape[axis] - origin[axis], 0, stored.shape[axis]);
+    Tensor box = tensor_row_major(whole->dtype, whole->rank, extents);
+    stored.data = box.data = room(storing, &buffers->read, box.dtype);
     if (!tensor_read_box(storing->reader, origin, &box, error))
         return false;
     box.data = converted(storing, buffers, tensor_count(&box));
-    box.dtype = stored.dtype;
+    box.dtype = stored.dtype = storing->to->dtype;
+    const int64_t offset = locate_tile(&storing->arrangement, origin, &stored);
     Runs runs = runs_of(&stored, 0);
-    runs.compact.data = room(storing, &buffers->arranged, stored.dtype);
-    arrange(storing, &box, &runs.compact);
+    runs.compact.data = box.data;
+    if (storing->to->layout.kind) {
+        runs.compact.data = room(storing, &buffers->arranged, stored.dtype);
+        arrange(storing, &box, &runs.compact);
+    }
     for (int64_t i = 0; i < tensor_count(&runs.starts); i++)
-        if (!write_stored(storing, buffers, offset + tensor_offset(&runs.starts, i), runs.span,
-                          (char *)runs.compact.data + i * runs.span * dtype_size(stored.dtype), error))
+        if (!write_stretch(storing, buffers, offset + tensor_offset(&runs.starts, i), runs.span,
+                           (char *)runs.compact.data + i * runs.span * dtype_size(stored.dtype), error))
             return false;
     return advance(storing->to, tensor_count(&box), error);
 }
 
-/* Returns how many tiles there are. */
+/* Each returns how many pieces there are. */
 static int64_t cut_tiles(Storing *storing) {
-    const Tensor *whole = &storing->from->tensor;
-    const Tensor logical = tensor_row_major(storing->to->dtype, whole->rank, whole->shape);
-    const Arrangement *arrangement = &storing->arrangement;
-    storing->arrangement = layout_arrangement(storing->to->layout, &logical);
-    storing->padded = layout_padded(storing->to->layout, &logical);
-    storing->tile = storing->padded;
-    Tensor source = logical;
-    source.strides[arrangement->split] *= arrangement->block;
-    const int64_t most = TILE_BYTES / MAX(dtype_size(whole->dtype), dtype_size(logical.dtype)) / arrangement->block;
-    while (tensor_count(&storing->tile) > most) {
-        int64_t *extent = &storing->tile.shape[axis_to_halve(&storing->tile, &source)];
-        *extent = divide_up(*extent, 2);
-    }
-    storing->length = tensor_count(&storing->tile) * arrangement->block;
-    int64_t count = 1;
-    for (int axis = 0; axis < logical.rank; axis++)
-        count *= divide_up(storing->padded.shape[axis], storing->tile.shape[axis]);
-    return count;
+    const TensorFile *from = storing->from;
+    const Destination *to = storing->to;
+    Tensor covered = tensor_row_major(to->dtype, from->tensor.rank, from->tensor.shape);
+    storing->arrangement = layout_arrangement(to->layout, &covered);
+    if (to->layout.kind)
+        covered = layout_padded(to->layout, &covered);
+    covered.shape[storing->arrangement.split] *= storing->arrangement.block;
+    if (dtype_size(from->tensor.dtype) > dtype_size(to->dtype))
+        covered.dtype = from->tensor.dtype;
+    storing->grid = box_grid_new(&covered, &from->arrangement, &storing->arrangement, WRITE_COST);
+    storing->length = tensor_count(&storing->grid.tile);
+    return storing->grid.count;
 }
 
 static int64_t cut_ranges(Storing *storing) {
     const int64_t count = tensor_count(&storing->from->tensor);
-    storing->length = MIN(MAX(tensor_range_length(storing->from), SHORTEST_WRITE), count);
+    storing->length = MIN(RANGE, count);
     return divide_up(count, storing->length);
 }
 
@@ -171,13 +192,15 @@ bool tensor_store(const TensorFile *from, const Destination *to, Isa isa, int th
     if (!reader)
         return false;
     g_autoptr(Arena) arena = arena_new();
+    threads = MIN(threads, MOST_THREADS);
     Storing storing = {from, to, reader, .isa = isa, .buffers = ARENA_NEW(arena, Buffers, threads)};
     if (converts) {
         storing.conversion = conversion_new(arena, from->tensor.dtype, to->dtype, isa);
         storing.counter = to->losses ? loss_counter_new(arena, from->tensor.dtype, to->dtype, isa) : NULL;
     }
-    const int64_t count = to->layout.kind ? cut_tiles(&storing) : cut_ranges(&storing);
-    const bool stored = parallel_try(threads, count, to->layout.kind ? store_tile : store_range, &storing, error);
+    const bool in_order = !to->layout.kind && arrangement_is_row_major(&from->arrangement, &from->tensor);
+    const int64_t count = in_order ? cut_ranges(&storing) : cut_tiles(&storing);
+    const bool stored = parallel_try(threads, count, in_order ? store_range : store_tile, &storing, error);
     for (const Buffers *buffers = storing.buffers; buffers < storing.buffers + threads; buffers++) {
         if (to->losses)
             losses_add(to->losses, &buffers->losses);
