@@ -25,8 +25,11 @@ static const char *dtypes_text(Arena *arena, DTypeSet set) {
     static const struct {
         DTypeSet set;
         const char *name;
-    } families[] = {
-        {DTYPES_ALL, "any"}, {DTYPES_INTEGER, "integers"}, {DTYPES_FLOAT, "floats"}, {DTYPES_COMPLEX, "complex"}};
+    } families[] = {{DTYPES_ALL, "any"},
+                    {DTYPES_NARROW, "narrow"},
+                    {DTYPES_INTEGER, "integers"},
+                    {DTYPES_FLOAT, "floats"},
+                    {DTYPES_COMPLEX, "complex"}};
     const char *names[G_N_ELEMENTS(families) + 2] = {0};
     int count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)

@@ -22,7 +22,7 @@ static void add_route_rows(Arena *arena, const OpDef *op, Listing *listing, DTyp
         int pattern = route_cells(op, dtype, (DType)g_bit_nth_lsf(left, -1), cells + 1);
         DTypeSet alike = 0;
         for (DType destination = DTYPE_BOOL; destination < DTYPE_COUNT; destination++)
-            if (route_cells(op, dtype, destination, unused) == pattern)
+            if (dtype_in(destination, DTYPES_ALL) && route_cells(op, dtype, destination, unused) == pattern)
                 alike |= 1U << destination;
         cells[ARCH_COUNT + 1] = dtype_set_text(arena, alike);
         listing_row(listing, cells);
@@ -42,7 +42,7 @@ void list_routes(Arena *arena, cJSON *json, const OpDef *op) {
         headings[arch + 1] = profile_of(arch)->name;
     listing = listing_begin(json, "routes", headings);
     for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
-        if (dtype_in(dtype, tested->dtypes))
+        if (dtype_in(dtype, tested->dtypes & DTYPES_ALL))
             add_route_rows(arena, op, listing, dtype);
     listing_end(listing);
 }

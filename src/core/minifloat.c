@@ -45,7 +45,10 @@ static uint8_t regular_code(DType dtype, long double value) {
 static uint8_t e8m0_code(long double value) {
     if (!(value > 0) || isinf(value))
         return E8M0_NAN;
+    /* As in ml_dtypes and PyTorch, anything above the smallest value leaves it. */
     const int exponent = ilogbl(value) + (ldexpl(value, -ilogbl(value)) >= 1.5L);
+    if (exponent == -E8M0_BIAS && value > ldexpl(1, -E8M0_BIAS))
+        return 1;
     return (uint8_t)CLAMP(exponent + E8M0_BIAS, 0, E8M0_NAN);
 }
 

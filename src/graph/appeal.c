@@ -1,6 +1,7 @@
 #include "graph/appeal.h"
 
 #include "graph/golden_parts.h"
+#include "graph/overflow.h"
 #include "graph/variance/choices.h"
 
 #include <math.h>
@@ -42,10 +43,9 @@ static void rule(Appeal *appeal, Ruling ruling, const GraphNode *condition) {
         where(appeal->rewrite, condition, graph_constant(appeal->rewrite->graph, DTYPE_UINT8, ruling), appeal->rulings);
 }
 
-static const GraphNode *value_in(const Appeal *appeal, Followed values) {
+static const Estimated *estimated_in(const Appeal *appeal, Followed values) {
     return estimated(rewrite_graph(appeal->rewrite->graph, appeal->judged->graph, &appeal->result, 1, values, false),
-                     appeal->result)
-        ->value;
+                     appeal->result);
 }
 
 /* As the output would hold it. */
@@ -92,9 +92,9 @@ static void hear_range(Appeal *appeal, bool not_finite) {
     Rewrite *rewrite = appeal->rewrite;
     const GraphNode *spoilt = negation(rewrite, is_finite(rewrite, appeal->got)), *truth = appeal->golden->value;
     for (Followed values = VALUES_RISING; values <= VALUES_SPOILT; values++) {
-        const GraphNode *value = value_in(appeal, values);
+        const GraphNode *value = estimated_in(appeal, values)->value;
         const GraphNode *differs = of_two(rewrite, PRIMITIVE_NOT_EQUAL, value, truth);
-        if (!dtype_in(appeal->held, DTYPES_INEXACT)) {
+        if (!dtype_in(appeal->held, DTYPES_ROUNDED)) {
             rule(appeal, RULING_UNJUDGED, both(rewrite, differs, got_is(appeal, value)));
             continue;
         }
@@ -102,7 +102,7 @@ static void hear_range(Appeal *appeal, bool not_finite) {
         if (!not_finite)
             continue;
         const GraphNode *follows = got_is(appeal, value);
-        if (dtype_in(appeal->held, DTYPES_COMPLEX))
+        if (dtype_in(appeal->held, DTYPES_STORED_COMPLEX))
             follows = both(rewrite, negation(rewrite, is_finite(rewrite, as_got(appeal, value))),
                            rewrite->mixes_parts ? spoilt : is_finite(rewrite, truth));
         rule(appeal, RULING_EXCUSED, both(rewrite, spoilt, follows));
@@ -178,6 +178,23 @@ static void hear_either_side(Appeal *appeal, Golden *golden) {
          both(rewrite, open, of_two(rewrite, PRIMITIVE_OR, got_is(appeal, other), got_is_near(appeal, other, reach))));
 }
 
+/* Where a cast to float8 overflows, a kernel may saturate it, and go on with the usual errors. */
+static void hear_saturation(Appeal *appeal) {
+    Rewrite *rewrite = appeal->rewrite;
+    const Estimated *chip = estimated_in(appeal, VALUES_OF_CHIP);
+    if (!chip->value || chip->value == appeal->plain->value)
+        return;
+    const GraphNode *reach =
+        of_two(rewrite, PRIMITIVE_MAX, reach_of(rewrite, chip, true), reach_of(rewrite, chip, false));
+    const GraphNode *error =
+        size_of(rewrite, minus(rewrite, widened_to_real(rewrite, appeal->got), widened_to_real(rewrite, chip->value)));
+    const GraphNode *allowed =
+        dtype_in(appeal->held, DTYPES_FLOAT) ? tolerance_around(appeal, chip->value, reach) : reach;
+    rule(appeal, RULING_EXCUSED,
+         both(rewrite, negation(rewrite, are_same(rewrite, chip->value, appeal->plain->value)),
+              both(rewrite, is_finite(rewrite, allowed), of_two(rewrite, PRIMITIVE_LESS_EQUAL, error, allowed))));
+}
+
 Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, bool not_finite, Golden *golden) {
     Graph *graph = golden_new_graph(judged->graph);
     const GraphNode *node = judged->results[result],
@@ -196,17 +213,20 @@ Graph *appeal_graph(const Judged *judged, int result, int got_input, DType got, 
     appeal.rulings = graph_constant(graph, DTYPE_UINT8, RULING_WRONG);
     if (has_leeway(appeal.golden))
         hear_range(&appeal, not_finite);
-    if (has_leeway(appeal.golden) && dtype_in(got, DTYPES_INEXACT) && !appeal.golden->below && !appeal.golden->origin)
+    if (has_leeway(appeal.golden) && dtype_in(got, DTYPES_ROUNDED) && !appeal.golden->below && !appeal.golden->origin)
         hear_tolerance(&appeal);
-    else if (has_leeway(appeal.golden) && !dtype_in(got, DTYPES_COMPLEX) && !appeal.golden->origin)
+    else if (has_leeway(appeal.golden) && !dtype_in(got, DTYPES_STORED_COMPLEX) && !appeal.golden->origin)
         hear_sides(&appeal);
     if (is_step(node, PRIMITIVE_SELECT) && dtype_in(node->dtype, DTYPES_FLOAT) && dtype_in(got, DTYPES_FLOAT))
         hear_either_side(&appeal, golden);
     for (Followed values = VALUES_OF_CHIP; values <= VALUES_OF_CHIP_THROUGH_INT32; values++) {
-        const GraphNode *value = value_in(&appeal, values);
+        const GraphNode *value = estimated_in(&appeal, values)->value;
         if (value != appeal.golden->value)
             rule(&appeal, RULING_EXCUSED, got_is(&appeal, value));
     }
+    if (!dtype_in(got, DTYPES_STORED_COMPLEX) && !appeal.golden->origin &&
+        overflow_dtypes(judged->graph, graph_needed(judged->graph, &node, 1)))
+        hear_saturation(&appeal);
     if (appeal.golden->origin)
         rule(&appeal, RULING_RIGHT, choice_is_right(appeal.rewrite, appeal.golden, given));
     golden->rulings = graph_broadcast(graph, appeal.rulings, node->rank, node->dims);

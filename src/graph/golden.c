@@ -32,7 +32,7 @@ Golden golden_of(Rewrite *rewrite, const GraphNode *result, DType stored, Leeway
     const Estimated x = before_storing(rewrite, result, stored);
     Golden golden = {.value = x.value, .either_zero = x.either_zero, .traits.keeps_sign = x.keeps_sign};
     if (has_leeway(&x)) {
-        golden.traits.rounds = dtype_in(stored, DTYPES_INEXACT) && !(x.below && dtype_holds(stored, result->dtype));
+        golden.traits.rounds = dtype_in(stored, DTYPES_ROUNDED) && !(x.below && dtype_holds(stored, result->dtype));
         golden.below = leeway(rewrite, &x, stored, false);
         golden.above = leeway(rewrite, &x, stored, true);
     }
@@ -50,7 +50,7 @@ Graph *golden_graph(const Judged *judged, Golden *goldens) {
 /* Whichever errors are likely to outweigh all others. */
 static Followed glance_for(const Judged *judged) {
     const bool *needed = graph_needed(judged->graph, judged->results, judged->count);
-    bool has_halves = dtype_in(judged->dtypes[0], DTYPES_HALF);
+    bool has_halves = dtype_in(dtype_traits(judged->dtypes[0])->component, DTYPES_HALF);
     for (int index = 0; index < judged->graph->count; index++) {
         const GraphNode *node = judged->graph->nodes[index];
         has_halves |= needed[index] && node->kind->computes && dtype_in(node->dtype, DTYPES_HALF);

@@ -9,6 +9,9 @@
 
 enum { GRAPH_MAX_RANK = 2 * MAX_RANK, GRAPH_MAX_NODES = 100000 };
 
+/* The dtypes whose rounding is noise. A cast to any other is a step that jumps. */
+enum { DTYPES_ROUNDED = DTYPES_INEXACT | DTYPES(COMPLEX32) };
+
 /* Bit k stands for axis k. */
 typedef uint32_t AxisSet;
 

@@ -87,7 +87,7 @@ static DType way_between(DType from, DType to) {
     if (from == DTYPE_COMPLEX32)
         return DTYPE_COMPLEX64;
     if (dtype_in(to, DTYPES_SMALL_INTEGER))
-        return DTYPE_INT32;
+        return dtype_in(from, DTYPES_INEXACT) ? DTYPE_FLOAT64 : DTYPE_INT32;
     const bool fits = dtype_holds(DTYPE_FLOAT32, dtype_traits(from)->component);
     if (to == DTYPE_COMPLEX32)
         return fits ? DTYPE_COMPLEX64 : DTYPE_COMPLEX128;
@@ -104,8 +104,8 @@ static void plan_narrow(Arena *arena, Conversion *conversion, DType from, DType 
         const bool rounds = way == DTYPE_FLOAT64 && !dtype_holds(way, dtype_traits(from)->component);
         conversion->first = rounds ? to_odd_float64(arena, from, isa) : conversion_new(arena, from, way, isa);
         conversion->second = conversion_new(arena, way, to, isa);
-    } else if (way == DTYPE_INT32) {
-        conversion->lookup = kernels->by_int32;
+    } else if (dtype_in(to, DTYPES_SMALL_INTEGER)) {
+        conversion->lookup = way == DTYPE_INT32 ? kernels->by_int32 : kernels->by_whole_part;
         conversion->table = low_bits(arena, to);
     } else {
         conversion->lookup = way == DTYPE_FLOAT32 ? kernels->by_float32 : kernels->by_float64;

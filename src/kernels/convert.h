@@ -10,5 +10,6 @@ typedef struct Conversion Conversion;
 const Conversion *conversion_new(Arena *arena, DType from, DType to, Isa isa);
 
 /* Converts `count` contiguous elements between buffers that do not overlap, on the calling thread. Values convert as
- * in dtype_store, rounding once, except that integer to integer wraps, as anything does into int4 and uint1. */
+ * in dtype_store, rounding once, except that integer to integer wraps, as does a float into int4 or uint1: past int32's
+ * range it gives 0. */
 void convert(const Conversion *conversion, void *restrict to, const void *restrict from, int64_t count);

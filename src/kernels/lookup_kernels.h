@@ -12,4 +12,5 @@ typedef void LookupLoop(void *restrict to, const void *restrict from, int64_t co
 typedef struct {
     LookupLoop *by_byte[LOOKUP_SIZES];              /* by the logarithm of a result's size */
     LookupLoop *by_float32, *by_float64, *by_int32; /* these give bytes; an integer's key is its low byte */
+    LookupLoop *by_whole_part;                      /* of a float64, as an int32; 0 if it is none */
 } LookupKernels;

@@ -56,6 +56,11 @@ static ALWAYS_INLINE uint32_t key_of_int32(const void *from, int64_t index) {
     return ((const uint32_t *)from)[index] % BYTE_KEYS;
 }
 
+static ALWAYS_INLINE uint32_t key_of_whole_part(const void *from, int64_t index) {
+    const double value = ((const double *)from)[index];
+    return (uint32_t)(int32_t)(fabs(value) < 0x1p31 ? value : 0) % BYTE_KEYS;
+}
+
 /* The keys have a loop of their own, which vectorises. */
 static ALWAYS_INLINE void by_key(uint8_t *restrict to, const void *restrict from, int64_t count,
                                  const uint8_t *restrict table, KeyOf *key_of) {
@@ -82,6 +87,10 @@ static void by_int32(void *restrict to, const void *restrict from, int64_t count
     by_key(to, from, count, table, key_of_int32);
 }
 
+static void by_whole_part(void *restrict to, const void *restrict from, int64_t count, const void *restrict table) {
+    by_key(to, from, count, table, key_of_whole_part);
+}
+
 static const LookupKernels kernels = {
-    {to_1_byte, to_2_bytes, to_4_bytes, to_8_bytes, to_16_bytes}, by_float32, by_float64, by_int32};
+    {to_1_byte, to_2_bytes, to_4_bytes, to_8_bytes, to_16_bytes}, by_float32, by_float64, by_int32, by_whole_part};
 EXPORT_KERNELS(LookupKernels, kernels);

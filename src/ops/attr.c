@@ -43,10 +43,12 @@ static bool read_choice(const Reading *reading, GError **error) {
 /* The vendor's graphs and tables give a dtype attribute as a code. */
 static bool read_dtype(const Reading *reading, GError **error) {
     static const DType by_code[] = {
-        [0] = DTYPE_FLOAT32,    [1] = DTYPE_FLOAT16,     [2] = DTYPE_INT8,     [3] = DTYPE_INT32,
-        [4] = DTYPE_UINT8,      [6] = DTYPE_INT16,       [7] = DTYPE_UINT16,   [8] = DTYPE_UINT32,
-        [9] = DTYPE_INT64,      [10] = DTYPE_UINT64,     [11] = DTYPE_FLOAT64, [12] = DTYPE_BOOL,
-        [16] = DTYPE_COMPLEX64, [17] = DTYPE_COMPLEX128, [27] = DTYPE_BFLOAT16};
+        [0] = DTYPE_FLOAT32,        [1] = DTYPE_FLOAT16,      [2] = DTYPE_INT8,         [3] = DTYPE_INT32,
+        [4] = DTYPE_UINT8,          [6] = DTYPE_INT16,        [7] = DTYPE_UINT16,       [8] = DTYPE_UINT32,
+        [9] = DTYPE_INT64,          [10] = DTYPE_UINT64,      [11] = DTYPE_FLOAT64,     [12] = DTYPE_BOOL,
+        [16] = DTYPE_COMPLEX64,     [17] = DTYPE_COMPLEX128,  [27] = DTYPE_BFLOAT16,    [29] = DTYPE_INT4,
+        [30] = DTYPE_UINT1,         [33] = DTYPE_COMPLEX32,   [34] = DTYPE_HIFLOAT8,    [35] = DTYPE_FLOAT8_E5M2,
+        [36] = DTYPE_FLOAT8_E4M3FN, [37] = DTYPE_FLOAT8_E8M0, [40] = DTYPE_FLOAT4_E2M1, [41] = DTYPE_FLOAT4_E1M2};
     uint64_t code;
     if (node_to_unsigned(reading->node, "", &code, NULL)) {
         DType *dtype = reading->field;

@@ -39,9 +39,9 @@ bool graph_op_build(Problem *problem, GError **error) {
         return true;
     if (problem->op->build && !problem->op->build(problem, error) && (!problem->graph || !problem->graph->fault))
         return false;
-    /* Storing an integer or a bool is a step that jumps, which the judge must see. */
+    /* Storing an integer, a bool or a minifloat is a step that jumps, which the judge must see. */
     for (Operand *output = problem->outputs; output < problem->outputs + problem->output_count; output++)
-        if (output->node && !dtype_in(output->dtype, DTYPES_INEXACT))
+        if (output->node && !dtype_in(output->dtype, DTYPES_ROUNDED))
             output->node = graph_cast(problem->graph, output->node, output->dtype, CAST_ROUND);
     if (problem->graph && problem->graph->fault)
         g_clear_error(error);

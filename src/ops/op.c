@@ -3,6 +3,7 @@
 #include "core/case.h"
 #include "core/names.h"
 #include "ops/definition/catalogue.h"
+#include "ops/float8_overflow.h"
 #include "ops/solutions.h"
 
 #include <string.h>
@@ -141,6 +142,7 @@ const Hazard *op_hazards(const Problem *problem, const Plan *executed, int *coun
     Hazards hazards = {problem->arena, g_array_new(FALSE, FALSE, sizeof(Hazard))};
     if (problem->op->hazards)
         problem->op->hazards(problem, executed, &hazards);
+    float8_overflow_hazard(problem, executed, &hazards);
     *count = (int)hazards.found->len;
     return arena_adopt(problem->arena, g_array_free(hazards.found, FALSE));
 }

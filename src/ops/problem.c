@@ -59,7 +59,7 @@ bool problem_check_dtypes(const Problem *problem, GError **error) {
 static bool grant_request(const Problem *problem, Operand *output, GError **error) {
     DTypeSet allowed = op_outputs(problem->op)[output->slot].dtypes;
     output->dtype = output->requested ? output->requested : output->kernel_dtype;
-    if (dtype_in(output->kernel_dtype, DTYPES_COMPLEX) && !dtype_in(output->dtype, DTYPES_COMPLEX))
+    if (dtype_in(output->kernel_dtype, DTYPES_STORED_COMPLEX) && !dtype_in(output->dtype, DTYPES_STORED_COMPLEX))
         return invalid_at(error, output->place, "%s is complex, and %s would drop its imaginary part; ask for %s",
                           output->name, dtype_name(output->dtype), dtype_name(output->kernel_dtype));
     if (output->requested && !dtype_in(output->requested, allowed))

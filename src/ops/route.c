@@ -78,6 +78,11 @@ static const char *dtype_rule(const Problem *problem, const RouteDecision *decis
 
 static const char *api_rule(const Problem *problem, const RouteDecision *decision) {
     const char *op = problem->op->name, *note = decision->row->note;
+    const DType narrow = dtype_in(decision->destination, DTYPES_NARROW) ? decision->destination
+                         : decision->tested                             ? decision->tested->dtype
+                                                                        : DTYPE_NONE;
+    if (decision->core == CORE_UNKNOWN && dtype_in(narrow, DTYPES_NARROW))
+        return arena_printf(problem->arena, "opsrun knows no rule that routes %s with %s", op, dtype_name(narrow));
     if (decision->core == CORE_UNKNOWN)
         return arena_printf(problem->arena, "no public rule routes %s%s%s%s", decision->row->plain_sum ? "this " : "",
                             op, note ? "; " : "", note ? note : "");

@@ -18,6 +18,8 @@ Core route_core_for(const OpDef *op, Arch arch, DType dtype, DType destination) 
         return CORE_UNKNOWN;
     if ((row->idle & IDLE_ALWAYS) || ((row->idle & IDLE_SAME_DTYPE) && dtype == destination))
         return CORE_NONE;
+    if (dtype_in(dtype, DTYPES_NARROW) || dtype_in(destination, DTYPES_NARROW)) /* the rows say nothing of them */
+        return CORE_UNKNOWN;
     if (dtype_in(dtype, route_aicore_dtypes(row, arch, destination)))
         return CORE_AICORE;
     if (row->unfinished)

@@ -8,10 +8,11 @@ enum { COUNT = 3001, GUARD_BYTES = 64, GUARD = 0xa5 };
 
 /* A power of two, perhaps moved to a tie of a narrower significand, and then perhaps just off it. */
 static long double near_boundary(GRand *random, bool moderate) {
-    static const int tie_bits[] = {8, 11, 24, 53, 200};
+    static const int tie_bits[] = {1, 2, 3, 4, 8, 11, 24, 53, 200};
     int exponent = g_rand_boolean(random) ? g_rand_int_range(random, -2, 66) : g_rand_int_range(random, -152, 130);
     exponent = moderate ? g_rand_int_range(random, -2, 31) : exponent;
-    long double tie = ldexpl(g_rand_int_range(random, -1, 4), -tie_bits[g_rand_int_range(random, 0, 5)]);
+    long double tie =
+        ldexpl(g_rand_int_range(random, -1, 4), -tie_bits[g_rand_int_range(random, 0, G_N_ELEMENTS(tie_bits))]);
     long double nudge = ldexpl(g_rand_int_range(random, -1, 2), -g_rand_int_range(random, 12, 64));
     return ldexpl(1 + tie + nudge, exponent) * (g_rand_boolean(random) ? 1 : -1);
 }
@@ -31,7 +32,9 @@ static void *sample(Arena *arena, DType dtype, GRand *random) {
 }
 
 static Scalar expected(DType from, DType to, Scalar value) {
-    if (!dtype_in(from, DTYPES_INTEGER) || !dtype_in(to, DTYPES_INTEGER))
+    if (dtype_in(to, DTYPES_SMALL_INTEGER) && !dtype_in(from, DTYPES_STORED_INTEGER))
+        value = fabsl(creall(value)) < 0x1p31L ? truncl(creall(value)) : 0;
+    else if (!dtype_in(from, DTYPES_STORED_INTEGER) || !dtype_in(to, DTYPES_STORED_INTEGER))
         return dtype_round(to, value);
     uint64_t bits = creall(value) < 0 ? (uint64_t)(int64_t)creall(value) : (uint64_t)creall(value);
     return dtype_load(to, &bits, 0);

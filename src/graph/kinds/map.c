@@ -122,11 +122,9 @@ const GraphNode *graph_cast(Graph *graph, const GraphNode *x, DType dtype, CastM
         return NULL;
     if (x->dtype == dtype)
         return x;
-    /* So a narrow dtype is only ever widened exactly, and only an integer is cast to a small one. */
+    /* So a narrow dtype is only ever widened exactly. */
     if (dtype_in(x->dtype, DTYPES_NARROW) && dtype != dtype_traits(x->dtype)->arithmetic)
         return graph_cast(graph, graph_cast(graph, x, dtype_traits(x->dtype)->arithmetic, CAST_STEP), dtype, mode);
-    if (dtype_in(x->dtype, DTYPES_INEXACT) && dtype_in(dtype, DTYPES_SMALL_INTEGER))
-        return graph_cast(graph, graph_cast(graph, x, DTYPE_INT32, CAST_ROUND), dtype, CAST_ROUND);
     if (mode == CAST_WRAP && wrapping_way(x, dtype) != dtype)
         return graph_cast(graph, graph_cast(graph, x, wrapping_way(x, dtype), CAST_ROUND), dtype, CAST_ROUND);
     bool keeps = dtype_in(dtype, DTYPES_INEXACT) && (mode == CAST_STEP || dtype_holds(dtype, x->dtype));

@@ -99,7 +99,7 @@ Value *value_cast(Values *values, Value *x, DType of, DType to, CastMode mode) {
         return drops_part ? conversion(values, x, dtype_traits(x->dtype)->component) : x;
     }
     /* A float saturates, where the integer that stands for it would wrap. */
-    if (dtype_in(of, DTYPES_INEXACT) && dtype_in(x->dtype, DTYPES_INTEGER) && dtype_in(to, DTYPES_INTEGER))
+    if (dtype_in(of, DTYPES_INEXACT) && dtype_in(x->dtype, DTYPES_INTEGER) && dtype_in(to, DTYPES_STORED_INTEGER))
         x = conversion(values, x, DTYPE_FLOAT64);
     return conversion(values, x, to);
 }

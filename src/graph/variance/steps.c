@@ -1,5 +1,6 @@
 #include "graph/variance/steps.h"
 
+#include "graph/overflow.h"
 #include "graph/variance/slopes.h"
 #include "graph/variance/ties.h"
 
@@ -24,9 +25,8 @@ bool step_can_jump(const GraphNode *node) {
     if (!node_is(node, KIND_MAP) || !dtype_in(node->arguments[0]->dtype, DTYPES_INEXACT))
         return false;
     Primitive primitive = step_details(node)->primitive;
-    return !dtype_in(node->dtype, DTYPES_INEXACT | DTYPES(COMPLEX32)) || is_whole_part(primitive) ||
-           primitive == PRIMITIVE_POW || primitive == PRIMITIVE_MOD || primitive == PRIMITIVE_FLOOR_MOD ||
-           primitive == PRIMITIVE_FLOOR_DIV;
+    return !dtype_in(node->dtype, DTYPES_ROUNDED) || is_whole_part(primitive) || primitive == PRIMITIVE_POW ||
+           primitive == PRIMITIVE_MOD || primitive == PRIMITIVE_FLOOR_MOD || primitive == PRIMITIVE_FLOOR_DIV;
 }
 
 static const GraphNode *plain_value(const Step *step) {
@@ -158,8 +158,9 @@ static bool is_on_chip(const Rewrite *rewrite) {
 static const GraphNode *truncated(const Step *step, const GraphNode *x) {
     Graph *graph = step->rewrite->graph;
     DType dtype = step->node->dtype, way = step->rewrite->values == VALUES_OF_CHIP ? DTYPE_INT64 : DTYPE_INT32;
-    bool wraps = is_on_chip(step->rewrite) && dtype_size(dtype) < dtype_size(way);
-    return graph_cast(graph, wraps ? graph_cast(graph, x, way, CAST_ROUND) : x, dtype, CAST_ROUND);
+    bool wraps = is_on_chip(step->rewrite) && dtype_in(dtype, DTYPES_INTEGER) && dtype_size(dtype) < dtype_size(way);
+    return widened(step->rewrite,
+                   graph_cast(graph, wraps ? graph_cast(graph, x, way, CAST_ROUND) : x, dtype, CAST_ROUND));
 }
 
 static Estimated estimate_cast_to_integer(const Step *step) {
@@ -174,8 +175,9 @@ static Estimated estimate_cast_to_integer(const Step *step) {
     Estimated result = *x;
     bool wraps_a_float = node_is(argument, KIND_MAP) && step_details(argument)->primitive == PRIMITIVE_IDENTITY &&
                          dtype_in(argument->arguments[0]->dtype, DTYPES_FLOAT);
-    const Estimated *source =
-        is_on_chip(step->rewrite) && wraps_a_float ? estimated(step->rewrite, argument->arguments[0]) : x;
+    const Estimated *source = is_on_chip(step->rewrite) && wraps_a_float && dtype_in(step->node->dtype, DTYPES_INTEGER)
+                                  ? estimated(step->rewrite, argument->arguments[0])
+                                  : x;
     result.value =
         widened(step->rewrite, graph_cast(step->rewrite->graph, source->value, step->node->dtype, CAST_ROUND));
     return result;
@@ -193,30 +195,24 @@ static const GraphNode *saturated(const Step *step, const GraphNode *x) {
     return as_minifloat(step, of_two(rewrite, PRIMITIVE_MIN, x, number(rewrite, (double)traits->highest)));
 }
 
-/* Whether x is too large for the dtype. An infinity that it has is not, nor is what it lacks a sign for. */
-static const GraphNode *overflows_minifloat(const Step *step, const GraphNode *x) {
-    Rewrite *rewrite = step->rewrite;
-    const DTypeTraits *traits = dtype_traits(step->node->dtype);
-    x = graph_cast(rewrite->graph, x, DTYPE_FLOAT64, CAST_STEP);
-    const GraphNode *cast = as_minifloat(step, x);
-    return both(rewrite, is_above(rewrite, traits->lowest < 0 ? size_of(rewrite, x) : x, (double)traits->highest),
-                of_two(rewrite, PRIMITIVE_NOT_EQUAL, cast, x));
-}
-
 /* Its steps are too coarse to be noise, so it jumps. On overflow a chip may saturate. */
 static Estimated estimate_cast_to_minifloat(const Step *step) {
     Rewrite *rewrite = step->rewrite;
     const Estimated *x = step->of[0];
     const GraphNode *argument = before_jump(step, x), *value = as_minifloat(step, argument);
     if (is_on_chip(rewrite))
-        value = where(rewrite, overflows_minifloat(step, argument), saturated(step, argument), value);
+        value = where(rewrite, graph_overflows(rewrite->graph, argument, step->node->dtype), saturated(step, argument),
+                      value);
     if (!x->variance)
         return (Estimated){.value = value};
     if (rewrite->values == VALUES_RISING || rewrite->values == VALUES_FALLING) {
         const GraphNode *end = as_minifloat(step, moved(step, x, rewrite->values == VALUES_RISING));
         value = where(rewrite, is_finite(rewrite, end), value, end);
     }
-    return between(step, value, saturated(step, moved(step, x, false)), saturated(step, moved(step, x, true)));
+    Estimated result = between(step, saturated(step, argument), saturated(step, moved(step, x, false)),
+                               saturated(step, moved(step, x, true)));
+    result.value = value;
+    return result;
 }
 
 /* Drops a step's own rounding where it has exact arguments and a result that its dtype holds. */

@@ -92,7 +92,7 @@ static bool check_dtypes(Arena *arena, const Api *api, const Case *spec, GError 
     DTypeSet given = dtypes_among(spec->fields[CASE_INPUTS], &any_of_rank_0), promoted = given;
     if ((api->traits & API_MIXES_FLOATS) && !any_of_rank_0 && dtype_in(DTYPE_FLOAT32, given))
         promoted &= ~(DTypeSet)DTYPES_HALF;
-    if ((promoted & (promoted - 1)) || (promoted & ~api->dtypes))
+    if ((promoted & (promoted - 1)) || (promoted & DTYPES_ALL & ~api->dtypes))
         return fail(error, STATUS_UNSUPPORTED, "%s converts inputs of %s before it computes, and opsrun's %s does not",
                     api->name, dtype_set_text(arena, given), api->op);
     DType computed = promoted ? (DType)g_bit_nth_lsf(promoted, -1) : DTYPE_NONE;

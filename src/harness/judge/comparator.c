@@ -26,9 +26,10 @@ struct Comparator {
     Arena *arena;
     Tensor got;
     Yardstick yardstick;
-    bool needs_long_double;       /* for a 64-bit integer */
-    bool is_complex;              /* on either side, and then the conversions give complex128, not float64 */
-    const Conversion *round_want; /* or NULL */
+    bool needs_long_double; /* for a 64-bit integer */
+    bool is_complex;        /* on either side, and then the conversions give complex128, not float64 */
+    const Conversion *round_want, *round_got; /* at most one is set */
+    DType minifloat; /* that either of those rounds a wider float to under the rule strict; else DTYPE_NONE */
     const Conversion *widen_got, *widen_want;
     Census *census;                 /* or NULL */
     const Conversion *widen_native; /* or NULL */
@@ -42,24 +43,41 @@ static DType stored_as(DType dtype) {
     return dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype;
 }
 
+/* A minifloat has no digit to spare for a tolerance, so a finer result is rounded to it. */
+static bool rounds_got(const Criteria *criteria, DType got) {
+    const Tolerance *tolerance = &criteria->tolerance;
+    return tolerance->rule <= RULE_STRICT && !tolerance->rtol.given && !tolerance->atol.given &&
+           !criteria->has_reference && dtype_in(criteria->want, DTYPES_MINIFLOAT) &&
+           dtype_in(got, DTYPES_STORED_FLOAT) && dtype_traits(got)->digits > dtype_traits(criteria->want)->digits;
+}
+
 Comparator *comparator_new(Arena *arena, const Tensor *got, const Criteria *criteria) {
     Comparator *self = ARENA_NEW(arena, Comparator, 1);
     DType want = criteria->want;
-    *self = (Comparator){.arena = arena,
-                         .got = *got,
-                         .yardstick = yardstick_for(criteria, got->dtype),
-                         .is_complex = dtype_in(got->dtype, DTYPES_COMPLEX) || dtype_in(want, DTYPES_COMPLEX),
-                         .kernels = FIND_KERNELS(SiftKernels, DTYPE_FLOAT64, criteria->isa),
-                         .tallies = ARENA_NEW(arena, Tally, criteria->threads)};
-    if (self->yardstick.limits.rounds_want && dtype_in(got->dtype, DTYPES_INEXACT) && want != got->dtype &&
-        dtype_in(got->dtype, DTYPES_COMPLEX) >= dtype_in(want, DTYPES_COMPLEX)) {
+    *self =
+        (Comparator){.arena = arena,
+                     .got = *got,
+                     .yardstick = yardstick_for(criteria, got->dtype),
+                     .is_complex = dtype_in(got->dtype, DTYPES_STORED_COMPLEX) || dtype_in(want, DTYPES_STORED_COMPLEX),
+                     .kernels = FIND_KERNELS(SiftKernels, DTYPE_FLOAT64, criteria->isa),
+                     .tallies = ARENA_NEW(arena, Tally, criteria->threads)};
+    DType held = got->dtype;
+    if (rounds_got(criteria, held)) {
+        self->round_got = conversion_new(arena, held, want, criteria->isa);
+        held = want;
+    } else if (self->yardstick.limits.rounds_want && dtype_in(got->dtype, DTYPES_STORED_INEXACT) &&
+               want != got->dtype &&
+               dtype_in(got->dtype, DTYPES_STORED_COMPLEX) >= dtype_in(want, DTYPES_STORED_COMPLEX)) {
         self->round_want = conversion_new(arena, want, got->dtype, criteria->isa);
         want = got->dtype;
     }
+    if (criteria->tolerance.rule <= RULE_STRICT && dtype_in(held, DTYPES_MINIFLOAT) &&
+        dtype_in(self->round_got ? got->dtype : criteria->want, DTYPES_FLOAT))
+        self->minifloat = held;
     DTypeSet widest = DTYPES(INT64) | DTYPES(UINT64);
     DType wide = self->is_complex ? DTYPE_COMPLEX128 : DTYPE_FLOAT64;
     self->needs_long_double = dtype_in(got->dtype, widest) || dtype_in(want, widest);
-    self->widen_got = conversion_new(arena, stored_as(got->dtype), wide, criteria->isa);
+    self->widen_got = conversion_new(arena, stored_as(held), wide, criteria->isa);
     self->widen_want = conversion_new(arena, stored_as(want), wide, criteria->isa);
     double threshold = self->yardstick.limits.census_threshold;
     self->census = threshold > 0 ? census_new(arena, got->dtype, threshold, criteria->threads) : NULL;
@@ -160,7 +178,10 @@ static void load_block(const Comparator *self, Tally *tally, Block *block) {
     if (self->round_want)
         convert(self->round_want, block->got, want, count);
     convert(self->widen_want, block->want, self->round_want ? block->got : want, count);
-    convert(self->widen_got, block->got, got, count);
+    uint8_t codes[BLOCK];
+    if (self->round_got)
+        convert(self->round_got, codes, got, count);
+    convert(self->widen_got, block->got, self->round_got ? codes : got, count);
     if (self->census)
         add_to_census(self, (int)(tally - self->tallies), block);
     if (self->is_complex || self->needs_long_double) {
@@ -220,6 +241,25 @@ static Ruling ruling_on(const Finding *found, const GoldenRun *run, int64_t at) 
     return ruling == RULING_WRONG && isinf(found->tolerance) ? RULING_UNJUDGED : ruling;
 }
 
+/* The wider float has its own tolerance, within which it may round to another code; and an overflow may saturate. */
+static Ruling ruling_on_code(const Comparator *self, const Block *block, int i) {
+    const DType wide = self->round_got ? self->got.dtype : self->yardstick.criteria.want;
+    const long double value =
+        creall(dtype_load(wide, self->round_got ? block->got_run : block->run->values, block->start + i));
+    const long double coded = self->round_got ? block->want[i] : block->got[i];
+    const DTypeTraits *traits = dtype_traits(self->minifloat);
+    if (isnan(value) || dtype_round(self->minifloat, value) == value)
+        return RULING_WRONG;
+    if (fabsl(value) > traits->highest && coded == copysignl(traits->highest, value))
+        return RULING_EXCUSED;
+    for (int side = -1; side <= 1; side += 2) {
+        const long double end = creall(dtype_round(self->minifloat, value * (1 + side * strict_rtol(wide))));
+        if (end == coded || (isnan(end) && isnan(coded)))
+            return RULING_RIGHT;
+    }
+    return RULING_WRONG;
+}
+
 static void add_miss(const Comparator *self, Misses *misses, const Block *block, int64_t at, double excess) {
     Miss miss = {.index = block->run->first + at, .excess = excess};
     size_t got_size = (size_t)dtype_size(self->got.dtype),
@@ -235,6 +275,8 @@ static void judge_element(const Comparator *self, Tally *tally, const Block *blo
     const Finding found = examine(self, block, i);
     int64_t at = block->start + i;
     Ruling ruling = found.passes ? RULING_RIGHT : ruling_on(&found, block->run, at);
+    if (ruling == RULING_WRONG && self->minifloat)
+        ruling = ruling_on_code(self, block, i);
     tally->excused += ruling == RULING_EXCUSED;
     tally->unjudged += ruling == RULING_UNJUDGED;
     if (found.passes || ruling == RULING_WRONG)

@@ -6,7 +6,7 @@
 static const double rounding_ulp = 2.2;
 
 static bool is_inexact(DType dtype) {
-    return dtype_in(dtype, DTYPES_INEXACT);
+    return dtype_in(dtype, DTYPES_STORED_INEXACT);
 }
 
 static DType coarser(DType a, DType b) {
@@ -26,7 +26,7 @@ Yardstick yardstick_for(const Criteria *criteria, DType got) {
     double step = (double)dtype_smallest_step(got);
     if (criteria->leeway_suffices && limits.scaled && !criteria->tolerance.rtol.given)
         limits.rtol = 0;
-    if (limits.scaled && is_inexact(got))
+    if (limits.scaled && is_inexact(got) && !dtype_in(coarse, DTYPES_MINIFLOAT))
         limits.atol = fmax(limits.atol, step);
     Sieve sieve = {.rtol = limits.exact ? 0 : limits.rtol,
                    .floor = limits.floor,

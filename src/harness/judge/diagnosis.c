@@ -54,8 +54,9 @@ static double middle(const Evidence *evidence, bool of_quotients) {
 /* Each must be much nearer to the line than to the right value, or noise just past the tolerance would fit too. A
  * handful must be nearer still: a quantiser's few flips by one step lie roughly on some line. */
 static bool lie_on_line(const Evidence *evidence, double factor, double offset) {
-    double step =
-        dtype_in(evidence->got->dtype, DTYPES_INEXACT) ? 2 * ldexp(1, -dtype_traits(evidence->got->dtype)->digits) : 0;
+    double step = dtype_in(evidence->got->dtype, DTYPES_STORED_INEXACT)
+                      ? 2 * ldexp(1, -dtype_traits(evidence->got->dtype)->digits)
+                      : 0;
     int on_line = 0, nearer = evidence->count < ENOUGH ? 16 : 2;
     for (const Specimen *one = evidence->wrong; one < evidence->wrong + evidence->count; one++) {
         double miss = fabs(one->got - (factor * one->want + offset));
@@ -131,7 +132,7 @@ static double step_at(double value, DType dtype) {
 /* The coarsest unit by which a right result could have been rounded the other way. */
 static double rounding_unit(const Evidence *evidence, const Specimen *one) {
     bool whole = one->got == floor(one->got) && one->want == floor(one->want);
-    if (!dtype_in(evidence->got->dtype, DTYPES_INEXACT))
+    if (!dtype_in(evidence->got->dtype, DTYPES_STORED_INEXACT))
         return 1;
     double step = step_at(one->want, evidence->got->dtype);
     return whole ? MAX(step, 1) : step;

@@ -7,7 +7,8 @@ static const char *const rule_names[] = {"strict",     "exact",         "binary_
                                          "cann-bench", "mix_tolerance", "stat_rel_err", "binary", NULL};
 static const Rule other_names_rules[] = {RULE_MIXED, RULE_MERE_MARE, RULE_BINARY_EQUAL};
 
-/* `mixed`, `mere-mare` and `close` are the Ascend standards. They have no row for float64, so float32's serves. */
+/* `mixed`, `mere-mare` and `close` are the Ascend standards. They have no row for float64 or most minifloats, so
+ * float32's serves. */
 typedef struct {
     double strict_rtol, mixed_rtol, mixed_atol, mixed_cap, mere, close;
 } Constants;
@@ -16,12 +17,21 @@ static Constants constants_for(DType dtype) {
     static const Constants bfloat16 = {0x1p-6, 0x1p-6, 0x1p-6, 1, 0x1p-7, 1e-3};
     static const Constants float16 = {0x1p-9, 0x1p-9, 0x1p-9, 0.1, 0x1p-10, 1e-3};
     static const Constants float32 = {0x1p-16, 0x1p-10, 0x1p-16, 0.01, 0x1p-13, 1e-4};
+    static const Constants e4m3 = {0, 0x1p-2, 0x1p-4, 4, 0x1p-3, 1e-4};
+    static const Constants e5m2 = {0, 0x1p-1, 0x1p-3, 8, 0x1p-2, 1e-4};
+    dtype = dtype_traits(dtype)->component;
     if (dtype_in(dtype, DTYPES_HALF))
         return dtype == DTYPE_FLOAT16 ? float16 : bfloat16;
+    if (dtype == DTYPE_FLOAT8_E4M3FN || dtype == DTYPE_FLOAT8_E5M2)
+        return dtype == DTYPE_FLOAT8_E4M3FN ? e4m3 : e5m2;
     Constants constants = float32;
-    if (dtype_traits(dtype)->component != DTYPE_FLOAT32)
-        constants.strict_rtol = 0x1p-40;
+    if (dtype != DTYPE_FLOAT32)
+        constants.strict_rtol = dtype_in(dtype, DTYPES_MINIFLOAT) ? 0 : 0x1p-40;
     return constants;
+}
+
+double strict_rtol(DType dtype) {
+    return constants_for(dtype).strict_rtol;
 }
 
 static bool read_bound(const Node *node, const char *what, Bound *bound, GError **error) {
@@ -79,7 +89,7 @@ static Limits default_limits(Rule rule, Tolerance tolerance, DType coarse) {
         [RULE_STRICT] = {.rounds_want = true,
                          .rtol = of.strict_rtol,
                          .scaled = true,
-                         .atol = (double)dtype_smallest_step(coarse)},
+                         .atol = dtype_in(coarse, DTYPES_MINIFLOAT) ? 0 : (double)dtype_smallest_step(coarse)},
         [RULE_EXACT] = {.exact = true},
         [RULE_BINARY_EQUAL] = {.exact = true, .signed_zeros = true},
         [RULE_MIXED] = {.rtol = of.mixed_rtol,
@@ -99,7 +109,7 @@ static Limits default_limits(Rule rule, Tolerance tolerance, DType coarse) {
 static Limits benchmark_limits(Tolerance tolerance, DType got) {
     const char *name = rule_names[RULE_CANN_BENCH - RULE_STRICT];
     if (!dtype_in(got, DTYPES_INEXACT))
-        return (Limits){name, .atol = bound_or(tolerance.atol, 0)};
+        return (Limits){name, .rounds_want = true, .atol = bound_or(tolerance.atol, 0)};
     double threshold = bound_or(tolerance.rtol, constants_for(got).mere);
     return (Limits){name,          .exact = threshold == 0,      .rounds_want = true, .rtol = 10 * threshold,
                     .floor = 1e-7, .census_threshold = threshold};
@@ -109,16 +119,16 @@ Limits rule_limits(Tolerance tolerance, DType got, DType want, DType coarse) {
     Rule rule = tolerance.rule ? tolerance.rule : RULE_STRICT;
     /* As in the toolchain. */
     if ((rule == RULE_MIXED || rule == RULE_MERE_MARE || rule == RULE_CANN_BENCH) &&
-        (dtype_in(got, DTYPES_COMPLEX) || dtype_in(want, DTYPES_COMPLEX)))
+        (dtype_in(got, DTYPES_STORED_COMPLEX) || dtype_in(want, DTYPES_STORED_COMPLEX)))
         rule = RULE_CLOSE;
     if (rule == RULE_CANN_BENCH)
         return benchmark_limits(tolerance, got);
     Limits limits = default_limits(rule, tolerance, coarse);
-    bool whole_got = !dtype_in(got, DTYPES_INEXACT), whole_want = !dtype_in(want, DTYPES_INEXACT);
+    bool whole_got = !dtype_in(got, DTYPES_STORED_INEXACT), whole_want = !dtype_in(want, DTYPES_STORED_INEXACT);
     if (whole_got && whole_want && rule != RULE_CLOSE && !limits.exact)
         limits = (Limits){.scaled = rule == RULE_STRICT};
     else if (whole_got && rule == RULE_STRICT) /* Only the wanted value can have been rounded. */
-        limits = (Limits){.rtol = ldexp(1, -dtype_traits(want)->digits)};
+        limits = (Limits){.rtol = dtype_in(want, DTYPES_MINIFLOAT) ? 0 : ldexp(1, -dtype_traits(want)->digits)};
     limits.name = rule_names[rule - RULE_STRICT];
     if (tolerance.rtol.given && !limits.floor)
         limits.rtol = tolerance.rtol.value;

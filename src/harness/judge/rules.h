@@ -52,5 +52,8 @@ typedef struct {
     double census_threshold;  /* if above 0, the verdict is that of census.h */
 } Limits;
 
+/* 0 for a minifloat, whose codes must agree. */
+double strict_rtol(DType dtype);
+
 /* `coarse` is the least precise dtype that the result has been through. */
 Limits rule_limits(Tolerance tolerance, DType got, DType want, DType coarse);

@@ -51,7 +51,7 @@ static void narrow(Constants *constants, const double *value, int parts, double 
 }
 
 Weakness *weakness_new(Arena *arena, const Tensor *golden, const Criteria *criteria) {
-    int parts = dtype_in(golden->dtype, DTYPES_COMPLEX) ? 2 : 1;
+    int parts = dtype_in(golden->dtype, DTYPES_STORED_COMPLEX) ? 2 : 1;
     Weakness weakness = {
         arena,
         *golden,
@@ -84,7 +84,7 @@ static int convert_block(const Conversion *conversion, double *values, const Gol
 
 void weakness_count_nans(Weakness *weakness, int worker, const GoldenRun *run) {
     _Alignas(CACHE_LINE) double values[BLOCK];
-    for (int64_t start = 0; start < run->count && dtype_in(run->dtype, DTYPES_INEXACT); start += BLOCK)
+    for (int64_t start = 0; start < run->count && dtype_in(run->dtype, DTYPES_STORED_INEXACT); start += BLOCK)
         weakness->seen[worker].nans +=
             weakness->kernels->count_nans(values, convert_block(weakness->real_parts, values, run, start));
 }

@@ -34,7 +34,7 @@ static bool find_float_dtype(const Problem *problem, DType *found, GError **erro
         const Operand *first = leader_of(problem, input);
         DTypeSet both = 1U << first->dtype | 1U << input->dtype;
         if (first->dtype == input->dtype)
-            *found = !*found && dtype_in(input->dtype, DTYPES_INEXACT) ? input->dtype : *found;
+            *found = !*found && dtype_in(input->dtype, DTYPES_ROUNDED) ? input->dtype : *found;
         else if (!(both & ~details->mixes) && (both & details->mixes_with))
             *found = DTYPE_FLOAT32;
         else
@@ -50,6 +50,19 @@ static Plain list_of(Arena *arena, int count, Plain **items) {
     return (Plain){.kind = PLAIN_LIST, .items = *items, .count = count};
 }
 
+static bool is_widened(const Problem *problem, DType dtype) {
+    return dtype_in(dtype_traits(dtype)->component, DTYPES_HALF) && !details_of(problem)->keeps_dtypes;
+}
+
+/* The node stays wide, so storing it is the one rounding. */
+static DType dtype_to_store(const Problem *problem, DType floats, DType computed) {
+    if (!is_widened(problem, floats))
+        return computed;
+    return computed == DTYPE_FLOAT32                      ? dtype_traits(floats)->component
+           : computed == dtype_traits(floats)->arithmetic ? floats
+                                                          : computed;
+}
+
 static Plain operand_value(Problem *problem, const Operand *input) {
     if (input->values) {
         Plain *items, list = list_of(problem->arena, input->values->count, &items);
@@ -58,8 +71,8 @@ static Plain operand_value(Problem *problem, const Operand *input) {
         return input->shape.rank ? list : items[0];
     }
     const GraphNode *node = problem_input_node(problem, (int)(input - problem->inputs));
-    if (dtype_in(input->dtype, DTYPES_HALF) && !details_of(problem)->keeps_dtypes)
-        node = graph_cast(problem_graph(problem), node, DTYPE_FLOAT32, CAST_STEP);
+    if (is_widened(problem, input->dtype))
+        node = graph_cast(problem_graph(problem), node, dtype_traits(input->dtype)->arithmetic, CAST_STEP);
     return (Plain){.kind = PLAIN_TENSOR, .node = node};
 }
 
@@ -179,16 +192,14 @@ bool built_in_resolve_dtypes(Problem *problem, GError **error) {
         (details->broadcasts && !build_outputs(problem, DTYPE_NONE, error)))
         return false;
     problem->compute = floats ? dtype_traits(floats)->arithmetic : problem->compute;
-    /* The node stays in float32, so storing it is the one rounding. */
-    bool widened = dtype_in(floats, DTYPES_HALF) && !details->keeps_dtypes;
     for (Operand *output = problem->outputs; output < problem->outputs + problem->output_count; output++)
-        output->kernel_dtype = widened && output->node->dtype == DTYPE_FLOAT32 ? floats : output->node->dtype;
+        output->kernel_dtype = dtype_to_store(problem, floats, output->node->dtype);
     const Operand *y = &problem->outputs[0];
     if (details->takes_y_dtype && y->requested && y->requested != y->kernel_dtype &&
         !build_outputs(problem, y->requested, error))
         return false;
     for (; y < problem->outputs + problem->output_count; y++)
-        if (dtype_in(y->requested, DTYPES_INTEGER | DTYPES(BOOL)) && dtype_in(y->node->dtype, DTYPES_INEXACT) &&
+        if (dtype_in(y->requested, DTYPES_STORED_INTEGER | DTYPES(BOOL)) && dtype_in(y->node->dtype, DTYPES_INEXACT) &&
             graph_rounds(problem->graph, y->node))
             return fail_at(error, STATUS_UNSUPPORTED, y->place,
                            "%s rounds its result, so it cannot write %s as %s; ask for %s", problem->op->name, y->name,

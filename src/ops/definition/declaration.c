@@ -18,8 +18,9 @@ static const char *const *words_within(Arena *arena, const char *annotation, con
 }
 
 static DTypeSet dtypes_named(const char *word) {
-    static const char *const names[] = {"any", "integers", "floats", "complex", NULL};
-    static const DTypeSet families[] = {DTYPES_ALL, DTYPES_INTEGER, DTYPES_FLOAT, DTYPES_COMPLEX};
+    static const char *const names[] = {"stored", "any", "integers", "floats", "complex", NULL};
+    static const DTypeSet families[] = {DTYPES_STORED, DTYPES_ALL | DTYPES(COMPLEX32), DTYPES_INTEGER, DTYPES_FLOAT,
+                                        DTYPES_STORED_COMPLEX};
     int family = name_index(word, names);
     if (family < 0 && !dtype_from_name(word))
         g_error("'%s' is neither a dtype nor a family of them", word);
@@ -139,7 +140,7 @@ static void has_outputs(const Decoration *of) {
         const char *word = of->decorator->arguments[i].value.text;
         size_t length = strcspn(word, "?*");
         outputs[i] = (OutputDef){.name = arena_printf(of->arena, "%.*s", (int)length, word),
-                                 .dtypes = DTYPES_ALL,
+                                 .dtypes = DTYPES_STORED,
                                  .kind = !word[length]         ? SLOT_REQUIRED
                                          : word[length] == '?' ? SLOT_OPTIONAL
                                                                : SLOT_DYNAMIC};
@@ -193,7 +194,7 @@ const OpDef *built_in_declare(Arena *arena, const char *name, const Signature *f
     *op = (OpDef){
         .name = name,
         .summary = documented(arena, function, ""),
-        .outputs = {{.name = "y", .dtypes = DTYPES_ALL}},
+        .outputs = {{.name = "y", .dtypes = DTYPES_STORED}},
         .details = details,
         .infer = built_in_infer,
         .resolve_dtypes = built_in_resolve_dtypes,

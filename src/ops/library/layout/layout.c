@@ -8,7 +8,7 @@
 
 typedef struct {
     ViewMap (*view)(const Problem *problem); /* called only for an output that has elements */
-} Layout;
+} ViewRecord;
 
 /* The items of the first value-dependent input. */
 static const Dim *list_items(const Problem *problem) {
@@ -113,7 +113,7 @@ static bool build_view(Problem *problem, G_GNUC_UNUSED GError **error) {
         y->node = node_spread_over(graph, graph_constant(graph, problem->inputs[0].dtype, 0), y);
         return true;
     }
-    ViewMap view = ((const Layout *)problem->op->details)->view(problem);
+    ViewMap view = ((const ViewRecord *)problem->op->details)->view(problem);
     y->node =
         graph_reshape(graph, graph_view(graph, problem_input_node(problem, 0), &view), y->shape.rank, y->shape.dims);
     return true;
@@ -165,7 +165,7 @@ static const AttrDef strided_slice_attrs[] = {
 /* clang-format off */
 #define LIST_INPUT(input) {.name = (input), .dtypes = DTYPES_INTEGER, .role = ROLE_VALUES}
 #define COPIES_X(...) \
-    .inputs = {{.name = "x", .dtypes = DTYPES_ALL}, __VA_ARGS__}, .outputs = {{.name = "y", .dtypes = DTYPES_ALL}}, \
+    .inputs = {{.name = "x", .dtypes = DTYPES_STORED}, __VA_ARGS__}, .outputs = {{.name = "y", .dtypes = DTYPES_STORED}}, \
     .build = build_view, .solutions = {&copy_solution.base, GRAPH_REFERENCES}
 /* clang-format on */
 
@@ -176,34 +176,34 @@ static const OpDef operators[] = {
      COPIES_X(LIST_INPUT("shape")),
      .attrs = reshape_attrs,
      .attrs_size = sizeof(ReshapeAttrs),
-     .details = &(const Layout){reshape_view},
+     .details = &(const ViewRecord){reshape_view},
      .infer = reshape_infer,
      .hazards = reshape_hazards},
     {.name = "BroadcastTo",
      .summary = "repeats axes of size 1 to reach a shape",
      .example = "x=1,256 shape=[48,256]",
      COPIES_X(LIST_INPUT("shape")),
-     .details = &(const Layout){broadcast_to_view},
+     .details = &(const ViewRecord){broadcast_to_view},
      .infer = broadcast_to_infer},
     {.name = "Transpose",
      .summary = "axis i of y is axis perm[i] of x",
      .example = "perm=[1,0]",
      COPIES_X(LIST_INPUT("perm")),
-     .details = &(const Layout){transpose_view},
+     .details = &(const ViewRecord){transpose_view},
      .infer = transpose_infer,
      .hazards = transpose_hazards},
     {.name = "Tile",
      .summary = "repeats whole axes",
      .example = "multiples=[2,3]",
      COPIES_X(LIST_INPUT("multiples")),
-     .details = &(const Layout){tile_view},
+     .details = &(const ViewRecord){tile_view},
      .infer = tile_infer,
      .hazards = tile_hazards},
     {.name = "Slice",
      .summary = "size elements from an offset, on each axis",
      .example = "offsets=[0,1] size=[-1,-1]",
      COPIES_X(LIST_INPUT("offsets"), LIST_INPUT("size")),
-     .details = &(const Layout){slice_view},
+     .details = &(const ViewRecord){slice_view},
      .infer = slice_infer},
     {.name = "StridedSlice",
      .summary = "x[begin:end:strides], with masks for open ends, an ellipsis, new axes and single indices",
@@ -211,7 +211,7 @@ static const OpDef operators[] = {
      COPIES_X(LIST_INPUT("begin"), LIST_INPUT("end"), LIST_INPUT("strides")),
      .attrs = strided_slice_attrs,
      .attrs_size = sizeof(StridedSliceAttrs),
-     .details = &(const Layout){strided_slice_view},
+     .details = &(const ViewRecord){strided_slice_view},
      .infer = strided_slice_infer},
 };
 REGISTER_OPERATORS(operators);

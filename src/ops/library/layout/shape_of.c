@@ -56,7 +56,7 @@ static const AttrDef shape_attrs[] = {
 static const OpDef operators[] = {{
     .name = "Shape",
     .summary = "the dimensions of x",
-    .inputs = {{.name = "x", .dtypes = DTYPES_ALL}},
+    .inputs = {{.name = "x", .dtypes = DTYPES_STORED}},
     .outputs = {{.name = "y", .dtypes = SIZE_DTYPES}},
     .attrs = shape_attrs,
     .attrs_size = sizeof(ShapeAttrs),
