@@ -183,7 +183,7 @@ static bool multiplies_matrices(const Graph *graph) {
 
 static DTypeSet dtypes_to_try(const OpDef *op, const Operand *lead) {
     if (!op->is_users)
-        return op_inputs(op)[lead->slot].dtypes;
+        return op_inputs(op)[lead->slot].dtypes & (DTYPES_ALL | 1U << lead->dtype);
     return 1U << lead->dtype | (dtype_in(lead->dtype, DTYPES_FLOAT) ? DTYPES_HALF | DTYPES(FLOAT32) : 0);
 }
 
