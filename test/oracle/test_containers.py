@@ -104,7 +104,7 @@ class Samples(ContainerTest):
             "whole_module.pt": "torch.nn.modules.linear.Linear", "whole_module.pt:weight": "state dict",
             "legacy.pt": "legacy", "state_dict.pth": ":NAME with one of weight, bias",
             "state_dict.pth:wieght": "it has weight, bias", "mixed.pt:step": "has no tensor 'step'",
-            "mixed.pt:list": "it has list.0, list.1", "tensor.pt:x": "give the file alone",
+            "mixed.pt:list": "mask, list.0, list.1", "tensor.pt:x": "give the file alone",
             "absent.npz:x": "absent.npz cannot be read"}.items()})
 
     def test_a_file_cut_anywhere_is_refused(self):
@@ -192,7 +192,8 @@ class Safetensors(ContainerTest):
                   for i in range(count)}
         self.write_safetensors("many.safetensors", header, np.arange(count, dtype="<i4").tobytes())
         self.assert_read({"many.safetensors:layer.76543.w": np.int32(76543)})
-        self.assert_each_refused({"many.safetensors:lyer.76543.w": "did you mean 'layer.76543.w'"})
+        self.assert_each_refused({"many.safetensors:lyer.76543.w": "did you mean 'layer.76543.w'",
+                                  "many.safetensors:76543": "part of layer.76543.w"})
 
 
 class Pickles(ContainerTest):

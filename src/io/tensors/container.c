@@ -144,10 +144,13 @@ static const char *offer_for(const Container *container, const char *name) {
     Arena *arena = container->listing.arena;
     if (container_count(container) == 1 && !*container_names(container)[0])
         return "its one tensor has no name, so give the file alone";
-    const char *nearest = name_nearest(name, container_names(container)), *partial = names_text(container, name);
-    if (nearest && !partial && container_count(container) > NAMES_SHOWN)
-        return arena_printf(arena, "did you mean '%.120s'?", nearest);
-    return arena_printf(arena, "it has %s", partial ? partial : names_text(container, ""));
+    const bool too_many = container_count(container) > NAMES_SHOWN;
+    const char *partial = too_many ? names_text(container, name) : NULL;
+    if (partial)
+        return arena_printf(arena, "that is part of %s", partial);
+    const char *nearest = too_many ? name_nearest(name, container_names(container)) : NULL;
+    return nearest ? arena_printf(arena, "did you mean '%.120s'?", nearest)
+                   : arena_printf(arena, "it has %s", names_text(container, ""));
 }
 
 int container_choose(const Container *container, const char *name, GError **error) {
