@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /* Changes whenever a layout below does. opsrun refuses a library built for a version that it cannot serve. Version 1
- * lacks only OpsrunCall.lengths, and is served. */
+ * is served, but is given no case with a length that depends on the data, a narrow dtype or a blocked format. */
 #define OPSRUN_KERNEL_VERSION 2
 
 /* A bool is one byte, 0 or 1. The 16-bit floats are their bits, and a complex value is two floats or doubles. */
@@ -32,10 +32,20 @@ typedef enum {
     OPSRUN_FLOAT32,
     OPSRUN_FLOAT64,
     OPSRUN_COMPLEX64,
-    OPSRUN_COMPLEX128
+    OPSRUN_COMPLEX128,
+    OPSRUN_FLOAT8_E4M3FN,
+    OPSRUN_FLOAT8_E5M2,
+    OPSRUN_FLOAT8_E8M0,
+    OPSRUN_HIFLOAT8,
+    OPSRUN_FLOAT4_E2M1, /* this and the next two: two in a byte over the flattened tensor, the first in the low bits */
+    OPSRUN_FLOAT4_E1M2,
+    OPSRUN_INT4,
+    OPSRUN_UINT1,    /* eight in a byte, the first in the lowest bit */
+    OPSRUN_COMPLEX32 /* two float16 */
 } OpsrunDType;
 
-/* Always dense and row-major: a view is copied first. */
+/* The shape is logical. The data is dense and row-major, unless its OpsrunStorage has a blocked format. A view is
+ * copied first. */
 typedef struct {
     const char *name;
     OpsrunDType dtype;
@@ -44,6 +54,26 @@ typedef struct {
     int64_t count; /* of elements; may be 0 */
     void *data;    /* aligned to 64 bytes; NULL until `execute` */
 } OpsrunTensor;
+
+typedef enum {
+    OPSRUN_ND,         /* row-major */
+    OPSRUN_FRACTAL_NZ, /* [..., M, N] as [..., N1, M1, 16, C0] */
+    OPSRUN_NC1HWC0,    /* NCHW as [N, C1, H, W, C0] */
+    OPSRUN_NDC1HWC0,   /* NCDHW as [N, D, C1, H, W, C0] */
+    OPSRUN_FRACTAL_Z   /* NCHW as [C1 * H * W, N1, 16, C0] */
+} OpsrunFormat;
+
+/* How a tensor's data lies: row-major in this shape. An input's padding is zero, and an output's is yours to write or
+ * leave. */
+typedef struct {
+    OpsrunFormat format;
+    int c0;                 /* 0 for OPSRUN_ND */
+    const char *ori_format; /* the logical axes, such as "NHWC", if the case names them; else NULL */
+    int rank;
+    int64_t shape[8];
+    int64_t count; /* of elements, with the padding */
+    size_t bytes;
+} OpsrunStorage;
 
 typedef struct {
     const char *name;
@@ -69,6 +99,9 @@ typedef struct {
      * does, its shape is the largest that it can have. Write its rows from the start, and their number here. The rest
      * of its room may be left with any contents. For other outputs the number is ignored. */
     int64_t *lengths;
+
+    /* One for each input and output. Decline a format that you do not handle. */
+    const OpsrunStorage *input_storage, *output_storage;
 } OpsrunCall;
 
 /* One way to compute an operator. opsrun takes the first that applies, trying those for the exact rank first. */

@@ -27,9 +27,12 @@ void cell_duration(Table *table, double nanoseconds) {
 void cell_tensors(Table *table, const TensorResult *tensors, int count) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) text = g_string_new(NULL);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         g_string_append_printf(text, "%s%s %s%s", i ? ", " : "", tensors[i].name, dtype_name(tensors[i].dtype),
                                shape_text(arena, &tensors[i].shape));
+        if (tensors[i].layout.kind)
+            g_string_append_printf(text, " %s", layout_name(tensors[i].layout));
+    }
     table_cell(table, TONE_PLAIN, count ? text->str : NULL);
 }
 

@@ -3,12 +3,14 @@
 
 #include "core/comparison.h"
 #include "core/error.h"
+#include "core/layout.h"
 #include "core/shape.h"
 
 typedef struct {
     const char *name;
     DType dtype, kernel_dtype;
     Shape shape;
+    Layout layout;
     const Shape *largest; /* if its first extent depends on the data; that is a symbol until there is a result */
     const char *file;     /* relative to the report */
     const char *sha256;   /* of the raw copy beside it */

@@ -29,8 +29,17 @@ static int by_falling_cost(gconstpointer a, gconstpointer b) {
     const Chore *chores[] = {*(Chore *const *)a, *(Chore *const *)b};
     size_t costs[2];
     for (int i = 0; i < 2; i++)
-        costs[i] = tensor_bytes(&chores[i]->tensor) * (chores[i]->path ? 1 : HASHING_OVER_WRITING);
+        costs[i] = tensor_bytes(&chores[i]->tensor) * (chores[i]->hashes ? HASHING_OVER_WRITING : 1);
     return (costs[0] < costs[1]) - (costs[0] > costs[1]);
+}
+
+static void hash_file(Chore *chore) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(atomic_file_temporary_path(chore->file), FALSE, NULL);
+    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+    if (bytes)
+        chore->sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    else
+        error_set(&chore->error, STATUS_INVALID, (Place){0}, "cannot read %s back for its checksum", chore->path);
 }
 
 static void do_next_chore(const void *context, int64_t index G_GNUC_UNUSED, int worker G_GNUC_UNUSED) {
@@ -39,10 +48,12 @@ static void do_next_chore(const void *context, int64_t index G_GNUC_UNUSED, int 
     const TensorFile from = tensor_file_of_tensor(&chore->tensor);
     if (chore->path)
         chore->file =
-            tensor_file_write(chore->path, &from, chore->tensor.dtype, (Layout){0}, isa_of_host(), 1, &chore->error);
+            tensor_file_write(chore->path, &from, chore->tensor.dtype, chore->layout, isa_of_host(), 1, &chore->error);
     else
         chore->sha256 =
             g_compute_checksum_for_data(G_CHECKSUM_SHA256, chore->tensor.data, tensor_bytes(&chore->tensor));
+    if (chore->file && chore->hashes)
+        hash_file(chore);
 }
 
 void chores_do(GArray *chores, int threads) {

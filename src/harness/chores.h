@@ -4,10 +4,12 @@
 #include "io/atomic_file.h"
 #include "io/report.h"
 
-/* A file to write or, with no path, a checksum to take. */
+/* A file to write, a checksum to take, or both. */
 typedef struct {
     Tensor tensor;
-    const char *name, *path;
+    Layout layout; /* of a .bin */
+    const char *name, *path; /* or NULL */
+    bool hashes; /* the file, or with no path the tensor as it is in memory */
     TensorResult *result;
     bool on_loan; /* the tensor was loaded for this alone */
 

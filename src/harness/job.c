@@ -1,5 +1,6 @@
 #include "harness/job.h"
 
+#include "core/layout_text.h"
 #include "harness/bind/bind.h"
 #include "harness/bind/call.h"
 #include "harness/bind/declared.h"
@@ -47,6 +48,8 @@ static bool describe(Job *job, GError **error) {
         return false;
     result->inputs = describe_operands(job->arena, problem->inputs, problem->input_count);
     result->input_count = problem->input_count;
+    for (int i = 0; i < problem->input_count; i++)
+        result->inputs[i].layout = job->inputs[i].source.layout;
     if (!infer_shapes(problem, error)) {
         call_explain_trace_error(job, error);
         return false;
@@ -54,16 +57,17 @@ static bool describe(Job *job, GError **error) {
     result->constraints = constraints_text(job->arena, &problem->constraints);
     declared_drop_absent(job);
     if (!bind_outputs(job, error) || !problem_check_dtypes(problem, error) || !route(job, error) ||
-        !problem_resolve_dtypes(problem, error))
+        !problem_resolve_dtypes(problem, error) || !bind_check_output_formats(job, error))
         return false;
     result->outputs = describe_operands(job->arena, problem->outputs, problem->output_count);
     result->output_count = problem->output_count;
+    for (int i = 0; i < problem->output_count; i++)
+        result->outputs[i].layout = job->output_layouts[i];
     lengths_describe(job);
     result->attrs = problem_attr_values(problem);
     result->attr_count = op_attr_count(problem->op);
     result->hazards = op_hazards(problem, NULL, &result->hazard_count);
     declared_note_differences(job);
-    declared_complete_raw_files(job);
     return check_expected_core(job, error) && bind_expectations(job, error);
 }
 
@@ -73,6 +77,17 @@ static bool perform(Job *job, JobAction *action, GError **error) {
         return done;
     g_clear_error(error);
     return fail(error, STATUS_INVALID, "a tensor file shrank while it was read; check again once it is written");
+}
+
+/* The coordinates in a message are logical, so it says where else to look for them. */
+static const char *with_layouts(const Job *job, const char *message) {
+    for (int i = 0; i < job->result.output_count; i++) {
+        const TensorResult *output = &job->result.outputs[i];
+        if (output->layout.kind && output->comparison && !output->comparison->passed)
+            message = arena_printf(job->arena, "%s; %s is in %s", message, output->name,
+                                   layout_text(job->arena, output->layout, output->dtype, &output->shape));
+    }
+    return message;
 }
 
 Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings, JobAction *action) {
@@ -95,7 +110,7 @@ Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings,
     if (spec->status == STATUS_OK && !perform(job, action, &error)) {
         error_locate(&error, spec->place);
         job->result.status = error_status(error);
-        job->result.error = arena_text(arena, error->message);
+        job->result.error = with_layouts(job, arena_text(arena, error->message));
     }
     return job;
 }

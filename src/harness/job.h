@@ -25,6 +25,8 @@ typedef struct {
     Tolerance tolerance;
 } Expectation;
 
+typedef struct Relay Relay;
+
 typedef struct {
     Arena *arena;
     const Suite *suite;
@@ -35,14 +37,17 @@ typedef struct {
     NamedFunction function;               /* if it calls a definition */
     Scripts *own_scripts;                 /* where there is no suite to keep them */
     Symbols symbols;
+    DTypeSet stated_dtypes; /* of the data inputs that name their own */
     Problem problem;
     JobInput *inputs;          /* parallel to the problem's inputs */
     Expectation *expectations; /* parallel to its outputs */
+    Layout *output_layouts;    /* the same */
     Core expected_core;
 
     int variation;                /* of the data that the inputs hold now; 0 for the case's own */
     Tensor *kept_outputs;         /* what a trial's first call gave */
     const Tensor *golden_outputs; /* for their lengths, if any depends on the data and the reference has found them */
+    Relay *relay; /* once a library has a plan: see judge/relay.h */
 
     GArray *buffers; /* of Memory */
     size_t reserved_bytes;

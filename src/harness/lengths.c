@@ -1,5 +1,6 @@
 #include "harness/lengths.h"
 
+#include "core/layout_text.h"
 #include "harness/cases/mentions.h"
 
 #include <inttypes.h>
@@ -33,26 +34,50 @@ void lengths_describe(Job *job) {
     }
 }
 
-const char *output_text(Arena *arena, const Operand *output) {
-    return arena_printf(arena, "%s [%s%s", dtype_name(output->dtype), output->length ? "at most " : "",
-                        shape_text(arena, &output->shape) + 1);
+const char *output_text(Arena *arena, const Operand *output, Layout layout) {
+    return arena_printf(arena, "%s [%s%s%s%s", dtype_name(output->dtype), output->length ? "at most " : "",
+                        shape_text(arena, &output->shape) + 1, layout.kind ? " in " : "",
+                        layout.kind ? layout_text(arena, layout, output->dtype, &output->shape) : "");
 }
 
-Shape output_shape_in_file(const Operand *output, const char *path) {
-    Shape shape = output->shape;
+static size_t bytes_at_length(Tensor tensor, Layout layout, int64_t length) {
+    tensor.shape[0] = length;
+    return layout_suits(layout, &tensor, NULL) ? stored_bytes(&tensor, layout) : SIZE_MAX;
+}
+
+/* The most rows that so many bytes hold. A row is not empty. */
+static int64_t most_rows(const Tensor *tensor, Layout layout, size_t bytes) {
+    const Tensor row = tensor_row_major(tensor->dtype, tensor->rank - 1, tensor->shape + 1);
+    int64_t fits = 0, too_many = (int64_t)MIN(bytes, INT64_MAX / 16) * 8 / tensor_count(&row) + 1;
+    while (too_many - fits > 1) {
+        const int64_t middle = fits + (too_many - fits) / 2;
+        *(bytes_at_length(*tensor, layout, middle) <= bytes ? &fits : &too_many) = middle;
+    }
+    return fits;
+}
+
+bool output_shape_in_file(const Operand *output, Layout layout, const Tensor *golden, const char *path, Shape *shape) {
+    *shape = output->shape;
     int64_t extents[MAX_RANK];
-    if (!output->length || !shape_to_extents(&shape, extents))
-        return shape;
-    Tensor row = tensor_row_major(output->dtype, shape.rank - 1, extents + 1);
+    if (!output->length || !shape_to_extents(shape, extents))
+        return true;
+    extents[0] = 1;
+    const Tensor row = tensor_row_major(output->dtype, shape->rank, extents);
     g_autoptr(Arena) arena = arena_new();
     TensorFile file;
     struct stat status;
-    if (tensor_file_is_raw(path) && stat(path, &status) == 0 && tensor_bytes(&row) > 0)
-        shape.dims[0] = dim_constant((int64_t)((size_t)status.st_size / tensor_bytes(&row)));
-    else if (tensor_file_describe(arena, &file, path, &(TensorClaim){.dtype = output->dtype}, NULL) &&
-             file.tensor.rank > 0)
-        shape.dims[0] = dim_constant(file.tensor.shape[0]);
-    return shape;
+    if (tensor_file_is_raw(path) && stat(path, &status) == 0 && tensor_count(&row) > 0) {
+        const size_t bytes = (size_t)status.st_size;
+        const bool as_golden = golden && bytes_at_length(row, layout, golden->shape[0]) == bytes;
+        const int64_t length = as_golden ? golden->shape[0] : most_rows(&row, layout, bytes);
+        shape->dims[0] = dim_constant(length);
+        return golden || length == 0 || bytes_at_length(row, layout, length - 1) != bytes;
+    }
+    const TensorClaim as_golden = {output->dtype, golden ? golden->shape : NULL, shape->rank, layout};
+    if ((tensor_file_describe(arena, &file, path, &as_golden, NULL) ||
+         tensor_file_describe(arena, &file, path, &(TensorClaim){.dtype = output->dtype}, NULL)) && file.tensor.rank > 0)
+        shape->dims[0] = dim_constant(file.tensor.shape[0]);
+    return true;
 }
 
 const Timing *timing_without_spare_room(const Job *job, Timing timing) {

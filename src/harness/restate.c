@@ -17,9 +17,23 @@ static const Node *map_unless_empty(Arena *arena, Place place, const NodePair *p
     return map->count ? map : NULL;
 }
 
-const Node *restate_file(Arena *arena, Place place, const char *path, DType dtype) {
-    const NodePair pairs[] = {{"file", word(arena, place, path)}, {"dtype", word(arena, place, dtype_name(dtype))}};
+const Node *restate_file(Arena *arena, Place place, const char *path, const Tensor *tensor) {
+    const NodePair pairs[] = {
+        {"file", word(arena, place, path)},
+        {"dtype", word(arena, place, dtype_name(tensor->dtype))},
+        {"shape", tensor->dtype == DTYPE_UINT1 ? restate_integers(arena, place, tensor->rank, tensor->shape) : NULL}};
     return node_new_map(arena, place, pairs, G_N_ELEMENTS(pairs));
+}
+
+/* `tensor` is a mapping. */
+static const Node *with_format(Arena *arena, const Node *tensor, Layout layout) {
+    if (!layout.kind)
+        return tensor;
+    Place place = tensor->place;
+    const NodePair pairs[] = {{"format", word(arena, place, layout_name(layout))},
+                              {"c0", word(arena, place, layout.c0 ? arena_printf(arena, "%d", layout.c0) : NULL)},
+                              {"ori_format", word(arena, place, layout.axes)}};
+    return node_merge(arena, tensor, node_new_map(arena, place, pairs, G_N_ELEMENTS(pairs)), true);
 }
 
 const Node *restate_integers(Arena *arena, Place place, int count, const int64_t *values) {
@@ -122,7 +136,8 @@ static const Node *output_node(const Job *job, Arena *arena, int index, const No
                               {"rtol", bound_node(arena, place, judged.rtol)},
                               {"atol", bound_node(arena, place, judged.atol)},
                               {"close", map_unless_empty(arena, place, close, G_N_ELEMENTS(close))}};
-    return map_unless_empty(arena, place, pairs, G_N_ELEMENTS(pairs));
+    const Node *output = with_format(arena, node_new_map(arena, place, pairs, G_N_ELEMENTS(pairs)), job->output_layouts[index]);
+    return output->count ? output : NULL;
 }
 
 const Node *restate_outputs(const Job *job, Arena *arena, const Node *const *expected) {
@@ -140,6 +155,9 @@ Case restate_case(Job *job, Arena *arena, const Node *const *inputs, const Node 
     bool function = job->function.signature != NULL;
     const char *core = problem->wanted_core == CORE_AUTO ? NULL : wanted_core_names[problem->wanted_core];
     const char *seed = job->result.seed ? arena_printf(arena, "%" PRIu64, job->result.seed) : NULL;
+    const Node **tensors = ARENA_NEW(arena, const Node *, problem->input_count);
+    for (int i = 0; i < problem->input_count; i++)
+        tensors[i] = with_format(arena, inputs[i], job->inputs[i].source.layout);
     return (Case){
         .place = place,
         .benchmark = job->spec->benchmark,
@@ -151,7 +169,7 @@ Case restate_case(Job *job, Arena *arena, const Node *const *inputs, const Node 
             [CASE_CORE] = word(arena, place, core),
             [CASE_DIRECT] = given[CASE_DIRECT],
             [CASE_SEED] = word(arena, place, seed),
-            [CASE_INPUTS] = function ? function_inputs(job, arena, inputs) : operator_inputs(job, arena, inputs),
+            [CASE_INPUTS] = function ? function_inputs(job, arena, tensors) : operator_inputs(job, arena, tensors),
             [CASE_ATTRS] = function ? given[CASE_ATTRS] : operator_attrs(job, arena),
             [CASE_OUTPUTS] = restate_outputs(job, arena, expected),
             [CASE_EXPECT_CORE] = given[CASE_EXPECT_CORE],

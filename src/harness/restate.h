@@ -14,8 +14,8 @@ bool restate_keeps_expectation(const Job *job, int output);
 /* The `outputs` of that case alone, or NULL if it needs none. */
 const Node *restate_outputs(const Job *job, Arena *arena, const Node *const *expected);
 
-/* {file, dtype} */
-const Node *restate_file(Arena *arena, Place place, const char *path, DType dtype);
+/* {file, dtype} for a .npy of the tensor, and its shape if the file does not show that. */
+const Node *restate_file(Arena *arena, Place place, const char *path, const Tensor *tensor);
 
 const Node *restate_integers(Arena *arena, Place place, int count, const int64_t *values);
 

@@ -95,11 +95,16 @@ static bool list_chores(Job *job, Area area, const Group *group, GArray *chores,
                        .on_loan = group->content == EXPECTED};
         if (!tensor_at(job, group, i, &chore.tensor, error))
             return false;
-        if (area == AREA_RESULTS && (group->formats & AS_BIN))
+        chore.layout = chore.result->layout;
+        const bool hashes = area == AREA_RESULTS && (group->formats & AS_BIN);
+        const bool plain = is_stored_plainly(chore.tensor.dtype, chore.layout);
+        chore.hashes = hashes && plain;
+        if (chore.hashes)
             g_array_append_val(chores, chore);
         for (Formats format = AS_NPY; format <= AS_BIN; format++) {
             if (!(group->formats & format))
                 continue;
+            chore.hashes = hashes && !plain && format == AS_BIN;
             chore.name = file_of(job, group, i, format);
             chore.path = path_under(job, root, chore.name);
             g_array_append_val(chores, chore);
@@ -219,5 +224,8 @@ bool save_inputs_to(Job *job, const char *folder, GError **error) {
 }
 
 bool save_outputs_to(Job *job, const Tensor *outputs, const char *folder, GError **error) {
-    return write_groups(job, AREA_NONE, &(Group){folder, OUTPUTS, outputs, AS_BIN}, 1, error);
+    Formats format = AS_BIN;
+    for (int i = 0; i < job->problem.output_count; i++)
+        format = is_stored_plainly(outputs[i].dtype, job->output_layouts[i]) ? format : AS_NPY;
+    return write_groups(job, AREA_NONE, &(Group){folder, OUTPUTS, outputs, format}, 1, error);
 }

@@ -20,6 +20,6 @@ bool save_results(Job *job, const Tensor *outputs, GError **error);
  * folder is what is being checked, or the user has adopted it. */
 bool save_failure(Job *job, const Tensor *got, const Tensor *want, GError **error);
 
-/* Into a temporary folder: inputs as .npy and .bin, outputs as .bin. */
+/* Into a temporary folder: inputs as .npy and .bin, outputs as .bin unless padding could hide a length. */
 bool save_inputs_to(Job *job, const char *folder, GError **error);
 bool save_outputs_to(Job *job, const Tensor *outputs, const char *folder, GError **error);

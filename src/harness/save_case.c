@@ -8,8 +8,8 @@ bool save_case_needs_expected(const Job *job, int output) {
     return restate_keeps_expectation(job, output) && job->expectations[output].source.kind == SOURCE_FILE;
 }
 
-static const Node *file_node(const Job *job, const char *folder, const char *name, DType dtype) {
-    return restate_file(job->arena, job->spec->place, arena_printf(job->arena, "%s/%s.npy", folder, name), dtype);
+static const Node *file_node(const Job *job, const char *folder, const char *name, Tensor tensor) {
+    return restate_file(job->arena, job->spec->place, arena_printf(job->arena, "%s/%s.npy", folder, name), &tensor);
 }
 
 static const Node *with_key(const Job *job, const Node *map, const char *key, const Node *value, bool first) {
@@ -28,12 +28,13 @@ static const Node *input_node(const Job *job, int index) {
     Place place = job->spec->place;
     if (input->values)
         return restate_values(job->arena, input);
+    const Tensor storage = source_storage(&job->inputs[index].source);
     if (!view->given)
-        return file_node(job, "inputs", input->name, input->dtype);
+        return file_node(job, "inputs", input->name, storage);
     const NodePair window[] = {{"shape", shape_node(job, &view->shape)},
                                {"strides", restate_integers(job->arena, place, view->shape.rank, view->strides)},
                                {"offset", restate_integers(job->arena, place, 1, &view->offset)->items[0]}};
-    return with_key(job, file_node(job, "storage", input->name, input->dtype), "view",
+    return with_key(job, file_node(job, "storage", input->name, storage), "view",
                     node_new_map(job->arena, place, window, G_N_ELEMENTS(window)), false);
 }
 
@@ -44,10 +45,10 @@ static const Node *expected_node(const Job *job, int index, const Tensor *want) 
     const char *name = job->problem.outputs[index].name;
     if (!restate_keeps_expectation(job, index))
         return want && (asked->rule || asked->rtol.given || asked->atol.given)
-                   ? file_node(job, "want", name, want[index].dtype)
+                   ? file_node(job, "want", name, want[index])
                    : NULL;
     if (save_case_needs_expected(job, index))
-        return file_node(job, "expect", name, expectation->source.dtype);
+        return file_node(job, "expect", name, source_storage(&expectation->source));
     /* Values that were typed stay so, since a typed 0 has either sign. Their shape may have symbols. */
     return node_find(expectation->node, "shape")
                ? with_key(job, expectation->node, "shape", shape_node(job, &expectation->source.shape), true)

@@ -1,5 +1,7 @@
 #include "io/report.h"
 
+#include "core/layout_text.h"
+
 #include <math.h>
 
 static cJSON *shape_json(const Shape *shape) {
@@ -66,6 +68,16 @@ static cJSON *attr_json(const AttrValue *attr) {
     return array;
 }
 
+static void add_layout(cJSON *object, const TensorResult *tensor) {
+    Shape stored;
+    json_add(object, "format", json_text(layout_name(tensor->layout)));
+    json_add(object, "c0", json_integer(layout_c0(tensor->layout, tensor->dtype)));
+    if (tensor->layout.axes)
+        json_add(object, "ori_format", json_text(tensor->layout.axes));
+    json_add(object, "stored_shape",
+             layout_stored_shape(tensor->layout, tensor->dtype, &tensor->shape, &stored) ? shape_json(&stored) : cJSON_CreateNull());
+}
+
 static cJSON *tensors_json(const TensorResult *tensors, int count, bool outputs) {
     cJSON *array = cJSON_CreateArray();
     for (const TensorResult *tensor = tensors; count-- > 0; tensor++) {
@@ -78,6 +90,8 @@ static cJSON *tensors_json(const TensorResult *tensors, int count, bool outputs)
         json_add(object, "shape", shape_json(&tensor->shape));
         if (tensor->largest)
             json_add(object, "max_shape", shape_json(tensor->largest));
+        if (tensor->layout.kind)
+            add_layout(object, tensor);
         if (outputs || tensor->file)
             json_add(object, "file", json_text(tensor->file));
         if (tensor->sha256)

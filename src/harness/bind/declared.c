@@ -2,8 +2,6 @@
 
 #include "core/node_list.h"
 #include "core/typed.h"
-#include "harness/lengths.h"
-#include "io/file.h"
 
 void declared_drop_absent(Job *job) {
     const Node *outputs = job->fields[CASE_OUTPUTS];
@@ -16,23 +14,6 @@ void declared_drop_absent(Job *job) {
             break;
     }
     job->fields[CASE_OUTPUTS] = node_new_list(job->arena, outputs->place, outputs->items, count);
-}
-
-void declared_complete_raw_files(Job *job) {
-    Arena *arena = job->arena;
-    for (int i = 0; i < job->problem.output_count; i++) {
-        const Operand *output = &job->problem.outputs[i];
-        const Node *expected = job->expectations[i].node, *file = node_find(expected, "file"), *dims[MAX_RANK];
-        if (!file || !file->text || !tensor_file_is_raw(file->text))
-            continue;
-        Shape shape = output_shape_in_file(output, arena_adopt(arena, path_beside(file->place.file, file->text)));
-        for (int axis = 0; axis < shape.rank; axis++)
-            dims[axis] = node_new_scalar(arena, file->place, dim_text(arena, shape.dims[axis]));
-        const NodePair pairs[] = {{"shape", node_new_list(arena, file->place, dims, output->shape.rank)},
-                                  {"dtype", node_new_scalar(arena, file->place, dtype_name(output->dtype))}};
-        job->expectations[i].node =
-            node_merge(arena, expected, node_new_map(arena, file->place, pairs, G_N_ELEMENTS(pairs)), true);
-    }
 }
 
 /* Tables write rank 0 as (1,), and a negative size for one that they leave open. */

@@ -6,8 +6,5 @@
 /* Drops listed outputs that turned out not to exist, if they hold no more than a table's tolerances. */
 void declared_drop_absent(Job *job);
 
-/* Gives an expected .bin file that has no shape or dtype those of its output. */
-void declared_complete_raw_files(Job *job);
-
 /* Notes where a table's row declares another shape or dtype than the output has. */
 void declared_note_differences(Job *job);

@@ -6,11 +6,14 @@
 #include "ops/op.h"
 
 static TensorContext context_for(const Job *job, const InputDef *def, const Node *node) {
+    const Node *of_case = job->fields[CASE_DTYPE];
     TensorContext context = {.name = def->name,
                              .default_dtype = def->role == ROLE_VALUES ? DTYPE_INT64 : DTYPE_FLOAT32,
                              .bare_values = def->role != ROLE_DATA,
                              .expressions = def->role == ROLE_VALUES,
-                             .integer_expressions = job->problem.op->is_users};
+                             .integer_expressions = job->problem.op->is_users,
+                             .opaque_dtypes = {of_case ? 1U << dtype_from_name(of_case->text) : 0, job->stated_dtypes & def->dtypes,
+                                               def->dtypes & (def->dtypes - 1) ? 0 : def->dtypes}};
     if (def->role == ROLE_DATA && input_is_required(def)) {
         context.shape = job->fields[CASE_SHAPE];
         context.dtype = job->fields[CASE_DTYPE];
@@ -35,6 +38,8 @@ static bool bind_input(Job *job, int slot, int index, const Node *node, GError *
     Source *source = &job->inputs[input].source;
     if (!bind_tensor(&job->symbols, node, &context, source, error))
         return false;
+    if (def->role == ROLE_DATA && !source->dtype_is_implied)
+        job->stated_dtypes |= 1U << source->dtype;
     problem->inputs[input] = (Operand){.name = context.name,
                                        .slot = slot,
                                        .place = source->place,
@@ -106,6 +111,13 @@ static bool bind_slots(Job *job, const GivenTensors *given, GError **error) {
     return bound;
 }
 
+static bool any_dtype_is_implied(const Job *job) {
+    for (int i = 0; i < job->problem.input_count; i++)
+        if (job->inputs[i].source.dtype_is_implied)
+            return true;
+    return false;
+}
+
 bool bind_given_inputs(Job *job, const GivenTensors *given, GError **error) {
     int count = 0;
     for (int slot = 0, slots = op_input_slots(job->problem.op); slot < slots; slot++)
@@ -113,11 +125,13 @@ bool bind_given_inputs(Job *job, const GivenTensors *given, GError **error) {
     /* A definition may have no input, and then a blank one stands for its first. */
     job->problem.inputs = ARENA_NEW(job->arena, Operand, MAX(count, 1));
     job->inputs = ARENA_NEW(job->arena, JobInput, count);
-    /* A file's header may fix a symbol that an earlier input used, so bind again until none is new. */
+    /* A file's header may fix a symbol that an earlier input used, or settle an earlier file's dtype, so bind again
+     * until nothing is new. */
     for (;; g_clear_error(error)) {
         const Fixed *known = job->symbols.fixed;
+        const DTypeSet stated = job->stated_dtypes;
         bool bound = bind_slots(job, given, error);
-        if (job->symbols.fixed == known)
+        if (job->symbols.fixed == known && (job->stated_dtypes == stated || (bound && !any_dtype_is_implied(job))))
             return bound;
     }
 }

@@ -2,15 +2,16 @@
 
 #include "core/names.h"
 #include "core/typed.h"
+#include "harness/bind/format.h"
 #include "harness/bind/tensor.h"
 #include "ops/op.h"
 
 #include <string.h>
 
-enum { KEY_DTYPE, KEY_EXPECT, KEY_RULE, KEY_RTOL, KEY_ATOL, KEY_CLOSE, KEY_COUNT };
+enum { KEY_DTYPE, KEY_FORMAT, KEY_C0, KEY_ORI_FORMAT, KEY_EXPECT, KEY_RULE, KEY_RTOL, KEY_ATOL, KEY_CLOSE, KEY_COUNT };
 
 static bool bind_output(Job *job, int index, const Node *node, GError **error) {
-    static const char *const keys[KEY_COUNT + 1] = {"dtype", "expect", "rule", "rtol", "atol", "close", NULL};
+    static const char *const keys[KEY_COUNT + 1] = {"dtype", "format", "c0", "ori_format", "expect", "rule", "rtol", "atol", "close", NULL};
     Operand *output = &job->problem.outputs[index];
     Expectation *expectation = &job->expectations[index];
     const Node *fields[KEY_COUNT];
@@ -21,8 +22,18 @@ static bool bind_output(Job *job, int index, const Node *node, GError **error) {
         return false;
     expectation->node = fields[KEY_EXPECT];
     return (!fields[KEY_DTYPE] || node_to_dtype(fields[KEY_DTYPE], "dtype", &output->requested, error)) &&
+           bind_format(job->arena, (FormatNodes){fields[KEY_FORMAT], fields[KEY_C0], fields[KEY_ORI_FORMAT]}, &job->output_layouts[index], error) &&
            tolerance_read_close(fields[KEY_CLOSE], &expectation->tolerance, error) &&
            tolerance_read(fields[KEY_RULE], fields[KEY_RTOL], fields[KEY_ATOL], &expectation->tolerance, error);
+}
+
+bool bind_check_output_formats(const Job *job, GError **error) {
+    for (int i = 0; i < job->problem.output_count; i++) {
+        const Operand *output = &job->problem.outputs[i];
+        if (!format_check(job->output_layouts[i], output->name, output->dtype, &output->shape, output->place, error))
+            return false;
+    }
+    return true;
 }
 
 bool bind_expectations(Job *job, GError **error) {
@@ -33,7 +44,7 @@ bool bind_expectations(Job *job, GError **error) {
             continue;
         TensorContext context = {.name = arena_printf(job->arena, "the expected %s", output->name),
                                  .default_dtype = output->widest ? output->widest : output->dtype,
-                                 .bare_values = true};
+                                 .output = output, .layout = job->output_layouts[i], .bare_values = true};
         if (!bind_tensor(&job->symbols, expectation->node, &context, &expectation->source, error))
             return false;
         if (expectation->source.view.given)
@@ -63,6 +74,7 @@ static bool find_exact_fields(const Node *map, const char *const *names, const N
 bool bind_outputs(Job *job, GError **error) {
     Problem *problem = &job->problem;
     job->expectations = ARENA_NEW(job->arena, Expectation, problem->output_count);
+    job->output_layouts = ARENA_NEW(job->arena, Layout, problem->output_count);
     const char **names = ARENA_NEW(job->arena, const char *, problem->output_count + 1);
     const Node **nodes = ARENA_NEW(job->arena, const Node *, problem->output_count);
     for (int i = 0; i < problem->output_count; i++)

@@ -2,17 +2,20 @@
 
 #include "core/typed.h"
 #include "harness/bind/fill.h"
+#include "harness/bind/format.h"
 #include "harness/bind/view.h"
+#include "harness/lengths.h"
 #include "io/file.h"
 
 #include <string.h>
 
-enum { KEY_FILE, KEY_VALUE, KEY_SHAPE, KEY_DTYPE, KEY_FILL, KEY_RANGE, KEY_VALUES, KEY_FORMAT, KEY_VIEW, KEY_COUNT };
+enum { KEY_FILE, KEY_VALUE, KEY_SHAPE, KEY_DTYPE, KEY_FILL, KEY_RANGE, KEY_VALUES, KEY_FORMAT, KEY_C0, KEY_ORI_FORMAT, KEY_VIEW, KEY_COUNT };
 static const char *const keys[KEY_COUNT + 1] = {"file",  "value",  "shape",  "dtype", "fill",
-                                                "range", "values", "format", "view",  NULL};
+                                                "range", "values", "format", "c0", "ori_format", "view",  NULL};
 
 typedef struct {
     Symbols *symbols;
+    const TensorContext *context;
     Arena *arena;
     bool expressions;
     const char *name;
@@ -20,12 +23,50 @@ typedef struct {
     Source *source;
 } Binding;
 
-static bool check_format(const Node *node, GError **error) {
-    const char *name;
-    Layout layout;
-    return node_to_text(node, "format", &name, error) && layout_from_name(name, node->place, &layout, error) &&
-           (!layout.kind ||
-            fail_at(error, STATUS_UNSUPPORTED, node->place, "%s is blocked; give the tensor as ND", name));
+/* Adds to the claim as much of the output's dtype and shape as the file agrees with. */
+static void claim_as_output(const Binding *binding, const char *path, TensorClaim *claim, int64_t *extents) {
+    Operand output = *binding->context->output;
+    output.dtype = claim->dtype ? claim->dtype : output.dtype;
+    Shape shape;
+    TensorClaim shaped = *claim;
+    if (!binding->fields[KEY_SHAPE] && output_shape_in_file(&output, claim->layout, NULL, path, &shape) &&
+        shape_to_extents(&shape, extents)) {
+        shaped.shape = extents;
+        shaped.rank = shape.rank;
+    }
+    TensorClaim tries[] = {shaped, shaped, *claim};
+    tries[0].dtype = tries[2].dtype = output.dtype;
+    TensorFile file;
+    for (size_t i = 0; i < G_N_ELEMENTS(tries); i++)
+        if (tensor_file_is_raw(path) || tensor_file_describe(binding->arena, &file, path, &tries[i], NULL)) {
+            *claim = tries[i];
+            return;
+        }
+}
+
+/* DTYPE_NONE unless the first evidence that has a dtype of this size has just one. */
+static DType opaque_dtype(const TensorContext *context, int bytes) {
+    const DTypeSet of_size = bytes == 2 ? DTYPES(BFLOAT16) : DTYPES_MINIFLOAT | DTYPES(INT4);
+    for (size_t i = 0; i < G_N_ELEMENTS(context->opaque_dtypes); i++) {
+        const DTypeSet fitting = context->opaque_dtypes[i] & of_size;
+        if (fitting)
+            return fitting & (fitting - 1) ? DTYPE_NONE : (DType)__builtin_ctz(fitting);
+    }
+    return DTYPE_NONE;
+}
+
+static bool describe_file(const Binding *binding, const char *path, TensorClaim *claim, GError **error) {
+    TensorFile *file = &binding->source->file;
+    if (tensor_file_describe(binding->arena, file, path, claim, error))
+        return true;
+    if (claim->dtype || file->tensor.dtype || !file->opaque_bytes)
+        return false;
+    claim->dtype = opaque_dtype(binding->context, file->opaque_bytes);
+    if (!claim->dtype)
+        return false;
+    g_clear_error(error);
+    binding->source->dtype_is_implied = true;
+    return tensor_file_describe(binding->arena, file, path, claim, error);
 }
 
 static bool bind_file(const Binding *binding, GError **error) {
@@ -35,11 +76,13 @@ static bool bind_file(const Binding *binding, GError **error) {
     if (!node_to_text(node, "file", &name, error))
         return false;
     int64_t extents[MAX_RANK];
-    TensorClaim claim = {.dtype = binding->fields[KEY_DTYPE] ? source->dtype : DTYPE_NONE, .rank = source->shape.rank};
+    TensorClaim claim = {.dtype = binding->fields[KEY_DTYPE] ? source->dtype : DTYPE_NONE, .rank = source->shape.rank, .layout = source->layout};
     if (binding->fields[KEY_SHAPE] && shape_to_extents(&source->shape, extents))
         claim.shape = extents;
     const char *path = arena_adopt(binding->arena, path_beside(node->place.file, name));
-    if (!tensor_file_describe(binding->arena, &source->file, path, &claim, error))
+    if (binding->context->output)
+        claim_as_output(binding, path, &claim, extents);
+    if (!describe_file(binding, path, &claim, error))
         return error_locate(error, node->place);
     const Tensor *stored = &source->file.tensor;
     if (binding->fields[KEY_SHAPE] && !match_shape(binding->symbols, &source->shape, stored))
@@ -48,6 +91,8 @@ static bool bind_file(const Binding *binding, GError **error) {
                           extents_text(binding->arena, stored->rank, stored->shape),
                           shape_text(binding->arena, &source->shape));
     source->kind = SOURCE_FILE;
+    if (source->file.layout.kind)
+        source->layout = source->file.layout;
     source->dtype = stored->dtype;
     source->shape = shape_from_extents(stored->rank, stored->shape);
     return true;
@@ -184,7 +229,7 @@ static bool check_one_origin(const Binding *binding, GError **error) {
 }
 
 bool bind_tensor(Symbols *symbols, const Node *node, const TensorContext *context, Source *source, GError **error) {
-    Binding binding = {.symbols = symbols,
+    Binding binding = {.symbols = symbols, .context = context,
                        .arena = symbols->problem->arena,
                        .expressions = context->expressions,
                        .name = context->name,
@@ -192,8 +237,12 @@ bool bind_tensor(Symbols *symbols, const Node *node, const TensorContext *contex
     const Node **fields = binding.fields;
     source->place = node ? node->place : context->shape ? context->shape->place : symbols->problem->place;
     source->dtype = context->default_dtype;
-    if (!read_fields(node, context, fields, error) || !check_one_origin(&binding, error))
+    source->layout = context->layout;
+    if (!read_fields(node, context, fields, error) || !check_one_origin(&binding, error) ||
+        !bind_format(binding.arena, (FormatNodes){fields[KEY_FORMAT], fields[KEY_C0], fields[KEY_ORI_FORMAT]}, &source->layout, error))
         return false;
+    if (fields[KEY_VIEW] && fields[KEY_FORMAT] && source->layout.kind)
+        return invalid_at(error, fields[KEY_VIEW]->place, "%s has both a view and a blocked format; keep one", context->name);
     if (!fields[KEY_FILE] && !fields[KEY_VALUE]) {
         fields[KEY_SHAPE] = fields[KEY_SHAPE] ? fields[KEY_SHAPE] : context->shape;
         fields[KEY_DTYPE] = fields[KEY_DTYPE] ? fields[KEY_DTYPE] : context->dtype;
@@ -208,5 +257,5 @@ bool bind_tensor(Symbols *symbols, const Node *node, const TensorContext *contex
                  : fields[KEY_VALUE] ? bind_inline(&binding, error)
                                      : bind_generator(&binding, error);
     return bound && (!fields[KEY_VIEW] || bind_view(symbols, fields[KEY_VIEW], context->name, source, error)) &&
-           (!fields[KEY_FORMAT] || check_format(fields[KEY_FORMAT], error));
+           (!fields[KEY_FORMAT] || format_check(source->layout, context->name, source->dtype, &source->shape, fields[KEY_FORMAT]->place, error));
 }

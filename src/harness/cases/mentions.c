@@ -23,7 +23,7 @@ static bool expression_has(const char *text, const char *name) {
 
 /* Attributes and a tensor's labels are words, whatever they look like. */
 static bool holds_words(const Search *search, const char *key) {
-    static const char *const labels[] = {"file", "dtype", "fill", "format", "rule", NULL};
+    static const char *const labels[] = {"file", "dtype", "fill", "format", "ori_format", "rule", NULL};
     for (int i = 0; search->op && i < op_attr_count(search->op); i++)
         if (name_equal(key, search->op->attrs[i].name))
             return true;

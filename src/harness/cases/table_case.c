@@ -5,6 +5,7 @@
 #include "core/typed.h"
 #include "harness/cases/table_api.h"
 #include "harness/cases/table_keys.h"
+#include "io/ttk/blocked.h"
 
 #include <string.h>
 
@@ -47,7 +48,7 @@ static const Node *data_input(Arena *arena, const Node *value, const Node *slot)
                               {"dtype", dtype},
                               {"fill", fills ? node_find(slot, "fill") : NULL},
                               {fills ? "range" : "value", fills ? node_as_list(arena, single) : value}};
-    return node_new_map(arena, value->place, pairs, G_N_ELEMENTS(pairs));
+    return with_format_of(arena, node_new_map(arena, value->place, pairs, G_N_ELEMENTS(pairs)), slot);
 }
 
 /* Whether the row leaves the tensor's elements to chance. */
@@ -121,7 +122,7 @@ static void adapt_outputs(Arena *arena, const OpDef *op, Case *spec) {
     for (int i = required; i < given->count; i++) {
         const NodePair kept[] = {{"expect", node_find(outputs[i], "expect")},
                                  {"close", node_find(outputs[i], "close")}};
-        outputs[i] = node_new_map(arena, outputs[i]->place, kept, G_N_ELEMENTS(kept));
+        outputs[i] = with_format_of(arena, node_new_map(arena, outputs[i]->place, kept, G_N_ELEMENTS(kept)), outputs[i]);
     }
     spec->fields[CASE_OUTPUTS] = node_new_list(arena, given->place, outputs, given->count);
 }

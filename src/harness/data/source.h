@@ -17,7 +17,9 @@ typedef struct {
     SourceKind kind;
     Place place;
     DType dtype;
+    bool dtype_is_implied; /* by the case, for a file that names none */
     Shape shape;
+    Layout layout; /* of its .bin files and a library's buffer */
     TensorFile file;
     const void *values; /* inline, row-major, in `dtype` */
     Fill fill;
@@ -27,6 +29,11 @@ typedef struct {
     const Values *expressions; /* the inline values of a value-dependent input, which may be symbolic */
     View view;
 } Source;
+
+/* Whether a .bin of such a tensor has just the bytes that it has in memory. */
+static inline bool is_stored_plainly(DType dtype, Layout layout) {
+    return !layout.kind && dtype_packed_bits(dtype) >= 8;
+}
 
 /* The whole tensor, row-major and without data. Its shape must be concrete. */
 Tensor source_storage(const Source *source);

@@ -11,7 +11,16 @@ enum { POISON_SIZE = 111 };
 
 const Poison poison_nan = {{0xfd, 0x7f, 0xfd, 0x7f, 0xfd, 0x7f, 0xfd, 0x7f}};
 
+Poison poison_first(DType dtype) {
+    Poison poison = poison_nan;
+    if (dtype_packed_bits(dtype) < 8)
+        memset(poison.bytes, poison.bytes[0] & ((1 << dtype_packed_bits(dtype)) - 1), sizeof poison.bytes);
+    return poison;
+}
+
 Poison poison_number(DType dtype, int sign) {
+    if (dtype == DTYPE_UINT1)
+        return (Poison){0};
     DType part = dtype_traits(dtype)->component;
     long double value = CLAMP(sign * POISON_SIZE, dtype_traits(part)->lowest, dtype_traits(part)->highest);
     _Alignas(double) Poison poison;
@@ -44,7 +53,8 @@ static Fate fate_of(const OutputTwice *output, DType dtype, size_t size, int64_t
     size_t from = (size_t)index * size;
     if (memcmp(first + from, second + from, size) == 0)
         return WRITTEN;
-    bool left_first = poison_remains(&poison_nan, first, from, size);
+    const Poison poison = poison_first(dtype);
+    bool left_first = poison_remains(&poison, first, from, size);
     bool left_second = poison_remains(&output->number, second, from, size);
     if (left_first && left_second)
         return UNWRITTEN;

@@ -11,7 +11,10 @@ typedef struct {
 /* A NaN in every float dtype, and no likely integer. */
 extern const Poison poison_nan;
 
-/* A number of that sign, or the nearest that the dtype has. In every element it differs from poison_nan. */
+/* poison_nan, or as much of it as an element of 4 bits or 1 bit holds. */
+Poison poison_first(DType dtype);
+
+/* A number of that sign, or the nearest that the dtype has. In every element it differs from poison_first. */
 Poison poison_number(DType dtype, int sign);
 
 void poison_fill(const Poison *poison, void *buffer, size_t bytes);
@@ -22,7 +25,7 @@ bool poison_remains(const Poison *poison, const void *buffer, size_t from, size_
 /* One output after each of two calls on the same inputs. */
 typedef struct {
     const char *name;
-    const Tensor *first;  /* which began as poison_nan */
+    const Tensor *first;  /* which began as poison_first */
     const Tensor *second; /* which began as `number` */
     Poison number;
     bool rounded; /* so that a right kernel whose threads race may give either of two close values */

@@ -3,6 +3,7 @@
 #include "harness/judge/fence.h"
 #include "harness/judge/fingerprint.h"
 #include "harness/judge/poison.h"
+#include "harness/judge/relay.h"
 #include "harness/lengths.h"
 #include "harness/timing/sampler.h"
 #include "platform/memory.h"
@@ -12,10 +13,10 @@
 G_STATIC_ASSERT((int)FENCE_BYTES <= (int)MEMORY_MARGIN);
 
 static int buffer_count(const Job *job) {
-    return job->problem.output_count + job->problem.input_count + 1;
+    return job->problem.output_count + job->problem.input_count + 1 + relay_buffer_count(job);
 }
 
-/* The outputs, the inputs, and then the workspace. */
+/* The outputs, the inputs, the workspace, and then those of the relay. */
 static FencedBuffer buffer_at(const Job *job, const Plan *plan, int position) {
     const Problem *problem = &job->problem;
     int input = position - problem->output_count;
@@ -25,6 +26,8 @@ static FencedBuffer buffer_at(const Job *job, const Plan *plan, int position) {
     if (input < problem->input_count)
         return (FencedBuffer){BUFFER_INPUT, input, problem->inputs[input].name, job->inputs[input].fenced,
                               tensor_bytes(&job->inputs[input].storage)};
+    if (input > problem->input_count)
+        return relay_buffer(job, input - problem->input_count - 1);
     return (FencedBuffer){BUFFER_WORKSPACE, 0, "the workspace", plan->workspace, plan->workspace_bytes};
 }
 
@@ -129,7 +132,8 @@ static bool inspect(Job *job, const Plan *plan, FenceKind fences, GError **error
             (buffer.role == BUFFER_INPUT && !inspect_input(job, plan, buffer.index, error)))
             return restore_inputs(job);
     }
-    return true;
+    const char *changed = relay_changed_input(job);
+    return !changed || fail(error, STATUS_FAILED, "the kernel changed its input %s", changed);
 }
 
 bool trial_inspect(Job *job, const Plan *plan, GError **error) {
@@ -170,7 +174,7 @@ bool trial_second_call(Job *job, const Plan *plan, GError **error) {
     poison_fill(&poison, plan->workspace, plan->workspace_bytes);
     FenceKind fences = job->variation ? FENCE_LOW : FENCE_HIGH;
     raise_fences(job, plan, fences);
-    bool passed = plan_execute(plan, error) ? inspect(job, plan, fences, error) : restore_inputs(job);
+    bool passed = relay_send(job, plan, BUFFER_OUTPUT, error) && plan_execute(plan, error) && relay_fetch_outputs(job, plan, error) ? inspect(job, plan, fences, error) : restore_inputs(job);
     raise_fences(job, plan, FENCE_NAN);
     discard_spare_room(job, plan);
     return passed;
@@ -196,8 +200,11 @@ bool trial_compare_calls(Job *job, const Plan *plan, Delivery *delivery, GError 
 bool trial_first_call(Job *job, const Plan *plan, Delivery *delivery, GError **error) {
     poison_fill(&poison_nan, plan->workspace, plan->workspace_bytes);
     for (int i = 0; i < job->problem.output_count; i++)
-        poison_output(job, plan, i, poison_nan);
-    const Timing *timing = time_once(plan, error);
+        poison_output(job, plan, i, poison_first(job->problem.outputs[i].dtype));
+    const bool sent = relay_send(job, plan, BUFFER_INPUT, error) && relay_send(job, plan, BUFFER_OUTPUT, error);
+    const Timing *timing = sent ? time_once(plan, error) : NULL;
+    if (timing && !relay_fetch_outputs(job, plan, error))
+        timing = NULL;
     *delivery = (Delivery){.outputs = timing ? plan->outputs : NULL, .timing = timing};
     return timing || restore_inputs(job);
 }

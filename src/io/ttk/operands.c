@@ -3,6 +3,7 @@
 #include "core/names.h"
 #include "core/node_list.h"
 #include "core/typed.h"
+#include "io/ttk/blocked.h"
 
 typedef struct {
     const Row *row;
@@ -50,7 +51,7 @@ static const Node *entry_for(const Node *column, int index, bool entries_are_lis
 }
 
 static const Node *tensor_entry(const Row *row, Column column, int index, int member) {
-    bool lists = column == COLUMN_RANGES || column == COLUMN_STORAGE_SHAPES || column == COLUMN_STRIDES;
+    bool lists = column == COLUMN_RANGES || column == COLUMN_STORAGE_SHAPES || column == COLUMN_STRIDES || column == COLUMN_ORI_SHAPES;
     const Node *entries = row->values[column], *shapes = row->values[COLUMN_SHAPES];
     /* Where a list is the only input, a longer column can only go by its members. */
     if (list_length(entries) > 1 && list_length(shapes) == 1 && holds_lists(shapes->items[0]))
@@ -61,7 +62,7 @@ static const Node *tensor_entry(const Row *row, Column column, int index, int me
 
 /* The vendor has dtypes that opsrun lacks. Only a near miss of one of ours that is none of those is a mistake. */
 static bool check_dtype(Arena *arena, const Node *node, GError **error) {
-    static const char *const foreign[] = {"complex32", "hifloat", "float8", "float6_", "float4", "fp8",
+    static const char *const foreign[] = {"hifloat", "float8", "float6_", "float4", "fp8",
                                           "fp4",       "int4",    "int2",   "uint1_",  "qint",   "quint"};
     if (!node || !node->text || dtype_from_name(node->text))
         return true;
@@ -87,17 +88,28 @@ static const Node *make_tensor(Reading *reading, const Node *shape, int index, i
     if (!dtype || !check_dtype(arena, dtype, error))
         return NULL;
     const Node *storage = tensor_entry(row, COLUMN_STORAGE_SHAPES, index, member);
+    const Node *format = tensor_entry(row, COLUMN_FORMATS, index, member), *blocked = NULL;
+    if (formats_are_blocked(format)) {
+        /* An API's view is logical, and its storage is what the format makes of it. */
+        const TableTensor entries = {format, dtype, storage || row->cells[COLUMN_API] ? storage : shape,
+                                     storage ? shape : tensor_entry(row, COLUMN_ORI_SHAPES, index, member),
+                                     tensor_entry(row, COLUMN_ORI_FORMATS, index, member)};
+        blocked = blocked_keys(arena, entries, error);
+        if (!blocked)
+            return NULL;
+    }
     const NodePair view[] = {{"shape", node_as_list(arena, shape)},
                              {"strides", node_as_list(arena, tensor_entry(row, COLUMN_STRIDES, index, member))},
                              {"offset", tensor_entry(row, COLUMN_OFFSETS, index, member)}};
-    bool viewed = storage || view[1].value || view[2].value;
+    bool viewed = !blocked && (storage || view[1].value || view[2].value);
     const NodePair pairs[] = {{"shape", node_as_list(arena, storage ? storage : shape)},
                               {"dtype", dtype},
                               {"file", file},
                               {"fill", file ? NULL : node_new_scalar(arena, shape->place, "ttk")},
                               {"range", file ? NULL : tensor_entry(row, COLUMN_RANGES, index, member)},
                               {"view", viewed ? node_new_map(arena, shape->place, view, G_N_ELEMENTS(view)) : NULL}};
-    return node_new_map(arena, shape->place, pairs, G_N_ELEMENTS(pairs));
+    const Node *tensor = node_new_map(arena, shape->place, pairs, G_N_ELEMENTS(pairs));
+    return blocked ? node_merge(arena, blocked, tensor, true) : tensor;
 }
 
 static const Node *make_input(Reading *reading, const Node *shape, int index, GError **error) {
@@ -172,14 +184,27 @@ static bool read_inputs(const Row *row, Case *spec, GPtrArray *declared, GError 
                       files, files_needed);
 }
 
-static void declare_outputs(const Row *row, GPtrArray *declared) {
+static bool declare_outputs(const Row *row, GPtrArray *declared, GError **error) {
     const Node *shapes = flat_column(row, COLUMN_OUTPUT_SHAPES, true);
     const Node *dtypes = flat_column(row, COLUMN_OUTPUT_DTYPES, false);
-    for (int i = (int)declared->len; i < MAX(shapes->count, dtypes->count); i++) {
-        const NodePair pairs[] = {{"shape", node_as_list(row->arena, item_at(shapes, i))},
-                                  {"dtype", entry_for(dtypes, i, false)}};
-        g_ptr_array_add(declared, node_new_map(row->arena, row->place, pairs, G_N_ELEMENTS(pairs)));
+    const Node *formats = flat_column(row, COLUMN_OUTPUT_FORMATS, false);
+    const Node *ori_shapes = flat_column(row, COLUMN_OUTPUT_ORI_SHAPES, true);
+    const Node *ori_formats = flat_column(row, COLUMN_OUTPUT_ORI_FORMATS, false);
+    for (int i = (int)declared->len; i < MAX(MAX(shapes->count, dtypes->count), formats_are_blocked(formats)); i++) {
+        const TableTensor entries = {entry_for(formats, i, false), entry_for(dtypes, i, false),
+                                     node_as_list(row->arena, item_at(shapes, i)), item_at(ori_shapes, i),
+                                     entry_for(ori_formats, i, false)};
+        const NodePair pairs[] = {{"shape", entries.stored_shape}, {"dtype", entries.dtype}};
+        const Node *output = node_new_map(row->arena, row->place, pairs, G_N_ELEMENTS(pairs));
+        if (formats_are_blocked(entries.format)) {
+            const Node *blocked = blocked_keys(row->arena, entries, error);
+            if (!blocked)
+                return false;
+            output = node_merge(row->arena, blocked, output, true);
+        }
+        g_ptr_array_add(declared, (gpointer)output);
     }
+    return true;
 }
 
 static const Node *map_or_none(const Row *row, const NodePair *pairs, int count) {
@@ -202,8 +227,8 @@ static bool read_outputs(const Row *row, const Node *declared, Case *spec, GErro
                                   {"close", map_or_none(row, close, G_N_ELEMENTS(close))}};
         if (!check_dtype(row->arena, dtype, error))
             return false;
-        g_ptr_array_add(outputs,
-                        node_new_map(row->arena, dtype ? dtype->place : row->place, pairs, G_N_ELEMENTS(pairs)));
+        const Node *output = node_new_map(row->arena, dtype ? dtype->place : row->place, pairs, G_N_ELEMENTS(pairs));
+        g_ptr_array_add(outputs, (gpointer)with_format_of(row->arena, output, item_at(declared, i)));
     }
     spec->fields[CASE_OUTPUTS] = node_new_collection(row->arena, NODE_LIST, row->place, outputs);
     return true;
@@ -211,9 +236,8 @@ static bool read_outputs(const Row *row, const Node *declared, Case *spec, GErro
 
 bool row_read_operands(const Row *row, Case *spec, GError **error) {
     g_autoptr(GPtrArray) declared = g_ptr_array_new();
-    if (!read_inputs(row, spec, declared, error))
+    if (!read_inputs(row, spec, declared, error) || !declare_outputs(row, declared, error))
         return false;
-    declare_outputs(row, declared);
     spec->row->declared_outputs = node_new_collection(row->arena, NODE_LIST, row->place, declared);
     return read_outputs(row, spec->row->declared_outputs, spec, error);
 }

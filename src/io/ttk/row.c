@@ -1,18 +1,22 @@
 #include "io/ttk/row.h"
 
-#include "core/layout.h"
 #include "core/node_list.h"
-#include "core/tensor.h"
 #include "core/typed.h"
 #include "io/python_literal.h"
+#include "io/ttk/blocked.h"
 #include "io/ttk/chip.h"
 #include "io/ttk/operands.h"
+
+static bool is_needless(const Row *row, Column column) {
+    return column >= COLUMN_ORI_SHAPES && column <= COLUMN_OUTPUT_ORI_FORMATS &&
+           !formats_are_blocked(row->values[column < COLUMN_OUTPUT_ORI_SHAPES ? COLUMN_FORMATS : COLUMN_OUTPUT_FORMATS]);
+}
 
 static bool parse_cells(Row *row, GError **error) {
     for (Column column = COLUMN_SHAPES; column < COLUMN_COUNT; column++) {
         const Node *cell = row->cells[column];
         /* ELEWISE and REDUCE(1) leave the shape to inference. */
-        if (!cell || (column == COLUMN_OUTPUT_SHAPES && g_ascii_isalpha(cell->text[0])))
+        if (!cell || is_needless(row, column) || ((column == COLUMN_OUTPUT_SHAPES || column == COLUMN_OUTPUT_ORI_SHAPES) && g_ascii_isalpha(cell->text[0])))
             continue;
         const Node *value = python_literal_parse(row->arena, cell->text, (Place){0}, error);
         if (!value) {
@@ -23,17 +27,6 @@ static bool parse_cells(Row *row, GError **error) {
             row->values[column] = node_moved_to(row->arena, value, cell->place);
     }
     return true;
-}
-
-static bool check_layouts(const Node *formats, GError **error) {
-    for (int i = 0; node_is_list(formats) && i < formats->count; i++)
-        if (!check_layouts(formats->items[i], error))
-            return false;
-    Layout layout;
-    return !formats || !formats->text ||
-           (layout_from_name(formats->text, formats->place, &layout, error) &&
-            (!layout.kind ||
-             fail_at(error, STATUS_UNSUPPORTED, formats->place, "%s is a blocked layout", formats->text)));
 }
 
 static bool read_attrs(const Row *row, Case *spec, GError **error) {
@@ -76,7 +69,5 @@ bool row_to_case(Row *row, Case *spec, GError **error) {
         return false;
     spec->row->scalar_dtypes = row->values[COLUMN_SCALAR_DTYPES];
     spec->row->scalar_ranges = row->values[COLUMN_SCALAR_RANGES];
-    return row_read_operands(row, spec, error) && read_attrs(row, spec, error) && row_read_chip(row, spec, error) &&
-           check_layouts(row->values[COLUMN_FORMATS], error) &&
-           check_layouts(row->values[COLUMN_OUTPUT_FORMATS], error);
+    return row_read_operands(row, spec, error) && read_attrs(row, spec, error) && row_read_chip(row, spec, error);
 }

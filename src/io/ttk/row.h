@@ -28,6 +28,10 @@ typedef enum {
     COLUMN_TOLERANCES,
     COLUMN_ATOL,
     COLUMN_CHIPS,
+    COLUMN_ORI_SHAPES, /* these four are read only in a row that has a blocked format */
+    COLUMN_ORI_FORMATS,
+    COLUMN_OUTPUT_ORI_SHAPES,
+    COLUMN_OUTPUT_ORI_FORMATS,
     COLUMN_COMPILE_ATTRS,
     COLUMN_ATTRS, /* and nine more, numbered from 1 */
     COLUMN_COUNT = COLUMN_ATTRS + 10
