@@ -92,11 +92,11 @@ class CaseFileTest(CaseTest):
                            ("{op: Qr, shape: [4294967296, 4294967296]}", "63 bits")]:
             self.assert_refused(self.run_text(text)[0], "invalid", word)
 
-    def test_a_blocked_layout_is_unsupported(self):
+    def test_a_blocked_layout_that_we_lack_is_unsupported(self):
         label, blocked = self.run_cases([{"op": "Qr", "inputs": [{"shape": [2, 2], "format": name}]}
-                                         for name in ["nchw", "FRACTAL_NZ"]])
+                                         for name in ["nchw", "FRACTAL_Z_3D"]])
         self.assertEqual(label.status, "ok")
-        self.assert_refused(blocked, "unsupported", "FRACTAL_NZ")
+        self.assert_refused(blocked, "unsupported", "FRACTAL_Z_3D")
 
 
 class FolderSearchTest(CaseTest):
