@@ -7,9 +7,9 @@
 /* A file to write, a checksum to take, or both. */
 typedef struct {
     Tensor tensor;
-    Layout layout; /* of a .bin */
+    Layout layout;           /* of a .bin */
     const char *name, *path; /* or NULL */
-    bool hashes; /* the file, or with no path the tensor as it is in memory */
+    bool hashes;             /* the file, or with no path the tensor as it is in memory */
     TensorResult *result;
     bool on_loan; /* the tensor was loaded for this alone */
 

@@ -47,7 +47,7 @@ typedef struct {
     int variation;                /* of the data that the inputs hold now; 0 for the case's own */
     Tensor *kept_outputs;         /* what a trial's first call gave */
     const Tensor *golden_outputs; /* for their lengths, if any depends on the data and the reference has found them */
-    Relay *relay; /* once a library has a plan: see judge/relay.h */
+    Relay *relay;                 /* once a library has a plan: see judge/relay.h */
 
     GArray *buffers; /* of Memory */
     size_t reserved_bytes;

@@ -75,7 +75,8 @@ bool output_shape_in_file(const Operand *output, Layout layout, const Tensor *go
     }
     const TensorClaim as_golden = {output->dtype, golden ? golden->shape : NULL, shape->rank, layout};
     if ((tensor_file_describe(arena, &file, path, &as_golden, NULL) ||
-         tensor_file_describe(arena, &file, path, &(TensorClaim){.dtype = output->dtype}, NULL)) && file.tensor.rank > 0)
+         tensor_file_describe(arena, &file, path, &(TensorClaim){.dtype = output->dtype}, NULL)) &&
+        file.tensor.rank > 0)
         shape->dims[0] = dim_constant(file.tensor.shape[0]);
     return true;
 }

@@ -136,7 +136,8 @@ static const Node *output_node(const Job *job, Arena *arena, int index, const No
                               {"rtol", bound_node(arena, place, judged.rtol)},
                               {"atol", bound_node(arena, place, judged.atol)},
                               {"close", map_unless_empty(arena, place, close, G_N_ELEMENTS(close))}};
-    const Node *output = with_format(arena, node_new_map(arena, place, pairs, G_N_ELEMENTS(pairs)), job->output_layouts[index]);
+    const Node *output =
+        with_format(arena, node_new_map(arena, place, pairs, G_N_ELEMENTS(pairs)), job->output_layouts[index]);
     return output->count ? output : NULL;
 }
 

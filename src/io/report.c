@@ -75,7 +75,8 @@ static void add_layout(cJSON *object, const TensorResult *tensor) {
     if (tensor->layout.axes)
         json_add(object, "ori_format", json_text(tensor->layout.axes));
     json_add(object, "stored_shape",
-             layout_stored_shape(tensor->layout, tensor->dtype, &tensor->shape, &stored) ? shape_json(&stored) : cJSON_CreateNull());
+             layout_stored_shape(tensor->layout, tensor->dtype, &tensor->shape, &stored) ? shape_json(&stored)
+                                                                                         : cJSON_CreateNull());
 }
 
 static cJSON *tensors_json(const TensorResult *tensors, int count, bool outputs) {

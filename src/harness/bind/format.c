@@ -33,7 +33,8 @@ bool bind_format(Arena *arena, FormatNodes nodes, Layout *layout, GError **error
         return false;
     const Node *detail = nodes.c0 ? nodes.c0 : nodes.ori_format;
     if (detail && !layout->kind)
-        return invalid_at(error, detail->place, "%s is for a blocked layout; add a format such as FRACTAL_NZ, or drop it",
+        return invalid_at(error, detail->place,
+                          "%s is for a blocked layout; add a format such as FRACTAL_NZ, or drop it",
                           nodes.c0 ? "c0" : "ori_format");
     return (!nodes.c0 || read_c0(nodes.c0, nodes.format && layout->c0, layout, error)) &&
            (!nodes.ori_format || read_axes(arena, nodes.ori_format, layout, error));

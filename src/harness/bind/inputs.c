@@ -12,7 +12,8 @@ static TensorContext context_for(const Job *job, const InputDef *def, const Node
                              .bare_values = def->role != ROLE_DATA,
                              .expressions = def->role == ROLE_VALUES,
                              .integer_expressions = job->problem.op->is_users,
-                             .opaque_dtypes = {of_case ? 1U << dtype_from_name(of_case->text) : 0, job->stated_dtypes & def->dtypes,
+                             .opaque_dtypes = {of_case ? 1U << dtype_from_name(of_case->text) : 0,
+                                               job->stated_dtypes & def->dtypes,
                                                def->dtypes & (def->dtypes - 1) ? 0 : def->dtypes}};
     if (def->role == ROLE_DATA && input_is_required(def)) {
         context.shape = job->fields[CASE_SHAPE];

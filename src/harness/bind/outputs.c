@@ -11,7 +11,8 @@
 enum { KEY_DTYPE, KEY_FORMAT, KEY_C0, KEY_ORI_FORMAT, KEY_EXPECT, KEY_RULE, KEY_RTOL, KEY_ATOL, KEY_CLOSE, KEY_COUNT };
 
 static bool bind_output(Job *job, int index, const Node *node, GError **error) {
-    static const char *const keys[KEY_COUNT + 1] = {"dtype", "format", "c0", "ori_format", "expect", "rule", "rtol", "atol", "close", NULL};
+    static const char *const keys[KEY_COUNT + 1] = {"dtype", "format", "c0",   "ori_format", "expect",
+                                                    "rule",  "rtol",   "atol", "close",      NULL};
     Operand *output = &job->problem.outputs[index];
     Expectation *expectation = &job->expectations[index];
     const Node *fields[KEY_COUNT];
@@ -22,7 +23,8 @@ static bool bind_output(Job *job, int index, const Node *node, GError **error) {
         return false;
     expectation->node = fields[KEY_EXPECT];
     return (!fields[KEY_DTYPE] || node_to_dtype(fields[KEY_DTYPE], "dtype", &output->requested, error)) &&
-           bind_format(job->arena, (FormatNodes){fields[KEY_FORMAT], fields[KEY_C0], fields[KEY_ORI_FORMAT]}, &job->output_layouts[index], error) &&
+           bind_format(job->arena, (FormatNodes){fields[KEY_FORMAT], fields[KEY_C0], fields[KEY_ORI_FORMAT]},
+                       &job->output_layouts[index], error) &&
            tolerance_read_close(fields[KEY_CLOSE], &expectation->tolerance, error) &&
            tolerance_read(fields[KEY_RULE], fields[KEY_RTOL], fields[KEY_ATOL], &expectation->tolerance, error);
 }
@@ -44,7 +46,9 @@ bool bind_expectations(Job *job, GError **error) {
             continue;
         TensorContext context = {.name = arena_printf(job->arena, "the expected %s", output->name),
                                  .default_dtype = output->widest ? output->widest : output->dtype,
-                                 .output = output, .layout = job->output_layouts[i], .bare_values = true};
+                                 .output = output,
+                                 .layout = job->output_layouts[i],
+                                 .bare_values = true};
         if (!bind_tensor(&job->symbols, expectation->node, &context, &expectation->source, error))
             return false;
         if (expectation->source.view.given)

@@ -9,9 +9,22 @@
 
 #include <string.h>
 
-enum { KEY_FILE, KEY_VALUE, KEY_SHAPE, KEY_DTYPE, KEY_FILL, KEY_RANGE, KEY_VALUES, KEY_FORMAT, KEY_C0, KEY_ORI_FORMAT, KEY_VIEW, KEY_COUNT };
-static const char *const keys[KEY_COUNT + 1] = {"file",  "value",  "shape",  "dtype", "fill",
-                                                "range", "values", "format", "c0", "ori_format", "view",  NULL};
+enum {
+    KEY_FILE,
+    KEY_VALUE,
+    KEY_SHAPE,
+    KEY_DTYPE,
+    KEY_FILL,
+    KEY_RANGE,
+    KEY_VALUES,
+    KEY_FORMAT,
+    KEY_C0,
+    KEY_ORI_FORMAT,
+    KEY_VIEW,
+    KEY_COUNT
+};
+static const char *const keys[KEY_COUNT + 1] = {"file",   "value",  "shape", "dtype",      "fill", "range",
+                                                "values", "format", "c0",    "ori_format", "view", NULL};
 
 typedef struct {
     Symbols *symbols;
@@ -76,7 +89,9 @@ static bool bind_file(const Binding *binding, GError **error) {
     if (!node_to_text(node, "file", &name, error))
         return false;
     int64_t extents[MAX_RANK];
-    TensorClaim claim = {.dtype = binding->fields[KEY_DTYPE] ? source->dtype : DTYPE_NONE, .rank = source->shape.rank, .layout = source->layout};
+    TensorClaim claim = {.dtype = binding->fields[KEY_DTYPE] ? source->dtype : DTYPE_NONE,
+                         .rank = source->shape.rank,
+                         .layout = source->layout};
     if (binding->fields[KEY_SHAPE] && shape_to_extents(&source->shape, extents))
         claim.shape = extents;
     const char *path = arena_adopt(binding->arena, path_beside(node->place.file, name));
@@ -229,7 +244,8 @@ static bool check_one_origin(const Binding *binding, GError **error) {
 }
 
 bool bind_tensor(Symbols *symbols, const Node *node, const TensorContext *context, Source *source, GError **error) {
-    Binding binding = {.symbols = symbols, .context = context,
+    Binding binding = {.symbols = symbols,
+                       .context = context,
                        .arena = symbols->problem->arena,
                        .expressions = context->expressions,
                        .name = context->name,
@@ -239,10 +255,12 @@ bool bind_tensor(Symbols *symbols, const Node *node, const TensorContext *contex
     source->dtype = context->default_dtype;
     source->layout = context->layout;
     if (!read_fields(node, context, fields, error) || !check_one_origin(&binding, error) ||
-        !bind_format(binding.arena, (FormatNodes){fields[KEY_FORMAT], fields[KEY_C0], fields[KEY_ORI_FORMAT]}, &source->layout, error))
+        !bind_format(binding.arena, (FormatNodes){fields[KEY_FORMAT], fields[KEY_C0], fields[KEY_ORI_FORMAT]},
+                     &source->layout, error))
         return false;
     if (fields[KEY_VIEW] && fields[KEY_FORMAT] && source->layout.kind)
-        return invalid_at(error, fields[KEY_VIEW]->place, "%s has both a view and a blocked format; keep one", context->name);
+        return invalid_at(error, fields[KEY_VIEW]->place, "%s has both a view and a blocked format; keep one",
+                          context->name);
     if (!fields[KEY_FILE] && !fields[KEY_VALUE]) {
         fields[KEY_SHAPE] = fields[KEY_SHAPE] ? fields[KEY_SHAPE] : context->shape;
         fields[KEY_DTYPE] = fields[KEY_DTYPE] ? fields[KEY_DTYPE] : context->dtype;
@@ -257,5 +275,6 @@ bool bind_tensor(Symbols *symbols, const Node *node, const TensorContext *contex
                  : fields[KEY_VALUE] ? bind_inline(&binding, error)
                                      : bind_generator(&binding, error);
     return bound && (!fields[KEY_VIEW] || bind_view(symbols, fields[KEY_VIEW], context->name, source, error)) &&
-           (!fields[KEY_FORMAT] || format_check(source->layout, context->name, source->dtype, &source->shape, fields[KEY_FORMAT]->place, error));
+           (!fields[KEY_FORMAT] || format_check(source->layout, context->name, source->dtype, &source->shape,
+                                                fields[KEY_FORMAT]->place, error));
 }

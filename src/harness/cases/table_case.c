@@ -122,7 +122,8 @@ static void adapt_outputs(Arena *arena, const OpDef *op, Case *spec) {
     for (int i = required; i < given->count; i++) {
         const NodePair kept[] = {{"expect", node_find(outputs[i], "expect")},
                                  {"close", node_find(outputs[i], "close")}};
-        outputs[i] = with_format_of(arena, node_new_map(arena, outputs[i]->place, kept, G_N_ELEMENTS(kept)), outputs[i]);
+        outputs[i] =
+            with_format_of(arena, node_new_map(arena, outputs[i]->place, kept, G_N_ELEMENTS(kept)), outputs[i]);
     }
     spec->fields[CASE_OUTPUTS] = node_new_list(arena, given->place, outputs, given->count);
 }

@@ -86,7 +86,8 @@ static bool send_one(Job *job, const Plan *plan, Stored *stored, GError **error)
     else if (!job_dense_input(job, stored->buffer.index, &logical, error))
         return false;
     const TensorFile from = tensor_file_of_tensor(&logical);
-    const Destination to = {.dtype = logical.dtype, .layout = stored->layout, .packed = true, .memory = stored->buffer.data};
+    const Destination to = {
+        .dtype = logical.dtype, .layout = stored->layout, .packed = true, .memory = stored->buffer.data};
     stored->sent = tensor_store(&from, &to, plan->isa, plan->threads, error);
     if (input)
         stored->fingerprint = fingerprint_of(job, stored);

@@ -174,7 +174,10 @@ bool trial_second_call(Job *job, const Plan *plan, GError **error) {
     poison_fill(&poison, plan->workspace, plan->workspace_bytes);
     FenceKind fences = job->variation ? FENCE_LOW : FENCE_HIGH;
     raise_fences(job, plan, fences);
-    bool passed = relay_send(job, plan, BUFFER_OUTPUT, error) && plan_execute(plan, error) && relay_fetch_outputs(job, plan, error) ? inspect(job, plan, fences, error) : restore_inputs(job);
+    bool passed = relay_send(job, plan, BUFFER_OUTPUT, error) && plan_execute(plan, error) &&
+                          relay_fetch_outputs(job, plan, error)
+                      ? inspect(job, plan, fences, error)
+                      : restore_inputs(job);
     raise_fences(job, plan, FENCE_NAN);
     discard_spare_room(job, plan);
     return passed;

@@ -105,8 +105,7 @@ static const Node *write_corner(Tries *tries, Job *source, Corner corner, int in
     const TensorFile from = tensor_file_of_tensor(&part);
     g_autoptr(AtomicFile) file =
         tensor_file_write(path, &from, part.dtype, (Layout){0}, source->settings->plan.isa, 1, NULL);
-    return file && atomic_file_commit(file, NULL) ? restate_file(tries->arena, source->spec->place, path, &part)
-                                                  : NULL;
+    return file && atomic_file_commit(file, NULL) ? restate_file(tries->arena, source->spec->place, path, &part) : NULL;
 }
 
 /* Without `with_data`, only what binding reads has its data, and the case is only for describing. */

@@ -70,5 +70,7 @@ const Node *with_format_of(Arena *arena, const Node *tensor, const Node *other) 
     const NodePair pairs[] = {{"format", node_find(other, "format")},
                               {"c0", node_find(other, "c0")},
                               {"ori_format", node_find(other, "ori_format")}};
-    return pairs[0].value ? node_merge(arena, tensor, node_new_map(arena, tensor->place, pairs, G_N_ELEMENTS(pairs)), true) : tensor;
+    return pairs[0].value
+               ? node_merge(arena, tensor, node_new_map(arena, tensor->place, pairs, G_N_ELEMENTS(pairs)), true)
+               : tensor;
 }

@@ -51,7 +51,8 @@ static const Node *entry_for(const Node *column, int index, bool entries_are_lis
 }
 
 static const Node *tensor_entry(const Row *row, Column column, int index, int member) {
-    bool lists = column == COLUMN_RANGES || column == COLUMN_STORAGE_SHAPES || column == COLUMN_STRIDES || column == COLUMN_ORI_SHAPES;
+    bool lists = column == COLUMN_RANGES || column == COLUMN_STORAGE_SHAPES || column == COLUMN_STRIDES ||
+                 column == COLUMN_ORI_SHAPES;
     const Node *entries = row->values[column], *shapes = row->values[COLUMN_SHAPES];
     /* Where a list is the only input, a longer column can only go by its members. */
     if (list_length(entries) > 1 && list_length(shapes) == 1 && holds_lists(shapes->items[0]))
@@ -62,8 +63,8 @@ static const Node *tensor_entry(const Row *row, Column column, int index, int me
 
 /* The vendor has dtypes that opsrun lacks. Only a near miss of one of ours that is none of those is a mistake. */
 static bool check_dtype(Arena *arena, const Node *node, GError **error) {
-    static const char *const foreign[] = {"hifloat", "float8", "float6_", "float4", "fp8",
-                                          "fp4",       "int4",    "int2",   "uint1_",  "qint",   "quint"};
+    static const char *const foreign[] = {"hifloat", "float8", "float6_", "float4", "fp8",  "fp4",
+                                          "int4",    "int2",   "uint1_",  "qint",   "quint"};
     if (!node || !node->text || dtype_from_name(node->text))
         return true;
     g_autofree char *name = g_strconcat(node->text, "_", NULL);

@@ -9,14 +9,16 @@
 
 static bool is_needless(const Row *row, Column column) {
     return column >= COLUMN_ORI_SHAPES && column <= COLUMN_OUTPUT_ORI_FORMATS &&
-           !formats_are_blocked(row->values[column < COLUMN_OUTPUT_ORI_SHAPES ? COLUMN_FORMATS : COLUMN_OUTPUT_FORMATS]);
+           !formats_are_blocked(
+               row->values[column < COLUMN_OUTPUT_ORI_SHAPES ? COLUMN_FORMATS : COLUMN_OUTPUT_FORMATS]);
 }
 
 static bool parse_cells(Row *row, GError **error) {
     for (Column column = COLUMN_SHAPES; column < COLUMN_COUNT; column++) {
         const Node *cell = row->cells[column];
         /* ELEWISE and REDUCE(1) leave the shape to inference. */
-        if (!cell || is_needless(row, column) || ((column == COLUMN_OUTPUT_SHAPES || column == COLUMN_OUTPUT_ORI_SHAPES) && g_ascii_isalpha(cell->text[0])))
+        if (!cell || is_needless(row, column) ||
+            ((column == COLUMN_OUTPUT_SHAPES || column == COLUMN_OUTPUT_ORI_SHAPES) && g_ascii_isalpha(cell->text[0])))
             continue;
         const Node *value = python_literal_parse(row->arena, cell->text, (Place){0}, error);
         if (!value) {
