@@ -13,7 +13,8 @@ from support import ROOT, BFloat16, CaseTest
 
 KERNELS = ROOT / "test" / "cli" / "kernels"
 DEFINE = "def product(x, w):\n    return x @ w\ndef add_bias(x, b):\n    return x + b[:, None, None]\n" \
-         "def twice(x):\n    return x * 2\ndef rows(x):\n    return x[x[:, 0] > 0]\n"
+         "def twice(x):\n    return x * 2\ndef rows(x):\n    return x[x[:, 0] > 0]\n" \
+         "def same(x):\n    return x.reshape(x.shape)\ndef widen(x):\n    return x.astype('float32')\n"
 RAGGED = [("FRACTAL_NZ", (2, 19, 35), 8), ("FRACTAL_NZ", (1, 1), 16), ("NC1HWC0", (2, 19, 3, 5), 16),
           ("NDC1HWC0", (2, 5, 3, 1, 2), 4), ("FRACTAL_Z", (21, 19, 2, 3), 16)]
 
@@ -39,10 +40,6 @@ def nibbles(array):
 
 def calling(function, inputs, **output):
     return {"name": "c", "op": function, "define": DEFINE, "inputs": inputs, "outputs": [output]}
-
-
-def reshaping(x, shape, **output):
-    return {"name": "c", "op": "Reshape", "inputs": [x, list(shape)], "outputs": [output]}
 
 
 class BlockedTest(CaseTest):
@@ -113,7 +110,7 @@ class Files(BlockedTest):
                 ("int4", x, {}, nibbles(x)),
                 ("int4", x, {"format": "FRACTAL_NZ"}, nibbles(stored(x, "FRACTAL_NZ", 64))),
                 ("uint1", x & 1, {}, np.packbits(x & 1, bitorder="little").tobytes())]:
-            case = reshaping({"value": values.tolist(), "dtype": dtype}, x.shape, **layout)
+            case = calling("same", [{"value": values.tolist(), "dtype": dtype}], **layout)
             entry = json.loads(self.opsrun("run", self.write_cases([case]), "--bundle", "--json").stdout)["cases"][0]
             self.assertEqual(entry["status"], "ok", entry["error"])
             self.assertEqual((self.folder / "opsrun-out/c/y.bin").read_bytes(), raw)
@@ -171,7 +168,7 @@ class Files(BlockedTest):
             self.assert_ok(outcome)
             self.assertEqual(outcome.entry["inputs"][0]["dtype"], "bfloat16")
         codes = np.uint8([0x38, 0x40]).view("V1")
-        cast = {"op": "Cast", "inputs": [codes], "attrs": {"dst_type": "float32"}}
+        cast = calling("widen", [codes])
         self.assertEqual(self.outputs_of([{**cast, "dtype": "float8_e4m3fn"}])[0]["y"].tolist(), [1, 2])
         self.assert_refused(self.run_case(cast), "invalid", "opaque", "dtype")
 
@@ -223,7 +220,7 @@ class Libraries(BlockedTest):
         self.build()
         for dtype, count in ("int4", 1), ("float4_e2m1", 1), ("uint1", 7):
             with self.subTest(dtype):
-                case = reshaping({"shape": [3, 5], "dtype": dtype}, [5, 3])
+                case = calling("same", [{"shape": [3, 5], "dtype": dtype}])
                 self.assert_entry(self.check(case), "ok")
                 self.assert_entry(self.check(case, "last-byte"), "failed", f"never wrote {count} of 15")
 
@@ -233,7 +230,7 @@ class Libraries(BlockedTest):
         self.assert_entry(self.check(add), "ok")
         self.assert_entry(self.check({**add, "outputs": [self.NZ]}), "unsupported", "d is in FRACTAL_NZ")
         source = self.write("any.c", b'#include <opsrun_kernel.h>\nconst char *run(const OpsrunCall *c) { return 0; }\n'
-                                     b'const OpsrunSolution any = {"any", "Reshape", .execute = run};\n'
+                                     b'const OpsrunSolution any = {"any", "same", .execute = run};\n'
                                      b'const OpsrunLibrary opsrun_library = {OPSRUN_KERNEL_VERSION, 1, &any};\n')
         self.build(self.folder / source, KERNELS / "version1")
-        self.assert_entry(self.check(reshaping({"shape": [4], "dtype": "int4"}, [4])), "unsupported", "x is in int4")
+        self.assert_entry(self.check(calling("same", [{"shape": [4], "dtype": "int4"}])), "unsupported", "x is in int4")

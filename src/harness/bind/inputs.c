@@ -119,6 +119,18 @@ static bool any_dtype_is_implied(const Job *job) {
     return false;
 }
 
+/* An opaque byte has many readings, so the one that was taken is worth saying. */
+static void note_implied_dtypes(Job *job) {
+    for (int i = 0; i < job->problem.input_count; i++) {
+        const Source *source = &job->inputs[i].source;
+        if (source->dtype_is_implied && dtype_size(source->dtype) == 1)
+            job->result.notes =
+                arena_append_text(job->arena, job->result.notes,
+                                  arena_printf(job->arena, "the file of %s names no dtype, and is read as %s",
+                                               job->problem.inputs[i].name, dtype_name(source->dtype)));
+    }
+}
+
 bool bind_given_inputs(Job *job, const GivenTensors *given, GError **error) {
     int count = 0;
     for (int slot = 0, slots = op_input_slots(job->problem.op); slot < slots; slot++)
@@ -132,8 +144,11 @@ bool bind_given_inputs(Job *job, const GivenTensors *given, GError **error) {
         const Fixed *known = job->symbols.fixed;
         const DTypeSet stated = job->stated_dtypes;
         bool bound = bind_slots(job, given, error);
-        if (job->symbols.fixed == known && (job->stated_dtypes == stated || (bound && !any_dtype_is_implied(job))))
-            return bound;
+        if (job->symbols.fixed != known || (job->stated_dtypes != stated && (!bound || any_dtype_is_implied(job))))
+            continue;
+        if (bound)
+            note_implied_dtypes(job);
+        return bound;
     }
 }
 

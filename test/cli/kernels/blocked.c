@@ -74,7 +74,7 @@ static const char *copy(const OpsrunCall *call) {
 static const OpsrunSolution solutions[] = {
     {.name = "nz", .op = "product", .declines = declines_unless_nz, .execute = product},
     {.name = "5hd", .op = "add_bias", .execute = add_bias},
-    {.name = "packed", .op = "Reshape", .execute = copy},
+    {.name = "packed", .op = "same", .execute = copy},
 };
 
 const OpsrunLibrary opsrun_library = {OPSRUN_KERNEL_VERSION, 3, solutions};
