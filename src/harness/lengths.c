@@ -88,7 +88,7 @@ const Timing *timing_without_spare_room(const Job *job, Timing timing) {
             continue;
         Tensor room = tensor_of_shape(output->dtype, output->largest),
                used = tensor_of_shape(output->dtype, &output->shape);
-        timing.bytes -= (double)(tensor_bytes(&room) - tensor_bytes(&used));
+        timing.bytes -= (double)(tensor_count(&room) - tensor_count(&used)) * dtype_packed_bits(output->dtype) / 8;
     }
     return arena_copy(job->arena, &timing, sizeof timing);
 }

@@ -155,18 +155,31 @@ bool plan_reads_data(const Plan *plan) {
     return any;
 }
 
-double plan_bytes(const Plan *plan) {
+static double element_bytes(DType dtype, bool packed) {
+    return packed ? dtype_packed_bits(dtype) / 8.0 : dtype_size(dtype);
+}
+
+static double bytes_moved(const Plan *plan, bool packed) {
     const Problem *problem = plan->problem;
     const double *read = elements_read(plan);
     double bytes = 0;
     for (int i = 0; i < problem->input_count; i++) {
         /* The graph holds the values of other inputs as constants. */
         bool is_node = read && op_inputs(problem->op)[problem->inputs[i].slot].role == ROLE_DATA;
-        bytes += (is_node ? read[i] : elements_in_memory(&plan->inputs[i])) * (double)dtype_size(plan->inputs[i].dtype);
+        bytes +=
+            (is_node ? read[i] : elements_in_memory(&plan->inputs[i])) * element_bytes(plan->inputs[i].dtype, packed);
     }
     for (int i = 0; i < problem->output_count; i++)
-        bytes += (double)tensor_bytes(&plan->outputs[i]);
+        bytes += (double)tensor_count(&plan->outputs[i]) * element_bytes(plan->outputs[i].dtype, packed);
     return bytes;
+}
+
+double plan_bytes(const Plan *plan) {
+    return bytes_moved(plan, false);
+}
+
+double plan_packed_bytes(const Plan *plan) {
+    return bytes_moved(plan, true);
 }
 
 double plan_flops(const Plan *plan) {

@@ -77,5 +77,8 @@ bool plan_execute(const Plan *plan, GError **error);
 double plan_bytes(const Plan *plan);
 double plan_flops(const Plan *plan);
 
+/* plan_bytes for a kernel that is given elements of under 8 bits packed. */
+double plan_packed_bytes(const Plan *plan);
+
 /* False for a graph whose results depend on no element of an input. */
 bool plan_reads_data(const Plan *plan);

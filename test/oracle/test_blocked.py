@@ -222,6 +222,8 @@ class Libraries(BlockedTest):
             with self.subTest(dtype):
                 case = calling("same", [{"shape": [3, 5], "dtype": dtype}])
                 self.assert_entry(self.check(case), "ok")
+                timing = self.check(case, command="run")["timing"]
+                self.assertEqual(timing["bytes"], 30 / 8 if dtype == "uint1" else 15)
                 self.assert_entry(self.check(case, "last-byte"), "failed", f"never wrote {count} of 15")
 
     def test_a_library_of_version_1(self):

@@ -64,13 +64,22 @@ static bool keeps_its_values(const JobInput *given, const Operand *operand) {
                               (tensor_count(&tensor) == 1 || dtype_in(operand->dtype, DTYPES_INTEGER))));
 }
 
+static const char *format_keys(Arena *arena, Layout layout) {
+    if (!layout.kind)
+        return "";
+    return arena_printf(arena, ", format: %s%s%s%s", layout_name(layout),
+                        layout.c0 ? arena_printf(arena, ", c0: %d", layout.c0) : "",
+                        layout.axes ? ", ori_format: " : "", layout.axes ? layout.axes : "");
+}
+
 static bool read_values(Arena *arena, Job *job, int index, FormInput *input, GError **error) {
     Tensor dense;
     if (!job_reserve_input(job, index, error) || !job_dense_input(job, index, &dense, error))
         return false;
-    input->text = arena_printf(
-        arena, "{value: %s, shape: %s, dtype: %s}", elements_text(arena, dense.dtype, dense.data, tensor_count(&dense)),
-        extents_text(arena, dense.rank, dense.shape), input->swept ? "$T" : dtype_name(dense.dtype));
+    input->text = arena_printf(arena, "{value: %s, shape: %s, dtype: %s%s}",
+                               elements_text(arena, dense.dtype, dense.data, tensor_count(&dense)),
+                               extents_text(arena, dense.rank, dense.shape),
+                               input->swept ? "$T" : dtype_name(dense.dtype), input->format);
     return true;
 }
 
@@ -109,6 +118,7 @@ static bool read_inputs(Form *form, Job *job, const Operand *lead, GError **erro
                              .swept = is_data(problem, i) && operand->dtype == lead->dtype &&
                                       def->dtypes == op_inputs(problem->op)[lead->slot].dtypes,
                              .indexes = indexes[i],
+                             .format = format_keys(form->arena, job->inputs[i].source.layout),
                              .data = "",
                              .given_data = given_data(form->arena, &job->inputs[i].source)};
         input->structured = job->inputs[i].source.fill.structure != NULL;
@@ -162,15 +172,20 @@ static const Node *plain_attrs(const Form *form, const Job *job) {
 }
 
 /* An expected result holds for the example alone. */
-static const Node *requested_dtypes(const Form *form, const Job *job) {
+static const Node *requested_outputs(const Form *form, const Job *job) {
     const Problem *problem = &job->problem;
     NodePair *pairs = ARENA_NEW(job->arena, NodePair, problem->output_count);
     int count = 0;
-    for (const Operand *output = problem->outputs; output < problem->outputs + problem->output_count; output++)
-        if (output->requested != DTYPE_NONE)
-            pairs[count++] = (NodePair){
-                arena_text(form->arena, output->name),
-                flow_parse(form->arena, arena_printf(form->arena, "{dtype: %s}", dtype_name(output->requested)), NULL)};
+    for (int i = 0; i < problem->output_count; i++) {
+        const Operand *output = &problem->outputs[i];
+        const char *keys = arena_printf(form->arena, "%s%s%s", output->requested ? ", dtype: " : "",
+                                        output->requested ? dtype_name(output->requested) : "",
+                                        format_keys(form->arena, job->output_layouts[i]));
+        if (keys[0])
+            pairs[count++] =
+                (NodePair){arena_text(form->arena, output->name),
+                           flow_parse(form->arena, arena_printf(form->arena, "{%s}", keys + strlen(", ")), NULL)};
+    }
     return count ? node_new_map(form->arena, problem->place, pairs, count) : NULL;
 }
 
@@ -221,7 +236,7 @@ Form *form_from_case(const Suite *suite, const Case *example, const Settings *se
     for (CaseField field = CASE_ARCH; field <= CASE_SEED; field++)
         form->fields[field] = own_copy(form, job->fields[field]);
     form->fields[CASE_ATTRS] = plain_attrs(form, job);
-    form->fields[CASE_OUTPUTS] = requested_dtypes(form, job);
+    form->fields[CASE_OUTPUTS] = requested_outputs(form, job);
     add_absent_inputs(form, function);
     return form;
 }
@@ -246,8 +261,8 @@ static void append_input(GString *text, const Form *form, const FormInput *input
         g_string_append_printf(text, "%s%s", axis ? ", " : "", form_extent_text(form, input->extents[axis], 0));
     g_string_append_c(text, ']');
     if (!input->is_sizes)
-        g_string_append_printf(text, ", dtype: %s%s%s}", input->swept ? "$T" : dtype_name(input->dtype),
-                               input->data[0] ? ", " : "", input->data);
+        g_string_append_printf(text, ", dtype: %s%s%s%s}", input->swept ? "$T" : dtype_name(input->dtype),
+                               input->format, input->data[0] ? ", " : "", input->data);
 }
 
 const char *form_inputs_text(const Form *form, const char *indent, const FormInput *earlier) {

@@ -22,6 +22,7 @@ typedef struct {
     bool swept;             /* its dtype is $T */
     bool indexes;           /* other values may be out of range */
     bool structured;        /* its operator's @valid decides its values */
+    const char *format;     /* its keys format, c0 and ori_format, each after a comma */
     const char *data;       /* its keys fill, range and values; "" for none */
     const char *given_data; /* the example's, or NULL */
 } FormInput;

@@ -15,7 +15,7 @@ static double input_bytes(const Problem *problem) {
         Tensor tensor = tensor_of_shape(input->dtype, &input->shape);
         if (input->strides)
             memcpy(tensor.strides, input->strides, (size_t)tensor.rank * sizeof *tensor.strides);
-        bytes += elements_in_memory(&tensor) * (double)dtype_size(input->dtype);
+        bytes += elements_in_memory(&tensor) * dtype_packed_bits(input->dtype) / 8;
     }
     return bytes;
 }
