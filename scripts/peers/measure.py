@@ -130,7 +130,7 @@ def check_judging(workload: Workload, judging: Judging, job: Job, settings: Sett
         np.save(job.judged_files[-1], array)
     call_opsrun(settings, job, judging.words, RECORD_PEAK)  # raises unless the verdict is `ok`
     operand_bytes = sum(array.nbytes for array in [*job.inputs.values(), *outputs])
-    result.agrees = True
+    result.agrees = workload.family.agrees(job, {})
     result.peak_mib = peak_mib(job)
     result.limit_mib = (1.25 + workload.family.extra_copies) * operand_bytes / MIB + 64
 

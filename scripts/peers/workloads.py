@@ -5,6 +5,7 @@ from typing import Any, Callable, Optional
 
 import numpy as np
 
+from .converting import CONVERT
 from .families import (ADD, ADD_PROCESS, CATALOGUE, CONTRACTION, FUSED, HISTOGRAM, PERMUTATION, QR, SUM, TRINARY, Array,
                        Family)
 from .judging import CHECK, COMPARE
@@ -115,6 +116,10 @@ WORKLOADS = [
              {name: normal(1, 16, 1024, 128, dtype="float16") for name in "qkv"}),
     Workload("check-matmul-f16", 0.6, CHECK["matmul"], {name: normal(2048, 2048, dtype="float16") for name in "ab"}),
     Workload("compare-f32", None, COMPARE, {"x": SINGLES}),
+    Workload("convert-nz-f16", 1.0, CONVERT["nz"], {"x": normal(8191, 8189, dtype="float16")}),
+    Workload("convert-fortran-f32", 1.0, CONVERT["fortran"], {"x": lambda rng: normal(6001, 6003)(rng).T}),
+    Workload("convert-f32-to-e4m3", 1.0, CONVERT["float8"], {"x": normal(2**26)}),
+    Workload("convert-i8-to-int4", 1.0, CONVERT["int4"], {"x": lambda rng: rng.integers(-8, 8, 2**27, np.int8)}),
     Workload("process-add-8x8", 15, ADD_PROCESS, pair(normal(8, 8))),
     Workload("process-add-1gib", 1.0, ADD_PROCESS, pair(uniform(2**27))),
 ]
