@@ -24,7 +24,7 @@ static void print_table(const Invocation *invocation, const Converted *converted
         table_cell(table, TONE_PLAIN, extents_text(arena, one->stored.rank, one->stored.shape));
         if (one->is_unnamed)
             table_note(table, "note: the file cannot name %s, so give that dtype%s to read it",
-                       dtype_name(one->logical.dtype), dtype_packed_bits(one->logical.dtype) < 8 ? " and the shape" : "");
+                       dtype_name(one->logical.dtype), one->is_packed ? " and the shape" : "");
     }
     table_print(table);
 }
@@ -74,6 +74,18 @@ static void warn_of_losses(const ConvertedTensor *one) {
         terminal_message("opsrun: %s: %s keeps only the real parts", one->from.name, dtype_name(to));
 }
 
+/* Profilers show the stored shape, and FRACTAL_NZ takes that for a batch of small matrices without any complaint. */
+static void warn_of_stored_shape(const ConvertedTensor *one) {
+    const Tensor *read = &one->read;
+    if (one->from.layout.kind != LAYOUT_FRACTAL_NZ || read->rank < 4)
+        return;
+    const Tensor stored = layout_stored(one->from.layout, read);
+    if (stored.shape[read->rank - 2] == 1 && stored.shape[read->rank - 1] == 1 &&
+        tensor_count(&stored) == tensor_count(read))
+        terminal_message("opsrun: %s: --shape has the look of a stored shape; if it is, give the logical one",
+                         one->from.name);
+}
+
 static bool execute(const Invocation *invocation, Status *status, GError **error) {
     const char *const *files = invocation->operands;
     if (g_strv_length((char **)files) != 2)
@@ -97,8 +109,10 @@ static bool execute(const Invocation *invocation, Status *status, GError **error
     else
         print_table(invocation, &converted);
     fflush(stdout);
-    for (int i = 0; i < converted.count; i++)
+    for (int i = 0; i < converted.count; i++) {
         warn_of_losses(&converted.tensors[i]);
+        warn_of_stored_shape(&converted.tensors[i]);
+    }
     *status = STATUS_OK;
     return true;
 }

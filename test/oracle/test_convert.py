@@ -191,7 +191,8 @@ class Files(ConvertTest):
             self.assert_array(self.convert(self.save(np.asfortranarray(array)), "y.npy"), array)
 
     def test_packed_rows_that_begin_inside_a_byte(self):
-        for dtype, shape in [("int4", (1501, 1503)), ("uint1", (1501, 1503)), ("uint1", (3, 400001)), ("uint1", (2, 3))]:
+        for dtype, shape in [("int4", (1501, 1503)), ("uint1", (1501, 1503)), ("uint1", (3, 400001)),
+                             ("uint1", (2, 3))]:
             codes, bits = self.noise(shape, dtype)
             source = self.save(np.asfortranarray(codes, np.int64))
             self.assert_bytes(self.convert(source, "y.bin", "--to-dtype", dtype), raw(codes, bits))
@@ -223,6 +224,8 @@ class Files(ConvertTest):
     def test_samples(self):
         self.assert_bytes(self.convert(SAMPLES / "nd_20x40_f16.npy", "y.bin", "--to-format", "FRACTAL_NZ"),
                           (SAMPLES / "nz_20x40_f16.bin").read_bytes())
+        self.convert("y.bin", "y.npy", "--dtype", "float16", "--shape", "3,2,16,16", "--from-format", "FRACTAL_NZ")
+        self.assertIn("give the logical one", self.done.stderr)
         self.assert_bytes(self.convert(SAMPLES / "int4.npy", "y.bin", "--dtype", "int4"), bytes.fromhex("e18703"))
         self.assert_array(self.convert(SAMPLES / "e5m2.npy", "y.npy", "--to-dtype", "float32"),
                           np.float32([0, 1, -1.5, 57344, 2 ** -16, np.inf]))

@@ -25,8 +25,8 @@ static bool keeps_every_name(const char *path, const Converted *converted, GErro
     for (const char *const *name = container_names(old); *name; name++)
         if (!g_hash_table_contains(written, *name))
             return fail(error, STATUS_INVALID,
-                        "%s holds '%.80s', which would be lost; name another file, or replace it all with --force", path,
-                        *name);
+                        "%s holds '%.80s', which would be lost; name another file, or replace it all with --force",
+                        path, *name);
     return true;
 }
 
@@ -36,7 +36,8 @@ static bool may_replace(const char *path, const char *in, const Converted *conve
     if (stat(path, &target) != 0 || !S_ISREG(target.st_mode))
         return true;
     if (stat(source_path, &source) == 0 && source.st_dev == target.st_dev && source.st_ino == target.st_ino)
-        return fail(error, STATUS_INVALID, "%s is both IN and OUT; name another file, or replace it with --force", path);
+        return fail(error, STATUS_INVALID, "%s is both IN and OUT; name another file, or replace it with --force",
+                    path);
     return !is_safetensors(path) || target.st_size == 0 || keeps_every_name(path, converted, error);
 }
 
@@ -86,6 +87,7 @@ static bool write_file(const char *path, const ConvertRequest *request, Converte
         ConvertedTensor *tensor = &converted->tensors[i];
         const Destination to = {tensor->logical.dtype,      tensor->layout,          places[i].packed,         file,
                                 .offset = places[i].offset, .meter = request->meter, .losses = &tensor->losses};
+        tensor->is_packed = to.packed && dtype_packed_bits(to.dtype) < 8;
         request->meter->label = tensor->from.name;
         if (!tensor_store(&tensor->from, &to, request->isa, request->threads, error))
             return false;

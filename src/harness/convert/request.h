@@ -22,7 +22,8 @@ typedef struct {
     Tensor read;     /* with them in the order of `in` */
     Layout layout;
     Tensor logical, stored; /* as written */
-    bool is_unnamed;        /* `out` has a header, but one that cannot name the dtype */
+    bool is_packed;
+    bool is_unnamed; /* `out` has a header, but one that cannot name the dtype */
     Losses losses;
 } ConvertedTensor;
 

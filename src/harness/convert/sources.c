@@ -103,6 +103,9 @@ static const char *stem_of(Arena *arena, const char *path) {
 
 bool sources_describe(Arena *arena, const ConvertRequest *request, bool takes_all, Converted *converted,
                       GError **error) {
+    if (tensor_file_is_raw(request->in) && (!request->claim.dtype || !request->claim.shape))
+        return fail(error, STATUS_INVALID, "%s is raw data with no header; give its --dtype and logical --shape",
+                    request->in);
     const char *given_name;
     g_autofree char *path = container_split(request->in, &given_name);
     g_autoptr(Container) container = NULL;
