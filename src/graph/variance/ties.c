@@ -222,7 +222,7 @@ Estimated estimate_open_gather(Rewrite *rewrite, const GraphNode *gather, Estima
                            .variance = scaled(rewrite, 2, plain.variance),
                            .jumps = plain.jumps,
                            .either_zero = true};
-    if (dtype_in(x->dtype, DTYPES_COMPLEX) || node_elements(x) == 0)
+    if (dtype_in(x->dtype, DTYPES_STORED_COMPLEX) || node_elements(x) == 0)
         return unbounded(rewrite, plain, is_open(rewrite, index));
     for (Side side = LOW; side < SIDES; side++) {
         const GraphNode *each = end_of(rewrite, estimated(rewrite, x), side);
@@ -297,7 +297,7 @@ Estimated estimate_open_scatter(Rewrite *rewrite, const GraphNode *node, Estimat
     Scatter scatter = scatter_of(rewrite, node);
     if (node_elements(node) == 0 || node_elements(node->arguments[1]) == 0 || node_elements(node->arguments[2]) == 0)
         return plain;
-    if (dtype_in(node->dtype, DTYPES_COMPLEX) || scatter.combine == PRIMITIVE_MUL)
+    if (dtype_in(node->dtype, DTYPES_STORED_COMPLEX) || scatter.combine == PRIMITIVE_MUL)
         return unbounded(rewrite, plain, is_reached(rewrite, &scatter));
     if (lies_as_keys(scatter.index, node, scatter.axis) &&
         node_extent(node->arguments[2], scatter.axis) <= node_extent(node->arguments[1], scatter.axis))
@@ -332,7 +332,7 @@ Estimated estimate_any_writer(Rewrite *rewrite, const GraphNode *node, Estimated
     rewrite->has_ties = true;
     const GraphNode *repeated = is_above(
         rewrite, binned(rewrite, indices, scatter.axis, scatter.extent, indices, number(rewrite, 1), PRIMITIVE_ADD), 1);
-    if (dtype_in(node->dtype, DTYPES_COMPLEX))
+    if (dtype_in(node->dtype, DTYPES_STORED_COMPLEX))
         return unbounded(rewrite, plain, repeated);
     for (Side side = LOW; side < SIDES; side++)
         ends[side] = binned(rewrite, node, scatter.axis, scatter.extent, indices,
