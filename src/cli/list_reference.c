@@ -12,7 +12,8 @@ static const char introduction[] =
     "Routes were read from the vendor's source, not observed on a device.\n\n"
     "*Integers* are the signed and unsigned ones of 8 to 64 bits; *floats* are float16, bfloat16, float32 and "
     "float64;\n"
-    "*complex* is complex64 and complex128; *any* is all of those and bool.\n"
+    "*complex* is complex64 and complex128; *any* is all of those and bool; *narrow* is the nine [narrow "
+    "dtypes](../tensors.md#narrow-dtypes).\n"
     "A value-dependent input is a number or a short list, and may be given under `attrs`.\n\n";
 
 static const char *escaped(Arena *arena, const char *text) {

@@ -31,7 +31,7 @@ static const Node *fit_to_slot(Arena *arena, const Node *value, const Node *slot
 static const Node *constant_input(Arena *arena, const InputDef *def, const Node *value, const Node *slot) {
     const Node *dtype = node_find(slot, "dtype");
     bool usable = dtype && dtype->text &&
-                  dtype_in(dtype_from_name(dtype->text), def->role == ROLE_VALUES ? DTYPES_INTEGER : DTYPES_ALL);
+                  dtype_in(dtype_from_name(dtype->text), def->role == ROLE_VALUES ? DTYPES_INTEGER : DTYPES_STORED);
     const NodePair pairs[] = {{"value", fit_to_slot(arena, value, slot)}, {"dtype", usable ? dtype : NULL}};
     return node_new_map(arena, value->place, pairs, G_N_ELEMENTS(pairs));
 }
