@@ -78,7 +78,7 @@ static bool read_dictionary(const char *text, TensorFile *file, GError **error) 
 static bool check_size(const TensorFile *file, size_t bytes, GError **error) {
     const Tensor *tensor = &file->tensor;
     const size_t wanted =
-        size_multiply((size_t)tensor_count(tensor), (size_t)(dtype_size(tensor->dtype) + file->opaque_bytes));
+        size_multiply((size_t)tensor_count(tensor), (size_t)dtype_size(tensor->dtype) + (size_t)file->opaque_bytes);
     const size_t found = bytes - MIN(file->offset, bytes);
     g_autoptr(Arena) arena = arena_new();
     return found == wanted ||
