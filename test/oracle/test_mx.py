@@ -105,6 +105,14 @@ class Mx(CaseTest):
         self.assert_round_trips([(x.astype(dtype), settings(axis=axis, blocksize=blocksize)) for axis, blocksize, dtype
                                  in [(0, 2, "f2"), (1, 32, "f4"), (-2, 13, "f8"), (2, 1, "f4"), (2, 10 ** 12, "f4")]])
 
+    def test_dst_type_as_the_vendors_code(self):
+        x = np.random.default_rng(5).normal(size=(2, 40)).astype(np.float32)
+        codes = dict(zip(SIZES, (36, 35, 40, 41)))
+        cases = [{"name": dtype, "define": ROUND_TRIP, "op": "f", "inputs": {"x": x}, "attrs": settings(dst_type=code)}
+                 for dtype, code in codes.items()]
+        for dtype, outcome in zip(codes, self.run_cases(cases)):
+            np.testing.assert_array_equal(outcome.outputs["y0"], quantise(x, **settings(dst_type=dtype))[1])
+
     def test_shapes(self):
         cases = [{"name": f"axis{axis}", "op": "DynamicMxQuant", "shape": [1605, 1458],
                   "attrs": {"axis": axis, "dst_type": "float8_e5m2"}} for axis in (1, 0)]
@@ -140,7 +148,8 @@ class Mx(CaseTest):
         self.assertEqual(self.statuses(x, [(settings(), *quantise(np.ceil(x), **settings())[::2])]), ["failed"])
 
     def test_bad_attributes_are_refused(self):
-        faults = [{"blocksize": 0}, {"axis": 2}, {"dst_type": "int8"}, {"scale_alg": 1}, {"round_mode": "ceil"}]
+        faults = [{"blocksize": 0}, {"axis": 2}, {"dst_type": "int8"}, {"scale_alg": 1}, {"round_mode": "ceil"},
+                  {"dst_type_max": 6}]
         cases = [{"name": f"case{index}", "op": "DynamicMxQuant", "shape": [4, 64], "attrs": attrs}
                  for index, attrs in enumerate(faults)]
         self.assertEqual([outcome.status for outcome in self.run_cases(cases)], ["invalid"] * len(faults))
