@@ -70,6 +70,7 @@ class Libraries(DefinitionTest):
         expressions = ["q.float()", "q.reshape(4, 7).t()[1:].double()", "torch.cat([q, q[::2]]).float()",
                        "torch.where(x > 0, q, q.roll(1)).float()", "q == q.roll(1)", "q.isnan()",
                        "q[:20].view(torch.uint8)", "q[:20].view(torch.int8)", "torch.zeros_like(q).float()",
+                       "torch.zeros_like(q).copy_(x).float()", "torch.where(x > 0, q, 0).float()",
                        "torch.tensor([q.is_floating_point(), q.element_size(), T.is_signed, len(str(T))])",
                        "torch.tensor([getattr(torch.finfo(T), n) for n in ('max', 'min', 'eps', 'tiny', 'bits')])"]
         self.assert_agree([torch_call(text, dtype, {"x": x}, exact=True)
@@ -91,19 +92,21 @@ class Libraries(DefinitionTest):
         inputs = {"x": draw(self.random, [9], "complex64")}
         self.assert_agree([torch_call(text, "complex32", inputs) for text in expressions])
 
-    def test_what_pytorch_refuses_is_refused(self):
+    def test_other_arithmetic_is_refused(self):
         inputs = {"x": draw(self.random, [4, 4])}
         self.assert_agree([torch_call(text, "float8_e4m3fn", inputs, raises=True)
                            for text in ("q * x", "torch.cat([q, x])", "q.numpy()")])
         calls = [torch_call(text, "float8_e5m2", inputs) for text in ("q + q", "q * 2", "q.sum()", "q.softmax(0)")]
+        calls += [numpy_call(text, "int4", inputs) for text in ("q.sum()", "q.mean()", "q * q", "q / 2")]
         for outcome in self.run_cases([call.case(f"call{index}") for index, call in enumerate(calls)]):
             self.assertEqual(outcome.status, "unsupported")
-            self.assertRegex(outcome.error, r":\d+:\d+: .*float8_e5m2")
+            self.assertRegex(outcome.error, r":\d+:\d+: .*(float8_e5m2|int4)")
 
     def test_arithmetic_and_promotion_in_ml_dtypes(self):
         expressions = ["q", "q * q", "q + q[::-1]", "q * 3", "q * 0.5", "q * x", "q * x.astype(np.int8)", "q > 1",
                        "q * x.astype(np.int16)", "q * x.astype(np.int32)", "np.clip(q, 1, 2)", "np.where(x > 1, q, 1)",
                        "np.where(x > 1, q, 0.5)", "np.maximum(q, q[::-1])", "np.concatenate([q, q])",
+                       "np.zeros_like(q)", "np.tril(q.reshape(4, 6))",
                        "ml_dtypes.finfo(T).max", "ml_dtypes.finfo(T).resolution", "ml_dtypes.finfo(T).bits"]
         inputs = {"x": draw(self.random, [24], low=0.1, high=4)}
         calls = [numpy_call(text, dtype, inputs) for text, dtype in itertools.product(expressions, ML_FLOATS)]
