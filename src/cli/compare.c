@@ -1,6 +1,8 @@
 #include "cli/command.h"
+#include "cli/compare_many.h"
 #include "cli/listing.h"
-#include "harness/judge/compare_files.h"
+#include "harness/compare/by_name.h"
+#include "io/file.h"
 #include "io/report.h"
 
 #include <inttypes.h>
@@ -22,7 +24,7 @@ static void print_comparison(Arena *arena, const Comparison *comparison, Status 
         print_mismatch(arena, "first", comparison->rank, &comparison->first);
         print_mismatch(arena, "worst", comparison->rank, &comparison->worst);
     }
-    if (comparison->kind)
+    if (comparison->kind && !g_str_has_suffix(comparison->verdict, comparison->kind))
         printf("kind        %s\n", comparison->kind);
     printf("max error   %.3g absolute, %.3g relative, %.3g ulp\n", comparison->max_abs, comparison->max_rel,
            comparison->max_ulp);
@@ -32,12 +34,10 @@ static void print_comparison(Arena *arena, const Comparison *comparison, Status 
         printf("NaN         on one side only in %" PRId64 "\n", comparison->nan_disagreements);
 }
 
-static bool execute(const Invocation *invocation, Status *status, GError **error) {
-    const char *const *files = invocation->operands;
-    if (g_strv_length((char **)files) != 2)
-        return fail(error, STATUS_INVALID, "compare takes two files, GOT and WANT; see opsrun compare --help");
-    const Comparison *comparison =
-        compare_files(invocation->arena, files[0], files[1], &invocation->claim, &invocation->settings, error);
+static bool compare_files(const Invocation *invocation, const CompareOptions *options, Status *status, GError **error) {
+    const Origin origins[] = {{.path = invocation->operands[GOT]}, {.path = invocation->operands[WANT]}};
+    const Comparison *comparison = compare_pair(invocation->arena, origins, options, NULL, error);
+    progress_clear();
     if (!comparison)
         return false;
     *status = comparison->passed ? STATUS_OK : STATUS_FAILED;
@@ -53,10 +53,70 @@ static bool execute(const Invocation *invocation, Status *status, GError **error
     return true;
 }
 
+static bool nothing_to_compare(const char *const *paths, GError **error) {
+    return fail(error, STATUS_INVALID,
+                "neither %s nor %s holds a tensor, so there is nothing to compare; check the paths", paths[GOT],
+                paths[WANT]);
+}
+
+static bool compare_collections(const Invocation *invocation, const CompareOptions *options, Status *status,
+                                GError **error) {
+    const char *const *paths = invocation->operands;
+    g_autoptr(Collection) got = collection_open(invocation->arena, paths[GOT], error);
+    g_autoptr(Collection) want = got ? collection_open(invocation->arena, paths[WANT], error) : NULL;
+    if (!want)
+        return false;
+    if (!got->is_folder && !want->is_folder && (collection_is_one_tensor(got) || collection_is_one_tensor(want)))
+        return compare_files(invocation, options, status, error);
+    g_autoptr(GArray) findings = compare_by_name(invocation->arena, (Collection *[]){got, want}, options);
+    progress_clear();
+    if (findings->len == 0)
+        return nothing_to_compare(paths, error);
+    *status = print_findings(findings, invocation->json);
+    return true;
+}
+
+static bool compare_dumps(const Invocation *invocation, const CompareOptions *options, Status *status, GError **error) {
+    g_auto(CallFindings) findings = {0};
+    const bool compared = compare_calls(invocation->arena, invocation->operands, options, &findings, error);
+    progress_clear();
+    if (!compared)
+        return false;
+    if (findings.tensors->len == 0)
+        return nothing_to_compare(invocation->operands, error);
+    *status = print_call_findings(&findings, invocation->json);
+    return true;
+}
+
+static bool execute(const Invocation *invocation, Status *status, GError **error) {
+    const char *const *paths = invocation->operands;
+    if (g_strv_length((char **)paths) != 2)
+        return fail(error, STATUS_INVALID,
+                    "compare takes two files or folders, GOT and WANT; see opsrun compare --help");
+    Meter meter = meter_start(progress_show_meter);
+    const CompareOptions options = {
+        &invocation->settings, invocation->claim, {invocation->got_layout, invocation->want_layout}, .meter = &meter};
+    if (path_is_msprobe_dump(paths[GOT]) && path_is_msprobe_dump(paths[WANT]))
+        return compare_dumps(invocation, &options, status, error);
+    if (path_is_collection(paths[GOT]) && path_is_collection(paths[WANT]))
+        return compare_collections(invocation, &options, status, error);
+    for (int side = GOT; side <= WANT; side++) {
+        const char *other = paths[!side];
+        if (g_file_test(paths[side], G_FILE_TEST_IS_DIR) && !path_has_suffix(other, ".json"))
+            return fail(error, STATUS_INVALID,
+                        "%s is a folder, but %s %s; name two files, or two folders or containers", paths[side], other,
+                        g_file_test(other, G_FILE_TEST_EXISTS) ? "is one file" : "is not");
+        if (path_has_suffix(paths[side], ".json"))
+            return fail(error, STATUS_INVALID,
+                        "%s is no msprobe dump to compare %s with; name a dump.json or its folder", other, paths[side]);
+    }
+    return compare_files(invocation, &options, status, error);
+}
+
 const Command command_compare = {
     .name = "compare",
     .operands = "GOT WANT",
-    .summary = "Judge one .npy or .bin file against another",
+    .summary = "Judge a tensor file, a folder of them or an msprobe dump against another",
     .example = "dump.bin golden.npy --rule mixed",
     .options = OPTIONS_JSON | OPTIONS_JUDGE | OPTIONS_COMPARE,
     .execute = execute,

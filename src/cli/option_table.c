@@ -150,6 +150,18 @@ static bool read_to_format(const Node *value, Invocation *invocation, GError **e
     return format_option_read(invocation->arena, value, "--to-format", &invocation->to_layout, error);
 }
 
+static bool read_got_format(const Node *value, Invocation *invocation, GError **error) {
+    Layout *layout = ARENA_NEW(invocation->arena, Layout, 1);
+    invocation->got_layout = layout;
+    return format_option_read(invocation->arena, value, "--got-format", layout, error);
+}
+
+static bool read_want_format(const Node *value, Invocation *invocation, GError **error) {
+    Layout *layout = ARENA_NEW(invocation->arena, Layout, 1);
+    invocation->want_layout = layout;
+    return format_option_read(invocation->arena, value, "--want-format", layout, error);
+}
+
 static bool read_to_dtype(const Node *value, Invocation *invocation, GError **error) {
     return node_to_dtype(value, "--to-dtype", &invocation->to_dtype, error);
 }
@@ -239,8 +251,11 @@ const Option options[MOST_OPTIONS] = {
     {"rule", "R", OPTIONS_JUDGE, read_rule, 0, "strict (default), exact, mixed, mere-mare, close or cann-bench"},
     {"rtol", "X", OPTIONS_JUDGE, read_rtol, 0, "Relative tolerance, over the rule's"},
     {"atol", "X", OPTIONS_JUDGE, read_atol, 0, "Absolute tolerance, over the rule's"},
-    {"dtype", "T", OPTIONS_COMPARE, read_dtype, 0, "Of a .bin (default: as the other file), or bfloat16 for a .npy"},
-    {"shape", "2,3", OPTIONS_COMPARE, read_shape, 0, "Of a .bin (default: as the other file)"},
+    {"dtype", "T", OPTIONS_COMPARE, read_dtype, 0, "Of a .bin, or a .npy that names none (default: as the other file)"},
+    {"shape", "2,3", OPTIONS_COMPARE, read_shape, 0,
+     "The logical shape of a .bin or a blocked file (default: as the other)"},
+    {"got-format", "F", OPTIONS_COMPARE, read_got_format, 0, "How GOT is stored, such as FRACTAL_NZ or NC1HWC0,c0=8"},
+    {"want-format", "F", OPTIONS_COMPARE, read_want_format, 0, "The same for WANT"},
     {"dtype", "T", OPTIONS_CONVERT, read_dtype, 0, "Of IN, if it is a .bin or does not name its dtype"},
     {"shape", "2,3", OPTIONS_CONVERT, read_shape, 0, "The logical shape of IN, if it is a .bin or blocked"},
     {"from-format", "F", OPTIONS_CONVERT, read_from_format, 0,

@@ -28,6 +28,7 @@ typedef struct {
     Settings settings;
     TensorClaim claim;
     Layout to_layout;
+    const Layout *got_layout, *want_layout; /* NULL unless given */
     DType to_dtype;
     const char *format, *output;
     bool verbose, force, help, json, all_archs;

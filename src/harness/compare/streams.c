@@ -1,5 +1,6 @@
-#include "harness/judge/compare_files.h"
+#include "harness/compare/streams.h"
 
+#include "harness/judge/comparator.h"
 #include "harness/judge/typical_size.h"
 #include "io/tensors/reader.h"
 #include "kernels/convert.h"
@@ -15,8 +16,6 @@ typedef struct {
     SizeCounts *sizes;
 } Reader;
 
-enum { GOT, WANT };
-
 typedef struct {
     TensorFile files[2];
     const TensorReader *opened[2];
@@ -25,6 +24,7 @@ typedef struct {
     int threads;
     const Conversion *widen; /* the wanted values */
     Comparator *comparator;
+    Meter *meter;
 } Streams;
 
 static int64_t chunk_length(const Streams *streams, int64_t number) {
@@ -44,26 +44,6 @@ static bool for_each_chunk(const Streams *streams, FallibleTask *task, GError **
     return parallel_try(streams->threads, chunk_count(streams), task, streams, error);
 }
 
-/* A .npy that needs nothing from the claim is taken as it is, so that the claim can describe the other file. */
-static bool describe(Arena *arena, TensorFile *file, const char *path, TensorClaim claim, const Tensor *other,
-                     GError **error) {
-    bool raw = tensor_file_is_raw(path);
-    if (!raw && tensor_file_describe(arena, file, path, &(TensorClaim){0}, NULL))
-        return true;
-    if (raw && other)
-        claim = (TensorClaim){claim.dtype ? claim.dtype : other->dtype, claim.shape ? claim.shape : other->shape,
-                              claim.shape ? claim.rank : other->rank, claim.layout};
-    claim.shape = raw ? claim.shape : NULL;
-    return tensor_file_describe(arena, file, path, &claim, error);
-}
-
-static bool describe_both(Arena *arena, TensorFile files[2], const char *const paths[2], const TensorClaim *claim,
-                          GError **error) {
-    int first = tensor_file_is_raw(paths[0]);
-    return describe(arena, &files[first], paths[first], *claim, NULL, error) &&
-           describe(arena, &files[!first], paths[!first], *claim, &files[first].tensor, error);
-}
-
 static bool count_sizes(const void *context, int64_t number, int worker, GError **error) {
     const Streams *streams = context;
     const Reader *reader = &streams->readers[worker];
@@ -74,17 +54,18 @@ static bool count_sizes(const void *context, int64_t number, int worker, GError 
     for (int64_t start = 0, total = chunk_length(streams, number); start < total; start += BLOCK) {
         int64_t count = MIN(BLOCK, total - start);
         convert(streams->widen, values, (const char *)reader->chunks[WANT] + start * dtype_size(dtype), count);
-        for (int64_t i = 0; dtype_in(dtype, DTYPES_COMPLEX) && i < count; i++)
+        for (int64_t i = 0; dtype_in(dtype, DTYPES_STORED_COMPLEX) && i < count; i++)
             values[i] = fmax(fabs(values[2 * i]), fabs(values[2 * i + 1]));
         size_counts_add(reader->sizes, values, count);
     }
+    meter_advance(streams->meter, chunk_length(streams, number));
     return true;
 }
 
 static bool find_typical_size(Arena *arena, Streams *streams, Isa isa, double *typical, GError **error) {
     DType dtype = streams->files[WANT].tensor.dtype;
     streams->widen =
-        conversion_new(arena, dtype, dtype_in(dtype, DTYPES_COMPLEX) ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, isa);
+        conversion_new(arena, dtype, dtype_in(dtype, DTYPES_STORED_COMPLEX) ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, isa);
     for (int worker = 0; worker < streams->threads; worker++)
         streams->readers[worker].sizes = size_counts_new(arena);
     if (!for_each_chunk(streams, count_sizes, error))
@@ -103,6 +84,7 @@ static bool compare_chunk(const void *context, int64_t number, int worker, GErro
     GoldenRun run = {number * streams->chunk, chunk_length(streams, number), streams->files[WANT].tensor.dtype,
                      .values = chunks[WANT]};
     comparator_feed(streams->comparator, worker, chunks[GOT], &run);
+    meter_advance(streams->meter, run.count);
     return true;
 }
 
@@ -124,25 +106,14 @@ static void make_readers(Arena *arena, Streams *streams, int threads) {
                 arena, (size_t)chunk_length(streams, 0) * (size_t)dtype_size(streams->files[side].tensor.dtype));
 }
 
-static const Comparison *different_shapes(Arena *arena, const Tensor *got, const Tensor *want, const char *rule) {
-    Comparison *result = ARENA_NEW(arena, Comparison, 1);
-    *result = (Comparison){.rule = rule, .max_abs = NAN, .max_rel = NAN, .max_ulp = NAN};
-    result->verdict = arena_printf(arena, "the shapes differ: %s, not %s", extents_text(arena, got->rank, got->shape),
-                                   extents_text(arena, want->rank, want->shape));
-    return result;
-}
-
-const Comparison *compare_files(Arena *arena, const char *got, const char *want, const TensorClaim *claim,
-                                const Settings *settings, GError **error) {
-    Streams streams = {0};
-    if (!describe_both(arena, streams.files, (const char *const[]){got, want}, claim, error))
-        return NULL;
+Comparison *compare_streams(Arena *arena, const TensorFile files[2], const Settings *settings, Meter *meter,
+                            double *severity, GError **error) {
+    Streams streams = {{files[GOT], files[WANT]}, .meter = meter};
     streams.files[GOT].keeps_bool_bytes = true;
-    const Tensor *a = &streams.files[GOT].tensor, *g = &streams.files[WANT].tensor;
-    Criteria criteria = {.tolerance = settings->tolerance, .want = g->dtype, .isa = settings->plan.isa};
-    Limits limits = yardstick_for(&criteria, a->dtype).limits;
-    if (!tensor_same_shape(a, g))
-        return different_shapes(arena, a, g, limits.name);
+    const Tensor *got = &files[GOT].tensor;
+    Criteria criteria = {.tolerance = settings->tolerance, .want = files[WANT].tensor.dtype, .isa = settings->plan.isa};
+    const bool scaled =
+        yardstick_for(&criteria, got->dtype).limits.scaled && dtype_in(got->dtype, DTYPES_STORED_INEXACT);
     g_autoptr(TensorReader) got_reader = tensor_reader_new(&streams.files[GOT], criteria.isa, error);
     g_autoptr(TensorReader) want_reader =
         got_reader ? tensor_reader_new(&streams.files[WANT], criteria.isa, error) : NULL;
@@ -152,17 +123,26 @@ const Comparison *compare_files(Arena *arena, const char *got, const char *want,
     streams.opened[WANT] = want_reader;
     make_readers(arena, &streams, settings->plan.threads);
     criteria.threads = streams.threads;
-    limits.scaled &= dtype_in(a->dtype, DTYPES_INEXACT);
-    if (limits.scaled && !find_typical_size(arena, &streams, criteria.isa, &criteria.typical_size, error))
+    if (meter) {
+        meter->total = (int64_t)MIN(size_multiply((size_t)tensor_count(got), scaled ? 2 : 1), INT64_MAX);
+        meter->done = 0;
+    }
+    if (scaled && !find_typical_size(arena, &streams, criteria.isa, &criteria.typical_size, error))
         return NULL;
-    g_autoptr(Comparator) comparator = streams.comparator = comparator_new(arena, a, &criteria);
+    g_autoptr(Comparator) comparator = streams.comparator = comparator_new(arena, got, &criteria);
     if (!for_each_chunk(&streams, compare_chunk, error))
         return NULL;
     Comparison *result = comparator_finish(comparator);
     if (!result->passed)
         result->kind = comparator_diagnose(comparator, value_in_file, &streams);
-    if (!result->passed && limits.scaled && !result->nan_disagreements)
+    if (!result->passed && scaled && !result->nan_disagreements)
         result->advice = "compare knows no operator: for sums that cancel, or QR with other signs, "
                          "`opsrun check CASE --got DIR` judges better";
+    if (!severity)
+        return result;
+    double typical = criteria.typical_size;
+    if (!scaled && result->max_abs > 0 && !find_typical_size(arena, &streams, criteria.isa, &typical, error))
+        return NULL;
+    *severity = result->special_disagreements ? INFINITY : result->max_abs / (typical > 0 ? typical : 1);
     return result;
 }

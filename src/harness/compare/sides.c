@@ -1,0 +1,171 @@
+#include "harness/compare/sides.h"
+
+#include "harness/judge/misread_file.h"
+#include "io/tensors/claim.h"
+
+#include <string.h>
+
+static bool is_raw(const Origin *origin) {
+    return !origin->container && tensor_file_is_raw(origin->path);
+}
+
+static bool describe_as(Arena *arena, const Origin *origin, DType dtype, TensorFile *file, GError **error) {
+    const TensorClaim claim = {.dtype = dtype};
+    return origin->container ? container_describe(arena, origin->container, origin->index, file, &claim, error)
+                             : tensor_file_describe(arena, file, origin->path, &claim, error);
+}
+
+/* Opaque values are left without a dtype. */
+static bool read_header(Arena *arena, const Origin *origin, TensorFile *file, GError **error) {
+    g_autoptr(GError) trouble = NULL;
+    if (describe_as(arena, origin, DTYPE_NONE, file, &trouble))
+        return true;
+    if (!describe_as(arena, origin, DTYPE_BFLOAT16, file, NULL) &&
+        !describe_as(arena, origin, DTYPE_FLOAT8_E4M3FN, file, NULL)) {
+        g_propagate_error(error, g_steal_pointer(&trouble));
+        return false;
+    }
+    file->tensor.dtype = DTYPE_NONE;
+    return true;
+}
+
+static bool apply(TensorFile *file, const TensorClaim *claim, GError **error) {
+    if (claim_apply(file, claim, error))
+        return true;
+    g_prefix_error(error, "%s ", file->name);
+    return false;
+}
+
+static bool name_opaque(TensorFile *file, DType given, DType other, GError **error) {
+    const DTypeSet bytes = DTYPES_MINIFLOAT | DTYPES(INT4);
+    DType dtype = dtype_in(given, bytes) || !dtype_in(other, bytes) ? given : other;
+    if (file->opaque_bytes == 2)
+        dtype = DTYPE_BFLOAT16;
+    else if (!dtype_in(dtype, bytes))
+        return fail(
+            error, STATUS_INVALID,
+            "%s holds opaque 1-byte values (V1), which may be any float8, a float4 or int4, and the other file, "
+            "%s%s, does not say which; give --dtype",
+            file->name, other ? "in " : "with no dtype either", other ? dtype_name(other) : "");
+    return apply(file, &(TensorClaim){.dtype = dtype}, error);
+}
+
+static bool read_headers(Arena *arena, const Origin origins[2], DType given, TensorFile held[2], GError **error) {
+    for (int side = GOT; side <= WANT; side++) {
+        if (is_raw(&origins[side]))
+            continue;
+        if (!read_header(arena, &origins[side], &held[side], error))
+            return false;
+        /* A file that keeps such values in uint8 or float16 is taken for them; any other is left as it is. */
+        TensorFile renamed = held[side];
+        if (renamed.tensor.dtype && dtype_in(given, DTYPES_FLOAT8 | DTYPES(COMPLEX32)) &&
+            claim_apply(&renamed, &(TensorClaim){.dtype = given}, NULL))
+            held[side] = renamed;
+    }
+    for (int side = GOT; side <= WANT; side++)
+        if (!is_raw(&origins[side]) && !held[side].tensor.dtype &&
+            !name_opaque(&held[side], given, is_raw(&origins[!side]) ? given : held[!side].tensor.dtype, error))
+            return false;
+    return true;
+}
+
+static bool may_be_stored_shape(const Tensor *held, LayoutKind kind) {
+    enum { FRACTAL_ROWS = 16 };
+    const bool has_fractals = held->rank >= 4 && held->shape[held->rank - 2] == FRACTAL_ROWS;
+    return (kind == LAYOUT_FRACTAL_NZ && has_fractals) ||
+           (kind == LAYOUT_FRACTAL_Z && has_fractals && held->rank == 4) ||
+           (kind == LAYOUT_NC1HWC0 && held->rank == 5) || (kind == LAYOUT_NDC1HWC0 && held->rank == 6);
+}
+
+/* A blocked layout is made from the axes that the other side's label names. */
+static Layout layout_of(const CompareOptions *options, int side) {
+    Layout layout = options->formats[side] ? *options->formats[side] : (Layout){0};
+    const Layout *other = options->formats[!side];
+    if (layout.kind && !layout.axes && other && !other->kind)
+        layout.axes = other->axes;
+    return layout;
+}
+
+/* The side whose header has the logical shape, or -1. */
+static int shape_giver(const Origin origins[2], const CompareOptions *options, const TensorFile held[2]) {
+    for (int side = WANT; side >= GOT; side--)
+        if (!is_raw(&origins[side]) && !may_be_stored_shape(&held[side].tensor, layout_of(options, side).kind))
+            return side;
+    return -1;
+}
+
+/* Between plain labels with the same letters, such as NHWC and NCHW: the axis of `to` for each axis of `from`. */
+static bool match_labels(Layout from, Layout to, int rank, int order[MAX_RANK]) {
+    if (from.kind || to.kind || !from.axes || !to.axes || strlen(from.axes) != (size_t)rank ||
+        strlen(to.axes) != (size_t)rank || strspn(from.axes, to.axes) != (size_t)rank)
+        return false;
+    for (int axis = 0; axis < rank; axis++)
+        order[axis] = (int)(strchr(to.axes, from.axes[axis]) - to.axes);
+    return true;
+}
+
+static void transpose(TensorFile *file, const int order[MAX_RANK]) {
+    const TensorFile before = *file;
+    int64_t shape[MAX_RANK] = {0};
+    for (int axis = 0; axis < before.tensor.rank; axis++) {
+        shape[order[axis]] = before.tensor.shape[axis];
+        file->arrangement.strides[order[axis]] = before.arrangement.strides[axis];
+    }
+    file->tensor = tensor_row_major(before.tensor.dtype, before.tensor.rank, shape);
+}
+
+static bool describe_side(Arena *arena, const Origin *origin, const CompareOptions *options, TensorClaim claim,
+                          TensorFile *held, TensorFile *file, GError **error) {
+    if (!is_raw(origin)) {
+        *file = *held;
+        claim.dtype = DTYPE_NONE;
+        TensorFile blocked = *held;
+        if (claim.layout.kind && claim_apply(&blocked, &claim, NULL))
+            *file = blocked;
+        return true;
+    }
+    if (!claim.dtype || !claim.shape)
+        return tensor_file_describe(arena, file, origin->path, &claim, error);
+    const Tensor logical = tensor_row_major(claim.dtype, claim.rank, claim.shape);
+    if (options->formats_may_not_suit && !layout_suits(claim.layout, &logical, NULL))
+        claim.layout = (Layout){0};
+    if (!describe_flat(arena, held, origin->path, claim.dtype, NULL))
+        *held = (TensorFile){0};
+    return tensor_file_describe(arena, file, origin->path, &claim, error);
+}
+
+bool sides_describe(Arena *arena, const Origin origins[2], const CompareOptions *options, Sides *sides,
+                    GError **error) {
+    const TensorClaim *given = &options->claim;
+    *sides = (Sides){.misfit = -1};
+    if (!read_headers(arena, origins, given->dtype, sides->held, error))
+        return false;
+    const int giver = shape_giver(origins, options, sides->held), stored = is_raw(&origins[GOT]) ? WANT : GOT;
+    if (giver < 0 && !given->shape && !is_raw(&origins[stored]))
+        return fail(error, STATUS_INVALID,
+                    "%s has a stored shape of %s, which hides the padding; give the logical --shape",
+                    sides->held[stored].name, layout_name(layout_of(options, stored)));
+    const bool has_shape = given->shape || giver >= 0;
+    Tensor logical = {0};
+    if (has_shape)
+        logical = given->shape ? tensor_row_major(DTYPE_UINT8, given->rank, given->shape) : sides->held[giver].tensor;
+    const int leader = giver >= 0 ? giver : WANT;
+    for (int turn = 0, side = leader; turn < 2; turn++, side = !side) {
+        int64_t shape[MAX_RANK] = {0};
+        int order[MAX_RANK];
+        const int rank = logical.rank;
+        const bool turned =
+            side != leader && match_labels(layout_of(options, side), layout_of(options, leader), rank, order);
+        for (int axis = 0; axis < rank; axis++)
+            shape[axis] = logical.shape[turned ? order[axis] : axis];
+        const TensorClaim claim = {given->dtype ? given->dtype : sides->held[!side].tensor.dtype,
+                                   has_shape ? shape : NULL, rank, layout_of(options, side)};
+        if (!describe_side(arena, &origins[side], options, claim, &sides->held[side], &sides->files[side], error)) {
+            sides->misfit = side != leader && sides->held[side].tensor.dtype ? side : -1;
+            return false;
+        }
+        if (turned && sides->files[side].tensor.rank == rank)
+            transpose(&sides->files[side], order);
+    }
+    return true;
+}

@@ -1,0 +1,45 @@
+#include "harness/judge/misread_file.h"
+
+#include <sys/stat.h>
+
+static bool value_in_file(const void *context, int64_t index, Scalar *value) {
+    const OpenFile *file = context;
+    double complex element;
+    if (!tensor_read_range(file->reader, index, 1, &element, NULL))
+        return false;
+    *value = dtype_load(file->dtype, &element, 0);
+    return true;
+}
+
+Elements values_in_file(const OpenFile *file) {
+    return (Elements){value_in_file, file};
+}
+
+bool misreading_find_in_file(Inquiry inquiry, const TensorFile *file, Isa isa, Misreading *found, TensorFile *reread) {
+    g_autoptr(TensorReader) reader = tensor_reader_new(file, isa, NULL);
+    const OpenFile opened = {reader, file->tensor.dtype};
+    inquiry.logical.dtype = file->tensor.dtype;
+    inquiry.stored = values_in_file(&opened);
+    inquiry.stored_count = tensor_count(&file->tensor);
+    inquiry.header = tensor_file_is_raw(file->name) ? NULL : &file->tensor;
+    if (!reader || (inquiry.header && inquiry.stored_count < tensor_count(&inquiry.logical)) ||
+        !misreading_find(&inquiry, found))
+        return false;
+    *reread = *file;
+    reread->tensor = inquiry.logical;
+    reread->layout = found->layout;
+    reread->arrangement = found->arrangement;
+    if (arrangement_is_row_major(&file->arrangement, &file->tensor))
+        return true;
+    /* Only a transposition can be laid over strides of the file's own. */
+    for (int axis = 0; axis < inquiry.logical.rank; axis++)
+        reread->arrangement.strides[found->order[axis]] = file->arrangement.strides[axis];
+    return found->fits_header && !found->layout.kind;
+}
+
+bool describe_flat(Arena *arena, TensorFile *file, const char *path, DType dtype, GError **error) {
+    struct stat status;
+    const int64_t bytes = stat(path, &status) == 0 ? MIN(status.st_size, INT64_MAX / 8) : 0;
+    const int64_t count = dtype ? bytes * 8 / dtype_packed_bits(dtype) : 0;
+    return tensor_file_describe(arena, file, path, &(TensorClaim){dtype, &count, .rank = 1}, error);
+}
