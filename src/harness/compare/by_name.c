@@ -35,7 +35,7 @@ static GPtrArray *couple_up(Arena *arena, Collection *const collections[2]) {
             if (!couple && by_alias && !by_alias->members[side])
                 couple = by_alias;
             if (!couple) {
-                couple = arena_copy(arena, &(Couple){.name = member->name}, sizeof *couple);
+                couple = arena_copy(arena, &(Couple){.name = key}, sizeof *couple);
                 g_hash_table_insert(couples, (gpointer)key, couple);
                 g_ptr_array_add(list, couple);
             }

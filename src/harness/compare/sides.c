@@ -120,7 +120,7 @@ static bool describe_side(Arena *arena, const Origin *origin, const CompareOptio
         *file = *held;
         claim.dtype = DTYPE_NONE;
         TensorFile blocked = *held;
-        if (claim.layout.kind && claim_apply(&blocked, &claim, NULL))
+        if (claim.layout.kind && claim.shape && claim_apply(&blocked, &claim, NULL))
             *file = blocked;
         return true;
     }

@@ -2,13 +2,15 @@
 
 #include "harness/judge/comparator.h"
 #include "harness/judge/typical_size.h"
+#include "io/tensors/box_grid.h"
 #include "io/tensors/reader.h"
+#include "io/tensors/windows.h"
 #include "kernels/convert.h"
 #include "platform/parallel.h"
 
 #include <math.h>
 
-enum { BLOCK = 512 }; /* elements */
+enum { BLOCK = 512, RANGE = 64 << 10 }; /* elements */
 
 /* One worker's. */
 typedef struct {
@@ -19,7 +21,7 @@ typedef struct {
 typedef struct {
     TensorFile files[2];
     const TensorReader *opened[2];
-    int64_t chunk; /* elements */
+    BoxGrid grid; /* has no boxes if both files are row-major, and so are read in ranges */
     Reader *readers;
     int threads;
     const Conversion *widen; /* the wanted values */
@@ -27,17 +29,34 @@ typedef struct {
     Meter *meter;
 } Streams;
 
-static int64_t chunk_length(const Streams *streams, int64_t number) {
-    return MIN(streams->chunk, tensor_count(&streams->files[WANT].tensor) - number * streams->chunk);
+/* A range is a box of one axis. */
+typedef struct {
+    Tensor box;
+    int64_t origin[MAX_RANK], count;
+} Chunk;
+
+static Chunk chunk_at(const Streams *streams, int64_t number) {
+    Chunk chunk = {.origin = {number * RANGE}};
+    if (streams->grid.count) {
+        chunk.box = box_grid_at(&streams->grid, number, chunk.origin);
+    } else {
+        const int64_t length = MIN(RANGE, tensor_count(&streams->files[WANT].tensor) - chunk.origin[0]);
+        chunk.box = tensor_row_major(DTYPE_UINT8, 1, &length);
+    }
+    chunk.count = tensor_count(&chunk.box);
+    return chunk;
 }
 
-static bool read_chunk(const Streams *streams, int side, int64_t number, int worker, GError **error) {
-    return tensor_read_range(streams->opened[side], number * streams->chunk, chunk_length(streams, number),
-                             streams->readers[worker].chunks[side], error);
+static bool read_chunk(const Streams *streams, int side, Chunk chunk, int worker, GError **error) {
+    chunk.box.dtype = streams->files[side].tensor.dtype;
+    chunk.box.data = streams->readers[worker].chunks[side];
+    return streams->grid.count
+               ? tensor_read_box(streams->opened[side], chunk.origin, &chunk.box, error)
+               : tensor_read_range(streams->opened[side], chunk.origin[0], chunk.count, chunk.box.data, error);
 }
 
 static int64_t chunk_count(const Streams *streams) {
-    return divide_up(tensor_count(&streams->files[WANT].tensor), streams->chunk);
+    return streams->grid.count ? streams->grid.count : divide_up(tensor_count(&streams->files[WANT].tensor), RANGE);
 }
 
 static bool for_each_chunk(const Streams *streams, FallibleTask *task, GError **error) {
@@ -49,16 +68,17 @@ static bool count_sizes(const void *context, int64_t number, int worker, GError 
     const Reader *reader = &streams->readers[worker];
     DType dtype = streams->files[WANT].tensor.dtype;
     double values[2 * BLOCK];
-    if (!read_chunk(streams, WANT, number, worker, error))
+    const Chunk chunk = chunk_at(streams, number);
+    if (!read_chunk(streams, WANT, chunk, worker, error))
         return false;
-    for (int64_t start = 0, total = chunk_length(streams, number); start < total; start += BLOCK) {
-        int64_t count = MIN(BLOCK, total - start);
+    for (int64_t start = 0; start < chunk.count; start += BLOCK) {
+        int64_t count = MIN(BLOCK, chunk.count - start);
         convert(streams->widen, values, (const char *)reader->chunks[WANT] + start * dtype_size(dtype), count);
         for (int64_t i = 0; dtype_in(dtype, DTYPES_STORED_COMPLEX) && i < count; i++)
             values[i] = fmax(fabs(values[2 * i]), fabs(values[2 * i + 1]));
         size_counts_add(reader->sizes, values, count);
     }
-    meter_advance(streams->meter, chunk_length(streams, number));
+    meter_advance(streams->meter, chunk.count);
     return true;
 }
 
@@ -79,12 +99,23 @@ static bool find_typical_size(Arena *arena, Streams *streams, Isa isa, double *t
 static bool compare_chunk(const void *context, int64_t number, int worker, GError **error) {
     const Streams *streams = context;
     void *const *chunks = streams->readers[worker].chunks;
-    if (!read_chunk(streams, GOT, number, worker, error) || !read_chunk(streams, WANT, number, worker, error))
+    const Tensor *got = &streams->files[GOT].tensor, *want = &streams->files[WANT].tensor;
+    const Chunk chunk = chunk_at(streams, number);
+    if (!read_chunk(streams, GOT, chunk, worker, error) || !read_chunk(streams, WANT, chunk, worker, error))
         return false;
-    GoldenRun run = {number * streams->chunk, chunk_length(streams, number), streams->files[WANT].tensor.dtype,
-                     .values = chunks[WANT]};
-    comparator_feed(streams->comparator, worker, chunks[GOT], &run);
-    meter_advance(streams->meter, run.count);
+    Tensor placed = chunk.box;
+    int64_t first = 0;
+    for (int axis = 0; axis < placed.rank; axis++) {
+        placed.strides[axis] = streams->grid.count ? want->strides[axis] : 1;
+        first += chunk.origin[axis] * placed.strides[axis];
+    }
+    const Runs runs = runs_of(&placed, 0);
+    for (int64_t i = 0, done = 0; done < chunk.count; i++, done += runs.span) {
+        const GoldenRun run = {first + tensor_offset(&runs.starts, i), runs.span, want->dtype,
+                               .values = (const char *)chunks[WANT] + done * dtype_size(want->dtype)};
+        comparator_feed(streams->comparator, worker, (const char *)chunks[GOT] + done * dtype_size(got->dtype), &run);
+    }
+    meter_advance(streams->meter, chunk.count);
     return true;
 }
 
@@ -96,14 +127,24 @@ static double value_in_file(const void *context, int64_t index) {
                : NAN;
 }
 
+/* The comparator takes row-major runs, so boxes lie between that order and a file's other one. */
+static BoxGrid grid_for(const TensorFile files[2]) {
+    const int odd = arrangement_is_row_major(&files[GOT].arrangement, &files[GOT].tensor) ? WANT : GOT;
+    const Tensor *widest = &files[dtype_size(files[WANT].tensor.dtype) > dtype_size(files[GOT].tensor.dtype)].tensor;
+    const Arrangement plain = arrangement_of(widest);
+    return tensor_count(widest) == 0 || arrangement_is_row_major(&files[odd].arrangement, widest)
+               ? (BoxGrid){0}
+               : box_grid_new(widest, &plain, &files[odd].arrangement, 1);
+}
+
 static void make_readers(Arena *arena, Streams *streams, int threads) {
-    streams->chunk = MAX(tensor_range_length(&streams->files[GOT]), tensor_range_length(&streams->files[WANT]));
+    streams->grid = grid_for(streams->files);
     streams->threads = (int)CLAMP(chunk_count(streams), 1, threads);
     streams->readers = ARENA_NEW(arena, Reader, streams->threads);
     for (int worker = 0; worker < streams->threads; worker++)
         for (int side = GOT; side <= WANT; side++)
             streams->readers[worker].chunks[side] = arena_alloc(
-                arena, (size_t)chunk_length(streams, 0) * (size_t)dtype_size(streams->files[side].tensor.dtype));
+                arena, (size_t)chunk_at(streams, 0).count * (size_t)dtype_size(streams->files[side].tensor.dtype));
 }
 
 Comparison *compare_streams(Arena *arena, const TensorFile files[2], const Settings *settings, Meter *meter,

@@ -1,6 +1,6 @@
 #include "harness/judge/expectations.h"
 
-#include "harness/judge/pairing.h"
+#include "harness/judge/misread_output.h"
 
 static bool load_expected(Job *job, int index, const Tensor *got, Tensor *want, GError **error) {
     const Source *source = &job->expectations[index].source;
@@ -57,6 +57,7 @@ static bool judge_expected(Job *job, Reference **reference, Pairing *pair, GErro
     if (!pair->comparison->passed && own_judge &&
         !(have_reference(job, reference, error) && compare_both(job, *reference, pair, error)))
         return false;
+    misread_explain(job, *reference, pair);
     /* A pass must not hide what the comparison with the reference counted. */
     const Comparison *earlier = job->result.outputs[pair->index].comparison, *comparison = pair->comparison;
     return (earlier && comparison->passed && earlier->excused >= comparison->excused) ||

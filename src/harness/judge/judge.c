@@ -1,6 +1,7 @@
 #include "harness/judge/judge.h"
 
 #include "harness/judge/benchmark_rule.h"
+#include "harness/judge/misread_output.h"
 #include "harness/judge/open_rows.h"
 #include "harness/judge/pairing.h"
 #include "ops/op.h"
@@ -55,8 +56,10 @@ static bool judge_by(Job *job, Reference *reference, const Tensor *got, Toleranc
         job->result.weak = pairs[i].weakness ? weakness_text(pairs[i].weakness, job->problem.outputs[i].name) : NULL;
     if (as_a_whole)
         return judge_as_a_whole(job, reference, got, error);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        misread_explain(job, reference, &pairs[i]);
         passed &= pairing_conclude(job, i, pairs[i].comparison, "the reference's", passed ? error : NULL);
+    }
     return passed && (!benchmarks || benchmark_judge_indices(job, reference, got, error));
 }
 
