@@ -85,6 +85,17 @@ class Libraries(DefinitionTest):
         self.assert_agree(calls + [Call(text.format(dtype), "f", codes, exact=True)
                                    for dtype in ("float4_e2m1fn", "int4")])
 
+    def test_the_bits_of_a_rounded_result_are_judged(self):
+        import torch
+        text = "import torch\ndef f(x): return (x * 1.7).to(torch.float8_e4m3fn).view(torch.uint8)"
+        x = draw(self.random, [4000], "bfloat16", 0.1, 100)
+        right = (torch.from_numpy(x.values).bfloat16() * 1.7).to(torch.float8_e4m3fn).view(torch.uint8).numpy()
+        for codes, wrong in (right, 0), (right + 4, right.size):
+            codes.tofile(self.folder / "y.bin")
+            outcome = self.run_case(Call(text, "f", {"x": x}).case("bits"), "--got", "y=y.bin", command="check")
+            self.assertEqual(outcome.status, "failed" if wrong else "ok", outcome.error)
+            self.assertIn(f"{wrong} of 4000" if wrong else "", outcome.error or "")
+
     def test_complex32(self):
         expressions = ["q.cfloat()", "q.real", "q.imag", "torch.view_as_real(q)", "(q * q + 1).cfloat()", "q * x",
                        "q.abs()", "torch.view_as_real(torch.complex(x.real.half(), x.imag.half()))",
