@@ -209,6 +209,12 @@ class Libraries(BlockedTest):
                 self.assert_entry(self.check(case, fault), "failed", words)
         self.assert_entry(self.check(self.PRODUCT, "lazy", "--time", "0.01", command="bench"), "failed", "after timing")
 
+    def test_a_blocked_length_is_exact(self):
+        self.build()
+        case = calling("rows", [{"shape": [50, 19]}], **self.NZ)
+        self.assert_entry(self.check(case), "ok")
+        self.assert_entry(self.check(case, "last-row"), "failed", "but the reference's has")
+
     def test_a_shrunk_failure_keeps_the_format(self):
         self.build()
         entry = self.check(self.BIAS, "first-block", "--shrink")
@@ -222,6 +228,8 @@ class Libraries(BlockedTest):
             with self.subTest(dtype):
                 case = calling("same", [{"shape": [3, 5], "dtype": dtype}])
                 self.assert_entry(self.check(case), "ok")
+                turned = {"shape": [15], "dtype": dtype, "view": {"shape": [5, 3], "strides": [1, 5]}}
+                self.assert_entry(self.check(calling("same", [turned])), "ok")
                 timing = self.check(case, command="run")["timing"]
                 self.assertEqual(timing["bytes"], 30 / 8 if dtype == "uint1" else 15)
                 self.assert_entry(self.check(case, "last-byte"), "failed", f"never wrote {count} of 15")

@@ -71,10 +71,24 @@ static const char *copy(const OpsrunCall *call) {
     return NULL;
 }
 
+/* The rows that begin above 0, from ND to FRACTAL_NZ. */
+static const char *pick_rows(const OpsrunCall *call) {
+    const OpsrunTensor *x = &call->inputs[0];
+    int64_t length = 0;
+    for (const float *row = x->data; row < (const float *)x->data + x->count; row += x->shape[1]) {
+        for (int64_t n = 0; row[0] > 0 && n < x->shape[1]; n++)
+            *nz_element(&call->outputs[0], &call->output_storage[0], length, n) = row[n];
+        length += row[0] > 0;
+    }
+    call->lengths[0] = length - has_fault("last-row");
+    return NULL;
+}
+
 static const OpsrunSolution solutions[] = {
     {.name = "nz", .op = "product", .declines = declines_unless_nz, .execute = product},
     {.name = "5hd", .op = "add_bias", .execute = add_bias},
     {.name = "packed", .op = "same", .execute = copy},
+    {.name = "rows", .op = "rows", .execute = pick_rows},
 };
 
-const OpsrunLibrary opsrun_library = {OPSRUN_KERNEL_VERSION, 3, solutions};
+const OpsrunLibrary opsrun_library = {OPSRUN_KERNEL_VERSION, 4, solutions};
