@@ -76,16 +76,20 @@ static const char *dtype_rule(const Problem *problem, const RouteDecision *decis
                         dtype_name(tested->dtype), chip, op, dtype_set_text(arena, decision->aicore));
 }
 
-static const char *api_rule(const Problem *problem, const RouteDecision *decision) {
+static const char *unknown_rule(const Problem *problem, const RouteDecision *decision) {
     const char *op = problem->op->name, *note = decision->row->note;
-    const DType narrow = dtype_in(decision->destination, DTYPES_NARROW) ? decision->destination
-                         : decision->tested                             ? decision->tested->dtype
-                                                                        : DTYPE_NONE;
-    if (decision->core == CORE_UNKNOWN && dtype_in(narrow, DTYPES_NARROW))
-        return arena_printf(problem->arena, "opsrun knows no rule that routes %s with %s", op, dtype_name(narrow));
+    const DType tested = decision->tested ? decision->tested->dtype : DTYPE_NONE;
+    const DType dtype = dtype_in(decision->destination, DTYPES_NARROW) ? decision->destination : tested;
+    if (dtype_in(dtype, DTYPES_NARROW))
+        return arena_printf(problem->arena, "opsrun knows no rule that routes %s with %s", op, dtype_name(dtype));
+    return arena_printf(problem->arena, "no public rule routes %s%s%s%s", decision->row->plain_sum ? "this " : "", op,
+                        note ? "; " : "", note ? note : "");
+}
+
+static const char *api_rule(const Problem *problem, const RouteDecision *decision) {
+    const char *op = problem->op->name;
     if (decision->core == CORE_UNKNOWN)
-        return arena_printf(problem->arena, "no public rule routes %s%s%s%s", decision->row->plain_sum ? "this " : "",
-                            op, note ? "; " : "", note ? note : "");
+        return unknown_rule(problem, decision);
     if (decision->row->plain_sum)
         return arena_printf(problem->arena, "this is a plain float32 sum, which %s's AI Core kernel takes on %s", op,
                             problem->profile->name);

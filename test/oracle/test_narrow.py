@@ -306,8 +306,8 @@ class Verdicts(NarrowTest):
             files = [self.save(x.view("V1") if x.dtype == np.uint8 else x) for x in (got, want)]
             for index, x in enumerate((got, want)):
                 if x.dtype == np.uint8:
-                    self.opsrun("convert", files[index], f"{index}.safetensors", "--dtype", "float8_e4m3fn", "--force")
-                    files[index] = f"{index}.safetensors"
+                    raw, files[index] = files[index], f"{index}.safetensors:y"
+                    self.opsrun("convert", raw, files[index], "--dtype", "float8_e4m3fn")
             return json.loads(self.opsrun("compare", *files, "--json").stdout)["status"]
 
         golden = np.float32([*self.random.uniform(-9, 9, 97), 1.0625, 1e-4, 500])
