@@ -105,7 +105,7 @@ static bool execute(const Invocation *invocation, Status *status, GError **error
         if (g_file_test(paths[side], G_FILE_TEST_IS_DIR) && !path_has_suffix(other, ".json"))
             return fail(error, STATUS_INVALID,
                         "%s is a folder, but %s %s; name two files, or two folders or containers", paths[side], other,
-                        g_file_test(other, G_FILE_TEST_EXISTS) ? "is one file" : "is not");
+                        g_file_test(other, G_FILE_TEST_EXISTS) ? "is one file" : "is no folder");
         if (path_has_suffix(paths[side], ".json"))
             return fail(error, STATUS_INVALID,
                         "%s is no msprobe dump to compare %s with; name a dump.json or its folder", other, paths[side]);

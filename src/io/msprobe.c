@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LIMIT_MIB = 256, LONGEST_NAME = 1024 };
+enum { LIMIT_MIB = 256, LONGEST_NAME = 512, MOST_ITEMS = 10000000 };
 
 const char *const statistic_names[STATISTIC_COUNT] = {"Max", "Min", "Mean", "Norm"};
 
@@ -24,6 +24,14 @@ static void replace_bare_words(char *text) {
         else
             quoted ^= *at == '"';
     }
+}
+
+/* At least as many as there are. */
+static size_t count_items(const char *text) {
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == ',' || *text == '[' || *text == '{';
+    return count;
 }
 
 static bool is_nan(const cJSON *item) {
@@ -118,6 +126,8 @@ static bool add_values(Arena *arena, const cJSON *item, const char *name, bool i
 static bool read_call(Arena *arena, const cJSON *call, GArray *values, GError **error) {
     static const char *const inputs[][2] = {
         {"input_args", "input"}, {"input", "input"}, {"input_kwargs", "kwargs"}, {"parameters", "parameters"}};
+    if (strlen(call->string) > LONGEST_NAME)
+        return fail(error, STATUS_INVALID, "its name has over %d bytes", LONGEST_NAME);
     if (!cJSON_IsObject(call))
         return fail(error, STATUS_INVALID, "it should be an object with input_args and output");
     for (const cJSON *part = call->child; part; part = part->next) {
@@ -140,6 +150,10 @@ static cJSON *parse(const char *path, GError **error) {
     const char *original = bytes ? file_text(path, bytes, error) : NULL, *end = NULL;
     if (!original)
         return NULL;
+    if (count_items(original) > MOST_ITEMS) {
+        error_set(error, STATUS_INVALID, (Place){0}, "%s has over %d JSON values; dump fewer calls", path, MOST_ITEMS);
+        return NULL;
+    }
     g_autofree char *text = g_strdup(original);
     replace_bare_words(text);
     cJSON *json = cJSON_ParseWithOpts(text, &end, true);
@@ -160,8 +174,7 @@ GArray *msprobe_read(Arena *arena, const char *path, GError **error) {
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(DumpedCall));
     g_array_set_clear_func(calls, clear_call);
     for (const cJSON *item = data->child; item; item = item->next) {
-        const DumpedCall call = {arena_printf(arena, "%.*s", LONGEST_NAME, item->string),
-                                 g_array_new(FALSE, FALSE, sizeof(DumpedValue))};
+        const DumpedCall call = {arena_text(arena, item->string), g_array_new(FALSE, FALSE, sizeof(DumpedValue))};
         g_array_append_val(calls, call);
         if (!read_call(arena, item, call.values, error)) {
             g_prefix_error(error, "%s, in the call %.200s: ", path, call.name);

@@ -9,7 +9,8 @@ from support import ROOT, BFloat16, CaseTest
 from test_convert import blocked
 
 SAMPLES = ROOT / "test" / "user-files"
-SHAPES = {"FRACTAL_NZ": (2, 20, 40), "NC1HWC0": (2, 20, 3, 5), "NDC1HWC0": (2, 20, 2, 3, 3), "FRACTAL_Z": (20, 19, 3, 2)}
+SHAPES = {"FRACTAL_NZ": (2, 20, 40), "NC1HWC0": (2, 20, 3, 5), "NDC1HWC0": (2, 20, 2, 3, 3),
+          "FRACTAL_Z": (20, 19, 3, 2)}
 EXIT_CODES = {"ok": 0, "failed": 1, "invalid": 2, "unsupported": 3}
 
 
@@ -55,7 +56,8 @@ class Formats(DumpTest):
                 result = self.compare(self.put(name, stored), self.save(want), "--got-format", layout)
                 self.assertEqual((result["mismatches"], result["first"], result["count"]), (1, list(place), want.size))
                 self.assertEqual(self.compare(self.save(got), name, "--want-format", layout)["status"], "ok")
-            self.assertIn("--shape", self.complaint("got.npy", "got.npy", "--got-format", layout, "--want-format", layout))
+            both = ["--got-format", layout, "--want-format", layout]
+            self.assertIn("--shape", self.complaint("got.npy", "got.npy", *both))
 
     def test_a_large_file_in_fortran_order(self):
         want = data((130, 150, 170), "f4")
@@ -68,7 +70,8 @@ class Formats(DumpTest):
         want = data((2, 3, 4, 5))
         for name in ("got.bin", "got.npy"):
             self.put(name, want.transpose(0, 2, 3, 1))
-            self.assertEqual(self.compare(name, self.save(want), "--got-format", "NHWC", "--want-format", "NCHW")["status"], "ok")
+            result = self.compare(name, self.save(want), "--got-format", "NHWC", "--want-format", "NCHW")
+            self.assertEqual(result["status"], "ok")
 
     def test_the_other_file_names_opaque_values(self):
         values = np.float32([1, -2.5, 3.140625])
@@ -120,7 +123,8 @@ class Hints(DumpTest):
             x = data(shape)
             for declared, stored, words in [("ND", blocked(x, "FRACTAL_NZ", 16), "`format: FRACTAL_NZ`"),
                                             ("FRACTAL_NZ", blocked(x, "FRACTAL_NZ", 8), "`format: FRACTAL_NZ, c0: 8`"),
-                                            ("FRACTAL_NZ", x, "`format: ND`"), ("ND", x.T, "would match if transposed")]:
+                                            ("FRACTAL_NZ", x, "`format: ND`"),
+                                            ("ND", x.T, "would match if transposed")]:
                 case = {"op": "Abs", "inputs": [x], "outputs": [{"format": declared}]}
                 self.put("dump/y.bin", stored)
                 self.assert_refused(self.run_case(case, "--got", "dump", command="check"), "failed", words)
@@ -150,6 +154,12 @@ class Names(DumpTest):
         self.assertEqual(self.statuses("got", "want.npz"), [("layer.w", "ok"), ("y", "ok")])
         self.assertEqual({status for _, status in self.statuses(SAMPLES / "views.pt", SAMPLES / "views.pt")}, {"ok"})
 
+    def test_opaque_bytes_pass_only_if_they_are_the_same(self):
+        for side, last in [("got", 3), ("want", 4)]:
+            self.put(f"{side}/same.npy", np.uint8([0, 128, 255]).view("V1"))
+            self.put(f"{side}/other.npy", np.uint8([0, last]).view("V1"))
+        self.assertEqual(self.statuses("got", "want"), [("other", "invalid"), ("same", "ok")])
+
     def test_nothing_is_not_ok(self):
         (self.folder / "empty").mkdir()
         self.assertIn("nothing to compare", self.complaint("empty", "empty"))
@@ -175,7 +185,8 @@ class Msprobe(DumpTest):
         def entry(name, x):
             self.put(f"{folder}/dump_tensor_data/{name}.npy", x)
             return {"type": "torch.Tensor", "dtype": "torch.float32", "shape": x.shape, "Max": float(x.max()),
-                    "Min": float(x.min()), "Mean": np.nan, "Norm": np.inf, **({"data_name": f"{name}.npy"} if saved else {})}
+                    "Min": float(x.min()), "Mean": np.nan, "Norm": np.inf,
+                    **({"data_name": f"{name}.npy"} if saved else {})}
         x, calls = data((3, 4), "f4"), {}
         for name in ("z.NaN", "m", "a"):
             y = x * (3 if name == wrong else 2)
@@ -211,7 +222,8 @@ class Msprobe(DumpTest):
         path.chmod(0o644)
         path.write_text(text.replace("Torch.mul.0.forward.output.0.pt", "right.npy"))
         result = self.compare(SAMPLES / "msprobe", "want")
-        self.assertEqual((result["first_wrong_itself"], result["tensors"][-1]["first"]), ("Torch.mul.0.forward", [1, 2]))
+        self.assertEqual(result["first_wrong_itself"], "Torch.mul.0.forward")
+        self.assertEqual(result["tensors"][-1]["first"], [1, 2])
         path.write_text(text[:300])
         self.assertIn("not JSON", self.complaint("want", "want"))
 
@@ -222,4 +234,5 @@ class Msprobe(DumpTest):
         link = self.folder / "got/dump_tensor_data/a.out.npy"
         link.unlink()
         link.symlink_to(self.folder / "want/dump_tensor_data/a.out.npy")
-        self.assertEqual([call["status"] for call in self.compare("got", "want")["calls"]], ["ok", "invalid", "invalid"])
+        calls = self.compare("got", "want")["calls"]
+        self.assertEqual([call["status"] for call in calls], ["ok", "invalid", "invalid"])

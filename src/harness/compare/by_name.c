@@ -48,40 +48,60 @@ static GPtrArray *couple_up(Arena *arena, Collection *const collections[2]) {
     return list;
 }
 
+/* Of a member's .npy, as the other side settles it. */
+static DType settled_dtype(const Couple *couple, int side, const CompareOptions *options) {
+    g_autoptr(Arena) scratch = arena_new();
+    Sides sides;
+    sides_describe(scratch, (Origin[]){couple->members[GOT]->origin, couple->members[WANT]->origin}, options, &sides,
+                   NULL);
+    return sides.held[side].tensor.dtype;
+}
+
+static bool member_agrees(const Couple *couple, int side, CompareOptions options, Layout *layout) {
+    options.claim.dtype = settled_dtype(couple, side, &options);
+    return twins_agree(&couple->members[side]->origin, couple->members[side]->twin, &options, layout);
+}
+
 /* A dump that was copied into a bundle lies beside the golden .npy, which must not be judged in its place. */
 static TensorFinding judge_twins(Arena *arena, const Couple *couple, CompareOptions options) {
     const Member *got = couple->members[GOT], *want = couple->members[WANT];
-    Origin origins[] = {got->origin, want->origin};
-    const TensorFinding first = got->twin || !want->twin || !tensor_file_is_raw(got->origin.path)
-                                    ? finding_of_pair(arena, couple->name, origins, &options)
-                                    : (TensorFinding){0};
-    if (first.status == STATUS_INVALID || !(got->twin || want->twin))
-        return first;
-    CompareOptions of_twins = options;
-    g_autoptr(Arena) scratch = arena_new();
-    Sides sides;
-    const bool described = sides_describe(scratch, (Origin[]){got->twin ? got->origin : want->origin, want->origin},
-                                          &options, &sides, NULL);
     Layout layout = {0};
-    of_twins.claim.dtype = described ? sides.held[WANT].tensor.dtype : DTYPE_NONE;
-    if (want->twin && described && !twins_agree(&want->origin, want->twin, &of_twins, &layout))
+    const bool is_in_doubt = want->twin && !member_agrees(couple, WANT, options, &layout);
+    if (!options.formats[GOT] && layout.kind)
+        options.formats[GOT] = &layout;
+    const TensorFinding first = finding_of_pair(arena, couple->name, (Origin[]){got->origin, want->origin}, &options);
+    if (first.status == STATUS_INVALID)
+        return first;
+    if (is_in_doubt)
         return finding_of_trouble(
             couple->name, STATUS_INVALID,
             arena_printf(arena, "%s and %s differ; remove the one that is not wanted", want->origin.path, want->twin));
-    of_twins.claim.dtype = described ? sides.held[GOT].tensor.dtype : DTYPE_NONE;
-    if (first.name && (!got->twin || (!want->twin && twins_agree(&got->origin, got->twin, &of_twins, &(Layout){0}))))
+    if (!got->twin || (!want->twin && member_agrees(couple, GOT, options, &(Layout){0})))
         return first;
-    options.formats[GOT] = options.formats[GOT] ? options.formats[GOT] : &layout;
-    if (got->twin) {
-        origins[GOT] = (Origin){.path = got->twin};
-        options.claim.dtype = options.claim.dtype ? options.claim.dtype : of_twins.claim.dtype;
-    }
-    TensorFinding second = finding_of_pair(arena, couple->name, origins, &options);
-    if (first.name && finding_order(&first, &second) <= 0)
-        return first;
-    if (got->twin && second.error)
+    options.claim.dtype = settled_dtype(couple, GOT, &options);
+    TensorFinding second =
+        finding_of_pair(arena, couple->name, (Origin[]){{.path = got->twin}, want->origin}, &options);
+    if (second.error)
         second.error = arena_printf(arena, "in %s, %s", got->twin, second.error);
-    return second;
+    return finding_order(&first, &second) <= 0 ? first : second;
+}
+
+/* Equal bytes are equal in any dtype, and float8_e8m0 gives each byte a value of its own. */
+static TensorFinding settle_opaque(Arena *arena, const Couple *couple, const CompareOptions *options,
+                                   TensorFinding refusal) {
+    g_autoptr(Arena) scratch = arena_new();
+    Settings settings = *options->settings;
+    settings.tolerance = (Tolerance){.rule = RULE_BINARY_EQUAL};
+    CompareOptions as_codes = *options;
+    as_codes.settings = &settings;
+    as_codes.claim.dtype = DTYPE_FLOAT8_E8M0;
+    Sides sides;
+    if (!sides_describe(scratch, (Origin[]){couple->members[GOT]->origin, couple->members[WANT]->origin}, &as_codes,
+                        &sides, NULL) ||
+        sides.held[GOT].opaque_bytes != 1 || sides.held[WANT].opaque_bytes != 1)
+        return refusal;
+    const TensorFinding finding = judge_twins(arena, couple, as_codes);
+    return finding.status == STATUS_OK ? finding : refusal;
 }
 
 static TensorFinding judge_couple(Arena *arena, const Couple *couple, const CompareOptions *options) {
@@ -94,7 +114,8 @@ static TensorFinding judge_couple(Arena *arena, const Couple *couple, const Comp
     }
     if (!couple->members[GOT] || !couple->members[WANT])
         return finding_of_absence(couple->name, couple->members[GOT] ? WANT : GOT);
-    return judge_twins(arena, couple, *options);
+    const TensorFinding finding = judge_twins(arena, couple, *options);
+    return finding.status == STATUS_INVALID ? settle_opaque(arena, couple, options, finding) : finding;
 }
 
 GArray *compare_by_name(Arena *arena, Collection *const collections[2], const CompareOptions *options) {

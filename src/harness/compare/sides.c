@@ -50,16 +50,19 @@ static bool name_opaque(TensorFile *file, DType given, DType other, GError **err
     return apply(file, &(TensorClaim){.dtype = dtype}, error);
 }
 
-static bool read_headers(Arena *arena, const Origin origins[2], DType given, TensorFile held[2], GError **error) {
+static bool read_headers(Arena *arena, const Origin origins[2], const TensorClaim *claim, TensorFile held[2],
+                         GError **error) {
+    const DType given = claim->dtype;
+    const bool is_packed = given && claim->shape && dtype_packed_bits(given) < 8;
     for (int side = GOT; side <= WANT; side++) {
         if (is_raw(&origins[side]))
             continue;
         if (!read_header(arena, &origins[side], &held[side], error))
             return false;
-        /* A file that keeps such values in uint8 or float16 is taken for them; any other is left as it is. */
+        /* A file that stands in for such values is taken for them; any other is left as it is. */
         TensorFile renamed = held[side];
-        if (renamed.tensor.dtype && dtype_in(given, DTYPES_FLOAT8 | DTYPES(COMPLEX32)) &&
-            claim_apply(&renamed, &(TensorClaim){.dtype = given}, NULL))
+        if (renamed.tensor.dtype && (is_packed || dtype_in(given, DTYPES_FLOAT8 | DTYPES(COMPLEX32))) &&
+            claim_apply(&renamed, is_packed ? claim : &(TensorClaim){.dtype = given}, NULL))
             held[side] = renamed;
     }
     for (int side = GOT; side <= WANT; side++)
@@ -138,7 +141,7 @@ bool sides_describe(Arena *arena, const Origin origins[2], const CompareOptions 
                     GError **error) {
     const TensorClaim *given = &options->claim;
     *sides = (Sides){.misfit = -1};
-    if (!read_headers(arena, origins, given->dtype, sides->held, error))
+    if (!read_headers(arena, origins, given, sides->held, error))
         return false;
     const int giver = shape_giver(origins, options, sides->held), stored = is_raw(&origins[GOT]) ? WANT : GOT;
     if (giver < 0 && !given->shape && !is_raw(&origins[stored]))

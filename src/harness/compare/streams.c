@@ -88,7 +88,10 @@ static bool find_typical_size(Arena *arena, Streams *streams, Isa isa, double *t
         conversion_new(arena, dtype, dtype_in(dtype, DTYPES_STORED_COMPLEX) ? DTYPE_COMPLEX128 : DTYPE_FLOAT64, isa);
     for (int worker = 0; worker < streams->threads; worker++)
         streams->readers[worker].sizes = size_counts_new(arena);
-    if (!for_each_chunk(streams, count_sizes, error))
+    Streams of_want = *streams;
+    if (arrangement_is_row_major(&streams->files[WANT].arrangement, &streams->files[WANT].tensor))
+        of_want.grid.count = 0;
+    if (!for_each_chunk(&of_want, count_sizes, error))
         return false;
     for (int worker = 1; worker < streams->threads; worker++)
         size_counts_merge(streams->readers->sizes, streams->readers[worker].sizes);
@@ -140,11 +143,12 @@ static BoxGrid grid_for(const TensorFile files[2]) {
 static void make_readers(Arena *arena, Streams *streams, int threads) {
     streams->grid = grid_for(streams->files);
     streams->threads = (int)CLAMP(chunk_count(streams), 1, threads);
+    const int64_t room = MAX(chunk_at(streams, 0).count, MIN(RANGE, tensor_count(&streams->files[WANT].tensor)));
     streams->readers = ARENA_NEW(arena, Reader, streams->threads);
     for (int worker = 0; worker < streams->threads; worker++)
         for (int side = GOT; side <= WANT; side++)
-            streams->readers[worker].chunks[side] = arena_alloc(
-                arena, (size_t)chunk_at(streams, 0).count * (size_t)dtype_size(streams->files[side].tensor.dtype));
+            streams->readers[worker].chunks[side] =
+                arena_alloc(arena, (size_t)room * (size_t)dtype_size(streams->files[side].tensor.dtype));
 }
 
 Comparison *compare_streams(Arena *arena, const TensorFile files[2], const Settings *settings, Meter *meter,

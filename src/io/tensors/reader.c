@@ -16,7 +16,6 @@ enum {
     SCRATCH_BYTES = 1 << 20,
     GAP_BYTES = 2 << 10,    /* reading this much for nothing costs about what another call does */
     SHORT_RANGE = 64 << 10, /* elements */
-    LONG_RANGE_BYTES = 8 << 20,
     LOADED_BYTES = 2 << 20,
 };
 
@@ -185,12 +184,6 @@ bool tensor_read_range(const TensorReader *reader, int64_t first, int64_t count,
         done += tensor_count(&box);
     }
     return true;
-}
-
-int64_t tensor_range_length(const TensorFile *file) {
-    return arrangement_is_row_major(&file->arrangement, &file->tensor)
-               ? SHORT_RANGE
-               : LONG_RANGE_BYTES / dtype_size(file->tensor.dtype);
 }
 
 typedef struct {

@@ -17,8 +17,5 @@ bool tensor_read_box(const TensorReader *reader, const int64_t *origin, const Te
 /* `count` elements from the `first`, in row-major order. */
 bool tensor_read_range(const TensorReader *reader, int64_t first, int64_t count, void *data, GError **error);
 
-/* How long a range should be: as short as keeps the reads from the file long. A multiple of 8. */
-int64_t tensor_range_length(const TensorFile *file);
-
 /* The whole tensor, row-major. */
 bool tensor_file_load(const TensorFile *file, void *data, Isa isa, int threads, GError **error);
