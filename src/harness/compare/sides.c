@@ -1,6 +1,7 @@
 #include "harness/compare/sides.h"
 
 #include "harness/judge/misread_file.h"
+#include "io/tensors/axes.h"
 #include "io/tensors/claim.h"
 
 #include <string.h>
@@ -99,22 +100,8 @@ static int shape_giver(const Origin origins[2], const CompareOptions *options, c
 
 /* Between plain labels with the same letters, such as NHWC and NCHW: the axis of `to` for each axis of `from`. */
 static bool match_labels(Layout from, Layout to, int rank, int order[MAX_RANK]) {
-    if (from.kind || to.kind || !from.axes || !to.axes || strlen(from.axes) != (size_t)rank ||
-        strlen(to.axes) != (size_t)rank || strspn(from.axes, to.axes) != (size_t)rank)
-        return false;
-    for (int axis = 0; axis < rank; axis++)
-        order[axis] = (int)(strchr(to.axes, from.axes[axis]) - to.axes);
-    return true;
-}
-
-static void transpose(TensorFile *file, const int order[MAX_RANK]) {
-    const TensorFile before = *file;
-    int64_t shape[MAX_RANK] = {0};
-    for (int axis = 0; axis < before.tensor.rank; axis++) {
-        shape[order[axis]] = before.tensor.shape[axis];
-        file->arrangement.strides[order[axis]] = before.arrangement.strides[axis];
-    }
-    file->tensor = tensor_row_major(before.tensor.dtype, before.tensor.rank, shape);
+    return !from.kind && !to.kind && from.axes && to.axes && strlen(from.axes) == (size_t)rank &&
+           axes_match(from.axes, to.axes, order);
 }
 
 static bool describe_side(Arena *arena, const Origin *origin, const CompareOptions *options, TensorClaim claim,
@@ -168,7 +155,7 @@ bool sides_describe(Arena *arena, const Origin origins[2], const CompareOptions 
             return false;
         }
         if (turned && sides->files[side].tensor.rank == rank)
-            transpose(&sides->files[side], order);
+            axes_reorder(&sides->files[side], order);
     }
     return true;
 }

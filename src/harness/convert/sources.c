@@ -1,5 +1,6 @@
 #include "harness/convert/sources.h"
 
+#include "io/tensors/axes.h"
 #include "io/tensors/claim.h"
 #include "io/tensors/container.h"
 
@@ -47,18 +48,10 @@ static const char *letters_of(Layout layout) {
 }
 
 static bool reorder_axes(TensorFile *file, const char *from, const char *to, GError **error) {
-    const TensorFile old = *file;
-    if (strlen(from) != strlen(to) || strspn(to, from) != strlen(to))
+    int order[MAX_RANK] = {0};
+    if (!axes_match(from, to, order))
         return fail(error, STATUS_INVALID, "has the axes %s, which no order makes %s; correct a format", from, to);
-    int64_t shape[MAX_RANK];
-    for (int axis = 0; axis < old.tensor.rank; axis++) {
-        const int source = (int)(strchr(from, to[axis]) - from);
-        shape[axis] = old.tensor.shape[source];
-        file->arrangement.strides[axis] = old.arrangement.strides[source];
-        if (source == old.arrangement.split)
-            file->arrangement.split = axis;
-    }
-    file->tensor = tensor_row_major(old.tensor.dtype, old.tensor.rank, shape);
+    axes_reorder(file, order);
     return true;
 }
 
