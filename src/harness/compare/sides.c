@@ -1,19 +1,12 @@
 #include "harness/compare/sides.h"
 
-#include "harness/judge/misread_file.h"
 #include "io/tensors/axes.h"
 #include "io/tensors/claim.h"
 
 #include <string.h>
 
-static bool is_raw(const Origin *origin) {
-    return !origin->container && tensor_file_is_raw(origin->path);
-}
-
 static bool describe_as(Arena *arena, const Origin *origin, DType dtype, TensorFile *file, GError **error) {
-    const TensorClaim claim = {.dtype = dtype};
-    return origin->container ? container_describe(arena, origin->container, origin->index, file, &claim, error)
-                             : tensor_file_describe(arena, file, origin->path, &claim, error);
+    return origin_describe(arena, origin, file, &(TensorClaim){.dtype = dtype}, error);
 }
 
 /* Opaque values are left without a dtype. */
@@ -56,7 +49,7 @@ static bool read_headers(Arena *arena, const Origin origins[2], const TensorClai
     const DType given = claim->dtype;
     const bool is_packed = given && claim->shape && dtype_packed_bits(given) < 8;
     for (int side = GOT; side <= WANT; side++) {
-        if (is_raw(&origins[side]))
+        if (origin_is_raw(&origins[side]))
             continue;
         if (!read_header(arena, &origins[side], &held[side], error))
             return false;
@@ -67,8 +60,8 @@ static bool read_headers(Arena *arena, const Origin origins[2], const TensorClai
             held[side] = renamed;
     }
     for (int side = GOT; side <= WANT; side++)
-        if (!is_raw(&origins[side]) && !held[side].tensor.dtype &&
-            !name_opaque(&held[side], given, is_raw(&origins[!side]) ? given : held[!side].tensor.dtype, error))
+        if (!origin_is_raw(&origins[side]) && !held[side].tensor.dtype &&
+            !name_opaque(&held[side], given, origin_is_raw(&origins[!side]) ? given : held[!side].tensor.dtype, error))
             return false;
     return true;
 }
@@ -93,7 +86,7 @@ static Layout layout_of(const CompareOptions *options, int side) {
 /* The side whose header has the logical shape, or -1. */
 static int shape_giver(const Origin origins[2], const CompareOptions *options, const TensorFile held[2]) {
     for (int side = WANT; side >= GOT; side--)
-        if (!is_raw(&origins[side]) && !may_be_stored_shape(&held[side].tensor, layout_of(options, side).kind))
+        if (!origin_is_raw(&origins[side]) && !may_be_stored_shape(&held[side].tensor, layout_of(options, side).kind))
             return side;
     return -1;
 }
@@ -106,7 +99,7 @@ static bool match_labels(Layout from, Layout to, int rank, int order[MAX_RANK]) 
 
 static bool describe_side(Arena *arena, const Origin *origin, const CompareOptions *options, TensorClaim claim,
                           TensorFile *held, TensorFile *file, GError **error) {
-    if (!is_raw(origin)) {
+    if (!origin_is_raw(origin)) {
         *file = *held;
         claim.dtype = DTYPE_NONE;
         TensorFile blocked = *held;
@@ -130,8 +123,8 @@ bool sides_describe(Arena *arena, const Origin origins[2], const CompareOptions 
     *sides = (Sides){.misfit = -1};
     if (!read_headers(arena, origins, given, sides->held, error))
         return false;
-    const int giver = shape_giver(origins, options, sides->held), stored = is_raw(&origins[GOT]) ? WANT : GOT;
-    if (giver < 0 && !given->shape && !is_raw(&origins[stored]))
+    const int giver = shape_giver(origins, options, sides->held), stored = origin_is_raw(&origins[GOT]) ? WANT : GOT;
+    if (giver < 0 && !given->shape && !origin_is_raw(&origins[stored]))
         return fail(error, STATUS_INVALID,
                     "%s has a stored shape of %s, which hides the padding; give the logical --shape",
                     sides->held[stored].name, layout_name(layout_of(options, stored)));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/compare/streams.h"
-#include "io/tensors/container.h"
+#include "io/tensors/origin.h"
 
 typedef struct {
     const Settings *settings;
@@ -11,13 +11,6 @@ typedef struct {
     bool formats_may_not_suit; /* they are for many tensors, of which those of another rank are plain */
     Meter *meter;
 } CompareOptions;
-
-/* A file, FILE:NAME, or a tensor of a container that is open. */
-typedef struct {
-    const char *path;
-    const Container *container; /* or NULL */
-    int index;
-} Origin;
 
 typedef struct {
     TensorFile held[2];  /* with the header's shape or, for a .bin, one axis; without a dtype if that is unknown */

@@ -2,24 +2,18 @@
 
 #include "io/tensors/axes.h"
 #include "io/tensors/claim.h"
-#include "io/tensors/container.h"
+#include "io/tensors/origin.h"
 
 #include <string.h>
 
-static bool describe_as(Arena *arena, const Container *container, int index, const char *in, const TensorClaim *claim,
-                        TensorFile *file, GError **error) {
-    return container ? container_describe(arena, container, index, file, claim, error)
-                     : tensor_file_describe(arena, file, in, claim, error);
-}
-
 /* --dtype is for those tensors that it can describe. */
-static bool describe_in(Arena *arena, const Container *container, int index, const ConvertRequest *request,
-                        TensorFile *file, GError **error) {
+static bool describe_in(Arena *arena, const Origin *origin, const ConvertRequest *request, TensorFile *file,
+                        GError **error) {
     TensorClaim untyped = request->claim;
     untyped.dtype = DTYPE_NONE;
     g_autoptr(GError) refusal = NULL;
-    if (describe_as(arena, container, index, request->in, &request->claim, file, &refusal) ||
-        (request->claim.dtype && describe_as(arena, container, index, request->in, &untyped, file, NULL)))
+    if (origin_describe(arena, origin, file, &request->claim, &refusal) ||
+        (request->claim.dtype && origin_describe(arena, origin, file, &untyped, NULL)))
         return true;
     g_propagate_error(error, g_steal_pointer(&refusal));
     return false;
@@ -116,7 +110,7 @@ bool sources_describe(Arena *arena, const ConvertRequest *request, bool takes_al
         ConvertedTensor *tensor = &converted->tensors[i];
         const char *name = container ? container_names(container)[i] : given_name;
         tensor->name = name && *name ? arena_text(arena, name) : stem_of(arena, path);
-        if (!describe_in(arena, container, i, request, &tensor->from, error))
+        if (!describe_in(arena, &(Origin){request->in, container, i}, request, &tensor->from, error))
             return false;
         if (!plan_tensor(request, tensor, error)) {
             g_prefix_error(error, "%s ", tensor->from.name);

@@ -1,7 +1,5 @@
 #include "harness/judge/misread_file.h"
 
-#include <sys/stat.h>
-
 static bool value_in_file(const void *context, int64_t index, Scalar *value) {
     const OpenFile *file = context;
     double complex element;
@@ -35,11 +33,4 @@ bool misreading_find_in_file(Inquiry inquiry, const TensorFile *file, Isa isa, M
     for (int axis = 0; axis < inquiry.logical.rank; axis++)
         reread->arrangement.strides[found->order[axis]] = file->arrangement.strides[axis];
     return found->fits_header && !found->layout.kind;
-}
-
-bool describe_flat(Arena *arena, TensorFile *file, const char *path, DType dtype, GError **error) {
-    struct stat status;
-    const int64_t bytes = stat(path, &status) == 0 ? MIN(status.st_size, INT64_MAX / 8) : 0;
-    const int64_t count = dtype ? bytes * 8 / dtype_packed_bits(dtype) : 0;
-    return tensor_file_describe(arena, file, path, &(TensorClaim){dtype, &count, .rank = 1}, error);
 }

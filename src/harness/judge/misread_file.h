@@ -14,6 +14,3 @@ Elements values_in_file(const OpenFile *file);
 /* `file` has its header's shape or, for a .bin, one axis. `inquiry` needs only what is wanted, and `declared`. On
  * success, `reread` is the file as the misreading has it. */
 bool misreading_find_in_file(Inquiry inquiry, const TensorFile *file, Isa isa, Misreading *found, TensorFile *reread);
-
-/* A .bin as all the elements that it has room for. */
-bool describe_flat(Arena *arena, TensorFile *file, const char *path, DType dtype, GError **error);

@@ -2,6 +2,7 @@
 
 #include "harness/judge/misread_file.h"
 #include "harness/supplier.h"
+#include "io/tensors/claim.h"
 
 /* A logical tensor, seen as the stored elements that it was read from. Those in the padding are lost. */
 typedef struct {
