@@ -6,6 +6,7 @@
 #include "harness/bind/view.h"
 #include "harness/lengths.h"
 #include "io/file.h"
+#include "io/tensors/stand_in.h"
 
 #include <string.h>
 
@@ -59,7 +60,7 @@ static void claim_as_output(const Binding *binding, const char *path, TensorClai
 
 /* DTYPE_NONE unless the first evidence that has a dtype of this size has just one. */
 static DType opaque_dtype(const TensorContext *context, int bytes) {
-    const DTypeSet of_size = bytes == 2 ? DTYPES(BFLOAT16) : DTYPES_MINIFLOAT | DTYPES(INT4);
+    const DTypeSet of_size = opaque_dtypes_of_size(bytes);
     for (size_t i = 0; i < G_N_ELEMENTS(context->opaque_dtypes); i++) {
         const DTypeSet fitting = context->opaque_dtypes[i] & of_size;
         if (fitting)

@@ -2,6 +2,7 @@
 
 #include "io/tensors/axes.h"
 #include "io/tensors/claim.h"
+#include "io/tensors/stand_in.h"
 
 #include <string.h>
 
@@ -31,7 +32,7 @@ static bool apply(TensorFile *file, const TensorClaim *claim, GError **error) {
 }
 
 static bool name_opaque(TensorFile *file, DType given, DType other, GError **error) {
-    const DTypeSet bytes = DTYPES_MINIFLOAT | DTYPES(INT4);
+    const DTypeSet bytes = opaque_dtypes_of_size(1);
     DType dtype = dtype_in(given, bytes) || !dtype_in(other, bytes) ? given : other;
     if (file->opaque_bytes == 2)
         dtype = DTYPE_BFLOAT16;

@@ -1,5 +1,7 @@
 #include "io/tensors/claim.h"
 
+#include "io/tensors/stand_in.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -19,7 +21,7 @@ static void reshape(TensorFile *file, Tensor logical, Layout layout) {
 
 static bool name_opaque(TensorFile *file, DType dtype, GError **error) {
     const bool halves = file->opaque_bytes == 2;
-    if (!dtype_in(dtype, halves ? DTYPES(BFLOAT16) : DTYPES_MINIFLOAT | DTYPES(INT4)))
+    if (!dtype_in(dtype, opaque_dtypes_of_size(file->opaque_bytes)))
         return fail(error, STATUS_INVALID, "holds opaque %d-byte values (V%d); if they are %s, give that dtype",
                     file->opaque_bytes, file->opaque_bytes, halves ? "bfloat16" : "a float8, a float4 or int4");
     file->tensor.dtype = dtype;

@@ -2,6 +2,7 @@
 
 #include "core/typed.h"
 #include "io/python_literal.h"
+#include "io/tensors/stand_in.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -121,20 +122,6 @@ static const char *written_code(DType dtype) {
     if (!dtype_in(dtype, DTYPES_NARROW))
         return type_codes[dtype];
     return dtype == DTYPE_COMPLEX32 ? "f2" : dtype == DTYPE_UINT1 ? "u1" : "V1";
-}
-
-int stand_in_shape(const Tensor *tensor, bool packed, int64_t shape[MAX_RANK + 1]) {
-    const int rank = tensor->rank, each = 8 / dtype_packed_bits(tensor->dtype);
-    memcpy(shape, tensor->shape, sizeof tensor->shape);
-    shape[rank] = 2;
-    if (!packed || each <= 1)
-        return rank + (tensor->dtype == DTYPE_COMPLEX32);
-    if (rank > 0 && shape[rank - 1] % each == 0) {
-        shape[rank - 1] /= each;
-        return rank;
-    }
-    shape[0] = divide_up(tensor_count(tensor), each);
-    return 1;
 }
 
 GString *npy_format_header(const Tensor *tensor) {

@@ -11,7 +11,3 @@ bool npy_describe(FILE *stream, size_t bytes, TensorFile *file, GError **error);
 
 /* The bytes that precede this tensor's row-major data, which for uint1 is packed. */
 GString *npy_format_header(const Tensor *tensor);
-
-/* The shape of the bytes or float16 that stand in for a dtype that a format lacks; returns its rank. Elements are packed
- * along the last axis, or flattened if that does not make whole bytes. */
-int stand_in_shape(const Tensor *tensor, bool packed, int64_t shape[MAX_RANK + 1]);

@@ -3,7 +3,7 @@
 #include "core/layout.h"
 #include "io/json.h"
 #include "io/tensors/containers/safetensors.h"
-#include "io/tensors/npy.h"
+#include "io/tensors/stand_in.h"
 
 #include <string.h>
 
@@ -20,8 +20,9 @@ static bool check_entry(const SafetensorsEntry *entry, GError **error) {
         return fail(error, STATUS_INVALID, "a .safetensors cannot call a tensor '%.80s'; write OUT.safetensors:NAME",
                     entry->name);
     return safetensors_dtype_name(entry->tensor.dtype) || dtype_in(entry->tensor.dtype, DTYPES_NARROW) ||
-           fail(error, STATUS_INVALID, "a .safetensors cannot hold '%.80s', which is %s; give --to-dtype, or write a .npy",
-                entry->name, dtype_name(entry->tensor.dtype));
+           fail(error, STATUS_INVALID,
+                "a .safetensors cannot hold '%.80s', which is %s; give --to-dtype, or write a .npy", entry->name,
+                dtype_name(entry->tensor.dtype));
 }
 
 static size_t data_bytes(const SafetensorsEntry *entry) {
