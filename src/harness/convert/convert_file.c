@@ -3,8 +3,8 @@
 #include "harness/convert/sources.h"
 #include "io/file.h"
 #include "io/tensors/container.h"
+#include "io/tensors/containers/safetensors_write.h"
 #include "io/tensors/npy.h"
-#include "io/tensors/safetensors_write.h"
 #include "io/tensors/writer.h"
 #include "platform/interrupt.h"
 

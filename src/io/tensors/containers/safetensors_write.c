@@ -1,4 +1,4 @@
-#include "io/tensors/safetensors_write.h"
+#include "io/tensors/containers/safetensors_write.h"
 
 #include "core/layout.h"
 #include "io/json.h"

@@ -1,4 +1,5 @@
-/* Lays out a .safetensors file. A dtype that the format lacks is written as the bytes or float16 that stand in for it. */
+/* Lays out a .safetensors file. A dtype that the format lacks is written as the bytes or float16 that stand in for it.
+ */
 #pragma once
 
 #include "core/tensor.h"
