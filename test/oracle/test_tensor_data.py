@@ -48,6 +48,7 @@ class TensorFileTest(CaseTest):
 
     def test_bad_files_say_why(self):
         np.savez(self.folder / "archive.npz", np.zeros(2))
+        (self.folder / "archive.npz").rename(self.folder / "archive.npy")
         (self.folder / "long.npy").write_bytes((FIELD / "N12_f8.npy").read_bytes() + b"x")
         (self.folder / "header.npy").write_bytes(b"\x93NUMPY\2\0\xff\xff\xff\x7f")
         refusals = [(FIELD / "N09_truncated.npy", "24 bytes", "has 20"), ("long.npy", "has 17"),
@@ -55,7 +56,7 @@ class TensorFileTest(CaseTest):
                     ({"file": FIELD / "N12_f8.npy", "shape": [1, 2]}, "has shape [2]"),
                     (FIELD / "N08_bf16.npy", "bfloat16"), (np.array([{}]), "object"), (np.zeros(2, "f4,i4"), "record"),
                     (np.array(["text"]), "<U4"), (np.zeros([1] * 9), "rank 9"),
-                    ("archive.npz", "zip"), (".", "regular")]
+                    ("archive.npy", "zip", "ending"), (".", "regular")]
         for outcome, (_, *words) in zip(self.run_cases([copy_of(refusal[0]) for refusal in refusals]), refusals):
             self.assert_refused(outcome, "invalid", *words)
 

@@ -96,7 +96,7 @@ bool npy_describe(FILE *stream, size_t bytes, TensorFile *file, GError **error) 
     unsigned char lead[MAGIC_BYTES + 2] = {0};
     size_t lead_bytes = fread(lead, 1, sizeof lead, stream);
     if (memcmp(lead, "PK\3\4", 4) == 0)
-        return fail(error, STATUS_INVALID, "is a zip archive, such as .npz or .pt; save one array with numpy.save");
+        return fail(error, STATUS_INVALID, "is a zip archive; if it is a .npz or a .pt, give its name that ending");
     if (memcmp(lead, magic, MIN(lead_bytes, MAGIC_BYTES)) != 0)
         return fail(error, STATUS_INVALID, "is not a .npy file; save it with numpy.save, or name raw data .bin");
     if (lead_bytes < sizeof lead)
