@@ -108,6 +108,13 @@ static void print_operator(Arena *arena, const OpDef *op) {
     print_route(arena, op);
 }
 
+/* Of the heading with this name: Markdown drops the dot of bench.Exp. */
+static const char *anchor_of(Arena *arena, const char *name) {
+    GString *anchor = g_string_ascii_down(g_string_new(name));
+    g_string_replace(anchor, ".", "", 0);
+    return arena_adopt(arena, g_string_free(anchor, FALSE));
+}
+
 void reference_print(Arena *arena, const OpDef *only) {
     if (only) {
         print_operator(arena, only);
@@ -115,8 +122,7 @@ void reference_print(Arena *arena, const OpDef *only) {
     }
     fputs(introduction, stdout);
     for (const OpDef *const *op = op_all(); *op; op++)
-        printf("[%s](#%s)%s\n", (*op)->name, (char *)arena_adopt(arena, g_ascii_strdown((*op)->name, -1)),
-               op[1] ? "," : "");
+        printf("[%s](#%s)%s\n", (*op)->name, anchor_of(arena, (*op)->name), op[1] ? "," : "");
     for (const OpDef *const *op = op_all(); *op; op++) {
         putchar('\n');
         print_operator(arena, *op);
