@@ -255,3 +255,9 @@ CASES
     exits 0 check a.yaml --got bundle
     refute_output --partial 'opsrun wrote'
 }
+
+@test "a kernel that writes another layout than the declared one is told which" {
+    echo '{op: ElementwiseBinary, shape: [32, 64], dtype: float32, outputs: [{format: FRACTAL_NZ}]}' >blocked.yaml
+    run -1 opsrun check blocked.yaml --kernel add.so
+    [[ $output == *"would match if read as ND"* ]]
+}

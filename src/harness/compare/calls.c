@@ -86,6 +86,7 @@ static void compare_call(const Walk *walk, const char *name, const DumpedCall *c
             values[side] = indices[side] < 0 ? NULL : &g_array_index(calls[side]->values, DumpedValue, indices[side]);
         const DumpedValue *either = values[GOT] ? values[GOT] : values[WANT],
                           *other = values[WANT] ? values[WANT] : either;
+        g_assert(either);
         const char *whole = walk->options->meter->label = arena_printf(walk->arena, "%s.%s", name, either->name);
         bool by_statistics = false;
         const TensorFinding finding =
