@@ -13,10 +13,9 @@ static const Comparison *reread(Arena *arena, const Sides *sides, int suspect, b
     const TensorFile *other = &sides->files[!suspect], *held = &sides->held[suspect],
                      *declared = &sides->files[suspect];
     g_autoptr(TensorReader) reader = held->tensor.dtype ? tensor_reader_new(other, settings->plan.isa, NULL) : NULL;
-    const OpenFile opened = {reader, other->tensor.dtype};
     const Arrangement plain = arrangement_of(&other->tensor);
     const bool has_strides = !arrangement_is_row_major(&held->arrangement, &held->tensor);
-    const Inquiry inquiry = {other->tensor, values_in_file(&opened), other->tensor.dtype, settings->tolerance,
+    const Inquiry inquiry = {other->tensor, values_in_file(reader), other->tensor.dtype, settings->tolerance,
                              .declared = !was_read     ? NULL
                                          : has_strides ? &plain
                                                        : &declared->arrangement};

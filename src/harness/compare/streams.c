@@ -124,10 +124,8 @@ static bool compare_chunk(const void *context, int64_t number, int worker, GErro
 
 static double value_in_file(const void *context, int64_t index) {
     const Streams *streams = context;
-    double complex element;
-    return tensor_read_range(streams->opened[WANT], index, 1, &element, NULL)
-               ? (double)creall(dtype_load(streams->files[WANT].tensor.dtype, &element, 0))
-               : NAN;
+    Scalar value;
+    return tensor_read_value(streams->opened[WANT], index, &value) ? (double)creall(value) : NAN;
 }
 
 /* The comparator takes row-major runs, so boxes lie between that order and a file's other one. */

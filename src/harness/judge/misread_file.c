@@ -1,23 +1,17 @@
 #include "harness/judge/misread_file.h"
 
-static bool value_in_file(const void *context, int64_t index, Scalar *value) {
-    const OpenFile *file = context;
-    double complex element;
-    if (!tensor_read_range(file->reader, index, 1, &element, NULL))
-        return false;
-    *value = dtype_load(file->dtype, &element, 0);
-    return true;
+static bool value_in_file(const void *reader, int64_t index, Scalar *value) {
+    return tensor_read_value(reader, index, value);
 }
 
-Elements values_in_file(const OpenFile *file) {
-    return (Elements){value_in_file, file};
+Elements values_in_file(const TensorReader *reader) {
+    return (Elements){value_in_file, reader};
 }
 
 bool misreading_find_in_file(Inquiry inquiry, const TensorFile *file, Isa isa, Misreading *found, TensorFile *reread) {
     g_autoptr(TensorReader) reader = tensor_reader_new(file, isa, NULL);
-    const OpenFile opened = {reader, file->tensor.dtype};
     inquiry.logical.dtype = file->tensor.dtype;
-    inquiry.stored = values_in_file(&opened);
+    inquiry.stored = values_in_file(reader);
     inquiry.stored_count = tensor_count(&file->tensor);
     inquiry.header = tensor_file_is_raw(file->name) ? NULL : &file->tensor;
     if (!reader || (inquiry.header && inquiry.stored_count < tensor_count(&inquiry.logical)) ||

@@ -4,12 +4,7 @@
 #include "harness/judge/misreading.h"
 #include "io/tensors/reader.h"
 
-typedef struct {
-    const TensorReader *reader;
-    DType dtype;
-} OpenFile;
-
-Elements values_in_file(const OpenFile *file);
+Elements values_in_file(const TensorReader *reader);
 
 /* `file` has its header's shape or, for a .bin, one axis. `inquiry` needs only what is wanted, and `declared`. On
  * success, `reread` is the file as the misreading has it. */

@@ -186,6 +186,14 @@ bool tensor_read_range(const TensorReader *reader, int64_t first, int64_t count,
     return true;
 }
 
+bool tensor_read_value(const TensorReader *reader, int64_t index, Scalar *value) {
+    double complex element;
+    if (!tensor_read_range(reader, index, 1, &element, NULL))
+        return false;
+    *value = dtype_load(reader->file.tensor.dtype, &element, 0);
+    return true;
+}
+
 typedef struct {
     const TensorReader *reader;
     char *data;

@@ -17,5 +17,8 @@ bool tensor_read_box(const TensorReader *reader, const int64_t *origin, const Te
 /* `count` elements from the `first`, in row-major order. */
 bool tensor_read_range(const TensorReader *reader, int64_t first, int64_t count, void *data, GError **error);
 
+/* One element, by its row-major index. False if it cannot be read. */
+bool tensor_read_value(const TensorReader *reader, int64_t index, Scalar *value);
+
 /* The whole tensor, row-major. */
 bool tensor_file_load(const TensorFile *file, void *data, Isa isa, int threads, GError **error);
