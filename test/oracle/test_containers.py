@@ -260,6 +260,13 @@ class RealLibraries(ContainerTest):
             self.assert_read({"all.pt:7.1.0": base.numpy(), **{
                 f"all.pt:t.{name}": tensor.numpy(force=True) for name, tensor in tensors.items()}})
 
+    def test_a_key_is_never_replaced_by_its_position(self):
+        x = self.torch.from_numpy(COUNTING)
+        self.torch.save({(3, "q"): x, (1, "k"): -x, 0.5: [1, 2]}, self.folder / "tuples.pt")
+        self.torch.save({0.5: [x]}, self.folder / "floats.pt")
+        self.assert_read({"tuples.pt:3.q": COUNTING, "tuples.pt:1.k": -COUNTING})
+        self.assert_each_refused({"floats.pt": "rename the key"})
+
     def test_narrow_dtypes(self):
         torch = self.torch
         tensors = self.of_every_dtype("bfloat16 float8_e4m3fn float8_e5m2 float8_e8m0fnu")

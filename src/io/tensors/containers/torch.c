@@ -36,17 +36,31 @@ static bool may_hold_tensors(const Pickled *value) {
     return value->count > 0 || torch_is_tensor(value);
 }
 
-/* A key that is neither text nor an integer goes by its position, as a list's item does. */
-static void append_key(Walk *walk, const Pickled *key, int position) {
+static bool append_word(Walk *walk, const Pickled *word) {
     const size_t length = walk->name->len;
-    if (key && key->kind == PICKLE_TEXT)
-        g_string_append(walk->name, key->text);
+    if (word->kind == PICKLE_TEXT)
+        g_string_append(walk->name, word->text);
+    else if (word->kind == PICKLE_INTEGER)
+        g_string_append_printf(walk->name, "%" PRId64, word->integer);
     else
-        g_string_append_printf(walk->name, "%" PRId64, key && key->kind == PICKLE_INTEGER ? key->integer : position);
+        return false;
     walk->budget -= NAME_COST + (int64_t)(walk->name->len - length);
+    return true;
 }
 
-static bool gather(Walk *walk, const Pickled *value, int depth, GError **error) {
+/* False if the key has no spelling. Its position will not do: another file may hold the same keys in another order. */
+static bool append_key(Walk *walk, const Pickled *key) {
+    if (key->kind != PICKLE_LIST)
+        return append_word(walk, key);
+    for (int i = 0; i < key->count && walk->budget >= 0; i++) {
+        g_string_append(walk->name, i ? "." : "");
+        if (!append_word(walk, key->items[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool gather(Walk *walk, const Pickled *value, int depth, bool has_name, GError **error) {
     if (depth > MAX_DEPTH)
         return fail(error, STATUS_INVALID, "contains itself, or nests deeper than the limit of %d; save a flat dict",
                     MAX_DEPTH);
@@ -56,6 +70,9 @@ static bool gather(Walk *walk, const Pickled *value, int depth, GError **error) 
         return fail(error, STATUS_INVALID, "has names that unpack past the limit of %d MiB; save fewer values in it",
                     NAMING_BUDGET >> 20);
     if (torch_is_tensor(value)) {
+        if (!has_name)
+            return fail(error, STATUS_INVALID,
+                        "has a tensor under a key that is not text, an integer or a tuple of those; rename the key");
         Arena *arena = walk->listing->arena;
         listing_add(walk->listing, arena_text(arena, walk->name->str),
                     arena_copy(arena, &(Entry){walk->origin, value}, sizeof(Entry)));
@@ -66,8 +83,9 @@ static bool gather(Walk *walk, const Pickled *value, int depth, GError **error) 
         if (!may_hold_tensors(value->items[i]))
             continue;
         g_string_append(walk->name, depth ? "." : "");
-        append_key(walk, step == 2 ? value->items[i - 1] : NULL, i / step);
-        if (!gather(walk, value->items[i], depth + 1, error))
+        const Pickled position = {.kind = PICKLE_INTEGER, .integer = i};
+        const bool is_spelt = append_key(walk, step == 2 ? value->items[i - 1] : &position);
+        if (!gather(walk, value->items[i], depth + 1, has_name && is_spelt, error))
             return false;
         g_string_truncate(walk->name, length);
     }
@@ -140,7 +158,7 @@ static bool list(Listing *listing, GError **error) {
     const Pickled *root =
         pickle ? pickle_read(listing->arena, (uint8_t *)pickle, bytes, torch_check_global, error) : NULL;
     g_autoptr(GString) name = g_string_new(NULL);
-    return root && gather(&(Walk){listing, origin, name, NAMING_BUDGET}, root, 0, error);
+    return root && gather(&(Walk){listing, origin, name, NAMING_BUDGET}, root, 0, true, error);
 }
 
 static bool describe(const Listing *listing, const void *detail, TensorFile *file, GError **error) {
