@@ -83,6 +83,11 @@ class Formats(DumpTest):
         self.assertEqual(self.compare(SAMPLES / "e4m3.npy", wide, "--dtype", "float8_e4m3fn")["status"], "ok")
         self.assertEqual(self.compare(SAMPLES / "int4.bin", SAMPLES / "int4.npy", "--dtype", "int4")["status"], "ok")
 
+    def test_the_other_file_names_a_stand_in(self):
+        fp4 = f"{SAMPLES}/weights.safetensors:fp4"
+        self.assertEqual(self.compare(self.save(np.uint8([0x21, 0xf7])), fp4)["status"], "ok")
+        self.assertEqual(self.compare(fp4, self.save(np.uint8([0x12, 0x7f])))["mismatches"], 4)
+
 
 class Hints(DumpTest):
     def test_the_option_that_it_names_works(self):
@@ -159,6 +164,14 @@ class Names(DumpTest):
             self.put(f"{side}/same.npy", np.uint8([0, 128, 255]).view("V1"))
             self.put(f"{side}/other.npy", np.uint8([0, last]).view("V1"))
         self.assertEqual(self.statuses("got", "want"), [("other", "invalid"), ("same", "ok")])
+
+    def test_bundles_of_four_bit_values_need_no_dtype(self):
+        for side in ("got", "want"):
+            self.put(f"{side}/y.npy", np.uint8([0, 14, 7, 8]).view("V1"))
+            self.put(f"{side}/y.bin", np.uint8([0xe0, 0x87]))
+        self.assertEqual(self.statuses("got", "want"), [("y", "ok")])
+        self.put("got/y.bin", np.uint8([0xe8, 0x87]))  # as a float4, only a zero's sign differs
+        self.assertEqual(self.statuses("got", "want"), [("y", "invalid")])
 
     def test_nothing_is_not_ok(self):
         (self.folder / "empty").mkdir()

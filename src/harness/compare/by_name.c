@@ -86,15 +86,15 @@ static TensorFinding judge_twins(Arena *arena, const Couple *couple, CompareOpti
     return finding_order(&first, &second) <= 0 ? first : second;
 }
 
-/* Equal bytes are equal in any dtype, and float8_e8m0 gives each byte a value of its own. */
-static TensorFinding settle_opaque(Arena *arena, const Couple *couple, const CompareOptions *options,
+/* Equal bytes are equal in any dtype, so any `codes` of the right width will do to compare them. */
+static TensorFinding settle_opaque(Arena *arena, const Couple *couple, const CompareOptions *options, DType codes,
                                    TensorFinding refusal) {
     g_autoptr(Arena) scratch = arena_new();
     Settings settings = *options->settings;
     settings.tolerance = (Tolerance){.rule = RULE_BINARY_EQUAL};
     CompareOptions as_codes = *options;
     as_codes.settings = &settings;
-    as_codes.claim.dtype = DTYPE_FLOAT8_E8M0;
+    as_codes.claim.dtype = codes;
     Sides sides;
     if (!sides_describe(scratch, (Origin[]){couple->members[GOT]->origin, couple->members[WANT]->origin}, &as_codes,
                         &sides, NULL) ||
@@ -114,8 +114,11 @@ static TensorFinding judge_couple(Arena *arena, const Couple *couple, const Comp
     }
     if (!couple->members[GOT] || !couple->members[WANT])
         return finding_of_absence(couple->name, couple->members[GOT] ? WANT : GOT);
-    const TensorFinding finding = judge_twins(arena, couple, *options);
-    return finding.status == STATUS_INVALID ? settle_opaque(arena, couple, options, finding) : finding;
+    static const DType codes[] = {DTYPE_FLOAT8_E8M0, DTYPE_FLOAT4_E2M1}; /* a twin of 4-bit values is packed */
+    TensorFinding finding = judge_twins(arena, couple, *options);
+    for (size_t i = 0; i < G_N_ELEMENTS(codes) && finding.status == STATUS_INVALID; i++)
+        finding = settle_opaque(arena, couple, options, codes[i], finding);
+    return finding;
 }
 
 GArray *compare_by_name(Arena *arena, Collection *const collections[2], const CompareOptions *options) {

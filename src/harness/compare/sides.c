@@ -45,6 +45,15 @@ static bool name_opaque(TensorFile *file, DType given, DType other, GError **err
     return apply(file, &(TensorClaim){.dtype = dtype}, error);
 }
 
+/* Only a stand-in that has another shape than its values is taken so: uint8 of the same shape may be meant as such. */
+static void name_stand_in(TensorFile *file, const Tensor *other) {
+    TensorFile renamed = *file;
+    if (file->tensor.dtype && dtype_in(other->dtype, DTYPES_NARROW | DTYPES(COMPLEX32)) &&
+        !tensor_same_shape(&file->tensor, other) &&
+        claim_apply(&renamed, &(TensorClaim){other->dtype, other->shape, .rank = other->rank}, NULL))
+        *file = renamed;
+}
+
 static bool read_headers(Arena *arena, const Origin origins[2], const TensorClaim *claim, TensorFile held[2],
                          GError **error) {
     const DType given = claim->dtype;
@@ -64,6 +73,8 @@ static bool read_headers(Arena *arena, const Origin origins[2], const TensorClai
         if (!origin_is_raw(&origins[side]) && !held[side].tensor.dtype &&
             !name_opaque(&held[side], given, origin_is_raw(&origins[!side]) ? given : held[!side].tensor.dtype, error))
             return false;
+    for (int side = GOT; side <= WANT; side++)
+        name_stand_in(&held[side], &held[!side].tensor);
     return true;
 }
 
