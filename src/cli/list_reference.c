@@ -67,13 +67,14 @@ static void print_signature(Arena *arena, const OpDef *op) {
 
 /* One line for each set of chips that share a list. */
 static void print_aicore(Arena *arena, const RouteRow *row, DTypeSet allowed) {
-    ArchSet left = ARCHS_ALL;
+    ArchSet left = ARCHS_ALL & ~row->unread;
     while (left) {
         DTypeSet dtypes = allowed & route_aicore_dtypes(row, (Arch)g_bit_nth_lsf(left, -1), DTYPE_NONE);
         ArchSet alike = 0;
         for (Arch arch = 0; arch < ARCH_COUNT; arch++)
             if ((allowed & route_aicore_dtypes(row, arch, DTYPE_NONE)) == dtypes)
                 alike |= 1U << arch;
+        alike &= left;
         if (dtypes || !row->unfinished)
             printf("- AI Core on %s: %s\n", alike == ARCHS_ALL ? "every chip" : route_archs_text(arena, alike),
                    dtypes_text(arena, dtypes));
@@ -83,7 +84,7 @@ static void print_aicore(Arena *arena, const RouteRow *row, DTypeSet allowed) {
 
 static void print_route(Arena *arena, const OpDef *op) {
     const RouteRow *row = route_row(op->name);
-    DTypeSet allowed = op_inputs(op)[route_tested_slot(op)].dtypes;
+    DTypeSet allowed = route_tested_slot(op).dtypes;
     printf("\nRoute (%s): %s.\n", row->source ? escaped(arena, row->source) : "unknown",
            escaped(arena, route_conditions(arena, op)));
     if (!row->source || (row->idle & IDLE_ALWAYS))
@@ -96,7 +97,8 @@ static void print_route(Arena *arena, const OpDef *op) {
     if (row->unfinished)
         printf("- Unknown: %s\n", row->aicore[0].archs ? "the rest" : "every case");
     else
-        printf("- AI CPU: %s\n", row->aicpu == DTYPES_ALL ? "the rest" : dtypes_text(arena, row->aicpu & allowed));
+        printf("- AI CPU%s%s: %s\n", row->no_aicpu ? " except on " : "", route_archs_text(arena, row->no_aicpu),
+               row->aicpu == DTYPES_ALL ? "the rest" : dtypes_text(arena, row->aicpu & allowed));
 }
 
 static void print_operator(Arena *arena, const OpDef *op) {

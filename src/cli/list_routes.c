@@ -8,7 +8,7 @@
 static int route_cells(const OpDef *op, DType dtype, DType destination, const char *cells[ARCH_COUNT]) {
     int pattern = 0;
     for (Arch arch = 0; arch < ARCH_COUNT; arch++) {
-        Core core = route_core_for(op, arch, dtype, destination);
+        Core core = route_core_for(route_row(op->name), arch, dtype, destination);
         cells[arch] = core == CORE_AUTO ? NULL : core_names[core];
         pattern = pattern * CORE_COUNT + (int)core;
     }
@@ -32,9 +32,9 @@ static void add_route_rows(Arena *arena, const OpDef *op, Listing *listing, DTyp
 
 void list_routes(Arena *arena, cJSON *json, const OpDef *op) {
     const RouteRow *row = route_row(op->name);
-    const InputDef *tested = &op_inputs(op)[route_tested_slot(op)];
+    const InputDef tested = route_tested_slot(op);
     Listing *listing = listing_begin(json, "routing", TEXTS("dtype_of", "source", "conditions"));
-    listing_row(listing, TEXTS(tested->name, row->source, route_conditions(arena, op)));
+    listing_row(listing, TEXTS(tested.name, row->source, route_conditions(arena, op)));
     listing_end(listing);
 
     const char *headings[ARCH_COUNT + 3] = {"dtype", [ARCH_COUNT + 1] = row->pairs ? "dst_type" : NULL};
@@ -42,7 +42,7 @@ void list_routes(Arena *arena, cJSON *json, const OpDef *op) {
         headings[arch + 1] = profile_of(arch)->name;
     listing = listing_begin(json, "routes", headings);
     for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
-        if (dtype_in(dtype, tested->dtypes & DTYPES_ALL))
+        if (dtype_in(dtype, tested.dtypes & DTYPES_ALL))
             add_route_rows(arena, op, listing, dtype);
     listing_end(listing);
 }

@@ -2,13 +2,16 @@
 
 #include "ops/route_decision.h"
 
+#include <string.h>
+
 const char *const core_names[CORE_COUNT + 1] = {"auto", "aicore", "aicpu", "none", "unknown", NULL};
 const char *const wanted_core_names[] = {"auto", "aicore", "aicpu", NULL};
 
 /* By the position of an IdleWhen bit. */
 static const char *const idle_texts[] = {"makes a view and launches nothing", "launches nothing for rank 0",
                                          "launches nothing for empty axes with noop_with_empty_axes",
-                                         "launches nothing between equal dtypes"};
+                                         "launches nothing between equal dtypes",
+                                         "launches nothing for an empty output"};
 
 const char *route_archs_text(Arena *arena, ArchSet archs) {
     const char *names[ARCH_COUNT + 1] = {0};
@@ -20,8 +23,8 @@ const char *route_archs_text(Arena *arena, ArchSet archs) {
 }
 
 static const char *tested_text(Arena *arena, const OpDef *op, const RouteRow *row) {
-    int slot = route_tested_slot(op), second = g_bit_nth_lsf(row->tested, slot);
-    const InputDef *input = &op_inputs(op)[slot];
+    int second = g_bit_nth_lsf(row->tested, g_bit_nth_lsf(row->tested, -1));
+    const InputDef tested = route_tested_slot(op), *input = &tested;
     if (!row->source || (row->unfinished && !row->aicore[0].archs))
         return "no public rule routes it";
     if (row->plain_sum)
@@ -46,6 +49,8 @@ const char *route_conditions(Arena *arena, const OpDef *op) {
             g_string_append_printf(text, "; it %s", idle_texts[bit]);
     if (row->int32_output)
         g_string_append_printf(text, "; the kernel writes int32 on %s", route_archs_text(arena, row->int32_output));
+    if (row->unread)
+        g_string_append_printf(text, "; it is unknown on %s", route_archs_text(arena, row->unread));
     if (row->note)
         g_string_append_printf(text, "; %s", row->note);
     return arena_adopt(arena, g_string_free(text, FALSE));
@@ -67,8 +72,7 @@ static const char *dtype_rule(const Problem *problem, const RouteDecision *decis
         return arena_printf(arena, "%s has no AI Core kernel", op);
     if (!tested)
         return arena_printf(arena, "%s is not given, and on %s %s's AI Core kernel needs it as %s",
-                            op_inputs(problem->op)[route_tested_slot(problem->op)].name, chip, op,
-                            dtype_set_text(arena, decision->aicore));
+                            route_tested_slot(problem->op).name, chip, op, dtype_set_text(arena, decision->aicore));
     if (decision->core == CORE_AICORE)
         return arena_printf(arena, "%s is %s, which %s's AI Core kernel takes on %s", tested->name,
                             dtype_name(tested->dtype), op, chip);
@@ -80,6 +84,9 @@ static const char *unknown_rule(const Problem *problem, const RouteDecision *dec
     const char *op = problem->op->name, *note = decision->row->note;
     const DType tested = decision->tested ? decision->tested->dtype : DTYPE_NONE;
     const DType dtype = dtype_in(decision->destination, DTYPES_NARROW) ? decision->destination : tested;
+    if (profile_in(problem->profile, decision->row->unread))
+        return arena_printf(problem->arena, "opsrun knows the route of %s only on %s", op,
+                            route_archs_text(problem->arena, ARCHS_ALL & ~decision->row->unread));
     if (dtype_in(dtype, DTYPES_NARROW))
         return arena_printf(problem->arena, "opsrun knows no rule that routes %s with %s", op, dtype_name(dtype));
     return arena_printf(problem->arena, "no public rule routes %s%s%s%s", decision->row->plain_sum ? "this " : "", op,
@@ -93,6 +100,8 @@ static const char *api_rule(const Problem *problem, const RouteDecision *decisio
     if (decision->row->plain_sum)
         return arena_printf(problem->arena, "this is a plain float32 sum, which %s's AI Core kernel takes on %s", op,
                             problem->profile->name);
+    if (decision->exception)
+        return arena_printf(problem->arena, "on %s, %s %s", problem->profile->name, op, decision->exception);
     if (decision->idle)
         return arena_printf(problem->arena, "%s %s", op, idle_texts[g_bit_nth_lsf(decision->idle, -1)]);
     if (decision->mixed)
@@ -102,7 +111,9 @@ static const char *api_rule(const Problem *problem, const RouteDecision *decisio
 
 static bool launch(Problem *problem, const RouteRow *row, Core core) {
     problem->route.core = core;
-    problem->route.kernel = core == CORE_AICORE && row->aicore_kernel ? row->aicore_kernel : problem->op->name;
+    const char *name = problem->op->name;
+    name += g_str_has_prefix(name, "ir.") ? strlen("ir.") : 0;
+    problem->route.kernel = core == CORE_AICORE && row->aicore_kernel ? row->aicore_kernel : name;
     return true;
 }
 
@@ -127,13 +138,13 @@ static bool refuse(const Problem *problem, const char *remedy, GError **error) {
 /* For a case that asks for AI CPU where the API would use AI Core, or has nothing else to use. */
 static bool leave_aicore(Problem *problem, const RouteDecision *decision, GError **error) {
     const RouteRow *row = decision->row;
-    if (dtype_in(decision->tested->dtype, row->aicpu)) {
+    const DTypeSet aicpu = route_aicpu_dtypes(row, problem->profile->arch);
+    if (dtype_in(decision->tested->dtype, aicpu)) {
         problem->route.rule = "the case asks for AI CPU";
         return launch(problem, row, CORE_AICPU);
     }
-    problem->route.rule =
-        arena_printf(problem->arena, "%s has no AI CPU kernel%s%s", problem->op->name, row->aicpu ? " for " : "",
-                     row->aicpu ? dtype_name(decision->tested->dtype) : "");
+    problem->route.rule = arena_printf(problem->arena, "%s has no AI CPU kernel%s%s", problem->op->name,
+                                       aicpu ? " for " : "", aicpu ? dtype_name(decision->tested->dtype) : "");
     return refuse(problem, "use core auto", error);
 }
 

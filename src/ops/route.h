@@ -1,7 +1,8 @@
 /* Decides which core of the chip would run a problem, and says why. */
 #pragma once
 
-#include "ops/problem.h"
+#include "ops/op.h"
+#include "platform/routes.h"
 
 /* Indexed by Core, NULL-terminated. */
 extern const char *const core_names[CORE_COUNT + 1];
@@ -22,10 +23,10 @@ const char *route_suggestion(const Problem *problem);
 
 /* Where `core: auto` runs an operator whose tested inputs have this dtype; CORE_AUTO if nowhere. Only Cast reads
  * `destination`. */
-Core route_core_for(const OpDef *op, Arch arch, DType dtype, DType destination);
+Core route_core_for(const RouteRow *row, Arch arch, DType dtype, DType destination);
 
-/* The first input slot whose dtype decides the core. */
-int route_tested_slot(const OpDef *op);
+/* The first input whose dtype decides the core; the first output stands in if it decides, or no input holds data. */
+InputDef route_tested_slot(const OpDef *op);
 
 /* What decides the core, beside the lists of dtypes, as clauses for people. */
 const char *route_conditions(Arena *arena, const OpDef *op);

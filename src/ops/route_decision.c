@@ -1,20 +1,28 @@
 #include "ops/route_decision.h"
 
 #include "ops/route.h"
+#include "ops/route_exceptions.h"
 #include "ops/route_plain_sum.h"
 
 #include <string.h>
 
-int route_tested_slot(const OpDef *op) {
-    int slot = MAX(g_bit_nth_lsf(route_row(op->name)->tested, -1), 0);
-    while (op_inputs(op)[slot].role != ROLE_DATA)
-        slot++;
-    return slot;
+static int tested_slot(const OpDef *op, const RouteRow *row) {
+    if (row->tested)
+        return MIN(g_bit_nth_lsf(row->tested, -1), op_input_slots(op) - 1);
+    for (int slot = 0; !row->tests_output && op_inputs(op)[slot].name; slot++)
+        if (op_inputs(op)[slot].role == ROLE_DATA)
+            return slot;
+    return SLOT_OF_OUTPUT;
 }
 
-Core route_core_for(const OpDef *op, Arch arch, DType dtype, DType destination) {
-    const RouteRow *row = route_row(op->name);
-    if (!row->source)
+InputDef route_tested_slot(const OpDef *op) {
+    int slot = tested_slot(op, route_row(op->name));
+    return slot == SLOT_OF_OUTPUT ? (InputDef){.name = op_outputs(op)->name, .dtypes = op_outputs(op)->dtypes}
+                                  : op_inputs(op)[slot];
+}
+
+Core route_core_for(const RouteRow *row, Arch arch, DType dtype, DType destination) {
+    if (!row->source || profile_in(profile_of(arch), row->unread))
         return CORE_UNKNOWN;
     if ((row->idle & IDLE_ALWAYS) || ((row->idle & IDLE_SAME_DTYPE) && dtype == destination))
         return CORE_NONE;
@@ -24,7 +32,7 @@ Core route_core_for(const OpDef *op, Arch arch, DType dtype, DType destination) 
         return CORE_AICORE;
     if (row->unfinished)
         return CORE_UNKNOWN;
-    return dtype_in(dtype, row->aicpu) ? CORE_AICPU : CORE_AUTO;
+    return dtype_in(dtype, route_aicpu_dtypes(row, arch)) ? CORE_AICPU : CORE_AUTO;
 }
 
 /* The field of an attribute that the operator's row relies on. */
@@ -40,12 +48,26 @@ static DType destination_of(const Problem *problem) {
     return given ? given : problem->outputs[0].requested;
 }
 
-static const Operand *tested_input(const Problem *problem, const RouteRow *row, DTypeSet aicore) {
+/* Routing comes before the outputs' dtypes are resolved, so one that the case leaves open is foreseen. */
+static const Operand *foreseen_output(const Problem *problem) {
+    Operand *output = arena_copy(problem->arena, problem->outputs, sizeof *output);
+    output->slot = SLOT_OF_OUTPUT;
+    output->dtype = output->requested      ? output->requested
+                    : problem->input_count ? problem->inputs[0].dtype
+                    : output->node         ? output->node->dtype
+                                           : DTYPE_FLOAT32;
+    return output;
+}
+
+static const Operand *tested_tensor(const Problem *problem, const RouteRow *row, DTypeSet aicore) {
+    int slot = tested_slot(problem->op, row);
+    if (slot == SLOT_OF_OUTPUT)
+        return foreseen_output(problem);
     if (!row->tested)
-        return problem_data_input(problem);
+        return problem_input(problem, slot, 0);
     const Operand *first = NULL;
     for (const Operand *input = problem->inputs; input < problem->inputs + problem->input_count; input++) {
-        if (!((row->tested >> input->slot) & 1U))
+        if (!(input->slot < 32 && ((row->tested >> input->slot) & 1U)))
             continue;
         if (!dtype_in(input->dtype, aicore))
             return input;
@@ -65,26 +87,35 @@ static bool skips_empty_axes(const Problem *problem) {
 }
 
 static unsigned idle_causes(const Problem *problem, const RouteDecision *decision) {
-    const Operand *x = problem_data_input(problem);
+    const Operand *x = decision->tested;
     unsigned possible = decision->row->idle;
-    return possible & (IDLE_ALWAYS | (x->shape.rank == 0 ? IDLE_RANK_0 : 0) |
-                       (x->dtype == decision->destination ? IDLE_SAME_DTYPE : 0) |
-                       ((possible & IDLE_EMPTY_AXES) && skips_empty_axes(problem) ? IDLE_EMPTY_AXES : 0));
+    if (!possible || !x)
+        return 0;
+    return possible &
+           (IDLE_ALWAYS | (route_element_count(&problem->outputs[0]) == 0 ? IDLE_EMPTY : 0) |
+            (x->shape.rank == 0 ? IDLE_RANK_0 : 0) | (x->dtype == decision->destination ? IDLE_SAME_DTYPE : 0) |
+            ((possible & IDLE_EMPTY_AXES) && skips_empty_axes(problem) ? IDLE_EMPTY_AXES : 0));
 }
 
 RouteDecision route_decide(const Problem *problem, Arch arch) {
     const RouteRow *row = route_row(problem->op->name);
     RouteDecision decision = {.row = row, .destination = row->pairs ? destination_of(problem) : DTYPE_NONE};
     decision.aicore = route_aicore_dtypes(row, arch, decision.destination);
-    decision.tested = tested_input(problem, row, decision.aicore);
+    decision.tested = tested_tensor(problem, row, decision.aicore);
+    if (!row->source || profile_in(profile_of(arch), row->unread)) {
+        decision.core = CORE_UNKNOWN;
+        return decision;
+    }
     decision.idle = idle_causes(problem, &decision);
     decision.mixed = row->mixed && mixes_floats(problem);
     decision.core = decision.idle     ? CORE_NONE
                     : decision.mixed  ? CORE_AICORE
-                    : decision.tested ? route_core_for(problem->op, arch, decision.tested->dtype, decision.destination)
+                    : decision.tested ? route_core_for(row, arch, decision.tested->dtype, decision.destination)
                                       : CORE_AICPU;
     if (row->plain_sum && !route_is_plain_sum(problem))
         decision.core = CORE_UNKNOWN;
+    if (decision.tested && decision.core != CORE_UNKNOWN)
+        route_apply_exceptions(problem, arch, &decision);
     return decision;
 }
 

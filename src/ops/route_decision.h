@@ -13,7 +13,11 @@ typedef struct {
     DType destination; /* dst_type, if the row has pairs */
     unsigned idle;     /* the IdleWhen bits that hold */
     bool mixed;        /* float32 with a 16-bit float decided */
+    const char *exception; /* what in the shapes or attributes decided, as a clause; or NULL */
 } RouteDecision;
+
+/* The slot of a tested tensor that is the output. */
+enum { SLOT_OF_OUTPUT = -1 };
 
 RouteDecision route_decide(const Problem *problem, Arch arch);
 

@@ -12,7 +12,8 @@ static int dtype_distance(DType from, DType to) {
 
 /* Among the dtypes that the tensor's slot takes; DTYPE_NONE if none is of its kind, real or complex. */
 static DType nearest_dtype(const Problem *problem, const Operand *tested, DTypeSet candidates) {
-    candidates &= op_inputs(problem->op)[tested->slot].dtypes;
+    candidates &=
+        tested->slot == SLOT_OF_OUTPUT ? op_outputs(problem->op)->dtypes : op_inputs(problem->op)[tested->slot].dtypes;
     candidates &= dtype_in(tested->dtype, DTYPES_COMPLEX) ? DTYPES_COMPLEX : DTYPES_REAL;
     DType nearest = DTYPE_NONE;
     for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
@@ -38,11 +39,14 @@ static const char *inputs_to_cast(const Problem *problem, const Operand *tested)
 
 static const char *cast_text(const Problem *problem, const RouteDecision *decision, DType dtype) {
     const Operand *tested = decision->tested;
+    const char *loss = dtype_holds(dtype, tested->dtype) ? "" : " (lossy)";
+    if (tested->slot == SLOT_OF_OUTPUT)
+        return arena_printf(problem->arena, "ask for %s as %s%s", tested->name, dtype_name(dtype), loss);
     const DTypeSet *const *pairs = decision->row->pairs;
     /* Advising one more Cast is of no use if that one falls back too. */
     bool supply = pairs && !dtype_in(dtype, pairs[problem->profile->arch][tested->dtype]);
     return arena_printf(problem->arena, "%s %s %s %s%s", supply ? "supply" : "cast", inputs_to_cast(problem, tested),
-                        supply ? "as" : "to", dtype_name(dtype), dtype_holds(dtype, tested->dtype) ? "" : " (lossy)");
+                        supply ? "as" : "to", dtype_name(dtype), loss);
 }
 
 static const char *with_chips(const Problem *problem, const char *change, const char *joint, ArchSet archs) {
@@ -59,9 +63,8 @@ static const char *change_both(const Problem *problem, const RouteDecision *deci
 }
 
 static const char *give_missing_input(const Problem *problem, const RouteDecision *decision, DTypeSet anywhere) {
-    const char *change =
-        arena_printf(problem->arena, "supply %s as %s", op_inputs(problem->op)[route_tested_slot(problem->op)].name,
-                     dtype_set_text(problem->arena, decision->aicore ? decision->aicore : anywhere));
+    const char *change = arena_printf(problem->arena, "supply %s as %s", route_tested_slot(problem->op).name,
+                                      dtype_set_text(problem->arena, decision->aicore ? decision->aicore : anywhere));
     return decision->aicore ? change : with_chips(problem, change, " and ", route_archs_taking(decision, anywhere));
 }
 
@@ -83,6 +86,8 @@ const char *route_suggestion(const Problem *problem) {
     }
     if (!decision.tested)
         return give_missing_input(problem, &decision, anywhere);
+    if (decision.exception && !decision.aicore) /* no dtype would do */
+        return chips ? with_chips(problem, NULL, "", chips) : NULL;
     DType dtype = nearest_dtype(problem, decision.tested, decision.aicore);
     const char *cast = dtype ? cast_text(problem, &decision, dtype) : NULL;
     if (chips)

@@ -156,7 +156,7 @@ class Divisors(SpellingTest):
             common = (float(limits.max) ** random.random(1001)).astype(dtype)
             x1 = np.concatenate([x1, x1 // common * common, common])
             x2 = np.concatenate([x2, x2 // common * common, x2 * 0])
-            [outputs] = self.outputs_of([{"op": "Gcd", "inputs": [x1, x2]}])
+            [outputs] = self.outputs_of([{"op": "Gcd", "direct": True, "inputs": [x1, x2]}])
             np.testing.assert_array_equal(outputs["y"], np.gcd(x1, x2), dtype)
 
     def test_numpy(self):

@@ -15,7 +15,7 @@ cases:
     inputs: [*x]
     sweep: {O: [bench.Exp, Gelu, SwiGlu, Mish, Relu, Sigmoid, Silu], T: *floats}
   - {name: whole-relu, op: Relu, inputs: [*x], sweep: {T: *integers}}
-  - {name: gcd, op: Gcd, inputs: [*x, *row], sweep: {T: *integers}}
+  - {name: gcd, op: Gcd, direct: true, inputs: [*x, *row], sweep: {T: *integers}}
   - {name: masked-scale, op: MaskedScale, inputs: [*x, {shape: [3, 8], dtype: uint8, fill: $F}], sweep: {T: *floats}}
   - {name: layer-norm, op: LayerNorm, inputs: [*x, *row, *row], sweep: {T: *narrow}}
   - {name: group-norm, op: GroupNorm, inputs: [*x, *row, *row], attrs: {num_groups: 2}, sweep: {T: *floats}}
