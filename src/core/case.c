@@ -2,9 +2,13 @@
 
 #include <string.h>
 
+const char *plain_operator_name(const char *name) {
+    return g_str_has_prefix(name, BENCH_PREFIX) || g_str_has_prefix(name, IR_PREFIX) ? strchr(name, '.') + 1 : name;
+}
+
 bool case_may_call_function(const Node *op, const Node *define) {
     const char *name = op && op->text ? op->text : "";
-    return node_present(define) || strchr(name, ':') || (strchr(name, '.') && !g_str_has_prefix(name, BENCH_PREFIX));
+    return node_present(define) || strchr(name, ':') || (strchr(name, '.') && plain_operator_name(name) == name);
 }
 
 void case_reject(Case *self, Arena *arena, GError *error) {

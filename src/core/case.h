@@ -69,6 +69,12 @@ bool case_may_call_function(const Node *op, const Node *define);
 /* Before an operator's name, it asks for CANN Bench's meaning. */
 #define BENCH_PREFIX "bench."
 
+/* The same for the meaning that the vendor's graphs and tables give it. */
+#define IR_PREFIX "ir."
+
+/* An operator's name without either prefix. */
+const char *plain_operator_name(const char *name);
+
 void case_note(Case *self, Arena *arena, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Records and frees an error; the first one stands. */

@@ -40,6 +40,10 @@ static bool read_choice(const Reading *reading, GError **error) {
     return node_to_choice(reading->node, reading->attr->name, reading->attr->choices, reading->field, error);
 }
 
+static bool read_text(const Reading *reading, GError **error) {
+    return node_to_text(reading->node, reading->attr->name, reading->field, error);
+}
+
 /* The vendor's graphs and tables give a dtype attribute as a code. */
 static bool read_dtype(const Reading *reading, GError **error) {
     static const DType by_code[] = {
@@ -149,6 +153,10 @@ static AttrValue show_choice(const Reading *of) {
     return single(of->arena, of->attr->choices[*(const int *)of->field], true, 0);
 }
 
+static AttrValue show_text(const Reading *of) {
+    return single(of->arena, *(const char *const *)of->field, true, 0);
+}
+
 static AttrValue show_dtype(const Reading *of) {
     return single(of->arena, dtype_name(*(const DType *)of->field), true, 0);
 }
@@ -190,6 +198,7 @@ static const struct {
     [ATTR_REAL] = {"number", read_real, show_real},
     [ATTR_COMPLEX] = {"number or complex", read_complex, show_complex},
     [ATTR_CHOICE] = {"choice", read_choice, show_choice},
+    [ATTR_TEXT] = {"text", read_text, show_text},
     [ATTR_DTYPE] = {"dtype", read_dtype, show_dtype},
     [ATTR_MODES] = {"modes", read_modes, show_modes},
     [ATTR_INTEGERS] = {"integers", read_integers, show_integers},

@@ -28,6 +28,7 @@ typedef enum {
     ATTR_REAL,     /* long double: a float64, or any 64-bit integer exactly */
     ATTR_COMPLEX,  /* Scalar */
     ATTR_CHOICE,   /* int or an enum: the index in `choices` */
+    ATTR_TEXT,     /* const char *: any word */
     ATTR_DTYPE,    /* DType */
     ATTR_MODES,    /* Modes */
     ATTR_INTEGERS, /* Integers: a list, or one number */

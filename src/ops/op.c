@@ -77,7 +77,7 @@ static const OpDef *named(const char *name) {
 }
 
 const OpDef *op_find(const char *name, Place place, GError **error) {
-    const char *plain = g_str_has_prefix(name, BENCH_PREFIX) ? name + strlen(BENCH_PREFIX) : name;
+    const char *plain = plain_operator_name(name);
     const OpDef *op = named(name);
     op = op || plain == name ? op : named(plain);
     if (!op && error)

@@ -137,10 +137,14 @@ static const OpDef *find_operator(Arena *arena, Case *spec, GError **error) {
     if (spec->row->names_api && !table_api_translate(arena, spec, error))
         return NULL;
     const Node *name = spec->fields[CASE_OP];
-    const OpDef *op = op_find(name->text, name->place, NULL);
+    bool as_written = spec->row->names_api || plain_operator_name(name->text) != name->text;
+    const OpDef *op =
+        op_find(as_written ? name->text : arena_printf(arena, IR_PREFIX "%s", name->text), name->place, NULL);
     if (!op)
         error_set(error, STATUS_UNSUPPORTED, name->place,
                   "opsrun has no operator '%.80s'; `opsrun list ops` shows those it has", name->text);
+    else
+        spec->fields[CASE_OP] = node_new_scalar(arena, name->place, op->name);
     return op;
 }
 

@@ -104,7 +104,8 @@ static Plain attribute_value(const Problem *problem, int index) {
     }
     static const PlainKind kinds[ATTR_KIND_COUNT] = {
         [ATTR_BOOL] = PLAIN_BOOL,       [ATTR_INTEGER] = PLAIN_INT, [ATTR_REAL] = PLAIN_FLOAT,
-        [ATTR_COMPLEX] = PLAIN_COMPLEX, [ATTR_CHOICE] = PLAIN_STR,  [ATTR_DTYPE] = PLAIN_STR};
+        [ATTR_COMPLEX] = PLAIN_COMPLEX, [ATTR_CHOICE] = PLAIN_STR,  [ATTR_DTYPE] = PLAIN_STR,
+        [ATTR_TEXT] = PLAIN_STR};
     AttrValue value = attr_value(attr, problem->attrs, true, problem->arena);
     return (Plain){.kind = kinds[attr->kind], .number = value.number, .text = value.items[0]};
 }

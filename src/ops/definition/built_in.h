@@ -17,6 +17,7 @@ typedef union {
     long double real;
     Scalar number;
     int choice;
+    const char *text;
     DType dtype;
     Integers integers;
     Reals reals;

@@ -25,9 +25,13 @@ static struct {
 } catalogue;
 
 static const char *operator_name(const char *function) {
-    static const char mark[] = "Bench";
-    return g_str_has_prefix(function, mark) ? arena_printf(catalogue.arena, BENCH_PREFIX "%s", function + strlen(mark))
-                                            : function;
+    static const struct { const char *mark, *prefix; } meanings[] = {{"Bench", BENCH_PREFIX}, {"Ir", IR_PREFIX}};
+    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++) {
+        size_t length = strlen(meanings[i].mark);
+        if (g_str_has_prefix(function, meanings[i].mark) && g_ascii_isupper(function[length]))
+            return arena_printf(catalogue.arena, "%s%s", meanings[i].prefix, function + length);
+    }
+    return function;
 }
 
 static void index_family(const EmbeddedFile *file) {

@@ -1,6 +1,6 @@
 /* The built-in operators that are definitions: each `def` in ops/library/ whose name starts with a capital.
- * BenchNAME is the operator bench.NAME. A family's file is parsed only when one of its operators is asked for. What
- * these give lives as long as the program. */
+ * BenchNAME is the operator bench.NAME, and IrNAME is ir.NAME. A family's file is parsed only when one of its operators
+ * is asked for. What these give lives as long as the program. */
 #pragma once
 
 #include "ops/op.h"

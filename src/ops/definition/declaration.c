@@ -76,9 +76,10 @@ static const char *default_text(Arena *arena, const Plain *fallback) {
 }
 
 static AttrDef declare_attr(Arena *arena, const Signature *function, const SignatureParameter *parameter, int index) {
-    static const char *const types[] = {"bool", "int", "float", "complex", "dtype", "list[int]", "list[float]", NULL};
-    static const AttrKind kinds[] = {ATTR_BOOL,  ATTR_INTEGER,  ATTR_REAL, ATTR_COMPLEX,
-                                     ATTR_DTYPE, ATTR_INTEGERS, ATTR_REALS};
+    static const char *const types[] = {"bool",  "int",       "float",       "complex", "str",
+                                        "dtype", "list[int]", "list[float]", NULL};
+    static const AttrKind kinds[] = {ATTR_BOOL, ATTR_INTEGER, ATTR_REAL,     ATTR_COMPLEX,
+                                     ATTR_TEXT, ATTR_DTYPE,   ATTR_INTEGERS, ATTR_REALS};
     const char *const *choices = words_within(arena, parameter->annotation, "Literal");
     int type = name_index(parameter->annotation, types);
     if (!choices && type < 0)
