@@ -13,10 +13,11 @@ const Operand *problem_input(const Problem *problem, int slot, int index) {
 }
 
 const Operand *problem_data_input(const Problem *problem) {
-    const Operand *input = problem->inputs;
-    while (op_inputs(problem->op)[input->slot].role != ROLE_DATA)
-        input++;
-    return input;
+    static const Operand stand_in = {.name = "", .dtype = DTYPE_FLOAT32};
+    for (int i = 0; i < problem->input_count; i++)
+        if (op_inputs(problem->op)[problem->inputs[i].slot].role == ROLE_DATA)
+            return &problem->inputs[i];
+    return problem->input_count ? problem->inputs : &stand_in;
 }
 
 static Place given_place(const Problem *problem, const void *field) {

@@ -79,7 +79,7 @@ typedef struct {
 /* The `index`-th tensor given for an input slot, or NULL. */
 const Operand *problem_input(const Problem *problem, int slot, int index);
 
-/* The first input that holds data rather than a parameter. */
+/* The first input that holds data rather than a parameter. Failing that, the first input, or a float32 stand-in. */
 const Operand *problem_data_input(const Problem *problem);
 
 /* `field` points into problem->attrs. The place of a default is the case's own. */

@@ -90,7 +90,7 @@ static void try_cases(const char *path, bool large, Status excusable) {
         if (job->result.status != STATUS_OK && job->result.status != excusable) {
             g_test_message("%s: %s", job->result.id, job->result.error);
             g_test_fail();
-        } else if (job->result.input_count) {
+        } else if (job->result.input_count || job->result.status == STATUS_OK) {
             note_tried(job, dtype_name(problem_data_input(&job->problem)->dtype));
         }
     }
@@ -130,8 +130,13 @@ static void test_every_operator(void) {
     globfree(&files);
     for (const OpDef *const *op = op_all(); *op; op++) {
         const InputDef *data = op_inputs(*op);
-        while (data->role != ROLE_DATA)
+        while (data->name && data->role != ROLE_DATA)
             data++;
+        if (!data->name) {
+            require_tried((*op)->name,
+                          op_input_slots(*op) && op_inputs(*op)->role == ROLE_VALUES ? "int64" : "float32");
+            continue;
+        }
         for (DType dtype = DTYPE_BOOL; dtype <= DTYPE_COMPLEX128; dtype++)
             if (dtype_in(dtype, data->dtypes))
                 require_tried((*op)->name, dtype_name(dtype));

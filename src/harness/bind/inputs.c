@@ -19,8 +19,10 @@ static TensorContext context_for(const Job *job, const InputDef *def, const Node
         context.shape = job->fields[CASE_SHAPE];
         context.dtype = job->fields[CASE_DTYPE];
     }
-    if (def->role == ROLE_SCALAR)
-        context.default_dtype = parameter_scalar_dtype(node, job->problem.inputs[0].dtype);
+    if (def->role == ROLE_SCALAR) {
+        context.default_dtype = parameter_scalar_dtype(node, problem_data_input(&job->problem)->dtype);
+        context.dtype = op_inputs(job->problem.op)[0].role == ROLE_SCALAR ? of_case : NULL;
+    }
     return context;
 }
 

@@ -31,6 +31,8 @@ static bool find_float_dtype(const Problem *problem, DType *found, GError **erro
     const BuiltIn *details = details_of(problem);
     *found = DTYPE_NONE;
     for (const Operand *input = problem->inputs; input < problem->inputs + problem->input_count; input++) {
+        if (op_inputs(problem->op)[input->slot].role != ROLE_DATA)
+            continue;
         const Operand *first = leader_of(problem, input);
         DTypeSet both = 1U << first->dtype | 1U << input->dtype;
         if (first->dtype == input->dtype)
@@ -63,7 +65,16 @@ static DType dtype_to_store(const Problem *problem, DType floats, DType computed
                                                           : computed;
 }
 
+static Plain number_with_dtype(Arena *arena, const Operand *input) {
+    Plain *items, pair = list_of(arena, 2, &items);
+    items[0] = (Plain){.kind = dtype_in(input->dtype, DTYPES_FLOAT) ? PLAIN_FLOAT : PLAIN_INT, .number = input->scalar};
+    items[1] = (Plain){.kind = PLAIN_STR, .text = dtype_name(input->dtype)};
+    return pair;
+}
+
 static Plain operand_value(Problem *problem, const Operand *input) {
+    if (op_inputs(problem->op)[input->slot].role == ROLE_SCALAR)
+        return number_with_dtype(problem->arena, input);
     if (input->values) {
         Plain *items, list = list_of(problem->arena, input->values->count, &items);
         for (int i = 0; i < list.count; i++)

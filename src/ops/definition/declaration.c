@@ -40,6 +40,7 @@ static bool declare_input(Arena *arena, const SignatureParameter *parameter, Inp
         InputRole role;
     } forms[] = {{"Tensor", SLOT_REQUIRED, ROLE_DATA},
                  {"Tensors", SLOT_DYNAMIC, ROLE_DATA},
+                 {"Scalar", SLOT_REQUIRED, ROLE_SCALAR},
                  {"Values", SLOT_REQUIRED, ROLE_VALUES}};
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         const char *const *words = words_within(arena, parameter->annotation, forms[i].head);
@@ -131,8 +132,9 @@ static void keeps_dtypes(const Decoration *of) {
 }
 
 static void mixes(const Decoration *of) {
-    of->details->mixes = DTYPES_HALF | DTYPES(FLOAT32);
-    of->details->mixes_with = dtypes_named(of->decorator->arguments[0].value.text);
+    DTypeSet with = dtypes_named(of->decorator->arguments[0].value.text);
+    of->details->mixes = with == DTYPES_STORED ? with : DTYPES_HALF | DTYPES(FLOAT32);
+    of->details->mixes_with = with;
 }
 
 static void has_outputs(const Decoration *of) {
