@@ -7,7 +7,7 @@ import numpy as np
 from support import CaseTest
 
 RANDOM = np.random.default_rng(20)
-MODES = {"constant": "constant", "edge": "edge", "reflect": "reflect", "symmetric": "symmetric", "circular": "wrap"}
+MODES = ["constant", "edge", "reflect", "symmetric", "circular"]
 
 
 def drawn(*shape, dtype="float32"):
@@ -59,15 +59,16 @@ class Copies(Family):
         def rows():
             for x in edged(3, 4, 10), drawn(3, 4, 10, dtype="int8"), drawn(3, 0, 10):
                 shape = [6, 5, x.shape[1]]
-                for first, y in (True, x.transpose(1, 2, 0).reshape(shape)), (False, np.moveaxis(x.reshape(shape), 0, 2)):
+                for first in True, False:
+                    y = x.transpose(1, 2, 0).reshape(shape) if first else x.reshape(shape).transpose(1, 2, 0)
                     yield "ConfusionTransposeD", [x], {"perm": [1, 2, 0], "shape": shape, "transpose_first": first}, y
                 yield "TensorMove", [x], {}, x
                 yield "Unpack", [x], {"num": 3, "axis": -3}, *x
                 yield "Roll", [x], {"shifts": [4, 2, -9], "dims": [0, 1, -2]}, np.roll(x, (4, -7), (0, 1))
                 yield "Roll", [x], {"shifts": [-131]}, np.roll(x, -131)
                 yield "Expand", [x[:1]], {"shape": [2, 5, -1, 10]}, np.broadcast_to(x[:1], (2, 5, *x.shape[1:]))
-            for mode, (layout, order) in itertools.product(["DCR", "CRD"], [("NCHW", (0, 1, 2, 3)), ("NHWC", (0, 2, 3, 1))]):
-                x = edged(2, 18, 2, 5, dtype="float16")
+            for mode, layout in itertools.product(["DCR", "CRD"], ["NCHW", "NHWC"]):
+                x, order = edged(2, 18, 2, 5, dtype="float16"), ["NCHW".index(axis) for axis in layout]
                 deep, wide = x.transpose(order), depth_to_space(x, 3, mode).transpose(order)
                 yield "DepthToSpace", [deep], {"block_size": 3, "mode": mode, "data_format": layout}, wide
                 if (mode == "DCR") == (layout == "NHWC"):
@@ -114,7 +115,8 @@ class Copies(Family):
         rows = [("ConfusionTransposeD", {"perm": [0, 0], "shape": [24], "transpose_first": True}, "perm"),
                 ("ConfusionTransposeD", {"perm": [0], "shape": [25], "transpose_first": False}, "shape"),
                 ("StridedSliceV3", {"begin": [0, 0], "end": [1, 1], "axes": [1, -1]}, "twice"),
-                ("Unpack", {"num": 3}, "num"), ("MirrorPad", {"paddings": [4, 0, 0, 0], "mode": "REFLECT"}, "at most 3"),
+                ("Unpack", {"num": 3}, "num"),
+                ("MirrorPad", {"paddings": [4, 0, 0, 0], "mode": "REFLECT"}, "at most 3"),
                 ("Pad", {"paddings": [-3, -2, 0, 0]}, "cuts"), ("DiagPart", {}, "halves")]
         outcomes = self.run_cases([{"op": op, "inputs": [x], "attrs": attrs} for op, attrs, _ in rows])
         for outcome, (_, _, word) in zip(outcomes, rows):
@@ -122,7 +124,11 @@ class Copies(Family):
 
 
 def pad(x, pairs, mode, **options):
-    y = np.pad(x, np.maximum(pairs, 0), MODES[mode], **options)
+    widths = np.maximum(pairs, 0)
+    if mode == "circular":  # NumPy 1.24 wraps a wide margin wrongly.
+        y = x[np.ix_(*[np.arange(-before, n + after) % n for (before, after), n in zip(widths, x.shape)])]
+    else:
+        y = np.pad(x, widths, mode, **options)
     return y[tuple(slice(max(-before, 0), n - max(-after, 0)) for (before, after), n in zip(pairs, y.shape))]
 
 
@@ -197,7 +203,8 @@ class Packing(Family):
                 y = np.zeros((len(splits) - 1, 5), "float32")
                 for row in range(len(y) if splits == sorted(splits) and splits[-1] == 14 else 0):
                     part = slice(splits[row], splits[row + 1])
-                    y[row] = np.bincount(values.flat[part], given.flat[part] if given.size and not binary else None, 7)[:5]
+                    terms = given.flat[part] if given.size and not binary else None
+                    y[row] = np.bincount(values.flat[part], terms, 7)[:5]
                 yield ("RaggedBinCount", {"splits": np.array(splits), "values": values, "weights": given},
                        {"size": 5, "binary_output": binary}, np.minimum(y, 1) if binary else y)
             for count, size in (48, 2), (21, 3), (0, 1):
@@ -224,7 +231,7 @@ class Distances(Family):
             for p, width in itertools.product([0, 0.5, 1, 2, 3, np.inf], [9, 0]):
                 a, b = (drawn(2, 5, width) / 30).round(), (drawn(1, 7, width) / 30).round()
                 gaps = np.abs(a[:, :, None].astype(float) - b[:, None])
-                y = (gaps > 0).sum(3) if p == 0 else gaps.max(3, initial=0) if p == np.inf else (gaps**p).sum(3)**(1 / p)
+                y = np.linalg.norm(gaps, p, 3) if width else np.zeros((2, 5, 7))
                 yield "Cdist", [a, b], {"p": p}, y.astype("float32")
         with np.errstate(invalid="ignore"):
             self.agree(rows(), 1e-5)
@@ -236,7 +243,8 @@ def philox(seed, low, high):
     size = np.uint64(2**32)
     words, key = [low % size, low // size, high % size, high // size], [seed % 2**32, seed // 2**32 % 2**32]
     for _ in range(10):
-        (top0, end0), (top1, end1) = (np.divmod(words[i] * np.uint64(m), size) for i, m in [(0, 0xD2511F53), (2, 0xCD9E8D57)])
+        top0, end0 = np.divmod(words[0] * np.uint64(0xD2511F53), size)
+        top1, end1 = np.divmod(words[2] * np.uint64(0xCD9E8D57), size)
         words = [top1 ^ words[1] ^ np.uint64(key[0]), end1, top0 ^ words[3] ^ np.uint64(key[1]), end0]
         key = [(key[0] + 0x9E3779B9) % 2**32, (key[1] + 0xBB67AE85) % 2**32]
     return np.stack(words, -1)

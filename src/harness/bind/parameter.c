@@ -1,6 +1,7 @@
 #include "harness/bind/parameter.h"
 
 #include "core/typed.h"
+#include "ops/op.h"
 
 enum { MOST_VALUES = 1024 };
 
@@ -48,7 +49,8 @@ bool parameter_read_values(Job *job, int input, GError **error) {
     Operand *operand = &job->problem.inputs[input];
     const Source *source = &job->inputs[input].source;
     int count = count_of(job, operand);
-    if (count < 0 || operand->shape.rank > 1)
+    /* A definition may take pairs, such as paddings, as the rows of a matrix. It gets them in one list. */
+    if (count < 0 || operand->shape.rank > (job->problem.op->input_list ? 2 : 1))
         return invalid_at(error, operand->place, "%s has shape %s; it must be a number or a short list of them",
                           operand->name, shape_text(job->arena, &operand->shape));
     if (!dtype_in(operand->dtype, DTYPES_INTEGER))
