@@ -6,6 +6,7 @@
 #include "core/golden_run.h"
 #include "core/result.h"
 #include "graph/graph.h"
+#include "lang/trace.h"
 #include "platform/profile.h"
 
 typedef struct OpDef OpDef;
@@ -67,6 +68,10 @@ typedef struct {
 
     Operand *inputs, *outputs; /* in slot order; an absent optional input takes no position */
     int input_count, output_count;
+
+    /* For a built-in whose shapes follow from integer data: as in TraceRequest. */
+    bool (*read_input)(void *reader, int input, InputValues *values, GError **error);
+    void *reader;
 
     const Profile *profile;
     Core wanted_core;

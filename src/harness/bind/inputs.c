@@ -158,5 +158,7 @@ bool bind_inputs(Job *job, const Node *const *parameters, GError **error) {
     int slots = op_input_slots(job->problem.op);
     const Node **nodes = ARENA_NEW(job->arena, const Node *, slots);
     GivenTensors *given = ARENA_NEW(job->arena, GivenTensors, slots);
+    job->problem.read_input = parameter_read_for_trace;
+    job->problem.reader = job;
     return find_slots(job, parameters, nodes, given, error) && bind_given_inputs(job, given, error);
 }

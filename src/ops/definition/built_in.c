@@ -151,8 +151,12 @@ static bool trace_outputs(Problem *problem, DType y_dtype, Traced *traced, GErro
         if (details->function->parameters[i].keyword_only)
             arguments[i].name = details->function->parameters[i].name;
     Graph *graph = problem_graph(problem);
-    TraceRequest request = {
-        .function = details->function, .graph = graph, .arguments = arguments, .argument_count = count};
+    TraceRequest request = {.function = details->function,
+                            .graph = graph,
+                            .arguments = arguments,
+                            .argument_count = count,
+                            .read_input = problem->read_input,
+                            .context = problem->reader};
     if (trace_function(&request, traced, error))
         return true;
     error_locate(error, place_of_subject(problem, (*error)->message));

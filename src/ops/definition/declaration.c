@@ -98,7 +98,8 @@ static AttrDef declare_attr(Arena *arena, const Signature *function, const Signa
 static void declare_parameters(Arena *arena, OpDef *op, BuiltIn *details) {
     const Signature *function = details->function;
     int count = function->parameter_count, input_count = 0;
-    details->takes_y_dtype = g_str_equal(function->parameters[count - 1].name, "y_dtype");
+    const SignatureParameter *last = &function->parameters[count - 1];
+    details->takes_y_dtype = g_str_equal(last->name, "y_dtype") && !last->annotation;
     count -= details->takes_y_dtype;
     for (int i = 0; i < count; i++)
         if (!function->parameters[i].annotation)

@@ -1,7 +1,8 @@
 # Strided copies, padding, diagonals, packing, distances and dropout.
 sweep:
-  T: [bool, int8, uint16, int64, float16, bfloat16, float32, float64, complex64]
-  F: [uniform, edges]
+  T: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, bfloat16, float32, float64, complex64,
+      complex128]
+  F: [uniform, normal, zeros, ones, arange, edges, ttk]
 x-data: &x {shape: [3, 4], dtype: $T, fill: $F}
 x-row: &row {shape: [3], dtype: $T, fill: $F}
 x-image: &image {shape: [4, 2, 2, 4], dtype: $T, fill: $F}
@@ -31,9 +32,10 @@ cases:
   - {name: diagonal-part, op: DiagPart, inputs: [{shape: [3, 3], dtype: $T, fill: $F}]}
   - {name: vectors, op: $O, inputs: [*row, *row], sweep: {O: [Ger, Dot]}}
   - {name: distances, op: Cdist, inputs: [*x, *x], attrs: {p: $P}, sweep: {P: [0, 2, inf]}}
-  - {name: stitch, op: DynamicStitch, inputs: {indices: [{value: [3, 0, 3], dtype: int32}], x: [*x]}}
-  - {name: ragged, op: RaggedBinCount, attrs: {size: 3},
-     inputs: {splits: {value: [0, 1, 3], dtype: int64}, values: {value: [2, 3, 0], dtype: int32}, weights: *row}}
+  - {name: stitch, op: DynamicStitch, inputs: {indices: [{value: [3, 0, 3], dtype: $I}], x: [*x]},
+     sweep: {I: [int32, int64]}}
+  - {name: ragged, op: RaggedBinCount, attrs: {size: 3}, sweep: {I: [int32, int64]},
+     inputs: {splits: {value: [0, 1, 3], dtype: $I}, values: {value: [2, 3, 0], dtype: int32}, weights: *row}}
   - {name: signs, op: SignBitsPack, inputs: [*row], attrs: {size: 1}}
   - {name: masked, op: MaskedSelectV3, inputs: [*x, {value: [true, false, true, true], dtype: bool}]}
   - {name: bit-mask, op: DropOutDoMask, inputs: [*x, *mask, *chance]}
