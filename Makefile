@@ -48,6 +48,11 @@ $(BUILD)/generated/op_files.inc: $(OP_FILES) $(sort $(dir $(OP_FILES)))
 	@for file in $(OP_FILES); do \
 		echo "EMBEDDED(\"$${file#src/}\", \"\""; $(AS_C_STRING) $$file; echo ')'; done >$@
 
+# The index of the built-in definitions, sorted by name.
+$(BUILD)/obj/src/ops/definition/catalogue.o: $(BUILD)/generated/catalogue_index.inc
+$(BUILD)/generated/catalogue_index.inc: make/catalogue.awk $(BUILD)/generated/op_files.inc
+	@LC_ALL=C awk -f $< $(OP_FILES) | LC_ALL=C sort | cut -d ' ' -f 2- >$@
+
 # The worker for --python: each module's name and text, after those that it imports.
 WORKER_FILES := $(patsubst %,src/harness/external/python/%.py,boot $(addprefix opsrun_,errors tensors loader arguments worker))
 $(BUILD)/obj/src/harness/external/python/worker.o: $(BUILD)/generated/python_worker.inc

@@ -2,7 +2,7 @@
 # Bash completion for opsrun. Every word but a format comes from the binary; where none fits, bash completes file names.
 
 _opsrun_names() {
-    "$1" list "$2" | awk 'NR > 1 { print $1 }'
+    "$1" list "$2" | awk 'NR > 1 && !seen[$1]++ { print $1 }'
 }
 
 # Prints the words that may stand at the cursor. The arguments are the binary, the current word and the one before.
@@ -19,7 +19,7 @@ _opsrun_words() {
     elif [[ $command == list && $previous == list ]]; then
         "$opsrun" list --help | awk '/^Usage: / { gsub(/\|/, "\n", $4); print $4 }'
     elif [[ $command == list || $previous == cases ]]; then
-        _opsrun_names "$opsrun" ops
+        _opsrun_names "$opsrun" solutions # its first column has every operator
     fi
 }
 

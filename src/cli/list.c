@@ -1,10 +1,13 @@
 #include "cli/command.h"
+#include "cli/list_catalogue.h"
 #include "cli/list_function.h"
 #include "cli/list_reference.h"
 #include "cli/list_routes.h"
 #include "cli/listing.h"
 #include "core/names.h"
 #include "ops/definition/catalogue.h"
+#include "platform/routes.h"
+#include "platform/vendor_operators.h"
 
 typedef struct {
     Arena *arena;
@@ -77,23 +80,64 @@ static void list_reference(const Request *request) {
 }
 
 static void list_ops(const Request *request) {
-    Listing *listing = listing_begin(request->json, "ops", TEXTS("op", "summary"));
-    for (const OpDef *const *op = op_all(); *op; op++)
-        if (!request->op || request->op == *op)
-            listing_row(listing, TEXTS((*op)->name, (*op)->summary));
-    listing_end(listing);
-    if (request->op) {
-        list_operands(request);
-        list_attrs(request);
-        list_routes(request->arena, request->json, request->op);
-        list_solutions(request);
-        list_text(request);
+    if (!request->op) {
+        list_catalogue(request->json);
+        return;
     }
+    list_meanings(request->json, request->op);
+    list_operands(request);
+    list_attrs(request);
+    list_routes(request->arena, request->json, request->op);
+    list_solutions(request);
+    list_text(request);
+}
+
+/* For a word that names none of our operators: any route that it has, and what it matches. False if there is neither.
+ */
+static bool search_ops(const Request *request, const char *word) {
+    const char *name = vendor_operator(plain_operator_name(word));
+    if (!name)
+        return list_matches(request->json, word);
+    Listing *listing = listing_begin(request->json, "unsupported", TEXTS("op", "summary"));
+    listing_row(listing, TEXTS(name, "an operator of the vendor's that opsrun cannot compute"));
+    listing_end(listing);
+    const OpDef stand_in = {.name = name,
+                            .inputs = {{"the first input", DTYPES_ALL}, {"the second", DTYPES_ALL}},
+                            .outputs = {{"the output", DTYPES_ALL}}};
+    if (route_row(name)->source)
+        list_routes(request->arena, request->json, &stand_in);
+    if (!list_matches(request->json, word) && request->json)
+        json_add(request->json, "ops", cJSON_CreateArray());
+    return true;
+}
+
+typedef void Lister(const Request *request);
+
+static bool list_named(Request *request, Lister *lister, const char *topic, const char *word, GError **error) {
+    Arena *arena = request->arena;
+    if (lister == list_reference && g_str_has_suffix(word, ".md"))
+        return reference_print_page(arena, word, error);
+    g_autoptr(Scripts) scripts = scripts_new();
+    NamedFunction function = {0};
+    if (!function_find(scripts, arena, node_new_scalar(arena, (Place){0}, word), NULL, &function, error))
+        return false;
+    if (function.signature && lister != list_ops)
+        return fail(error, STATUS_INVALID, "list %s takes a built-in operator; for a function, use list ops", topic);
+    if (function.signature) {
+        list_function(arena, request->json, &function);
+        return true;
+    }
+    if (lister == list_ops && !op_find(word, (Place){0}, NULL) && search_ops(request, word))
+        return true;
+    request->op = op_find(word, (Place){0}, error);
+    if (request->op)
+        lister(request);
+    return request->op != NULL;
 }
 
 static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, GError **error) {
     static const char *const topics[] = {"ops", "solutions", "archs", "reference", NULL};
-    static void (*const listers[])(const Request *request) = {list_ops, list_solutions, list_archs, list_reference};
+    static Lister *const listers[] = {list_ops, list_solutions, list_archs, list_reference};
     const char *const *operands = invocation->operands;
     int topic = operands[0] ? name_index(operands[0], topics) : 0;
     if (topic < 0)
@@ -106,21 +150,11 @@ static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, 
         return fail(error, STATUS_INVALID, "list reference prints Markdown; for JSON, use list ops OP --json");
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(cJSON) json = invocation->json ? cJSON_CreateObject() : NULL;
-    g_autoptr(Scripts) scripts = scripts_new();
-    NamedFunction function = {0};
-    if (count == 2 &&
-        !function_find(scripts, arena, node_new_scalar(arena, (Place){0}, operands[1]), NULL, &function, error))
-        return false;
-    if (function.signature && listers[topic] != list_ops)
-        return fail(error, STATUS_INVALID, "list %s takes a built-in operator; for a function, use list ops",
-                    operands[0]);
     Request request = {arena, json, NULL};
-    if (count == 2 && !function.signature && !(request.op = op_find(operands[1], (Place){0}, error)))
-        return false;
-    if (function.signature)
-        list_function(arena, json, &function);
-    else
+    if (count < 2)
         listers[topic](&request);
+    else if (!list_named(&request, listers[topic], operands[0], operands[1], error))
+        return false;
     if (json)
         print_json(json);
     return true;
@@ -128,8 +162,8 @@ static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, 
 
 const Command command_list = {
     .name = "list",
-    .operands = "ops|solutions|archs|reference [OP]",
-    .summary = "Show what exists; for one operator, its inputs, attributes, dtypes and routes",
+    .operands = "ops|solutions|archs|reference [OP|WORD]",
+    .summary = "Show or search what exists; for one operator, its inputs, attributes and routes",
     .example = "ops Histogram",
     .options = OPTIONS_JSON,
     .execute = execute,

@@ -1,5 +1,7 @@
 #include "cli/list_reference.h"
 
+#include "core/names.h"
+#include "ops/family.h"
 #include "ops/route.h"
 #include "platform/routes.h"
 
@@ -7,14 +9,14 @@
 
 static const char introduction[] =
     "# Operator reference\n\n"
-    "`make docs` writes this page from the operators' records, with `opsrun list reference`.\n"
+    "`make docs` writes this index and the families' pages from the operators' records, with `opsrun list reference`.\n"
     "[Operators](../operators.md) gives the edge cases, and [Platforms](../platforms.md) says how to read a route.\n"
     "Routes were read from the vendor's source, not observed on a device.\n\n"
     "*Integers* are the signed and unsigned ones of 8 to 64 bits; *floats* are float16, bfloat16, float32 and "
     "float64;\n"
     "*complex* is complex64 and complex128; *any* is all of those and bool; *narrow* is the nine [narrow "
     "dtypes](../tensors.md#narrow-dtypes).\n"
-    "A value-dependent input is a number or a short list, and may be given under `attrs`.\n\n";
+    "A value-dependent input is a number or a short list, and may be given under `attrs`.\n";
 
 static const char *escaped(Arena *arena, const char *text) {
     g_autoptr(GRegex) markup = g_regex_new("[][\\\\`*_<>|&~$#]", 0, 0, NULL);
@@ -117,16 +119,39 @@ static const char *anchor_of(Arena *arena, const char *name) {
     return arena_adopt(arena, g_string_free(anchor, FALSE));
 }
 
+static void print_links(Arena *arena, const OpFamily *family, const char *page) {
+    for (guint i = 0; i < family->ops->len; i++) {
+        const char *name = ((const OpDef *)family->ops->pdata[i])->name;
+        printf("[%s](%s#%s)%s\n", name, page, anchor_of(arena, name), i + 1 < family->ops->len ? "," : "");
+    }
+}
+
 void reference_print(Arena *arena, const OpDef *only) {
     if (only) {
         print_operator(arena, only);
         return;
     }
     fputs(introduction, stdout);
-    for (const OpDef *const *op = op_all(); *op; op++)
-        printf("[%s](#%s)%s\n", (*op)->name, anchor_of(arena, (*op)->name), op[1] ? "," : "");
-    for (const OpDef *const *op = op_all(); *op; op++) {
-        putchar('\n');
-        print_operator(arena, *op);
+    for (const OpFamily *const *family = op_families(); *family; family++) {
+        printf("\n## [%s](reference/%s.md)\n\n", escaped(arena, (*family)->title), (*family)->name);
+        print_links(arena, *family, arena_printf(arena, "reference/%s.md", (*family)->name));
     }
+}
+
+bool reference_print_page(Arena *arena, const char *page, GError **error) {
+    const char *const *pages = NULL;
+    for (const OpFamily *const *family = op_families(); *family; family++)
+        pages = arena_append_text(arena, pages, arena_printf(arena, "%s.md", (*family)->name));
+    int index = name_index(page, pages);
+    if (index < 0)
+        return name_unknown("page", page, pages, (Place){0}, error);
+    const OpFamily *family = op_families()[index];
+    printf("# %s\n\n`make docs` writes this page. The [index](../reference.md) explains its terms.\n\n",
+           escaped(arena, family->title));
+    print_links(arena, family, "");
+    for (guint i = 0; i < family->ops->len; i++) {
+        putchar('\n');
+        print_operator(arena, family->ops->pdata[i]);
+    }
+    return true;
 }

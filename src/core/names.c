@@ -4,17 +4,20 @@
 
 enum { LONGEST_NAME = 48, MOST_NAMES_LISTED = 32 };
 
-bool name_equal(const char *a, const char *b) {
+int name_compare(const char *a, const char *b) {
     for (;; a++, b++) {
         while (*a == '_')
             a++;
         while (*b == '_')
             b++;
-        if (g_ascii_tolower(*a) != g_ascii_tolower(*b))
-            return false;
-        if (!*a)
-            return true;
+        int order = (guchar)g_ascii_tolower(*a) - (guchar)g_ascii_tolower(*b);
+        if (order || !*a)
+            return order;
     }
+}
+
+bool name_equal(const char *a, const char *b) {
+    return name_compare(a, b) == 0;
 }
 
 int name_index(const char *word, const char *const *names) {

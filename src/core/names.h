@@ -3,6 +3,8 @@
 
 #include "core/error.h"
 
+/* As strcmp, of the names in lower case and without underscores. */
+int name_compare(const char *a, const char *b);
 bool name_equal(const char *a, const char *b);
 
 /* The index of `word` in the NULL-terminated `names`, or -1. */

@@ -112,6 +112,8 @@ Job *job_perform(const Suite *suite, const Case *spec, const Settings *settings,
         job->result.status = error_status(error);
         job->result.error = with_layouts(job, arena_text(arena, error->message));
     }
+    if (job->result.status == STATUS_UNSUPPORTED && bind_route_only(job))
+        route(job, NULL);
     return job;
 }
 

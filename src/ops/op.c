@@ -5,6 +5,7 @@
 #include "ops/definition/catalogue.h"
 #include "ops/float8_overflow.h"
 #include "ops/solutions.h"
+#include "platform/vendor_operators.h"
 
 #include <string.h>
 
@@ -40,7 +41,7 @@ const OpDef *const *op_all(void) {
         all = g_ptr_array_new();
         for (const OpDef *const *op = registered(); *op; op++)
             g_ptr_array_add(all, (gpointer)*op);
-        for (int i = 0; catalogue_names()[i]; i++)
+        for (int i = 0; i < catalogue_count(); i++)
             g_ptr_array_add(all, (gpointer)catalogue_operator(i));
         g_ptr_array_sort(all, by_name);
         g_ptr_array_add(all, NULL);
@@ -48,32 +49,55 @@ const OpDef *const *op_all(void) {
     return (const OpDef *const *)all->pdata;
 }
 
-static int by_text(gconstpointer a, gconstpointer b) {
-    return g_ascii_strcasecmp(*(const char *const *)a, *(const char *const *)b);
+const OpGroup *op_group(const OpDef *op) {
+    for (const OpGroup *const *group = first_group; group != end_of_groups; group++)
+        for (size_t i = 0; i < (*group)->count; i++)
+            if ((*group)->records + i == op)
+                return *group;
+    return NULL;
+}
+
+/* Every point of a sweep asks again, so the answers are kept. */
+static const char *likely_meant(const char *name) {
+    static GHashTable *answers;
+    answers = answers ? answers : g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(answers, name)) {
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        for (const OpDef *const *op = registered(); *op; op++)
+            g_ptr_array_add(names, (gpointer)(*op)->name);
+        for (int i = 0; i < catalogue_count(); i++)
+            g_ptr_array_add(names, (gpointer)catalogue_name(i));
+        for (const char *const *theirs = vendor_operator_names(); *theirs; theirs++)
+            g_ptr_array_add(names, (gpointer)*theirs);
+        g_ptr_array_add(names, NULL);
+        g_hash_table_insert(answers, g_strdup(name), (gpointer)name_mistyped(name, (const char *const *)names->pdata));
+    }
+    return g_hash_table_lookup(answers, name);
 }
 
 static void refuse_name(const char *name, Place place, GError **error) {
-    g_autoptr(GPtrArray) list = g_ptr_array_new();
-    for (const OpDef *const *op = registered(); *op; op++)
-        g_ptr_array_add(list, (gpointer)(*op)->name);
-    for (const char *const *defined = catalogue_names(); *defined; defined++)
-        g_ptr_array_add(list, (gpointer)*defined);
-    g_ptr_array_sort(list, by_text);
-    g_ptr_array_add(list, NULL);
-    const char *const *names = (const char *const *)list->pdata;
-    if (first_lookalike(name) || name_nearest(name, names))
-        name_unknown("operator", name, names, place, error);
+    if (first_lookalike(name))
+        refuse_lookalike(first_lookalike(name), place, error);
+    else if (vendor_operator(name))
+        error_set(error, STATUS_UNSUPPORTED, place,
+                  "opsrun cannot compute the vendor's operator '%s'; FILE:FUNCTION names your own definition of it",
+                  vendor_operator(name));
+    else if (likely_meant(name))
+        error_set(error, STATUS_INVALID, place, "unknown operator '%.80s'; did you mean '%s'?", name,
+                  likely_meant(name));
     else
         error_set(error, STATUS_INVALID, place,
                   "unknown operator '%.80s'; `opsrun list` shows what exists, and FILE:FUNCTION names your own", name);
 }
 
 static const OpDef *named(const char *name) {
-    for (const OpDef *const *op = registered(); *op; op++)
-        if (name_equal(name, (*op)->name))
-            return *op;
-    int index = name_index(name, catalogue_names());
-    return index < 0 ? NULL : catalogue_operator(index);
+    int index = catalogue_index(name);
+    if (index >= 0)
+        return catalogue_operator(index);
+    const OpDef *const *op = registered();
+    while (*op && !name_equal(name, (*op)->name))
+        op++;
+    return *op;
 }
 
 const OpDef *op_find(const char *name, Place place, GError **error) {

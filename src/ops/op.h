@@ -94,18 +94,23 @@ struct OpDef {
 typedef struct {
     const OpDef *records;
     size_t count;
+    const char *file; /* its folder names their family */
 } OpGroup;
 
 /* Makes an array of records known to the program. The linker gathers the groups, so there is no list to edit. */
 #define REGISTER_OPERATORS(array)                                                                                      \
     static const OpGroup *const array##_group __attribute__((used, section("opsrun_operators"))) = &(const OpGroup) {  \
-        array, G_N_ELEMENTS(array)                                                                                     \
+        array, G_N_ELEMENTS(array), __FILE__                                                                           \
     }
 
 /* Every operator in name order, NULL-terminated. This parses the whole catalogue, so it is for listings. */
 const OpDef *const *op_all(void);
 
-/* NULL, with the error set, for an unknown name. bench.NAME is NAME, unless CANN Bench gives it another meaning. */
+/* NULL for an operator that is a definition. */
+const OpGroup *op_group(const OpDef *op);
+
+/* bench.NAME and ir.NAME are NAME, unless that has another meaning. Without one, the error is `unsupported` for an
+ * operator of the vendor's and `invalid` for any other name. */
 const OpDef *op_find(const char *name, Place place, GError **error);
 
 /* Of all operators, each name once, NULL-terminated. The caller frees the array. */

@@ -4,12 +4,22 @@ load common
 @test "the committed operator reference is what the records say (run make docs)" {
     opsrun list reference >reference.md
     diff -u "$ROOT/docs/operators/reference.md" reference.md
+    mkdir reference
+    for family in $(opsrun list ops --json | jq -r '[.ops[].family] | unique[]'); do
+        opsrun list reference "$family.md" >"reference/$family.md"
+    done
+    diff -ru "$ROOT/docs/operators/reference" reference
 }
 
 @test "the reference has a section for every operator" {
     exits 0 list ops --json
-    names=$(jq -r '.ops[].op' <<<"$output")
-    assert_equal "$(opsrun list reference | sed -n 's/^## //p')" "$names"
+    names=$(jq -r '.ops[].op' <<<"$output" | sort)
+    assert_equal "$(sed -n 's/^## //p' "$ROOT"/docs/operators/reference/*.md | sort)" "$names"
+}
+
+@test "a page that does not exist gets a suggestion" {
+    exits 2 list reference nroms.md
+    assert_stderr "did you mean 'norms.md'"
 }
 
 @test "one operator's section stands alone, with markup in its text escaped" {

@@ -93,7 +93,7 @@ complete_words() {
     assert_equal "$(complete_words infer --bu)" ''
     assert_equal "$(complete_words run --arch DAV_22)" DAV_2201
     assert_equal "$(complete_words list ar)" archs
-    assert_equal "$(complete_words list ops Q)" Qr
+    assert_equal "$(complete_words list ops HistogramV)" HistogramV2
     assert_equal "$(complete_words run '')" ''
     assert_equal "$(complete_words nonsense -- 2>&1)" ''
 }

@@ -198,6 +198,7 @@ class Pages(CaseTest):
                         self.assertIn(anchor, anchors_in(target))
 
     def test_every_page_is_linked_from_an_index(self):
-        linked = {(index.parent / name).resolve() for index in (ROOT / "README.md", ROOT / "docs" / "operators.md")
+        indexes = ROOT / "README.md", ROOT / "docs/operators.md", ROOT / "docs/operators/reference.md"
+        linked = {(index.parent / name).resolve() for index in indexes
                   for name in re.findall(r"\]\(([^)#]+)", index.read_text())}
         self.assertEqual(set(ROOT.glob("docs/**/*.md")) - linked, set())

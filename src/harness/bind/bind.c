@@ -3,10 +3,12 @@
 #include "core/typed.h"
 #include "harness/bind/call.h"
 #include "harness/bind/inputs.h"
+#include "harness/bind/stand_in.h"
 #include "harness/bind/valid.h"
 #include "harness/cases/sweep.h"
 #include "ops/op.h"
 #include "ops/route.h"
+#include "platform/vendor_operators.h"
 
 static bool bind_operator(Job *job, GError **error) {
     const Node *node = job->fields[CASE_OP];
@@ -123,4 +125,16 @@ bool bind_case(Job *job, GError **error) {
         return false;
     bind_valid_data(job);
     return true;
+}
+
+bool bind_route_only(Job *job) {
+    g_autoptr(GError) error = NULL;
+    if (job->problem.op || job->function.signature || !substitute_fields(job, &error))
+        return false;
+    const Node *op = job->fields[CASE_OP];
+    const char *name = op && op->text ? vendor_operator(plain_operator_name(op->text)) : NULL;
+    if (!name || job->fields[CASE_DEFINE] || op_find(op->text, op->place, NULL))
+        return false;
+    job->result.op = name;
+    return bind_profile(job, &error) && bind_cores(job, &error) && bind_stand_in(job, name);
 }

@@ -1,85 +1,81 @@
 #include "ops/definition/catalogue.h"
 
-#include "core/case.h"
+#include "core/names.h"
 #include "ops/definition/built_in.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static const char word_letters[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_";
+enum { NAME_SIZE = 64 };
 
+/* It holds no pointer, so loading the program does no work for it. */
 typedef struct {
-    const EmbeddedFile *file;
-    Script *script; /* once it is parsed */
-} Family;
-
-typedef struct {
-    Family *family;
-    const char *function;
-    const OpDef *op; /* once it is declared */
+    char name[NAME_SIZE], function[NAME_SIZE];
+    int file; /* among embedded_files */
 } Entry;
 
-static struct {
-    Arena *arena;
-    GPtrArray *names;
-    GArray *entries; /* parallel to the names */
-} catalogue;
+/* In the order of name_compare. */
+static const Entry entries[] = {
+#include "catalogue_index.inc"
+};
 
-static const char *operator_name(const char *function) {
-    static const struct { const char *mark, *prefix; } meanings[] = {{"Bench", BENCH_PREFIX}, {"Ir", IR_PREFIX}};
-    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++) {
-        size_t length = strlen(meanings[i].mark);
-        if (g_str_has_prefix(function, meanings[i].mark) && g_ascii_isupper(function[length]))
-            return arena_printf(catalogue.arena, "%s%s", meanings[i].prefix, function + length);
-    }
-    return function;
+static Arena *lasting_arena(void) {
+    static Arena *arena;
+    return arena = arena ? arena : arena_new();
 }
 
-static void index_family(const EmbeddedFile *file) {
-    static const char keyword[] = "\ndef ";
-    Entry entry = {.family = arena_copy(catalogue.arena, &(Family){.file = file}, sizeof(Family))};
-    for (const char *name = file->text; (name = strstr(name, keyword));) {
-        name += strlen(keyword);
-        if (!g_ascii_isupper(*name))
-            continue;
-        entry.function = arena_printf(catalogue.arena, "%.*s", (int)strspn(name, word_letters), name);
-        g_ptr_array_add(catalogue.names, (gpointer)operator_name(entry.function));
-        g_array_append_val(catalogue.entries, entry);
-    }
+int catalogue_count(void) {
+    return G_N_ELEMENTS(entries);
 }
 
-const char *const *catalogue_names(void) {
-    if (!catalogue.arena) {
-        catalogue.arena = arena_new();
-        catalogue.names = g_ptr_array_new();
-        catalogue.entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-        for (const EmbeddedFile *file = embedded_files; file->path; file++)
-            if (g_str_has_prefix(file->path, "ops/library/"))
-                index_family(file);
-        g_ptr_array_add(catalogue.names, NULL);
-    }
-    return (const char *const *)catalogue.names->pdata;
+static int to_entry(const void *name, const void *entry) {
+    return name_compare(name, ((const Entry *)entry)->name);
 }
 
-/* The text is part of the program, so a mistake in it aborts. */
-static const Signature *function_of(Family *family, const char *name) {
-    const EmbeddedFile *file = family->file;
-    ScriptText text = {.text = file->text, .length = file->length, .start = {file->path, 1, 1}, .built_in = true};
+int catalogue_index(const char *name) {
+    const Entry *entry = bsearch(name, entries, G_N_ELEMENTS(entries), sizeof *entries, to_entry);
+    return entry ? (int)(entry - entries) : -1;
+}
+
+const char *catalogue_name(int index) {
+    return entries[index].name;
+}
+
+const EmbeddedFile *catalogue_file(const OpDef *op) {
+    int index = catalogue_index(op->name);
+    return index < 0 ? NULL : &embedded_files[entries[index].file];
+}
+
+/* The text is part of the program, so here and in function_of a mistake in it aborts. */
+static Script *script_of(const EmbeddedFile *file) {
+    static GHashTable *scripts;
+    scripts = scripts ? scripts : g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(scripts, file)) {
+        ScriptText text = {.text = file->text, .length = file->length, .start = {file->path, 1, 1}, .built_in = true};
+        GError *error = NULL;
+        Script *script = script_read(lasting_arena(), &text, &error);
+        if (!script)
+            g_error("%s: %s", file->path, error->message);
+        g_hash_table_insert(scripts, (gpointer)file, script);
+    }
+    return g_hash_table_lookup(scripts, file);
+}
+
+static const Signature *function_of(const EmbeddedFile *file, const char *name) {
     GError *error = NULL;
-    if (!family->script)
-        family->script = script_read(catalogue.arena, &text, &error);
-    const Signature *function =
-        family->script ? script_function(catalogue.arena, family->script, name, (Place){0}, &error) : NULL;
+    const Signature *function = script_function(lasting_arena(), script_of(file), name, (Place){0}, &error);
     if (!function)
         g_error("%s, %s: %s", file->path, name, error->message);
     return function;
 }
 
 const OpDef *catalogue_operator(int index) {
-    const char *name = catalogue_names()[index];
-    Entry *entry = &g_array_index(catalogue.entries, Entry, index);
-    if (!entry->op)
-        entry->op = built_in_declare(catalogue.arena, name, function_of(entry->family, entry->function));
-    return entry->op;
+    static const OpDef *declared[G_N_ELEMENTS(entries)];
+    const Entry *entry = &entries[index];
+    if (!declared[index])
+        declared[index] =
+            built_in_declare(lasting_arena(), entry->name, function_of(&embedded_files[entry->file], entry->function));
+    return declared[index];
 }
 
 static bool mentions(const char *text, const char *name) {
@@ -87,8 +83,8 @@ static bool mentions(const char *text, const char *name) {
     return g_regex_match_simple(pattern, text, 0, 0);
 }
 
-static void prepend_imports(GString *text, const Family *family) {
-    g_auto(GStrv) lines = g_strsplit(family->file->text, "\n", -1);
+static void prepend_imports(GString *text, const EmbeddedFile *family) {
+    g_auto(GStrv) lines = g_strsplit(family->text, "\n", -1);
     g_autoptr(GString) imports = g_string_new(NULL);
     /* Importing torch also chooses PyTorch's rules for the operators. */
     for (char **line = lines; *line; line++)
@@ -99,17 +95,13 @@ static void prepend_imports(GString *text, const Family *family) {
 }
 
 const char *catalogue_text(Arena *arena, const OpDef *op) {
-    const char *const *names = catalogue_names();
-    int index = 0;
-    while (names[index] && strcmp(names[index], op->name) != 0)
-        index++;
-    if (!names[index])
+    const EmbeddedFile *family = catalogue_file(op);
+    if (!family)
         return NULL;
-    Family *family = g_array_index(catalogue.entries, Entry, index).family;
-    const char *own = g_array_index(catalogue.entries, Entry, index).function;
+    const char *own = entries[catalogue_index(op->name)].function;
     GString *text = g_string_new(g_strchomp(arena_text(arena, function_of(family, own)->source)));
     /* A function stands above those that call it. */
-    const char *const *functions = script_function_names(arena, family->script);
+    const char *const *functions = script_function_names(arena, script_of(family));
     bool above = false;
     for (int i = (int)g_strv_length((char **)functions) - 1; i >= 0; above |= g_str_equal(functions[i--], own))
         if (above && mentions(text->str, functions[i])) {

@@ -1,0 +1,93 @@
+#include "cli/list_catalogue.h"
+
+#include "cli/listing.h"
+#include "core/case.h"
+#include "ops/family.h"
+
+#include <string.h>
+
+enum { LINE_WIDTH = 100 };
+
+static const char *const headings[] = {"op", "family", "summary", NULL};
+
+static void add_operator(Listing *listing, const OpDef *op) {
+    listing_row(listing, TEXTS(op->name, op_family(op)->name, op->summary));
+}
+
+static void print_family(const OpFamily *family) {
+    terminal_write(stdout, TONE_HEADING, family->name);
+    printf(": %s", family->title);
+    size_t column = LINE_WIDTH;
+    for (guint i = 0; i < family->ops->len; i++) {
+        const char *name = ((const OpDef *)family->ops->pdata[i])->name;
+        if (column + 1 + strlen(name) > LINE_WIDTH)
+            column = (size_t)printf("\n   ") - 1;
+        column += (size_t)printf(" %s", name);
+    }
+    putchar('\n');
+}
+
+void list_catalogue(cJSON *json) {
+    if (json) {
+        Listing *listing = listing_begin(json, "ops", headings);
+        for (const OpDef *const *op = op_all(); *op; op++)
+            add_operator(listing, *op);
+        listing_end(listing);
+        return;
+    }
+    bool among_apis = false;
+    for (const OpFamily *const *family = op_families(); *family; family++) {
+        if ((*family)->is_of_apis && !among_apis)
+            puts("\nFor the rows of API tables:");
+        among_apis = (*family)->is_of_apis;
+        print_family(*family);
+    }
+    puts("\n`opsrun list ops NAME` shows one in full. Any other word searches names, summaries and families.");
+}
+
+static bool starts_with(const char *text, const char *word) {
+    static const char joints[] = "_- ";
+    for (; *(word += strspn(word, joints)); word++, text++) {
+        text += strspn(text, joints);
+        if (g_ascii_tolower(*text) != g_ascii_tolower(*word))
+            return false;
+    }
+    return true;
+}
+
+/* In prose, a match starts where a word does. */
+static bool mentions(const char *text, const char *word, bool is_prose) {
+    for (const char *at = text; at && *at; at++)
+        if ((!is_prose || at == text || !g_ascii_isalpha(at[-1])) && starts_with(at, word))
+            return true;
+    return false;
+}
+
+bool list_matches(cJSON *json, const char *word) {
+    Listing *listing = NULL;
+    for (const OpFamily *const *family = op_families(); *family; family++) {
+        bool whole = mentions((*family)->name, word, true) || mentions((*family)->title, word, true);
+        for (guint i = 0; i < (*family)->ops->len; i++) {
+            const OpDef *op = (*family)->ops->pdata[i];
+            if (!whole && !mentions(op->name, word, false) && !mentions(op->summary, word, true))
+                continue;
+            listing = listing ? listing : listing_begin(json, "ops", headings);
+            add_operator(listing, op);
+        }
+    }
+    bool any = listing != NULL;
+    if (any)
+        listing_end(listing);
+    return any;
+}
+
+void list_meanings(cJSON *json, const OpDef *op) {
+    Listing *listing = listing_begin(json, "ops", headings);
+    add_operator(listing, op);
+    listing_end(listing);
+    listing = listing_begin(json, "other_meanings", json ? TEXTS("op", "summary") : TEXTS("other meaning", "summary"));
+    for (const OpDef *const *other = op_all(); *other; other++)
+        if (*other != op && g_ascii_strcasecmp(plain_operator_name((*other)->name), plain_operator_name(op->name)) == 0)
+            listing_row(listing, TEXTS((*other)->name, (*other)->summary));
+    listing_end(listing);
+}

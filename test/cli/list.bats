@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+load common
+
+@test "list ops groups every operator by family, in narrow lines" {
+    exits 0 list ops --json
+    names=$(jq -r '.ops[].op' <<<"$output" | sort)
+    exits 0 list ops
+    assert_line 'qr: QR factorisation'
+    refute_line --regexp '^ .{100}'
+    assert_equal "$(grep '^ ' <<<"$output" | xargs -n 1 | sort)" "$names"
+}
+
+@test "a word finds names in any spelling, summaries and families" {
+    exits 0 list ops bitwise_ --json
+    assert_json '[.ops[].op] | index("BitwiseXor") != null and index("Add") == null' true
+    exits 0 list ops 'element by element'
+    assert_line --regexp '^Gather +indexing '
+    exits 0 list ops RECURRENT --json
+    assert_json '[.ops[].op] | index("LSTM") != null' true
+    exits 2 list ops frobnicate
+}
+
+@test "an exact name shows one operator, and its other meanings" {
+    exits 0 list ops exp --json
+    assert_json '[.ops[].op, .other_meanings[].op] | join(" ")' 'Exp bench.Exp'
+}
+
+@test "an operator that opsrun lacks shows its route" {
+    exits 0 list ops arg_sort
+    assert_line --regexp '^ArgSort .*cannot compute'
+    assert_line --regexp '^int32 +unknown +aicpu'
+}
