@@ -22,7 +22,7 @@ load common
 
 @test "an exact name shows one operator, and its other meanings" {
     exits 0 list ops exp --json
-    assert_json '[.ops[].op, .other_meanings[].op] | join(" ")' 'Exp bench.Exp'
+    assert_json '[.ops[].op, .other_meanings[].op] | join(" ")' '"Exp bench.Exp"'
 }
 
 @test "an operator that opsrun lacks shows its route" {

@@ -43,7 +43,8 @@ static GivenTensors *declare_inputs(Job *job, OpDef *op) {
         bool is_list = is_tensor_list(*node);
         slots[slot] = (InputDef){.name = key ? key : arena_printf(job->arena, "input %d", i),
                                  .dtypes = DTYPES_STORED,
-                                 .kind = is_list ? SLOT_DYNAMIC : SLOT_REQUIRED};
+                                 .own_dtype = true,
+.kind = is_list ? SLOT_DYNAMIC : SLOT_REQUIRED};
         given[slot] = is_list ? (GivenTensors){(*node)->items, (*node)->count} : (GivenTensors){node, is_tensor(*node)};
     }
     op->input_list = slots;
