@@ -1,0 +1,46 @@
+# The vendor's losses, gathers, scatters, quantisers, list operators and matrix products.
+sweep:
+  T: [float16, bfloat16, float32]
+  F: [uniform, normal, zeros, ones, arange, edges, ttk]
+x-data: &x {shape: [3, 6], dtype: $T, fill: $F}
+x-row: &row {shape: [6], dtype: $T, fill: $F}
+x-column: &column {shape: [3], dtype: $T, fill: $F}
+x-one: &one {shape: [1], dtype: $T, range: [1, 3]}
+x-rows: &rows {shape: [3], dtype: int32, range: [0, 2]}
+x-places: &places {shape: [3, 6], dtype: int32, range: [0, 2]}
+x-coordinates: &coordinates {value: [[2], [0], [1]], dtype: int32}
+x-bytes: &bytes {shape: [3, 6], dtype: int8}
+cases:
+  - {name: classes, op: $O, inputs: [*x, *rows, *row], sweep: {O: [ir.CrossEntropyLoss, NLLLoss]}}
+  - {name: classes-grad, op: CrossEntropyLossGrad, inputs: [*one, *x, *rows, *row], attrs: {label_smoothing: 0.1}}
+  - {name: pairs, op: $O, inputs: [*x, *x], sweep: {O: [SoftmaxCrossEntropyWithLogits, MseLoss]}}
+  - {name: sparse, op: SparseSoftmaxCrossEntropyWithLogits, inputs: [*x, *rows]}
+  - {name: max-sum, op: FusedCrossEntropyLossWithMaxSum,
+     inputs: {logits_max: *column, sum_exp_logits: *column, predicted_logits: *column, vocab_parallel_logits: *x}}
+  - {name: mse-grad, op: MseLossGrad, inputs: [*x, *x, *one]}
+  - {name: gather-v2, op: GatherV2, inputs: {x: *x, indices: *rows, axis: 1}}
+  - {name: gather-elements, op: GatherElements, inputs: [*x, *places]}
+  - {name: gather-nd, op: GatherNd, inputs: [*x, *coordinates]}
+  - {name: scatter-nd, op: ScatterNdUpdate, inputs: [*x, *coordinates, *x]}
+  - {name: scatter-elements, op: ScatterElementsV2, inputs: [*x, *places, *x], attrs: {reduction: add}}
+  - {name: rows-added, op: $O, inputs: [*x, *rows, *x], sweep: {O: [ScatterAdd, InplaceAdd]}}
+  - {name: rows-subtracted, op: InplaceSub, inputs: [*x, *rows, *x],
+     sweep: {T: [int8, uint64, float16, float32, complex32, complex64]}}
+  - {name: embedding, op: EmbeddingDenseGrad, inputs: [*x, *rows], attrs: {num_weights: 4, scale_grad_by_freq: true}}
+  - {name: static-quant, op: AscendQuantV2, inputs: [*x, *row, *row]}
+  - {name: smooth-quant, op: ir.DynamicQuant, inputs: [*x, *row]}
+  - {name: dual-quant, op: DynamicMxQuantWithDualAxis, inputs: [*x]}
+  - {name: gated-quant, op: ir.DequantSwigluQuant, inputs: [*x], attrs: {quant_mode: dynamic}}
+  - {name: each-scalar, op: $O, inputs: {x: [*x, *row], scalar: *one},
+     sweep: {O: [ForeachAddScalar, ForeachMulScalar, ForeachDivScalar, ir.ForeachNorm]}}
+  - {name: each-list, op: $O, inputs: {x: [*x, *row], scalars: {<<: *one, shape: [2]}},
+     sweep: {O: [ForeachAddScalarList, ForeachMulScalarList, ForeachDivScalarList]}}
+  - {name: each-addcmul, op: ForeachAddcmulScalar, inputs: {x1: [*x], x2: [*x], x3: [*x], scalar: *one}}
+  - {name: each-lerp, op: ForeachLerpScalar, inputs: {x1: [*x], x2: [*x], weight: *one}}
+  - {name: each-sqrt, op: ForeachSqrt, inputs: {x: [*x, *row]}}
+  - {name: unscale, op: ForeachNonFiniteCheckAndUnscale, inputs: {scaled_grads: [*x], found_inf: *one, inv_scale: *one}}
+  - {name: product, op: MatMulV3, inputs: [*x, *x, *column], attrs: {transpose_x2: true, opImplMode: 64}}
+  - {name: batch-product, op: BatchMatMulV3, inputs: [*x, *x], attrs: {adj_x1: true}}
+  - {name: quant-product, op: QuantBatchMatmulV3, inputs: [*bytes, *bytes, *column], attrs: {dtype: $T, transpose_x2: true}}
+  - {name: weight-product, op: WeightQuantBatchMatmulV2, inputs: [*x, *bytes, *column, *column],
+     attrs: {transpose_weight: true}, sweep: {T: [float16, bfloat16]}}
