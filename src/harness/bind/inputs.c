@@ -20,8 +20,9 @@ static TensorContext context_for(const Job *job, const InputDef *def, const Node
         context.dtype = job->fields[CASE_DTYPE];
     }
     if (def->role == ROLE_SCALAR) {
-        context.default_dtype = parameter_scalar_dtype(node, problem_data_input(&job->problem)->dtype);
-        context.dtype = op_inputs(job->problem.op)[0].role == ROLE_SCALAR ? of_case : NULL;
+        bool leads = of_case && job->problem.input_count == 0;
+        context.default_dtype = parameter_scalar_dtype(node, leads ? dtype_from_name(of_case->text)
+                                                                   : problem_data_input(&job->problem)->dtype);
     }
     return context;
 }
