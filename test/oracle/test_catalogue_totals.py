@@ -103,7 +103,8 @@ class Totals(Oracle):
             a, t = wide(x), wide(target)
             for is_log, terms in (False, np.where(t == 0, 0, t * (np.log(t) - a))), (True, np.exp(t) * (t - a)):
                 total = terms.sum().reshape(1)
-                for how, y in {"none": terms, "sum": total, "mean": total / a.size, "batchmean": total / len(a)}.items():
+                results = {"none": terms, "sum": total, "mean": total / a.size, "batchmean": total / len(a)}
+                for how, y in results.items():
                     self.expect("KLDivV2", [x, target], {"reduction": how, "log_target": is_log}, y, dtype="float32",
                                 floor=1e-6)
         self.verify()
@@ -214,7 +215,8 @@ class Maps(Oracle):
                     ("Addcmul", [x, y, z, value], {}, a + 1.5 * b * c),
                     ("Axpy", [x, z], {"alpha": -0.75}, a - 0.75 * c),
                     ("AxpyV2", [x, y, z], {}, a + c * b),
-                    ("IsClose", [x, y], {"rtol": 0.25, "atol": 0.5, "equal_nan": True}, np.isclose(a, b, 0.25, 0.5, True)),
+                    ("IsClose", [x, y], {"rtol": 0.25, "atol": 0.5, "equal_nan": True},
+                     np.isclose(a, b, 0.25, 0.5, True)),
                     ("IsClose", [x, x], {}, a == a),
                     ("Lerp", [x, y, typed(c, "float32")], {},
                      np.where(abs(c) < 0.5, a + c * (b - a), b - (b - a) * (1 - c))),
@@ -243,7 +245,8 @@ class Maps(Oracle):
 
 class Generators(Oracle):
     def test_sequences(self):
-        for dtype, start, limit, delta in [("float32", 4.5, -5, -0.75), ("float32", 0, 0.3, 0.1), ("float16", 1, 9, 0.1),
+        for dtype, start, limit, delta in [("float32", 4.5, -5, -0.75), ("float32", 0, 0.3, 0.1),
+                                           ("float16", 1, 9, 0.1),
                                            ("bfloat16", 2, 900, 3), ("float32", 1, 5, 0), ("float32", 1, 5, -1),
                                            ("float32", 2, 2, 1), ("float32", 2, 1.5, 1)]:
             inputs = [typed([value], dtype) for value in (start, limit, delta)]
@@ -251,13 +254,15 @@ class Generators(Oracle):
             for closed in False, True:
                 count = 0 if not step else math.floor((b - a) / step) + 1 if closed else math.ceil((b - a) / step)
                 self.expect("Range", inputs, {"is_closed": closed}, a + np.arange(count) * step, dtype=dtype)
-        for dtype, *bounds in [("int32", 6, 97, 7), ("int32", 9, -3, -4), ("int64", 2 ** 62 + 1, 2 ** 62 + 9, 3),
+        for dtype, *bounds in [("int32", 6, 97, 7), ("int32", 9, -3, -4), ("int32", 5, 210000, 3),
+                               ("int64", 2 ** 62 + 1, 2 ** 62 + 9, 3),
                                ("int64", -2 ** 63, 2 ** 63 - 1, 2 ** 62)]:
             self.expect("Range", [np.array(one, dtype) for one in bounds], {}, np.array(list(range(*bounds)), dtype))
         for count in 0, 1, 2, 11, 40:
             for dtype in FLOATS:
                 self.expect("LinSpace", [typed([-1.25], dtype), typed([6.5], dtype)], {"num": count},
                             np.linspace(-1.25, 6.5, count), dtype=dtype, floor=3e-7)
+        self.expect("LinSpace", {}, {"start": 1, "stop": 2, "num": 70001}, np.linspace(1, 2, 70001), dtype="float32")
         self.expect("LinSpace", [np.int8([-5]), np.int8([5])], {"num": 5}, np.int8([-5, -2, 0, 2, 5]))
         self.verify()
 

@@ -86,9 +86,12 @@ class DraftTest(CaseTest):
     def test_every_built_in_needs_only_its_name(self):
         """The filter leaves out the large cases, for speed."""
         for op in json.loads(self.opsrun("list", "ops", "--json").stdout)["ops"]:
+            if op["op"] in ("Eye", "Fill", "LinSpace", "Range"):  # They have no tensor to vary.
+                continue
+            fewest = 5 if op["op"] == "TensorEqual" else 15  # On most data its one bool tests little.
             with self.subTest(op["op"]):
                 self.draft(op["op"])
-                self.assertIn(len(self.checked("suite.yaml", "--filter", "*_[!l]*")), range(15, 201))
+                self.assertIn(len(self.checked("suite.yaml", "--filter", "*_[!l]*")), range(fewest, 201))
 
     def test_related_extents_stay_related(self):
         shapes = self.shapes("ops.py:gated", "out=6,40", "x=6,80", "shifted=7,40")

@@ -28,7 +28,8 @@ def count_bits(x: Any) -> Any:
 
 
 def clip_by_norm(x: Any, greater_zeros: Any, select_ones: Any, maximum_ones: Any) -> Any:
-    return torch.where(x <= greater_zeros, x, torch.where(x > greater_zeros, x, select_ones).sqrt()).maximum(maximum_ones)
+    root = torch.where(x > greater_zeros, x, select_ones).sqrt_()
+    return torch.where(x <= greater_zeros, x, root).maximum(maximum_ones)
 
 
 def rows_of(size: str, rows: int, columns: int) -> Iterator[Workload]:

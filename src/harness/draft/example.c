@@ -229,8 +229,8 @@ static bool add_given_words(Reader *reader, const char *const *words, GError **e
 }
 
 static bool add_stock_words(Reader *reader, const char *shape, GError **error) {
-    g_auto(GStrv) words =
-        g_strsplit(reader->built_in && reader->built_in->example ? reader->built_in->example : "", " ", -1);
+    const char *example = reader->built_in && reader->built_in->example ? reader->built_in->example : "";
+    g_auto(GStrv) words = g_regex_split_simple(" (?=\\w+=)", example, 0, 0);
     guint typed = reader->words->len;
     const char *common = shape ? shape : usual_shape, *comma = strrchr(common, ',');
     for (char **word = words; *word; word++) {
