@@ -24,7 +24,7 @@ def squares(x: Any) -> Any:
 
 
 def count_bits(x: Any) -> Any:
-    return torch.from_numpy(np.bitwise_count(x.numpy().view(np.uint16)))
+    return torch.from_numpy(getattr(np, "bitwise_count")(x.numpy().view(np.uint16)))
 
 
 def clip_by_norm(x: Any, greater_zeros: Any, select_ones: Any, maximum_ones: Any) -> Any:
@@ -37,7 +37,6 @@ def rows_of(size: str, rows: int, columns: int) -> Iterator[Workload]:
     short = integers(rows, columns, lo=-30000, hi=30000, dtype="int16")
     pair, trio = {"x1": x, "x2": x}, {"input_data": x, "x1": x, "x2": x, "value": one}
     table: list[tuple[str, dict[str, Any], dict[str, Any], Peer]] = [
-        *[(op, {"x": unit}, {}, in_order(name)) for op, name in FUNCTIONS.items()],
         ("Trunc", {"input_x": x}, {}, in_order("trunc")),
         ("Invert", {"x": short}, {}, in_order("bitwise_not")),
         ("Adds", {"x": x}, {"value": 0.5}, in_order("add")),
@@ -90,6 +89,7 @@ def rows_of(size: str, rows: int, columns: int) -> Iterator[Workload]:
          lambda x, on_value, off_value, depth:
          torch.full((len(x), depth), off_value.item()).scatter_(1, x[:, None], on_value.item())),
     ]
+    table.extend((op, {"x": unit}, {}, in_order(name)) for op, name in FUNCTIONS.items())
     for op, inputs, attrs, peer in table:
         yield row(f"map-{op.lower().replace('.', '-')}-{size}", op, inputs, attrs, peer)
 
