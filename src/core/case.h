@@ -28,11 +28,16 @@ typedef struct {
     int count;
 } CaseAxis;
 
+typedef struct Case Case;
+
 /* What a table's row holds that no field of a case can. */
 typedef struct {
     bool names_api;                            /* in place of an operator */
     const Node *scalar_dtypes, *scalar_ranges; /* an API's; NULL if not given */
     const Node *declared_outputs;              /* a list of tensors, each perhaps with a shape and a dtype */
+    const Node *input_format;                  /* the first input's, as a label that is not blocked */
+    const Case *as_stored;                     /* the row read with no regard to formats; NULL unless one is blocked */
+    bool expects_refusal;
 } RowExtras;
 
 /* Which of CANN Bench's cases one is. */
@@ -43,7 +48,7 @@ typedef struct {
     int64_t number;
 } BenchmarkCase;
 
-typedef struct {
+struct Case {
     const char *id;
     const char *folder; /* for its outputs, under --out */
     Place place;
@@ -61,7 +66,7 @@ typedef struct {
     const char *message;
 
     const char *const *notes; /* on what was read but changes nothing; NULL-terminated, or NULL */
-} Case;
+};
 
 /* Whether these fields may call a Python function, whose names differ by letter case, and not a built-in operator. */
 bool case_may_call_function(const Node *op, const Node *define);

@@ -97,12 +97,12 @@ class TableTest(CaseTest):
 
     def test_a_folder_is_searched_and_a_long_run_summed_up(self):
         (self.folder / "deep").mkdir()
-        rows = [[f"row{i}", "eye" if i % 3 else "shape", "((2,),)", "float32", "", ""] for i in range(600)]
+        rows = [[f"row{i}", "no_such" if i % 3 else "shape", "((2,),)", "float32", "", ""] for i in range(600)]
         (self.folder / "deep" / "ttk_kernel_x.csv").write_text(table_text([HEADER, *rows]))
         (self.folder / "deep" / "other.csv").write_text("a,b\n")
         done = self.opsrun("run", "deep")
         self.assertLess(len((done.stdout + done.stderr).splitlines()), 12)
-        self.assertRegex(done.stdout, r"unsupported +400 +row1 +opsrun has no operator 'eye'")
+        self.assertRegex(done.stdout, r"unsupported +400 +row1 +opsrun has no operator 'no_such'")
         self.assertIn("200 ok, 400 unsupported", done.stdout)
 
     def test_routing_refuses_no_row_of_a_kernel_table(self):

@@ -43,6 +43,10 @@ static void note_difference(Job *job, const Operand *output, const char *declare
 
 void declared_note_differences(Job *job) {
     const Node *declared = job->spec->row ? job->spec->row->declared_outputs : NULL;
+    if (declared && declared->count > job->problem.output_count)
+        job->result.notes = arena_append_text(job->arena, job->result.notes,
+                                              arena_printf(job->arena, "the row declares %d outputs, but there are %d",
+                                                           declared->count, job->problem.output_count));
     for (int i = 0; declared && i < MIN(declared->count, job->problem.output_count); i++) {
         const Operand *output = &job->problem.outputs[i];
         const Node *view = node_find(declared->items[i], "view"), *dtype = node_find(declared->items[i], "dtype");

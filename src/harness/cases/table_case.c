@@ -5,51 +5,11 @@
 #include "core/typed.h"
 #include "harness/cases/table_api.h"
 #include "harness/cases/table_keys.h"
+#include "harness/cases/table_values.h"
 #include "io/ttk/blocked.h"
+#include "ops/solutions.h"
 
 #include <string.h>
-
-enum { LONGEST_CONSTANT = 1024 };
-
-/* A single value is repeated to fill the input's declared shape. */
-static const Node *fit_to_slot(Arena *arena, const Node *value, const Node *slot) {
-    const Node *shape = node_find(slot, "shape");
-    const Node *single = value->kind == NODE_LIST && value->count == 1 ? value->items[0] : value;
-    int64_t count;
-    if (!shape || single->kind != NODE_SCALAR || shape->kind != NODE_LIST)
-        return value;
-    if (shape->count != 1 || !node_to_integer(shape->items[0], "", &count, NULL) || count < 1 ||
-        count > LONGEST_CONSTANT)
-        return shape->count == 0 ? single : value;
-    const Node **items = ARENA_NEW(arena, const Node *, count);
-    for (int i = 0; i < count; i++)
-        items[i] = single;
-    return node_new_list(arena, value->place, items, (int)count);
-}
-
-/* Some tables declare a list of integers as floats. */
-static const Node *constant_input(Arena *arena, const InputDef *def, const Node *value, const Node *slot) {
-    const Node *dtype = node_find(slot, "dtype");
-    bool usable = dtype && dtype->text &&
-                  dtype_in(dtype_from_name(dtype->text), def->role == ROLE_VALUES ? DTYPES_INTEGER : DTYPES_STORED);
-    const NodePair pairs[] = {{"value", fit_to_slot(arena, value, slot)}, {"dtype", usable ? dtype : NULL}};
-    return node_new_map(arena, value->place, pairs, G_N_ELEMENTS(pairs));
-}
-
-/* A single value fills the declared shape, and a list is laid out in it. */
-static const Node *data_input(Arena *arena, const Node *value, const Node *slot) {
-    const Node *view = node_find(slot, "view"), *dtype = node_find(slot, "dtype");
-    const Node *single = node_is_list(value) && value->count == 1 ? value->items[0] : value;
-    DType type = dtype->text ? dtype_from_name(dtype->text) : DTYPE_NONE;
-    Scalar unused;
-    /* A range would fill imaginary parts too, and would saturate a value that binding ought to refuse. */
-    bool fills = dtype_in(type, DTYPES_ORDERED) && node_to_element(single, "", type, &unused, NULL);
-    const NodePair pairs[] = {{"shape", node_find(view ? view : slot, "shape")},
-                              {"dtype", dtype},
-                              {"fill", fills ? node_find(slot, "fill") : NULL},
-                              {fills ? "range" : "value", fills ? node_as_list(arena, single) : value}};
-    return with_format_of(arena, node_new_map(arena, value->place, pairs, G_N_ELEMENTS(pairs)), slot);
-}
 
 /* Whether the row leaves the tensor's elements to chance. */
 static bool is_drawn(const Node *tensor) {
@@ -58,9 +18,18 @@ static bool is_drawn(const Node *tensor) {
     return node_find(tensor, "fill") && !empty && !range_only_value(node_find(tensor, "range"));
 }
 
+static bool lacks_dtype(const Node *input) {
+    if (node_is_list(input))
+        return input->count > 0 && lacks_dtype(input->items[0]);
+    return node_present(input) && !node_find(input, "dtype");
+}
+
 /* `value` is what the attributes give for the input, or NULL. */
 static bool adapt_input(Arena *arena, const InputDef *def, const Node *value, const Node **input, GError **error) {
     const Node *slot = *input;
+    value = value ? value : node_find(slot, "value");
+    if (lacks_dtype(slot) && (!value || def->role == ROLE_DATA))
+        return invalid_at(error, slot->place, "%s has no dtype; give one for each input, or one for all", def->name);
     if (value && node_find(slot, "file"))
         return invalid_at(error, value->place, "%s has both a value and a file; write None for the file", def->name);
     if (value && def->role == ROLE_DATA && (def->kind == SLOT_DYNAMIC || !node_find(slot, "dtype")))
@@ -70,15 +39,35 @@ static bool adapt_input(Arena *arena, const InputDef *def, const Node *value, co
                           "the constant input %s has no value; give it in attributes, as {'%s': ...}", def->name,
                           def->name);
     if (value)
-        *input = def->role == ROLE_DATA ? data_input(arena, value, slot) : constant_input(arena, def, value, slot);
+        *input = table_input_of_value(arena, def, value, slot);
     else if (def->kind == SLOT_DYNAMIC && slot && slot->kind == NODE_MAP)
         *input = node_as_list(arena, slot);
     return true;
 }
 
+/* The test kit ignores the range of these operators' indices, but for rows that leave the bounds on purpose. */
+static bool redraws(const OpDef *op, const InputDef *def, const Case *spec) {
+    static const char *const operators[] = {
+        "GatherV2", "GatherNd", "ScatterElementsV2", "ScatterNdUpdate", "ScatterAdd", "InplaceSub", NULL};
+    const char *row = spec->fields[CASE_NAME] ? spec->fields[CASE_NAME]->text : "";
+    return spec->fields[CASE_DIRECT] && op->valid_data && g_str_equal(def->name, "indices") &&
+           name_index(plain_operator_name(op->name), operators) >= 0 && !strstr(row, "dfx_negative_index") &&
+           !strstr(row, "dfx_wrapped_index");
+}
+
+/* With no fill and no range, an input gets the operator's valid data. */
+static const Node *left_to_operator(Arena *arena, const Node *tensor) {
+    const NodePair kept[] = {{"shape", node_find(tensor, "shape")}, {"dtype", node_find(tensor, "dtype")}};
+    return node_new_map(arena, tensor->place, kept, G_N_ELEMENTS(kept));
+}
+
 static bool adapt_inputs(Arena *arena, const OpDef *op, const KeyValues *values, Case *spec, GError **error) {
     const Node *given = spec->fields[CASE_INPUTS];
     int slots = op_input_slots(op);
+    int count = given->count;
+    while (count > slots && !node_present(given->items[count - 1]))
+        count--;
+    given = node_new_list(arena, given->place, given->items, count);
     /* Too many is one list, or else for binding to refuse. */
     if (given->count > slots && (slots > 1 || op_inputs(op)[0].kind != SLOT_DYNAMIC || node_is_list(given->items[0])))
         return true;
@@ -89,6 +78,8 @@ static bool adapt_inputs(Arena *arena, const OpDef *op, const KeyValues *values,
         inputs[slot] = (NodePair){op_inputs(op)[slot].name, slot < given->count ? given->items[slot] : NULL};
         if (!adapt_input(arena, &op_inputs(op)[slot], values->inputs[slot], &inputs[slot].value, error))
             return false;
+        if (!values->inputs[slot] && node_find(inputs[slot].value, "fill") && redraws(op, &op_inputs(op)[slot], spec))
+            inputs[slot].value = left_to_operator(arena, inputs[slot].value);
     }
     spec->fields[CASE_INPUTS] = node_new_map(arena, given->place, inputs, slots);
     return true;
@@ -102,13 +93,24 @@ static void note_list_length(Arena *arena, const OpDef *op, const Node *stated, 
         case_note(spec, arena, "N is %s, but the row's %d tensors count", stated->text, list->count);
 }
 
+/* What other columns say, for the two attributes that stand for them; else NULL. */
+static const Node *attr_from_columns(const char *name, const RowExtras *row) {
+    if (g_str_equal(name, "input_format"))
+        return row->input_format;
+    const Node *outputs = row->declared_outputs;
+    return g_str_equal(name, "output_shape") && outputs && outputs->count ? node_find(outputs->items[0], "shape")
+                                                                          : NULL;
+}
+
 static void adapt_attrs(Arena *arena, const OpDef *op, const KeyValues *values, Case *spec) {
     NodePair *attrs = ARENA_NEW(arena, NodePair, op_attr_count(op));
     for (int i = 0; i < op_attr_count(op); i++)
         if (strcmp(op->attrs[i].name, "N") == 0)
             note_list_length(arena, op, values->attrs[i], spec);
+        else if (values->attrs[i])
+            attrs[i] = (NodePair){op->attrs[i].name, table_attr_value(arena, &op->attrs[i], values->attrs[i])};
         else
-            attrs[i] = (NodePair){op->attrs[i].name, values->attrs[i]};
+            attrs[i] = (NodePair){op->attrs[i].name, attr_from_columns(op->attrs[i].name, spec->row)};
     spec->fields[CASE_ATTRS] = node_new_map(arena, spec->place, attrs, op_attr_count(op));
 }
 
@@ -148,6 +150,19 @@ static const OpDef *find_operator(Arena *arena, Case *spec, GError **error) {
     return op;
 }
 
+/* TransData does its own blocking, and a map needs no logical shape. */
+static void settle_blocking(Arena *arena, const OpDef *op, Case *spec) {
+    bool converts = name_equal(op->name, "TransData");
+    if (!spec->row->as_stored ||
+        !(converts || (spec->status == STATUS_UNSUPPORTED && op->solutions[0] == &map_solution.base)))
+        return;
+    const Node *name = spec->fields[CASE_OP];
+    *spec = *spec->row->as_stored;
+    spec->fields[CASE_OP] = name;
+    if (!converts)
+        case_note(spec, arena, "no logical shape fits a blocked tensor, so all are taken in their stored shapes");
+}
+
 void table_case_adapt(Arena *arena, Case *spec) {
     if (!spec->fields[CASE_OP] || spec->status == STATUS_SKIPPED)
         return;
@@ -157,6 +172,8 @@ void table_case_adapt(Arena *arena, Case *spec) {
     /* That comes before any fault in its cells, which may only follow from rules that opsrun does not know. */
     if (!op)
         spec->status = STATUS_OK;
+    else
+        settle_blocking(arena, op, spec);
     if (spec->status != STATUS_OK)
         return;
     if (!op || !table_keys_sort(arena, op, spec, &values, &error) || !adapt_inputs(arena, op, &values, spec, &error)) {

@@ -63,7 +63,8 @@ static bool check_stray_keys(Arena *arena, const OpDef *op, const Parameters *pa
         const Node *key = node_key(attrs, pair);
         if (!node_present(node_value(attrs, pair)) || find_parameter(parameters, key->text) >= 0)
             continue;
-        const char *meant = meant_for(parameters, key->text);
+        /* Tables switch a key off with a #. */
+        const char *meant = key->text[0] == '#' ? NULL : meant_for(parameters, key->text);
         if (first_lookalike(key->text))
             return refuse_lookalike(first_lookalike(key->text), key->place, error);
         if (meant)

@@ -74,3 +74,10 @@ const Node *with_format_of(Arena *arena, const Node *tensor, const Node *other) 
                ? node_merge(arena, tensor, node_new_map(arena, tensor->place, pairs, G_N_ELEMENTS(pairs)), true)
                : tensor;
 }
+
+const Node *plain_format(Arena *arena, const Node *format, const Node *ori_format, Place place) {
+    const Node *label = formats_are_blocked(format) ? ori_format : format;
+    if (!label || !label->text || formats_are_blocked(label))
+        return node_new_scalar(arena, place, "ND");
+    return node_new_scalar(arena, label->place, arena_adopt(arena, g_ascii_strup(label->text, -1)));
+}

@@ -17,3 +17,6 @@ const Node *blocked_keys(Arena *arena, TableTensor tensor, GError **error);
 
 /* `tensor` with the format, c0 and ori_format that `other` has. */
 const Node *with_format_of(Arena *arena, const Node *tensor, const Node *other);
+
+/* The label of a tensor's logical axes, in capitals: ND unless either entry, which may be NULL, gives another. */
+const Node *plain_format(Arena *arena, const Node *format, const Node *ori_format, Place place);

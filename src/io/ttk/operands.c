@@ -50,6 +50,14 @@ static const Node *entry_for(const Node *column, int index, bool entries_are_lis
     return node_present(column) ? column : NULL;
 }
 
+/* Each member of a list counts. */
+static int tensors_before(const Node *shapes, int index) {
+    int count = 0;
+    for (int i = 0; i < MIN(index, list_length(shapes)); i++)
+        count += holds_lists(shapes->items[i]) ? shapes->items[i]->count : 1;
+    return count;
+}
+
 static const Node *tensor_entry(const Row *row, Column column, int index, int member) {
     bool lists = column == COLUMN_RANGES || column == COLUMN_STORAGE_SHAPES || column == COLUMN_STRIDES ||
                  column == COLUMN_ORI_SHAPES;
@@ -57,12 +65,17 @@ static const Node *tensor_entry(const Row *row, Column column, int index, int me
     /* Where a list is the only input, a longer column can only go by its members. */
     if (list_length(entries) > 1 && list_length(shapes) == 1 && holds_lists(shapes->items[0]))
         return entry_for(entries, member, lists);
+    if (holds_lists(shapes) && list_length(entries) > shapes->count &&
+        list_length(entries) == tensors_before(shapes, shapes->count))
+        return item_at(entries, tensors_before(shapes, index) + member);
+    if (column == COLUMN_DTYPES && list_length(entries) > 0)
+        index = MIN(index, entries->count - 1);
     const Node *entry = entry_for(entry_for(entries, index, lists), member, lists);
     return node_is_list(entry) && entry->count == 0 ? NULL : entry;
 }
 
 /* The vendor has dtypes that opsrun lacks. Only a near miss of one of ours that is none of those is a mistake. */
-static bool check_dtype(Arena *arena, const Node *node, GError **error) {
+bool table_check_dtype(Arena *arena, const Node *node, GError **error) {
     static const char *const foreign[] = {"hifloat", "float8", "float6_", "float4", "fp8",  "fp4",
                                           "int4",    "int2",   "uint1_",  "qint",   "quint"};
     if (!node || !node->text || dtype_from_name(node->text))
@@ -83,10 +96,12 @@ static const Node *make_tensor(Reading *reading, const Node *shape, int index, i
     if (!node_present(shape))
         return shape;
     const Node *dtype = tensor_entry(row, COLUMN_DTYPES, index, member);
-    if (!dtype)
+    /* A kernel's constant needs none, and only the operator knows its constants. */
+    bool lacks_dtype = !dtype && row->cells[COLUMN_API];
+    if (lacks_dtype)
         error_set(error, STATUS_INVALID, shape->place, "input %d has no dtype; give one for each input, or one for all",
                   index + 1);
-    if (!dtype || !check_dtype(arena, dtype, error))
+    if (lacks_dtype || !table_check_dtype(arena, dtype, error))
         return NULL;
     const Node *storage = tensor_entry(row, COLUMN_STORAGE_SHAPES, index, member);
     const Node *format = tensor_entry(row, COLUMN_FORMATS, index, member), *blocked = NULL;
@@ -192,7 +207,8 @@ static bool declare_outputs(const Row *row, GPtrArray *declared, GError **error)
     const Node *ori_shapes = flat_column(row, COLUMN_OUTPUT_ORI_SHAPES, true);
     const Node *ori_formats = flat_column(row, COLUMN_OUTPUT_ORI_FORMATS, false);
     for (int i = (int)declared->len; i < MAX(MAX(shapes->count, dtypes->count), formats_are_blocked(formats)); i++) {
-        const TableTensor entries = {entry_for(formats, i, false), entry_for(dtypes, i, false),
+        bool omitted = shapes->count > 1 && i < shapes->count && !item_at(shapes, i); /* its dtype is a filler */
+        const TableTensor entries = {entry_for(formats, i, false), omitted ? NULL : entry_for(dtypes, i, false),
                                      node_as_list(row->arena, item_at(shapes, i)), item_at(ori_shapes, i),
                                      entry_for(ori_formats, i, false)};
         const NodePair pairs[] = {{"shape", entries.stored_shape}, {"dtype", entries.dtype}};
@@ -226,7 +242,7 @@ static bool read_outputs(const Row *row, const Node *declared, Case *spec, GErro
         const NodePair pairs[] = {{"dtype", dtype},
                                   {"expect", map_or_none(row, golden, G_N_ELEMENTS(golden))},
                                   {"close", map_or_none(row, close, G_N_ELEMENTS(close))}};
-        if (!check_dtype(row->arena, dtype, error))
+        if (!table_check_dtype(row->arena, dtype, error))
             return false;
         const Node *output = node_new_map(row->arena, dtype ? dtype->place : row->place, pairs, G_N_ELEMENTS(pairs));
         g_ptr_array_add(outputs, (gpointer)with_format_of(row->arena, output, item_at(declared, i)));
@@ -239,6 +255,8 @@ bool row_read_operands(const Row *row, Case *spec, GError **error) {
     g_autoptr(GPtrArray) declared = g_ptr_array_new();
     if (!read_inputs(row, spec, declared, error) || !declare_outputs(row, declared, error))
         return false;
+    spec->row->input_format = plain_format(row->arena, tensor_entry(row, COLUMN_FORMATS, 0, 0),
+                                           tensor_entry(row, COLUMN_ORI_FORMATS, 0, 0), row->place);
     spec->row->declared_outputs = node_new_collection(row->arena, NODE_LIST, row->place, declared);
     return read_outputs(row, spec->row->declared_outputs, spec, error);
 }

@@ -5,3 +5,6 @@
 
 /* Sets the case's `inputs` and `outputs`, and the outputs that its row declares. */
 bool row_read_operands(const Row *row, Case *spec, GError **error);
+
+/* Refuses a name that is no dtype of ours. `node` may be NULL. */
+bool table_check_dtype(Arena *arena, const Node *node, GError **error);

@@ -62,6 +62,20 @@ static bool read_heading(const Row *row, Case *spec, GError **error) {
            fail(error, STATUS_INVALID, "the row names no operator; fill in op_name or api_name");
 }
 
+static bool read_values(const Row *row, Case *spec, GError **error) {
+    return row_read_operands(row, spec, error) && read_attrs(row, spec, error) && row_read_chip(row, spec, error);
+}
+
+static const Case *read_as_stored(Row row, const Case *spec) {
+    Case *stored = arena_copy(row.arena, spec, sizeof *spec);
+    stored->row = ARENA_NEW(row.arena, RowExtras, 1);
+    row.values[COLUMN_FORMATS] = row.values[COLUMN_OUTPUT_FORMATS] = NULL;
+    GError *error = NULL;
+    if (!read_values(&row, stored, &error))
+        case_reject(stored, row.arena, error);
+    return stored;
+}
+
 bool row_to_case(Row *row, Case *spec, GError **error) {
     if (!read_heading(row, spec, error))
         return false;
@@ -71,5 +85,8 @@ bool row_to_case(Row *row, Case *spec, GError **error) {
         return false;
     spec->row->scalar_dtypes = row->values[COLUMN_SCALAR_DTYPES];
     spec->row->scalar_ranges = row->values[COLUMN_SCALAR_RANGES];
-    return row_read_operands(row, spec, error) && read_attrs(row, spec, error) && row_read_chip(row, spec, error);
+    if (!spec->row->names_api &&
+        (formats_are_blocked(row->values[COLUMN_FORMATS]) || formats_are_blocked(row->values[COLUMN_OUTPUT_FORMATS])))
+        spec->row->as_stored = read_as_stored(*row, spec);
+    return read_values(row, spec, error);
 }
