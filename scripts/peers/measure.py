@@ -19,6 +19,7 @@ from .workloads import TIE, Workload
 
 MIB = 2**20
 WORST_CHOICE = 1.3  # the chosen solution's time over that of another
+NUMPY_NAMES = {"float8_e8m0": "float8_e8m0fnu"}
 ONE_THREAD = "opsrun, one thread"
 # A child of this process would inherit its peak, peers and all; one of GNU time's starts from nothing.
 RECORD_PEAK = ("time", "--format=%M", "--output=peak")
@@ -110,7 +111,9 @@ def peak_mib(job: Job) -> float:
 
 def check(workload: Workload, job: Job, settings: Settings, result: Result) -> None:
     case = opsrun(settings, job, "run", prefix=RECORD_PEAK)
-    outputs = {out["name"]: np.load(job.folder / "out" / out["file"]).view(out["dtype"]) for out in case["outputs"]}
+    folder = job.folder / "out"
+    outputs = {out["name"]: np.load(folder / out["file"]).view(NUMPY_NAMES.get(out["dtype"], out["dtype"]))
+               for out in case["outputs"]}
     operand_bytes = sum(array.nbytes for array in [*job.inputs.values(), *outputs.values()])
     result.solution = case["solution"]
     result.agrees = workload.family.agrees(job, outputs)

@@ -230,6 +230,14 @@ class Indices(Oracle):
                         {"axis": 2, "reduction": reduction, "include_self": False}, y, "float16")
         self.verify()
 
+    def test_generated_indices_reach_every_place(self):
+        x = np.arange(24, dtype="int32").reshape(4, 2, 3)
+        places, along = self.outputs_of([
+            self.case("GatherNd", dict(x=x, indices={"shape": [2, 4, 2], "dtype": "int64"}), {}),
+            self.case("GatherV2", dict(x=x, indices={"shape": [99], "dtype": "int32"}, axis=-3), {})])
+        np.testing.assert_array_equal(np.sort(places["y"], None), x.ravel())
+        np.testing.assert_array_equal(np.unique(along["y"]), x.ravel())
+
     @needs_torch
     def test_embedding(self):
         for dtype, padding, scaled in itertools.product(FLOATS[::2], (-1, 2), (False, True)):

@@ -48,8 +48,14 @@ static bool tensor_of(const Source *source, Tensor *tensor) {
     return true;
 }
 
-/* An attribute as the case spells it, or else the word itself. */
+/* An attribute as the case spells it, the one number of a value-dependent input, or else the word itself. */
 static const char *text_of(const Demand *demand, const char *word) {
+    const Problem *problem = &demand->job->problem;
+    int64_t number;
+    for (const Operand *input = problem->inputs; input < problem->inputs + problem->input_count; input++)
+        if (g_str_equal(input->name, word) && input->values && input->values->count == 1 &&
+            dim_is_constant(input->values->items[0], &number))
+            return arena_printf(demand->job->arena, "%" G_GINT64_FORMAT, number);
     for (const AttrDef *attr = demand->op->attrs; attr && attr->name; attr++)
         if (g_str_equal(attr->name, word)) {
             const Node *given = node_find(demand->job->fields[CASE_ATTRS], word);
@@ -114,6 +120,21 @@ static void apply_distinct(const Demand *demand) {
             job->arena, job->result.notes,
             arena_printf(job->arena, "%s cannot be distinct: it has more entries in a line than places to name",
                          demand->words[0]));
+}
+
+/* coordinates INPUT TABLE */
+static void apply_coordinates(const Demand *demand) {
+    Tensor table;
+    int64_t depth = last_extent(&demand->tensor);
+    if (!tensor_of(source_named(demand, demand->words[1]), &table) || depth > table.rank)
+        return;
+    Structure structure = {.make = make_coordinates, .count = 1};
+    for (int axis = 0; axis < depth; axis++) {
+        structure.extents[axis] = MAX(table.shape[axis], 1);
+        if (__builtin_mul_overflow(structure.count, structure.extents[axis], &structure.count))
+            return;
+    }
+    impose(demand, demand->source, structure);
 }
 
 /* rows INPUT OTHER */
@@ -209,6 +230,7 @@ typedef struct {
 static const DemandKind kinds[] = {
     {"indices", apply_indices, 2, DTYPES_INTEGER, false, 0},
     {"distinct", apply_distinct, 3, DTYPES_INTEGER, false, 1},
+    {"coordinates", apply_coordinates, 2, DTYPES_INTEGER, false, 1},
     {"rows", apply_rows, 2, DTYPES_INTEGER, false, 1},
     {"shares", apply_shares, 2, DTYPES_INTEGER, false, 1},
     {"rotation", apply_rotation, 2, DTYPES_FLOAT, false, 0},

@@ -14,6 +14,7 @@ struct Structure {
     /* Each maker says which of these it reads. */
     int axis;
     int64_t count;
+    int64_t extents[MAX_RANK];
     bool sines, in_halves;
     double reach[2];
     const Fill *origin;
@@ -24,6 +25,9 @@ StructureMaker make_indices;
 
 /* The same, with no repeat in a line along `axis`, unless that is longer than `count`. */
 StructureMaker make_distinct;
+
+/* Along the last axis, the coordinates of places among the `count` that `extents` span; distinct while any are left. */
+StructureMaker make_coordinates;
 
 /* The plain draw, in which all but -1 become distinct integers in [0, count). */
 StructureMaker make_distinct_or_dropped;

@@ -121,6 +121,19 @@ void make_distinct(const Structure *structure, const Fill *plain, const Tensor *
     parallel_for(options->threads, divide_up(tensor_count(tensor), ELEMENTS_PER_TASK), fill_lines, &lines);
 }
 
+void make_coordinates(const Structure *structure, const Fill *plain, const Tensor *tensor,
+                      const PlanOptions *options G_GNUC_UNUSED) {
+    Shuffle shuffle = shuffle_of(plain, structure->count);
+    int64_t depth = tensor->rank ? tensor->shape[tensor->rank - 1] : 1;
+    for (int64_t first = 0, count = tensor_count(tensor); first < count; first += depth) {
+        int64_t place = (int64_t)shuffled(&shuffle, first / depth);
+        for (int64_t axis = 0; axis < depth; axis++) {
+            dtype_store(tensor->dtype, tensor->data, first + axis, place % structure->extents[axis]);
+            place /= structure->extents[axis];
+        }
+    }
+}
+
 void make_distinct_or_dropped(const Structure *structure, const Fill *plain, const Tensor *tensor,
                               const PlanOptions *options) {
     Shuffle shuffle = shuffle_of(plain, count_within(tensor->dtype, structure->count));
