@@ -1,5 +1,6 @@
 #include "ops/route.h"
 
+#include "ops/api/api.h"
 #include "ops/route_decision.h"
 
 #include <string.h>
@@ -151,6 +152,7 @@ static bool leave_aicore(Problem *problem, const RouteDecision *decision, GError
 bool route_problem(Problem *problem, GError **error) {
     if (problem->op->is_users) {
         problem->route = (Route){.core = CORE_UNKNOWN, .rule = "no public rule routes a definition"};
+        api_take_route(problem);
         return true;
     }
     RouteDecision decision = route_decide(problem, problem->profile->arch);

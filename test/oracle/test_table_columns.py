@@ -148,18 +148,16 @@ class ColumnTest(CaseTest):
                  tensor_view_strides="((4, 2), (2, 1))", tensor_view_offsets="(1, 0)", manual_tensor_binaries="x.bin"),
              -np.arange(12).reshape(3, 4)[:2, 1::2]))
 
-    def test_an_api_never_gets_its_kernels_answer_by_name(self):
+    def test_a_row_that_does_not_fit_its_api_gets_no_answer(self):
         self.assert_rows_refused("unsupported", *[(row, row["api_name"]) for row in [
-            api("aclnnDiv", "('int32', 'int32', 'float32')"),
-            api("aclnnEqual", "('float32', 'float32', 'bool')", "((4,), (4,), (1,))"),
-            api("aclnnAdd", scalar_dtypes="('float32',)", scalar_data_ranges="((3, 3),)"),
-            api("aclnnAdd", scalar_dtypes="('float32',)"),
-            api("aclnnAdd", attributes="{'alpha': 5}"),
-            api("aclnnAdd", "('int8', 'int8', 'int32')"),
-            api("aclnnMul", "('int32', 'float32', 'float32')"),
-            api("aclnnMul", "('float16', 'float32', 'float32')", "((4,), (), (4,))"),
+            api("aclnnDiv", "int32"),
+            api("aclnnRelu"),
+            api("aclnnMul", scalar_dtypes="('float32',)"),
+            api("aclnnMuls", shapes="((4,), (4,))"),
+            api("aclnnSoftmax", shapes="((4,), (4,))"),
+            api("aclnnCat", shapes="(None, (4,))"),
             api("aclnnExp", shapes="((4,), (4,))", attributes="{'scale': 2}"),
-            api("aclnnBincount", "int32", "((4,), None, (3,))"),
+            api("aclnnNoSuchThing"),
             api("torch.add")]])
 
     def test_a_row_is_routed_for_its_chip(self):

@@ -5,6 +5,7 @@
 #include "harness/bind/inputs.h"
 #include "harness/bind/parameter.h"
 #include "harness/cases/sweep.h"
+#include "ops/api/api.h"
 #include "ops/attr_python.h"
 #include "ops/definition/traced.h"
 #include "ops/graph_op.h"
@@ -114,6 +115,8 @@ bool bind_call(Job *job, GError **error) {
     TraceRequest *request = ARENA_NEW(job->arena, TraceRequest, 1);
     op->name = job->function.name;
     op->details = request;
+    if (job->function.signature == api_find(op->name))
+        op->resolve_dtypes = api_resolve_dtypes;
     job->problem.op = op;
     CaseArguments arguments;
     if (!arguments_sort(job, &arguments, error) || !bind_tensors(job, op, &arguments, error))

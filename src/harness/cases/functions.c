@@ -3,7 +3,7 @@
 #include "core/names.h"
 #include "core/typed.h"
 #include "io/file.h"
-#include "ops/op.h"
+#include "ops/api/api.h"
 
 #include <string.h>
 
@@ -150,5 +150,8 @@ bool function_find(Scripts *scripts, Arena *arena, const Node *op, const Node *d
     const char *name = library_name(arena, op->text);
     if (name)
         return find_in_library(arena, name, op->place, found, error);
+    const Signature *api = define ? NULL : api_find(op->text);
+    if (api)
+        *found = (NamedFunction){api, op->text, NULL};
     return !define || find_in_define(scripts, arena, op, define, found, error);
 }

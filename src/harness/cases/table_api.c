@@ -3,15 +3,17 @@
 #include "core/names.h"
 #include "core/node_list.h"
 #include "core/typed.h"
-#include "harness/cases/table_keys.h"
+#include "harness/cases/api_arguments.h"
+#include "ops/api/api.h"
 #include "ops/attr.h"
 
-enum { MOST_PARAMETERS = 8 };
+enum { MOST_PARAMETERS = 8, MOST_SCALARS = 2 };
 
 typedef enum {
     API_ALPHA = 1 << 0,        /* its one scalar scales the second input, which the operator cannot do */
     API_MIXES_FLOATS = 1 << 1, /* it promotes float16 or bfloat16 with float32 as the operator does */
     API_ANY_OUTPUT = 1 << 2,   /* casting its result gives what the operator does when asked for that dtype */
+    API_ANY_MIX = 1 << 3,      /* each input has a dtype of its own, and none is promoted */
 } ApiTraits;
 
 typedef struct {
@@ -19,6 +21,7 @@ typedef struct {
     DTypeSet dtypes; /* of the inputs; it promotes any others first, or computes something else */
     ApiTraits traits;
     const char *parameters[MOST_PARAMETERS + 1]; /* those that the operator has too */
+    const char *scalars[MOST_SCALARS + 1];
     struct {
         const char *parameter, *attr;
     } renamed;
@@ -29,7 +32,7 @@ typedef struct {
  * not their operators'. */
 static const Api apis[] = {
     {"aclnnAbs", "Abs", .dtypes = DTYPES_ALL},
-    {"aclnnAdd", "Add", .dtypes = DTYPES_ALL, .traits = API_ALPHA | API_MIXES_FLOATS},
+    {"aclnnAdd", "Add", .dtypes = DTYPES_ALL, .traits = API_ALPHA | API_MIXES_FLOATS, .scalars = {"alpha"}},
     {"aclnnAddN", "AddN", .dtypes = DTYPES_ALL},
     {"aclnnCast", "Cast", DTYPES_ALL, API_ANY_OUTPUT, .parameters = {"dst_type"}, .renamed = {"dtype", "dst_type"}},
     {"aclnnCos", "Cos", .dtypes = DTYPES_INEXACT},
@@ -38,8 +41,12 @@ static const Api apis[] = {
     {"aclnnErf", "Erf", .dtypes = DTYPES_INEXACT},
     {"aclnnExp", "Exp", .dtypes = DTYPES_INEXACT},
     {"aclnnFloor", "Floor", .dtypes = DTYPES_ALL},
+    {"aclnnFusedCrossEntropyLossWithMaxSum", "FusedCrossEntropyLossWithMaxSum", DTYPES_ALL, API_ANY_MIX,
+     .parameters = {"labelSmoothing"}},
     {"aclnnGeTensor", "GreaterEqual", .dtypes = DTYPES_ALL, .traits = API_ANY_OUTPUT},
     {"aclnnGtTensor", "Greater", .dtypes = DTYPES_ALL, .traits = API_ANY_OUTPUT},
+    {"aclnnHistc", "Histogram", DTYPES_REAL, API_ANY_OUTPUT, .parameters = {"bins", "min", "max"},
+     .scalars = {"min", "max"}},
     {"aclnnLeTensor", "LessEqual", .dtypes = DTYPES_ALL, .traits = API_ANY_OUTPUT},
     {"aclnnLog", "Log", .dtypes = DTYPES_INEXACT},
     {"aclnnLogicalAnd", "LogicalAnd", .dtypes = DTYPES_ALL, .traits = API_ANY_OUTPUT},
@@ -61,7 +68,7 @@ static const Api apis[] = {
     {"aclnnStridedSlice", "StridedSlice", DTYPES_ALL,
      .parameters = {"begin", "end", "strides", "beginMask", "endMask", "ellipsisMask", "newAxisMask",
                     "shrinkAxisMask"}},
-    {"aclnnSub", "Sub", .dtypes = DTYPES_ALL, .traits = API_ALPHA},
+    {"aclnnSub", "Sub", .dtypes = DTYPES_ALL, .traits = API_ALPHA, .scalars = {"alpha"}},
     {"aclnnTanh", "Tanh", .dtypes = DTYPES_INEXACT},
 };
 
@@ -88,11 +95,14 @@ static bool casts_alike(DType computed, DType output) {
 }
 
 static bool check_dtypes(Arena *arena, const Api *api, const Case *spec, GError **error) {
+    if (api->traits & API_ANY_MIX)
+        return true;
     bool any_of_rank_0 = false;
     DTypeSet given = dtypes_among(spec->fields[CASE_INPUTS], &any_of_rank_0), promoted = given;
     if ((api->traits & API_MIXES_FLOATS) && !any_of_rank_0 && dtype_in(DTYPE_FLOAT32, given))
         promoted &= ~(DTypeSet)DTYPES_HALF;
-    if ((promoted & (promoted - 1)) || (promoted & DTYPES_ALL & ~api->dtypes))
+    DTypeSet taken = api->dtypes & op_inputs(op_find(api->op, (Place){0}, NULL))[0].dtypes;
+    if ((promoted & (promoted - 1)) || (promoted & DTYPES_ALL & ~taken))
         return fail(error, STATUS_UNSUPPORTED, "%s converts inputs of %s before it computes, and opsrun's %s does not",
                     api->name, dtype_set_text(arena, given), api->op);
     DType computed = promoted ? (DType)g_bit_nth_lsf(promoted, -1) : DTYPE_NONE;
@@ -105,21 +115,6 @@ static bool check_dtypes(Arena *arena, const Api *api, const Case *spec, GError 
 static bool is_one(const Node *node) {
     long double value;
     return node && node_to_real(node, "", &value, NULL) && value == 1;
-}
-
-/* A scalar is drawn from its range, unless an attribute gives it. */
-static bool check_scalars(const Api *api, const Case *spec, GError **error) {
-    const Node *range = spec->row->scalar_ranges;
-    if (!range && !spec->row->scalar_dtypes)
-        return true;
-    if (!(api->traits & API_ALPHA))
-        return !spec->row->scalar_dtypes ||
-               fail(error, STATUS_UNSUPPORTED, "the row gives %s a scalar, and opsrun's %s takes none", api->name,
-                    api->op);
-    if (node_is_list(range) && node_is_list(range->items[0]))
-        range = range->items[0];
-    return node_present(node_find(spec->fields[CASE_ATTRS], "alpha")) || is_one(range_only_value(range)) ||
-           fail(error, STATUS_UNSUPPORTED, "opsrun has %s only with an alpha of 1", api->name);
 }
 
 /* Whether a parameter that the operator lacks has the value that makes no difference. */
@@ -157,15 +152,40 @@ static bool rename_parameters(Arena *arena, const Api *api, Case *spec, GError *
     return true;
 }
 
+static const Api *kernel_for(const Node *name) {
+    for (const Api *api = apis; api < apis + G_N_ELEMENTS(apis); api++)
+        if (name_equal(api->name, name->text))
+            return api;
+    return NULL;
+}
+
+static bool fit_kernel(Arena *arena, const Api *api, Case *spec, GError **error) {
+    return check_dtypes(arena, api, spec, error) && api_settle_scalars(arena, api->scalars, spec, error) &&
+           rename_parameters(arena, api, spec, error);
+}
+
+bool table_api_call(Arena *arena, Case *spec) {
+    if (!spec->fields[CASE_OP] || !spec->row->names_api)
+        return false;
+    const Api *api = kernel_for(spec->fields[CASE_OP]);
+    Case trial = *spec;
+    if (api && (spec->status != STATUS_OK || fit_kernel(arena, api, &trial, NULL)))
+        return false;
+    const Signature *function = api_find(spec->fields[CASE_OP]->text);
+    GError *error = NULL;
+    if (function && spec->status == STATUS_OK && !api_fit_arguments(arena, function, spec, &error))
+        case_reject(spec, arena, error);
+    return function != NULL;
+}
+
 bool table_api_translate(Arena *arena, Case *spec, GError **error) {
     const Node *name = spec->fields[CASE_OP];
-    for (const Api *api = apis; api < apis + G_N_ELEMENTS(apis); api++) {
-        if (!name_equal(api->name, name->text))
-            continue;
-        spec->fields[CASE_OP] = node_new_scalar(arena, name->place, api->op);
-        return spec->status != STATUS_OK || (check_dtypes(arena, api, spec, error) && check_scalars(api, spec, error) &&
-                                             rename_parameters(arena, api, spec, error));
-    }
-    return fail_at(error, STATUS_UNSUPPORTED, name->place, "opsrun has no operator that means the same as '%.80s'",
-                   name->text);
+    const Api *api = kernel_for(name);
+    if (!api)
+        return fail_at(error, STATUS_UNSUPPORTED, name->place, "opsrun has no operator that means the same as '%.80s'",
+                       name->text);
+    if (spec->status == STATUS_OK && !fit_kernel(arena, api, spec, error))
+        return false;
+    spec->fields[CASE_OP] = node_new_scalar(arena, name->place, api->op);
+    return true;
 }
