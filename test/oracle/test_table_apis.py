@@ -36,7 +36,8 @@ def each(tensors, read):
 def arithmetic():
     pairs = {"Mul": operator.mul, "Div": operator.truediv, "FloorDivide": operator.floordiv}
     forms = [(name, name + "s", peer) for name, peer in pairs.items()]
-    forms += [(f"{name}Tensor", f"{name}Scalar", getattr(torch, name.lower())) for name in "Eq Ne Lt Le Gt Ge Fmod".split()]
+    forms += [(f"{name}Tensor", f"{name}Scalar", getattr(torch, name.lower()))
+              for name in "Eq Ne Lt Le Gt Ge Fmod".split()]
     forms += [("RemainderTensorTensor", "RemainderTensorScalar", torch.remainder)]
     for first, second in MIXES:
         x, y, scalar = draw(first, 2, 5), draw(second, 5), 3 if second == "int32" else 2.5
@@ -52,7 +53,8 @@ def arithmetic():
             yield call("DivMod", lambda a, b, _: a.div(b, rounding_mode=rounding), x, y, mode=mode)
             yield call("DivMods", lambda a, b, _: a.div(b, rounding_mode=rounding), x, other=scalar, mode=mode)
         for name, peer in {"Maximum": torch.maximum, "Minimum": torch.minimum, "Atan2": torch.atan2,
-                           "LogicalAnd": torch.logical_and, "LogicalOr": torch.logical_or, "ClampMaxTensor": torch.clamp_max,
+                           "LogicalAnd": torch.logical_and, "LogicalOr": torch.logical_or,
+                           "ClampMaxTensor": torch.clamp_max,
                            "LogicalXor": torch.logical_xor, "ClampMinTensor": torch.clamp_min}.items():
             yield call(name, peer, x, y)
         yield call("RemainderScalarTensor", lambda a, b: b % a, x, self=scalar)
@@ -70,9 +72,9 @@ def arithmetic():
 
 def other_maps():
     x, y, whole = draw("float32", 2, 5), draw("float32", 5), draw("int32", 2, 5)
-    for name in ("Abs Neg Sign Square Reciprocal Sqrt Rsqrt Exp Exp2 Expm1 Log Log2 Log10 Log1p Erf Erfc Sin Cos Tan Asin "
-                 "Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Floor Ceil Trunc Round IsFinite IsInf IsPosInf IsNegInf "
-                 "Signbit Sigmoid Relu").split():
+    for name in ("Abs Neg Sign Square Reciprocal Sqrt Rsqrt Exp Exp2 Expm1 Log Log2 Log10 Log1p Erf Erfc Sin Cos Tan "
+                 "Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Floor Ceil Trunc Round IsFinite IsInf "
+                 "IsPosInf IsNegInf Signbit Sigmoid Relu").split():
         yield from (call(name, getattr(torch, name.lower()), given) for given in (x / 5, whole))
     for name in "Gelu Silu Selu Mish Hardsigmoid Hardswish LogSigmoid Hardshrink Softshrink Celu Softplus".split():
         yield call(name, getattr(F, name.lower()), x / 3)
@@ -83,7 +85,8 @@ def other_maps():
         call("BitwiseNot", operator.inv, whole), call("Frac", torch.frac, x), call("Gcd", torch.gcd, whole, whole + 2),
         call("LogAddExp", torch.logaddexp, x, y), call("XLogYTensor", torch.xlogy, x, y),
         call("Add", torch.add, whole.char() * 12, whole.char() * 12, out=torch.int32),
-        call("Mul", torch.mul, x.half(), draw("float32")), call("Mul", torch.mul, x.half(), y.half(), out=torch.float32),
+        call("Mul", torch.mul, x.half(), draw("float32")),
+        call("Mul", torch.mul, x.half(), y.half(), out=torch.float32),
         call("RoundDecimals", lambda a, n: a.round(decimals=n), x, decimals=1),
         call("Addcdiv", lambda a, b, c, value: a.addcdiv(b, c, value=value), x, x, y, value=0.5),
         call("Lerp", torch.lerp, x, y, x / 9), call("Lerps", torch.lerp, x, y, weight=0.25),
@@ -91,7 +94,8 @@ def other_maps():
         call("GeluV2", lambda a, _: F.gelu(a, approximate="tanh"), x / 4, approximate=1),
         call("LeakyRelu", F.leaky_relu, x, negativeSlope=0.3), call("Prelu", F.prelu, x, y),
         call("Elu", torch.ops.aten.elu, x, alpha=2, scale=3, inputScale=0.5),
-        call("Hardtanh", F.hardtanh, x, clipValueMin=-2, clipValueMax=3), call("Threshold", F.threshold, x, threshold=1, value=7)]
+        call("Hardtanh", F.hardtanh, x, clipValueMin=-2, clipValueMax=3),
+        call("Threshold", F.threshold, x, threshold=1, value=7)]
 
 
 def folds():
@@ -105,7 +109,8 @@ def folds():
         call("ReduceSum", lambda a, dims, _: a.sum(dims, dtype=torch.int32), x, dims=[1], dtype=3),
         call("ReduceSum", lambda a, _: a.sum(), whole > 0, dims=[]),
         call("Mean", lambda a, dim, keep, _: a.float().mean(dim, keep), whole, dim=[1], keepDim=True, dtype="float32"),
-        call("Prod", torch.prod, whole), call("ProdDim", torch.prod, x, dim=0), call("LogSumExp", torch.logsumexp, x, dim=[1]),
+        call("Prod", torch.prod, whole), call("ProdDim", torch.prod, x, dim=0),
+        call("LogSumExp", torch.logsumexp, x, dim=[1]),
         call("All", torch.all, whole > -7, dim=[1]), call("Any", torch.any, whole > 7, dim=[0], keepdim=True),
         call("Cumsum", lambda a, dim, _: a.cumsum(dim, dtype=torch.float32), whole, dim=1, dtype=0),
         call("Sort", lambda a, _, dim, down: a.sort(stable=True, dim=dim, descending=down), whole, stable=True, dim=0,
@@ -127,7 +132,8 @@ def copies_and_products():
         call("Slice", torch.ops.aten.slice, x, dim=-1, start=-3, end=99, step=2),
         call("Roll", torch.roll, x, shifts=[1], dims=[1]), call("Roll", torch.roll, x, shifts=[5], dims=[]),
         call("Tril", torch.tril, x, diagonal=1), call("Triu", torch.triu, x, diagonal=-1),
-        call("Gather", lambda a, i, dim: a.gather(dim, i), x, index, dim=1), call("Embedding", torch.embedding, x, index),
+        call("Gather", lambda a, i, dim: a.gather(dim, i), x, index, dim=1),
+        call("Embedding", torch.embedding, x, index),
         call("IndexSelect", lambda a, i, dim: a.index_select(dim, i), x, index[0], dim=1),
         call("Matmul", lambda a, b, _: a @ b.float(), x, y.half(), cubeMathType=0), call("Mm", torch.mm, x, y),
         call("BatchMatMul", torch.bmm, x[None], y[None]),
@@ -135,16 +141,18 @@ def copies_and_products():
         call("Baddbmm", torch.baddbmm, y[0], x[None], y[None]),
         call("LayerNorm", lambda a, w, b, shape, eps: torch.native_layer_norm(a, shape, w, b, eps), x, x[0], None,
              normalizedShape=[4], eps=0.1),
-        call("RmsNorm", lambda a, g, eps: (F.rms_norm(a, [4], g, eps), (a.square().mean(1, True) + eps).rsqrt()), x, x[0],
-             epsilon=0.1)]
+        call("RmsNorm", lambda a, g, eps: (F.rms_norm(a, [4], g, eps), (a.square().mean(1, True) + eps).rsqrt()),
+             x, x[0], epsilon=0.1)]
 
 
 def in_place():
     x, mask = draw("float16", 2, 5), draw("bool", 5)
     yield from [
         call("InplaceAdd", lambda a, b, alpha: a.clone().add_(b, alpha=alpha), x, draw("float32", 5), alpha=2),
-        call("InplaceRelu", torch.relu, x), call("InplaceZero", torch.zeros_like, x), call("InplaceOne", torch.ones_like, x),
-        call("InplaceFillScalar", torch.full_like, x, value=3), call("InplaceMaskedFillScalar", torch.masked_fill, x, mask, value=3),
+        call("InplaceRelu", torch.relu, x), call("InplaceZero", torch.zeros_like, x),
+        call("InplaceOne", torch.ones_like, x),
+        call("InplaceFillScalar", torch.full_like, x, value=3),
+        call("InplaceMaskedFillScalar", torch.masked_fill, x, mask, value=3),
         call("InplaceMaskedFillTensor", torch.masked_fill, x, mask, draw("float16")),
         call("InplaceCopy", lambda a, b: a.clone().copy_(b), x, draw("int32", 5))]
 
@@ -163,8 +171,9 @@ class ApiTest(CaseTest):
         outputs = [] if name.startswith("Inplace") else want
         listed = [*tensors, *outputs]
         return {"api_name": "aclnn" + name, "tensor_view_shapes": each(listed, lambda one: tuple(one.shape)),
-                "tensor_dtypes": each(listed, lambda one: str(one.dtype).removeprefix("torch.")), "attributes": attributes,
-                "output_tensor_indexes": tuple(range(-len(outputs), 0)) or (0,), "manual_tensor_binaries": tuple(files)}
+                "tensor_dtypes": each(listed, lambda one: str(one.dtype).removeprefix("torch.")),
+                "attributes": attributes, "output_tensor_indexes": tuple(range(-len(outputs), 0)) or (0,),
+                "manual_tensor_binaries": tuple(files)}
 
     def run_rows(self, rows, command="run"):
         with open(self.folder / "ttk_t.csv", "w", newline="") as file:
