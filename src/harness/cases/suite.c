@@ -7,7 +7,6 @@
 #include "harness/cases/naming.h"
 #include "harness/cases/saved_case.h"
 #include "harness/cases/sweep.h"
-#include "harness/cases/table_api.h"
 #include "harness/cases/table_case.h"
 #include "io/file.h"
 #include "io/tensors/container.h"
@@ -39,8 +38,7 @@ static void add_file(Suite *suite, const char *path, GBytes *text, const char *e
     bool read = text && (is_table(path) ? ttk_cases_parse(suite->arena, file, text, encoding, suite->cases, &error)
                                         : yaml_cases_parse(suite->arena, file, text, suite->cases, &error));
     for (guint i = first; is_table(path) && i < suite->cases->len; i++)
-        if (!table_api_call(suite->arena, suite->cases->pdata[i]))
-            table_case_adapt(suite->arena, suite->cases->pdata[i]);
+        table_case_adapt(suite->arena, suite->cases->pdata[i]);
     if (read)
         return;
     Case *rejected = ARENA_NEW(suite->arena, Case, 1);

@@ -165,8 +165,6 @@ static bool fit_kernel(Arena *arena, const Api *api, Case *spec, GError **error)
 }
 
 bool table_api_call(Arena *arena, Case *spec) {
-    if (!spec->fields[CASE_OP] || !spec->row->names_api)
-        return false;
     const Api *api = kernel_for(spec->fields[CASE_OP]);
     Case trial = *spec;
     if (api && (spec->status != STATUS_OK || fit_kernel(arena, api, &trial, NULL)))

@@ -164,7 +164,8 @@ static void settle_blocking(Arena *arena, const OpDef *op, Case *spec) {
 }
 
 void table_case_adapt(Arena *arena, Case *spec) {
-    if (!spec->fields[CASE_OP] || spec->status == STATUS_SKIPPED)
+    if (!spec->fields[CASE_OP] || spec->status == STATUS_SKIPPED ||
+        (spec->row->names_api && table_api_call(arena, spec)))
         return;
     GError *error = NULL;
     const OpDef *op = find_operator(arena, spec, &error);

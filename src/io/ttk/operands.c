@@ -140,11 +140,17 @@ static const Node *make_input(Reading *reading, const Node *shape, int index, GE
     return node_new_list(reading->arena, shape->place, members, shape->count);
 }
 
+/* Such an API's output is its first input. */
+static bool works_in_place(const Row *row) {
+    const Node *api = row->cells[COLUMN_API];
+    return api && api->text && g_str_has_prefix(api->text, "aclnnInplace");
+}
+
 /* An API table lists its outputs among its inputs. */
 static bool is_output(const Row *row, int index, int count) {
     const Node *indexes = node_as_list(row->arena, row->values[COLUMN_OUTPUT_INDEXES]);
     if (!indexes)
-        return row->cells[COLUMN_API] && index == count - 1;
+        return row->cells[COLUMN_API] && index == (works_in_place(row) ? 0 : count - 1);
     int64_t listed;
     for (int i = 0; i < indexes->count; i++)
         if (node_to_integer(indexes->items[i], "", &listed, NULL) && (listed == index || listed == index - count))
@@ -187,7 +193,8 @@ static bool read_inputs(const Row *row, Case *spec, GPtrArray *declared, GError 
             return false;
         if (is_output(row, i, shapes->count)) {
             add_entries(tensor, false, declared);
-            continue;
+            if (i > 0 || !works_in_place(row))
+                continue;
         }
         g_ptr_array_add(inputs, (gpointer)tensor);
         files_needed = node_present(tensor) ? reading.tensor_count : files_needed;
