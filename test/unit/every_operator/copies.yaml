@@ -16,7 +16,7 @@ cases:
   - {name: to-space, op: BatchToSpaceND, inputs: {x: *x}, attrs: {block_shape: [3], crops: [[1, 1]]}}
   - {name: im2col, op: Im2col, inputs: [*image], attrs: {ksizes: [2, 3], pads: [0, 0, 1, 0]}}
   - {name: roll, op: Roll, inputs: [*x], attrs: {shifts: [5]}}
-  - {name: slice, op: $O, inputs: {x: *x}, attrs: {begin: [2], end: [0], strides: [-1]},
+  - {name: copies-slice, op: $O, inputs: {x: *x}, attrs: {begin: [2], end: [0], strides: [-1]},
      sweep: {O: [StridedSliceV2, StridedSliceV3]}}
   - {name: assign, op: StridedSliceAssignV2, inputs: {var: *x, input_value: *row},
      attrs: {begin: [1], end: [4], strides: [1], axes: [1]}}
