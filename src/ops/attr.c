@@ -64,13 +64,22 @@ static bool read_dtype(const Reading *reading, GError **error) {
     return node_to_dtype(reading->node, reading->attr->name, reading->field, error);
 }
 
+/* A list whose default holds bools is a mask, and takes them as 0 and 1. */
+static bool read_listed_integer(const AttrDef *attr, const Node *node, int64_t *item, GError **error) {
+    bool is_mask = attr->fallback && (strstr(attr->fallback, "true") || strstr(attr->fallback, "false")), flag;
+    if (!is_mask || !node_to_bool(node, attr->name, &flag, NULL))
+        return node_to_integer(node, attr->name, item, error);
+    *item = flag;
+    return true;
+}
+
 static bool read_integers(const Reading *reading, GError **error) {
     const Node *node = reading->node;
     int count = node->kind == NODE_LIST ? node->count : 1;
     int64_t *items = ARENA_NEW(reading->arena, int64_t, count);
     *(Integers *)reading->field = (Integers){count, items};
     for (int i = 0; i < count; i++)
-        if (!node_to_integer(node->kind == NODE_LIST ? node->items[i] : node, reading->attr->name, &items[i], error))
+        if (!read_listed_integer(reading->attr, node->kind == NODE_LIST ? node->items[i] : node, &items[i], error))
             return false;
     return true;
 }

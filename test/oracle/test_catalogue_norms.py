@@ -114,7 +114,7 @@ def row_norms(draw):
         yield "LayerNormV4", [x, np.full(rank, 77, "i4"), None, beta], {}, [h + beta, mean, rstd]
         gradients = [slope(lambda x: norm(x, axes, 1e-5)[0] * gamma, x, dy), slope(lambda g: h * g, gamma, dy),
                      slope(lambda beta: h + beta, beta, dy)]
-        yield "LayerNormGradV3", [dy, x, rstd, mean, gamma], {"output_mask": [1, 1, 1]}, gradients
+        yield "LayerNormGradV3", [dy, x, rstd, mean, gamma], {"output_mask": [True, False, 1]}, gradients
         yield "LayerNormGrad", [dy, x, variance + 1e-5, mean, gamma], {}, gradients
     gamma, beta = draw(5), draw(5)
     for bias in (None, draw(5), dy):

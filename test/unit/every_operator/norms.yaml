@@ -55,8 +55,7 @@ cases:
      attrs: {begin_norm_axis: 1, begin_params_axis: -1}}
   - {name: nn-layer-norm-v4, op: LayerNormV4, sweep: *floats, direct: true,
      inputs: [*t3x5, {value: [5], dtype: int32}, null, *t5]}
-  - {name: nn-layer-norm-grad-v3, op: LayerNormGradV3, sweep: *floats, inputs: [*t3x5, *t3x5, *t3x1, *t3x1, *t5],
-     attrs: {output_mask: [1, 1, 1]}}
+  - {name: nn-layer-norm-grad-v3, op: LayerNormGradV3, sweep: *floats, inputs: [*t3x5, *t3x5, *t3x1, *t3x1, *t5]}
   - {name: nn-layer-norm-grad, op: LayerNormGrad, sweep: *floats, inputs: [*t3x5, *t3x5, *t3x1, *t3x1, *t5]}
   - {name: nn-add-layer-norm, op: AddLayerNorm, sweep: *floats, inputs: [*t3x5, *t3x5, *t5, *t5, null],
      attrs: {additional_output: true}}
