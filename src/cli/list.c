@@ -75,6 +75,10 @@ static void list_text(const Request *request) {
         printf("\n# To change it, copy this into a file, or under `define: |` in a case.\n%s", text);
 }
 
+static void list_all_apis(const Request *request) {
+    list_apis(request->json, "");
+}
+
 static void list_reference(const Request *request) {
     reference_print(request->arena, request->op);
 }
@@ -102,12 +106,11 @@ static bool search_ops(const Request *request, const char *word) {
     listing_row(listing, TEXTS(name, "an operator of the vendor's that opsrun cannot compute"));
     listing_end(listing);
     const OpDef stand_in = {.name = name,
-                            .inputs = {{"the first input", DTYPES_ALL}, {"the second", DTYPES_ALL}},
-                            .outputs = {{"the output", DTYPES_ALL}}};
+                            .inputs = {{.name = "the first input", .dtypes = DTYPES_ALL}, {.name = "the second"}},
+                            .outputs = {{.name = "the output", .dtypes = DTYPES_ALL}}};
     if (route_row(name)->source)
         list_routes(request->arena, request->json, &stand_in);
-    if (!list_matches(request->json, word) && request->json)
-        json_add(request->json, "ops", cJSON_CreateArray());
+    list_matches(request->json, word);
     return true;
 }
 
@@ -136,13 +139,14 @@ static bool list_named(Request *request, Lister *lister, const char *topic, cons
 }
 
 static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, GError **error) {
-    static const char *const topics[] = {"ops", "solutions", "archs", "reference", NULL};
-    static Lister *const listers[] = {list_ops, list_solutions, list_archs, list_reference};
+    static const char *const topics[] = {"ops", "apis", "solutions", "archs", "reference", NULL};
+    static Lister *const listers[] = {list_ops, list_all_apis, list_solutions, list_archs, list_reference};
     const char *const *operands = invocation->operands;
     int topic = operands[0] ? name_index(operands[0], topics) : 0;
     if (topic < 0)
         return name_unknown("topic", operands[0], topics, (Place){0}, error);
-    guint count = g_strv_length((char **)operands), most = listers[topic] == list_archs ? 1 : 2;
+    guint count = g_strv_length((char **)operands),
+          most = listers[topic] == list_archs || listers[topic] == list_all_apis ? 1 : 2;
     if (count > most)
         return fail(error, STATUS_INVALID, "list %s does not take '%s'; see opsrun list --help", operands[0],
                     operands[most]);
@@ -162,7 +166,7 @@ static bool execute(const Invocation *invocation, Status *status G_GNUC_UNUSED, 
 
 const Command command_list = {
     .name = "list",
-    .operands = "ops|solutions|archs|reference [OP|WORD]",
+    .operands = "ops|apis|solutions|archs|reference [OP|WORD]",
     .summary = "Show or search what exists; for one operator, its inputs, attributes and routes",
     .example = "ops Histogram",
     .options = OPTIONS_JSON,

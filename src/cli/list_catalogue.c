@@ -2,6 +2,7 @@
 
 #include "cli/listing.h"
 #include "core/case.h"
+#include "ops/api/api.h"
 #include "ops/family.h"
 
 #include <string.h>
@@ -35,14 +36,10 @@ void list_catalogue(cJSON *json) {
         listing_end(listing);
         return;
     }
-    bool among_apis = false;
-    for (const OpFamily *const *family = op_families(); *family; family++) {
-        if ((*family)->is_of_apis && !among_apis)
-            puts("\nFor the rows of API tables:");
-        among_apis = (*family)->is_of_apis;
+    for (const OpFamily *const *family = op_families(); *family; family++)
         print_family(*family);
-    }
-    puts("\n`opsrun list ops NAME` shows one in full. Any other word searches names, summaries and families.");
+    puts("\n`opsrun list ops NAME` shows one in full. Any other word searches names, summaries and families.\n"
+         "`opsrun list apis` shows the aclnn APIs.");
 }
 
 static bool starts_with(const char *text, const char *word) {
@@ -63,22 +60,39 @@ static bool mentions(const char *text, const char *word, bool is_prose) {
     return false;
 }
 
+bool list_apis(cJSON *json, const char *word) {
+    g_autoptr(Arena) arena = arena_new();
+    Listing *listing = listing_begin(json, "apis", TEXTS("api", "parameters"));
+    bool any = false;
+    for (const char *const *name = api_names(arena); *name; name++) {
+        if (!mentions(*name, word, false))
+            continue;
+        const Signature *function = api_find(*name);
+        g_autoptr(GString) parameters = g_string_new(NULL);
+        for (int i = 0; i < function->parameter_count; i++)
+            g_string_append_printf(parameters, "%s%s", i ? ", " : "", function->parameters[i].name);
+        listing_row(listing, TEXTS(*name, parameters->str));
+        any = true;
+    }
+    listing_end(listing);
+    return any;
+}
+
 bool list_matches(cJSON *json, const char *word) {
-    Listing *listing = NULL;
+    Listing *listing = listing_begin(json, "ops", headings);
+    bool any = false;
     for (const OpFamily *const *family = op_families(); *family; family++) {
         bool whole = mentions((*family)->name, word, true) || mentions((*family)->title, word, true);
         for (guint i = 0; i < (*family)->ops->len; i++) {
             const OpDef *op = (*family)->ops->pdata[i];
             if (!whole && !mentions(op->name, word, false) && !mentions(op->summary, word, true))
                 continue;
-            listing = listing ? listing : listing_begin(json, "ops", headings);
+            any = true;
             add_operator(listing, op);
         }
     }
-    bool any = listing != NULL;
-    if (any)
-        listing_end(listing);
-    return any;
+    listing_end(listing);
+    return list_apis(json, word) || any;
 }
 
 void list_meanings(cJSON *json, const OpDef *op) {

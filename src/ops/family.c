@@ -5,10 +5,12 @@
 #include <string.h>
 
 static const char *folder_title(const char *folder) {
-    static const char *const titles[][2] = {
-        {"algebra", "Tensor algebra over named modes"}, {"histogram", "Histograms and counts"},
-        {"join", "Joining and splitting"}, {"layout", "Changes of shape and order"},
-        {"qr", "QR factorisation"}, {"reductions", "Reductions over axes"}};
+    static const char *const titles[][2] = {{"algebra", "Tensor algebra over named modes"},
+                                            {"histogram", "Histograms and counts"},
+                                            {"join", "Joining and splitting"},
+                                            {"layout", "Changes of shape and order"},
+                                            {"qr", "QR factorisation"},
+                                            {"reductions", "Reductions over axes"}};
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         if (g_str_equal(titles[i][0], folder))
             return titles[i][1];
@@ -43,8 +45,7 @@ static OpFamily *find_family(const GPtrArray *families, const char *name) {
 
 static int by_name(gconstpointer a, gconstpointer b) {
     const OpFamily *first = *(const OpFamily *const *)a, *second = *(const OpFamily *const *)b;
-    return first->is_of_apis != second->is_of_apis ? first->is_of_apis - second->is_of_apis
-                                                   : strcmp(first->name, second->name);
+    return strcmp(first->name, second->name);
 }
 
 static const GPtrArray *all_families(void) {
@@ -58,11 +59,10 @@ static const GPtrArray *all_families(void) {
         if (!family) {
             const EmbeddedFile *file = catalogue_file(*op);
             family = g_new(OpFamily, 1);
-            *family = (OpFamily){.name = g_strdup(name), .is_of_apis = true, .ops = g_ptr_array_new()};
+            *family = (OpFamily){.name = g_strdup(name), .ops = g_ptr_array_new()};
             family->title = file ? file_title(file->text) : folder_title(family->name);
             g_ptr_array_add(families, family);
         }
-        family->is_of_apis &= g_ascii_strncasecmp((*op)->name, "aclnn", strlen("aclnn")) == 0;
         g_ptr_array_add(family->ops, (gpointer)*op);
     }
     g_ptr_array_sort(families, by_name);

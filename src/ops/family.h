@@ -6,11 +6,10 @@
 typedef struct {
     const char *name;  /* "norms" */
     const char *title; /* "Normalisations" */
-    bool is_of_apis;   /* it holds the meanings of aclnn calls */
     GPtrArray *ops;    /* of OpDef, in name order */
 } OpFamily;
 
-/* In name order, with those of APIs last; NULL-terminated. This parses the whole catalogue. */
+/* In name order, NULL-terminated. This parses the whole catalogue. */
 const OpFamily *const *op_families(void);
 
 const OpFamily *op_family(const OpDef *op);

@@ -30,3 +30,12 @@ load common
     assert_line --regexp '^ArgSort .*cannot compute'
     assert_line --regexp '^int32 +unknown +aicpu'
 }
+
+@test "APIs are listed apart, and a search finds them" {
+    exits 0 list apis
+    assert_line --regexp '^aclnnAdds +self, other, alpha$'
+    exits 0 list ops rsub --json
+    assert_json '[.apis[].api] | index("aclnnRsubs") != null' true
+    exits 0 list ops --json
+    assert_json '[.ops[].op | select(startswith("aclnn"))] | length' 0
+}

@@ -31,6 +31,25 @@ static void index_file(const EmbeddedFile *file) {
     }
 }
 
+static void index_files(void) {
+    if (apis.arena)
+        return;
+    apis.arena = arena_new();
+    apis.entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    for (const EmbeddedFile *file = embedded_files; file->path; file++)
+        if (g_str_has_prefix(file->path, "ops/api/"))
+            index_file(file);
+}
+
+const char *const *api_names(Arena *arena) {
+    index_files();
+    const char **names = ARENA_NEW(arena, const char *, apis.entries->len + 1);
+    for (guint i = 0, count = 0; i < apis.entries->len; i++)
+        if (g_str_has_prefix(g_array_index(apis.entries, Entry, i).name, API_PREFIX))
+            names[count++] = g_array_index(apis.entries, Entry, i).name;
+    return names;
+}
+
 static const Signature *named(const char *name) {
     for (guint i = 0; i < apis.entries->len; i++) {
         Entry *entry = &g_array_index(apis.entries, Entry, i);
@@ -46,13 +65,7 @@ static const Signature *named(const char *name) {
 const Signature *api_find(const char *name) {
     if (!g_str_has_prefix(name, API_PREFIX))
         return NULL;
-    if (!apis.arena) {
-        apis.arena = arena_new();
-        apis.entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-        for (const EmbeddedFile *file = embedded_files; file->path; file++)
-            if (g_str_has_prefix(file->path, "ops/api/"))
-                index_file(file);
-    }
+    index_files();
     const Signature *function = named(name);
     if (function || !g_str_has_prefix(name, API_IN_PLACE_PREFIX))
         return function;

@@ -16,6 +16,9 @@
  * as the program. */
 const Signature *api_find(const char *name);
 
+/* Of those with a function of their own, in the order of the files; NULL-terminated. */
+const char *const *api_names(Arena *arena);
+
 /* The resolve_dtypes of a user_definition that calls an API: casts each result to its output's dtype as the API does.
  */
 bool api_resolve_dtypes(Problem *problem, GError **error);
