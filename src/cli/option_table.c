@@ -248,7 +248,7 @@ const Option options[MOST_OPTIONS] = {
     {"got", "DIR", OPTIONS_CHECK | OPTIONS_BENCH, read_got, 0, "Judge a device's dump; or OUTPUT=FILE, once for each"},
     {"shrink", NULL, OPTIONS_CHECK, STORED_IN(settings.shrink), "Look for the smallest extents that still fail"},
     {"bundle", NULL, OPTIONS_RUN, STORED_IN(settings.bundle), "Also save inputs, raw .bin copies and checksums"},
-    {"rule", "R", OPTIONS_JUDGE, read_rule, 0, "strict (default), exact, mixed, mere-mare, close or cann-bench"},
+    {"rule", "R", OPTIONS_JUDGE, read_rule, 0, "strict (default), exact, mixed, mere-mare, close, cann-bench or msopst"},
     {"rtol", "X", OPTIONS_JUDGE, read_rtol, 0, "Relative tolerance, over the rule's"},
     {"atol", "X", OPTIONS_JUDGE, read_atol, 0, "Absolute tolerance, over the rule's"},
     {"dtype", "T", OPTIONS_COMPARE, read_dtype, 0, "Of a .bin, or a .npy that names none (default: as the other file)"},

@@ -52,6 +52,7 @@ static bool describe(Job *job, GError **error) {
         result->inputs[i].layout = job->inputs[i].source.layout;
     if (!infer_shapes(problem, error)) {
         call_explain_trace_error(job, error);
+        job->operator_refuses = true;
         return false;
     }
     result->constraints = constraints_text(job->arena, &problem->constraints);
@@ -71,7 +72,21 @@ static bool describe(Job *job, GError **error) {
     return check_expected_core(job, error) && bind_expectations(job, error);
 }
 
+/* For a case that expects to fail. Only a refusal by the operator will do, not a fault in how the case is written. */
+static bool check_refusal(Job *job, GError **error) {
+    if (describe(job, error))
+        return fail(error, STATUS_FAILED, "expect is failed, but %s takes this case", job->result.op);
+    if (!job->operator_refuses || error_status(*error) != STATUS_INVALID)
+        return false;
+    job->result.notes = arena_append_text(job->arena, job->result.notes,
+                                          arena_printf(job->arena, "refused, as expected: %s", (*error)->message));
+    g_clear_error(error);
+    return true;
+}
+
 static bool perform(Job *job, JobAction *action, GError **error) {
+    if (job->spec->row && job->spec->row->expects_refusal)
+        return check_refusal(job, error);
     bool done = describe(job, error) && action(job, error);
     if (!mapping_was_cut())
         return done;

@@ -3,6 +3,7 @@
 #include "core/names.h"
 #include "io/cann_bench.h"
 #include "io/json.h"
+#include "io/msopst/cases.h"
 #include "io/yaml_tree.h"
 
 #include <string.h>
@@ -79,6 +80,10 @@ static void add_case(Arena *arena, const Node *node, const Node *const *defaults
 static bool add_document(Arena *arena, const Node *document, GPtrArray *cases, GError **error) {
     if (cann_bench_recognises(document))
         return cann_bench_read(arena, document, cases, error);
+    if (msopst_recognises(document)) {
+        msopst_read(arena, document, cases);
+        return true;
+    }
     const Node *defaults[KEY_COUNT] = {0};
     const Node *list = node_find(document, "cases");
     if (list && !read_fields(arena, document, defaults, error))

@@ -2,6 +2,7 @@
 
 #include "core/node_list.h"
 #include "core/typed.h"
+#include "ops/op.h"
 
 void declared_drop_absent(Job *job) {
     const Node *outputs = job->fields[CASE_OUTPUTS];
@@ -43,7 +44,7 @@ static void note_difference(Job *job, const Operand *output, const char *declare
 
 void declared_note_differences(Job *job) {
     const Node *declared = job->spec->row ? job->spec->row->declared_outputs : NULL;
-    if (declared && declared->count > job->problem.output_count)
+    if (declared && declared->count > MAX(job->problem.output_count, op_output_slots(job->problem.op)))
         job->result.notes = arena_append_text(job->arena, job->result.notes,
                                               arena_printf(job->arena, "the row declares %d outputs, but there are %d",
                                                            declared->count, job->problem.output_count));
@@ -51,7 +52,7 @@ void declared_note_differences(Job *job) {
         const Operand *output = &job->problem.outputs[i];
         const Node *view = node_find(declared->items[i], "view"), *dtype = node_find(declared->items[i], "dtype");
         const Node *shape = node_find(view ? view : declared->items[i], "shape");
-        if (shape && !shapes_agree(shape, &output->shape))
+        if (shape && !output->length && !shapes_agree(shape, &output->shape))
             note_difference(job, output, declared_text(job->arena, shape), shape_text(job->arena, &output->shape));
         if (dtype && dtype->text && dtype_from_name(dtype->text) != output->dtype)
             note_difference(job, output, dtype->text, dtype_name(output->dtype));

@@ -88,6 +88,28 @@ static bool bind_benchmark_range(const Node *node, Fill *fill, GError **error) {
                       node->items[0]->text, node->items[1]->text);
 }
 
+/* `node` may be NULL. */
+static bool bind_distribution(const Node *node, Fill *fill, GError **error) {
+    fill->low = 0.1;
+    fill->high = 1;
+    if (!node)
+        return true;
+    int index = DISTRIBUTION_UNIFORM;
+    if (node->kind != NODE_LIST || node->count < 2 || node->count > 3)
+        return node_refuse(node, "the range", "two numbers and perhaps a distribution, such as [0, 1, normal]", error);
+    if (!node_to_real(node->items[0], "the range's first number", &fill->low, error) ||
+        !node_to_real(node->items[1], "the range's second number", &fill->high, error) ||
+        (node->count == 3 && !node_to_choice(node->items[2], "distribution", distribution_names, &index, error)))
+        return false;
+    fill->distribution = (Distribution)index;
+    const char *fault = !isfinite(fill->low + fill->high)                              ? "finite numbers"
+                        : index == DISTRIBUTION_BETA && MIN(fill->low, fill->high) < 1e-300 ? "two positive numbers"
+                        : index >= DISTRIBUTION_NORMAL && fill->high < 0 ? "a centre, and a scale from 0 up"
+                                                                         : NULL;
+    return !fault || invalid_at(error, node->place, "the range is [%s, %s]; %s takes %s", node->items[0]->text,
+                                node->items[1]->text, distribution_names[index], fault);
+}
+
 static bool bind_choices(Arena *arena, const Node *node, DType dtype, Fill *fill, GError **error) {
     if (node->kind != NODE_LIST || node->count == 0)
         return invalid_at(error, node->place, "values must be a list of one number or more, such as [0, 1, -inf]");
@@ -117,6 +139,8 @@ bool bind_fill(Symbols *symbols, FillNodes nodes, DType dtype, Fill *fill, GErro
         return invalid_at(error, nodes.kind->place, "fill choice has nothing to choose from; add values: [0, 1]");
     if (nodes.values && !bind_choices(arena, nodes.values, dtype, fill, error))
         return false;
+    if (fill->kind == FILL_MSOPST)
+        return bind_distribution(nodes.range, fill, error);
     if (nodes.range && fill->kind == FILL_BENCHMARK)
         return bind_benchmark_range(nodes.range, fill, error);
     return !nodes.range || (fill->kind == FILL_TTK ? bind_table_range(arena, nodes.range, fill, error)

@@ -11,7 +11,7 @@
 enum { BLOCKS_PER_TASK = 128 };
 
 const char *const fill_names[FILL_COUNT + 1] = {"uniform", "normal", "zeros",  "ones",       "arange",
-                                                "edges",   "ttk",    "choice", "cann-bench", NULL};
+                                                "edges",   "ttk",    "choice", "cann-bench", "msopst", NULL};
 
 void make_uniform(const Filling *filling, Draw *draw, Block *block) {
     if (filling->whole)
@@ -247,6 +247,8 @@ static void fill_by_drawing(const Fill *fill, const Tensor *tensor, int64_t row_
         filling_follow_table(&filling, arena);
     else if (fill->kind == FILL_BENCHMARK)
         filling_follow_benchmark(&filling);
+    else if (fill->kind == FILL_MSOPST)
+        filling_follow_distribution(&filling);
     else if (fill->ranged)
         filling_set_range(&filling, fill->low, fill->high);
     else

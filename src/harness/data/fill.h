@@ -13,11 +13,29 @@ typedef enum {
     FILL_TTK,
     FILL_CHOICE,
     FILL_BENCHMARK,
+    FILL_MSOPST,
     FILL_COUNT
 } FillKind;
 
 /* Indexed by FillKind, NULL-terminated. */
 extern const char *const fill_names[FILL_COUNT + 1];
+
+/* Of FILL_MSOPST. Those before DISTRIBUTION_NORMAL take bounds. */
+typedef enum {
+    DISTRIBUTION_UNIFORM,
+    DISTRIBUTION_TRIANGULAR,
+    DISTRIBUTION_RELU,
+    DISTRIBUTION_SIGMOID,
+    DISTRIBUTION_TANH,
+    DISTRIBUTION_SOFTMAX,
+    DISTRIBUTION_NORMAL,
+    DISTRIBUTION_LAPLACE,
+    DISTRIBUTION_BETA,
+    DISTRIBUTION_COUNT
+} Distribution;
+
+/* NULL-terminated. */
+extern const char *const distribution_names[DISTRIBUTION_COUNT + 1];
 
 typedef struct Structure Structure;
 
@@ -29,6 +47,7 @@ typedef struct {
     const long double *values; /* instead, for FILL_TTK: any two ends and then values to plant; or none */
     const void *choices;       /* instead, for FILL_CHOICE: elements of the tensor's dtype */
     int value_count;           /* of either */
+    Distribution distribution; /* for FILL_MSOPST, whose two parameters are `low` and `high` */
     uint64_t seed, stream;
     const Structure *structure; /* or NULL */
 } Fill;

@@ -22,6 +22,7 @@ struct Filling {
     int64_t count;
     int64_t row_length, row_kept; /* `data` takes only the start of each row that is drawn; or both are 0 */
     long double low, high;
+    double largest, total; /* for a softmax: of the draws, and of exp(draw - largest) */
     BlockMaker *make;
     bool repeats; /* every block is the same */
     const DrawKernels *kernels;
@@ -51,3 +52,6 @@ void filling_follow_benchmark(Filling *filling);
 
 /* Sets the range, the maker and what is planted as a TTK table's range asks. */
 void filling_follow_table(Filling *filling, Arena *arena);
+
+/* Sets the range and the maker for one of msOpST's distributions. */
+void filling_follow_distribution(Filling *filling);

@@ -15,6 +15,7 @@ enum { BLOCK = 512, BYTES_AHEAD = 8192, ELEMENTS_PER_LOST_ONE = 10000 };
 typedef struct {
     Sieve sieve; /* holds its largest errors */
     int64_t nan_disagreements, special_disagreements, excused, unjudged;
+    int64_t gross_misses; /* under the rule msopst, where one fails the tensor */
     double relative_sum;
     Misses misses;
     Misses lost; /* errors of half an element's own size that a typical size lets through */
@@ -204,7 +205,7 @@ static bool has_wrong_sign(const Criteria *criteria, double got, double want) {
 typedef struct {
     Gap gap;
     double tolerance; /* set unless the rule alone passes it */
-    bool passes, is_lost;
+    bool passes, is_lost, is_gross;
 } Finding;
 
 static inline Finding examine(const Comparator *self, const Block *block, int i) {
@@ -225,6 +226,13 @@ static inline Finding examine(const Comparator *self, const Block *block, int i)
         !gap.special && gap.error <= sieve_allows(sieve, gap.size) && !(sieve->signed_zeros && gap.zero_sign);
     if (found.passes)
         return found;
+    if (yardstick->limits.by_larger) {
+        double larger = fmax(cabs(got), gap.size);
+        found.tolerance = fmax(sieve->atol, isfinite(larger) ? yardstick->limits.rtol * larger : 0);
+        found.passes = !gap.special && gap.error <= found.tolerance;
+        found.is_gross = gap.special || gap.error >= 0.1 * larger;
+        return found;
+    }
     found.tolerance = yardstick_tolerance(yardstick, block->run, at, gap.size, is_above);
     double sure = isfinite(found.tolerance) ? found.tolerance : sieve->ulps * sieve_ulp(sieve, gap.size);
     found.passes = !gap.special && !yardstick->limits.exact && gap.error <= sure &&
@@ -285,6 +293,7 @@ static void judge_element(const Comparator *self, Tally *tally, const Block *blo
         add_miss(self, &tally->lost, block, at, 0);
     if (ruling != RULING_WRONG)
         return;
+    tally->gross_misses += found.is_gross;
     add_miss(self, &tally->misses, block, at,
              found.gap.special ? INFINITY : 1 + found.gap.error / (found.tolerance > 0 ? found.tolerance : 1));
     specimens_offer(&tally->specimens,
@@ -352,6 +361,7 @@ static void add_tally(Tally *sum, int rank, const Tally *more) {
     sum->nan_disagreements += more->nan_disagreements;
     sum->special_disagreements += more->special_disagreements;
     sum->excused += more->excused;
+    sum->gross_misses += more->gross_misses;
     sum->unjudged += more->unjudged;
     sum->relative_sum += more->relative_sum;
     misses_merge(&sum->misses, rank, &more->misses);
@@ -377,6 +387,9 @@ static const char *find_verdict(const Comparator *self, const Comparison *result
     if ((double)result->mismatches > limits->allowed_share * (double)result->count)
         return arena_printf(self->arena, "%" PRId64 " of %" PRId64 " elements differ", result->mismatches,
                             result->count);
+    if (self->sum.gross_misses)
+        return arena_printf(self->arena, "%" PRId64 " of %" PRId64 " elements are off by a tenth or more",
+                            self->sum.gross_misses, result->count);
     if (limits->needs_same_specials && result->special_disagreements)
         return "NaN or infinities are in different places";
     if (limits->largest_error > 0 && result->max_abs > limits->largest_error)

@@ -28,7 +28,7 @@ Yardstick yardstick_for(const Criteria *criteria, DType got) {
         limits.rtol = 0;
     if (limits.scaled && is_inexact(got) && !dtype_in(coarse, DTYPES_MINIFLOAT))
         limits.atol = fmax(limits.atol, step);
-    Sieve sieve = {.rtol = limits.exact ? 0 : limits.rtol,
+    Sieve sieve = {.rtol = limits.exact || limits.by_larger ? 0 : limits.rtol,
                    .floor = limits.floor,
                    .atol = limits.exact ? 0 : limits.atol,
                    .ulps = limits.scaled && criteria->leeways.rounds ? rounding_ulp : 0,

@@ -4,7 +4,7 @@
 
 /* From RULE_STRICT on; then the names that TTK has for the same rules. */
 static const char *const rule_names[] = {"strict",     "exact",         "binary_equal", "mixed",  "mere-mare", "close",
-                                         "cann-bench", "mix_tolerance", "stat_rel_err", "binary", NULL};
+                                         "cann-bench", "msopst", "mix_tolerance", "stat_rel_err", "binary", NULL};
 static const Rule other_names_rules[] = {RULE_MIXED, RULE_MERE_MARE, RULE_BINARY_EQUAL};
 
 /* `mixed`, `mere-mare` and `close` are the Ascend standards. They have no row for float64 or most minifloats, so
@@ -101,6 +101,10 @@ static Limits default_limits(Rule rule, Tolerance tolerance, DType coarse) {
         [RULE_CLOSE] = {.rtol = bound_or(tolerance.close_rtol, of.close),
                         .atol = bound_or(tolerance.close_atol, 1e-8),
                         .allowed_share = bound_or(tolerance.close_share, of.close)},
+        [RULE_MSOPST] = {.by_larger = true,
+                         .rtol = bound_or(tolerance.close_rtol, 0.01),
+                         .atol = bound_or(tolerance.close_atol, 0.01),
+                         .allowed_share = bound_or(tolerance.close_share, 0.05)},
     };
     return defaults[rule];
 }
@@ -125,7 +129,7 @@ Limits rule_limits(Tolerance tolerance, DType got, DType want, DType coarse) {
         return benchmark_limits(tolerance, got);
     Limits limits = default_limits(rule, tolerance, coarse);
     bool whole_got = !dtype_in(got, DTYPES_STORED_INEXACT), whole_want = !dtype_in(want, DTYPES_STORED_INEXACT);
-    if (whole_got && whole_want && rule != RULE_CLOSE && !limits.exact)
+    if (whole_got && whole_want && rule != RULE_CLOSE && rule != RULE_MSOPST && !limits.exact)
         limits = (Limits){.scaled = rule == RULE_STRICT};
     else if (whole_got && rule == RULE_STRICT) /* Only the wanted value can have been rounded. */
         limits = (Limits){.rtol = dtype_in(want, DTYPES_MINIFLOAT) ? 0 : ldexp(1, -dtype_traits(want)->digits)};

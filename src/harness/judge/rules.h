@@ -12,6 +12,7 @@ typedef enum {
     RULE_MERE_MARE,
     RULE_CLOSE,
     RULE_CANN_BENCH,
+    RULE_MSOPST,
     RULE_COUNT
 } Rule;
 
@@ -24,7 +25,7 @@ typedef struct {
 typedef struct {
     Rule rule;
     Bound rtol, atol;
-    Bound close_rtol, close_share, close_atol; /* an output's constants for the rule `close`, wherever it applies */
+    Bound close_rtol, close_share, close_atol; /* an output's constants for the rules `close` and `msopst` */
 } Tolerance;
 
 /* Sets the parts whose node is not NULL. */
@@ -43,6 +44,7 @@ typedef struct {
     bool signed_zeros; /* and -0 is not 0 */
     bool rounds_want;  /* to the dtype of got, first */
     double rtol, floor, atol;
+    bool by_larger; /* instead: if the error is within atol, or within rtol of the larger of the two sizes */
     bool scaled; /* atol is one subnormal step, to which the caller adds what suits the data */
 
     /* On the whole tensor. */

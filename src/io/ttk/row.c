@@ -85,8 +85,8 @@ bool row_to_case(Row *row, Case *spec, GError **error) {
         return false;
     spec->row->scalar_dtypes = row->values[COLUMN_SCALAR_DTYPES];
     spec->row->scalar_ranges = row->values[COLUMN_SCALAR_RANGES];
-    if (!spec->row->names_api &&
-        (formats_are_blocked(row->values[COLUMN_FORMATS]) || formats_are_blocked(row->values[COLUMN_OUTPUT_FORMATS])))
+    spec->row->has_blocked_input = formats_are_blocked(row->values[COLUMN_FORMATS]);
+    if (!spec->row->names_api && (spec->row->has_blocked_input || formats_are_blocked(row->values[COLUMN_OUTPUT_FORMATS])))
         spec->row->as_stored = read_as_stored(*row, spec);
     return read_values(row, spec, error);
 }
