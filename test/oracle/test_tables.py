@@ -1,5 +1,6 @@
 """TTK tables: every dialect, the ways that spreadsheets save them, and the data that their ranges give."""
 
+import ast
 import csv
 import io
 import zipfile
@@ -17,6 +18,10 @@ def table_text(rows, **dialect):
     text = io.StringIO()
     csv.writer(text, **dialect).writerows(rows)
     return text.getvalue()
+
+
+def flat(entries, is_entry):
+    return [entries] if is_entry(entries) else [entry for inner in entries for entry in flat(inner, is_entry)]
 
 
 class TableTest(CaseTest):
@@ -38,6 +43,47 @@ class TableTest(CaseTest):
                            ";".join(str(output["shape"]).replace(" ", "") for output in outputs) or "-"]
                     with self.subTest(command=command, row=want[0]):
                         self.assertEqual(got, want, entry["error"])
+
+    def test_every_math_row_gives_what_it_declares(self):
+        random_streams = {"sim_thread_exponential", "stateless_randperm", "random_standard_normal_v2"}
+        with open(TABLES / "math.csv") as file:
+            rows = list(csv.DictReader(file))
+        for command in ["run", "check"]:
+            entries = [outcome.entry for outcome in self.run_file(TABLES / "math.csv", command=command)]
+            self.assertEqual([entry["status"] for entry in entries],
+                             ["unsupported" if row["op_name"] in random_streams else "ok" for row in rows])
+            for entry, row in zip(entries, rows):
+                if entry["status"] != "ok":
+                    continue
+                shapes = flat(ast.literal_eval(row["output_shapes"]), lambda e: all(isinstance(n, int) for n in e))
+                dtypes = flat(ast.literal_eval(row["output_dtypes"]), lambda e: isinstance(e, str))
+                with self.subTest(command=command, row=entry["id"]):
+                    self.assertEqual([(output["shape"] or [1], output["dtype"]) for output in entry["outputs"]],
+                                     [(list(shape) or [1], {"double": "float64", "float": "float32"}.get(dtype, dtype))
+                                      for shape, dtype in zip(shapes, dtypes)])
+
+    def test_values_are_fitted_to_their_slots(self):
+        rows = [(["pad_v2", "((1,), (1, 2), ())", "('bool', 'int32', 'bool')",
+                  "{'paddings': [1, 0], 'constant_values': 100, '#paddings': 3}", "(0, 0)"], [True, False]),
+                (["range", "((1,), (1,), (1,))", "int32", "{'start': 1.9, 'limit': 4.0, 'delta': [1]}", ""], [1, 2, 3]),
+                (["one_hot", "((), (), (1,), (1,))", "('int32', 'int8', 'int8')", "{'depth': 200}",
+                  "((0, 0), None, (3, 3), (1, 1))"], [3] + [1] * 199),
+                (["triu", "((1, 2), None)", "('int8', None)", "{'diagonal': [-5000000000]}", "(4, 4)"], [[4, 4]])]
+        outcomes = self.run_table(table_text([HEADER, *([f"r{i}", *row] for i, (row, _) in enumerate(rows))]))
+        self.assertEqual([o.entry["error"] or o.outputs["y"].tolist() for o in outcomes], [want for _, want in rows])
+
+    def test_indices_are_redrawn_unless_the_row_leaves_the_bounds_on_purpose(self):
+        row = ["inplace_sub", "((4, 2), (50,), (50, 2))", "('float32', 'int32', 'float32')", "", "(-90, -80)"]
+        outcomes = self.run_table(table_text([HEADER, ["a", *row], ["a_dfx_negative_index", *row]]), "--bundle")
+        redrawn, kept = (load_tensor(self.folder / "opsrun-out" / o.entry["inputs"][1]["file"]) for o in outcomes)
+        self.assertTrue(0 <= redrawn.min() < redrawn.max() < 4 and kept.max() <= -80)
+
+    def test_a_map_takes_blocked_tensors_as_they_are_stored(self):
+        rows = [[op, op, "((2, 1, 3, 3, 16),)", "float16", attrs, "", "NC1HWC0"]
+                for op, attrs in [("neg", ""), ("fills", "{'value': 2}"), ("tril", "")]]
+        *maps, other = self.run_table(table_text([[*HEADER, "input_formats"], *rows]))
+        self.assertEqual([o.entry["error"] or o.outputs["y"].shape for o in maps], [(2, 1, 3, 3, 16)] * 2)
+        self.assert_refused(other, "unsupported", "logical shape")
 
     def test_tables_as_spreadsheets_save_them(self):
         clean = table_text([HEADER, *ROWS])

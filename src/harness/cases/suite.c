@@ -27,6 +27,32 @@ static bool is_case_file(const char *name) {
            (g_ascii_strncasecmp(name, "ttk", 3) == 0 && path_has_suffix(name, ".csv"));
 }
 
+static bool may_hold_cases(const char *name) {
+    return is_case_file(name) || path_has_suffix(name, ".csv") || path_has_suffix(name, ".json");
+}
+
+/* Whether a search passes over a file that it found. Most CSV and JSON holds no case, so its words have to say so. */
+static bool is_other_data(const char *path) {
+    g_autofree char *name = g_path_get_basename(path);
+    if (is_case_file(name) || !may_hold_cases(name))
+        return false;
+    g_autoptr(GBytes) bytes =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, MAX_CASE_FILE_MIB, NULL) : NULL;
+    const char *text = bytes && g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "";
+    if (path_has_suffix(name, ".json"))
+        return !strstr(text, "\"case_name\"") || !strstr(text, "\"output_desc\"");
+    g_autofree char *header = g_strndup(text, strcspn(text, "\r\n"));
+    return !strstr(header, "testcase_name") || !(strstr(header, "_shapes") || strstr(header, "stc_inputs"));
+}
+
+static void add_found(const char *path, GPtrArray *files) {
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    path_expand(path, may_hold_cases, found);
+    for (guint i = 0; i < found->len; i++)
+        if (g_str_equal(found->pdata[i], path) || !is_other_data(found->pdata[i]))
+            g_ptr_array_add(files, g_strdup(found->pdata[i]));
+}
+
 /* A workbook goes to the reader of tables too, which says what it is. */
 static bool is_table(const char *path) {
     return path_has_suffix(path, ".csv") || path_has_suffix(path, ".xlsx") || path_has_suffix(path, ".xls");
@@ -37,8 +63,9 @@ static void add_file(Suite *suite, const char *path, GBytes *text, const char *e
     guint first = suite->cases->len;
     bool read = text && (is_table(path) ? ttk_cases_parse(suite->arena, file, text, encoding, suite->cases, &error)
                                         : yaml_cases_parse(suite->arena, file, text, suite->cases, &error));
-    for (guint i = first; is_table(path) && i < suite->cases->len; i++)
-        table_case_adapt(suite->arena, suite->cases->pdata[i]);
+    for (guint i = first; i < suite->cases->len; i++)
+        if (((const Case *)suite->cases->pdata[i])->row)
+            table_case_adapt(suite->arena, suite->cases->pdata[i]);
     if (read)
         return;
     Case *rejected = ARENA_NEW(suite->arena, Case, 1);
@@ -73,7 +100,7 @@ static void add_files(Suite *suite, const char *const *paths, const Settings *se
     for (; *paths; paths++) {
         g_hash_table_add(named, path_resolve(*paths));
         guint first = files->len;
-        path_expand(*paths, is_case_file, files);
+        add_found(*paths, files);
         saved_cases_pass_over(files, first, *paths, settings->out, passed);
     }
     for (guint i = 0; i < files->len; i++) {
@@ -85,7 +112,7 @@ static void add_files(Suite *suite, const char *const *paths, const Settings *se
         g_autoptr(GBytes) text = file_read(path, MAX_CASE_FILE_MIB, &error);
         guint first = suite->cases->len;
         add_file(suite, path, text, settings->encoding, error);
-        if (!text || is_table(path) || g_hash_table_contains(named, resolved) ||
+        if (!text || is_table(path) || path_has_suffix(path, ".json") || g_hash_table_contains(named, resolved) ||
             any_names_operator(suite->cases, first))
             continue;
         bool expected = benchmark_is_proto(path), foreign = !expected && yaml_is_foreign(text);

@@ -61,9 +61,24 @@ static const Node *left_to_operator(Arena *arena, const Node *tensor) {
     return node_new_map(arena, tensor->place, kept, G_N_ELEMENTS(kept));
 }
 
+/* For an operator that takes no list, the members of any are inputs of their own. */
+static const Node *ungrouped(Arena *arena, const OpDef *op, const Node *given) {
+    for (const InputDef *input = op_inputs(op); input->name; input++)
+        if (input->kind == SLOT_DYNAMIC)
+            return given;
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    for (int i = 0; i < given->count; i++) {
+        const Node *members = node_as_list(arena, given->items[i]);
+        for (int member = 0; member < members->count; member++)
+            g_ptr_array_add(inputs, (gpointer)members->items[member]);
+    }
+    return node_new_collection(arena, NODE_LIST, given->place, inputs);
+}
+
 static bool adapt_inputs(Arena *arena, const OpDef *op, const KeyValues *values, Case *spec, GError **error) {
     const Node *given = spec->fields[CASE_INPUTS];
     int slots = op_input_slots(op);
+    given = spec->row->lists_go_by_name ? ungrouped(arena, op, given) : given;
     int count = given->count;
     while (count > slots && !node_present(given->items[count - 1]))
         count--;
@@ -153,8 +168,8 @@ static const OpDef *find_operator(Arena *arena, Case *spec, GError **error) {
 /* TransData does its own blocking, and a map needs no logical shape. */
 static void settle_blocking(Arena *arena, const OpDef *op, Case *spec) {
     bool converts = name_equal(op->name, "TransData");
-    if (!spec->row->as_stored ||
-        !(converts || (spec->status == STATUS_UNSUPPORTED && op->solutions[0] == &map_solution.base)))
+    if (!spec->row->as_stored || !(converts || (spec->status == STATUS_UNSUPPORTED && spec->row->has_blocked_input &&
+                                                op->solutions[0] == &map_solution.base)))
         return;
     const Node *name = spec->fields[CASE_OP];
     *spec = *spec->row->as_stored;
