@@ -1,11 +1,12 @@
 # The vendor's losses, gathers, scatters, quantisers, list operators and matrix products.
 sweep:
-  T: [float16, bfloat16, float32]
+  T: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, bfloat16, float32, float64, complex64,
+      complex128]
   F: [uniform, normal, zeros, ones, arange, edges, ttk]
 x-data: &x {shape: [3, 6], dtype: $T, fill: $F}
 x-row: &row {shape: [6], dtype: $T, fill: $F}
 x-column: &column {shape: [3], dtype: $T, fill: $F}
-x-one: &one {shape: [1], dtype: $T, range: [1, 3]}
+x-one: &one {shape: [1], dtype: $T, fill: ones}
 x-rows: &rows {shape: [3], dtype: int32, range: [0, 2]}
 x-places: &places {shape: [3, 6], dtype: int32, range: [0, 2]}
 x-coordinates: &coordinates {value: [[2], [0], [1]], dtype: int32}
@@ -24,8 +25,8 @@ cases:
   - {name: nn-scatter-nd, op: ScatterNdUpdate, inputs: [*x, *coordinates, *x]}
   - {name: nn-scatter-elements, op: ScatterElementsV2, inputs: [*x, *places, *x], attrs: {reduction: add}}
   - {name: nn-rows-added, op: $O, inputs: [*x, *rows, *x], sweep: {O: [ScatterAdd, InplaceAdd]}}
-  - {name: nn-rows-subtracted, op: InplaceSub, inputs: [*x, *rows, *x],
-     sweep: {T: [int8, uint64, float16, float32, complex32, complex64]}}
+  - {name: nn-rows-subtracted, op: InplaceSub, inputs: [*x, *rows, *x]}
+  - {name: nn-halves-subtracted, op: InplaceSub, inputs: [*x, *rows, *x], sweep: {T: [complex32]}}
   - {name: nn-embedding, op: EmbeddingDenseGrad, inputs: [*x, *rows], attrs: {num_weights: 4, scale_grad_by_freq: true}}
   - {name: nn-static-quant, op: AscendQuantV2, inputs: [*x, *row, *row]}
   - {name: nn-smooth-quant, op: ir.DynamicQuant, inputs: [*x, *row]}
@@ -42,6 +43,6 @@ cases:
   - {name: nn-product, op: MatMulV3, inputs: [*x, *x, *column], attrs: {transpose_x2: true, opImplMode: 64}}
   - {name: nn-batch-product, op: BatchMatMulV3, inputs: [*x, *x], attrs: {adj_x1: true}}
   - {name: nn-quant-product, op: QuantBatchMatmulV3, inputs: [*bytes, *bytes, *column],
-     attrs: {dtype: $T, transpose_x2: true}}
+     attrs: {dtype: $T, transpose_x2: true}, sweep: {T: [float16, bfloat16, float32]}}
   - {name: nn-weight-product, op: WeightQuantBatchMatmulV2, inputs: [*x, *bytes, *column, *column],
      attrs: {transpose_weight: true}, sweep: {T: [float16, bfloat16]}}
