@@ -2,7 +2,10 @@
 
 import json
 import math
+import os
 import shutil
+import sys
+from unittest import mock
 
 import numpy as np
 from support import ROOT, CaseTest, load_tensor
@@ -98,6 +101,7 @@ class MsopstTest(CaseTest):
             done = self.opsrun("compare", "got.npy", "want.npy", "--rule", "msopst")
             self.assertEqual(done.returncode == 0, passes, (count, value, done.stdout))
 
+    @mock.patch.dict(os.environ, OPSRUN_PYTHON=sys.executable)
     def test_error_threshold_counts_only_under_its_rule(self):
         (self.folder / "k.py").write_text("def neg(x):\n    return x * x.dtype.type(-1.02)\n")
         cases = [case("Neg", [tensor([64], value_range=[5, 9])], [tensor([64])], error_threshold=[t, 0])
@@ -110,7 +114,8 @@ class MsopstTest(CaseTest):
         x = tensor([2])
         faults = [(tensor("fuzz"), "unsupported", "fuzz"), (tensor([-1]), "invalid", "typical_shape"),
                   (tensor([2], data_distribute="gauss"), "invalid", "gauss"), (tensor([2], []), "invalid", "type"),
-                  (tensor([2], value_rang=[0, 1]), "invalid", "value_range"), (tensor([2], "flot16"), "invalid", "flot16"),
+                  (tensor([2], value_rang=[0, 1]), "invalid", "value_range"),
+                  (tensor([2], "flot16"), "invalid", "flot16"),
                   (tensor([2], data_distribute="beta", value_range=[0, 1]), "invalid", "positive"),
                   (tensor([[2]] * 400, ["float"] * 400), "invalid", "limit"), (7, "invalid", "object")]
         *bad, good = self.run_json([case("Neg", [fault], [x]) for fault, _, _ in faults] + [case("Neg", [x], [x])])
