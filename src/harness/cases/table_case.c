@@ -93,7 +93,8 @@ static bool adapt_inputs(Arena *arena, const OpDef *op, const KeyValues *values,
         inputs[slot] = (NodePair){op_inputs(op)[slot].name, slot < given->count ? given->items[slot] : NULL};
         if (!adapt_input(arena, &op_inputs(op)[slot], values->inputs[slot], &inputs[slot].value, error))
             return false;
-        if (!values->inputs[slot] && node_find(inputs[slot].value, "fill") && redraws(op, &op_inputs(op)[slot], spec))
+        if (!values->inputs[slot] && inputs[slot].value && node_find(inputs[slot].value, "fill") &&
+            redraws(op, &op_inputs(op)[slot], spec))
             inputs[slot].value = left_to_operator(arena, inputs[slot].value);
     }
     spec->fields[CASE_INPUTS] = node_new_map(arena, given->place, inputs, slots);

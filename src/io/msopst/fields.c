@@ -1,14 +1,13 @@
 #include "io/msopst/fields.h"
 
 #include "core/names.h"
-#include "core/node_list.h"
 
 #include <string.h>
 
 enum { MOST_KEYS = 64 };
 
 static bool is_fuzz(const Node *value) {
-    value = node_is_list(value) && value->count == 1 ? value->items[0] : value;
+    value = value->kind == NODE_LIST && value->count == 1 ? value->items[0] : value;
     return g_strcmp0(value->text, "fuzz") == 0;
 }
 
