@@ -88,7 +88,8 @@ class DraftTest(CaseTest):
         for op in json.loads(self.opsrun("list", "ops", "--json").stdout)["ops"]:
             if op["op"] in ("Eye", "Fill", "LinSpace", "Range"):  # They have no tensor to vary.
                 continue
-            fewest = 5 if op["op"] == "TensorEqual" else 15  # On most data its one bool tests little.
+            # On most data the one bool of TensorEqual tests little, and the splits of RaggedBinCount fit one length.
+            fewest = {"TensorEqual": 5, "RaggedBinCount": 2}.get(op["op"], 15)
             with self.subTest(op["op"]):
                 self.draft(op["op"])
                 self.assertIn(len(self.checked("suite.yaml", "--filter", "*_[!l]*")), range(fewest, 201))
