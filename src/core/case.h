@@ -37,9 +37,9 @@ typedef struct {
     const Node *declared_outputs;              /* a list of tensors, each perhaps with a shape and a dtype */
     const Node *input_format;                  /* the first input's, as a label that is not blocked */
     const Case *as_stored;                     /* the row read with no regard to formats; NULL unless one is blocked */
-    bool has_blocked_input;
-    bool lists_go_by_name; /* x0 and x1 were taken for a list, though they may be two inputs */
-    bool expects_refusal;  /* by the operator */
+    bool lacks_logical_shape;                  /* for an input that is blocked */
+    bool lists_go_by_name;                     /* x0 and x1 were taken for a list, though they may be two inputs */
+    bool expects_refusal;                      /* by the operator */
 } RowExtras;
 
 /* Which of CANN Bench's cases one is. */

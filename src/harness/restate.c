@@ -52,7 +52,10 @@ const Node *restate_values(Arena *arena, const Operand *input) {
         items[i] = word(arena, input->place,
                         plain ? arena_printf(arena, "%" PRId64, value) : arena_printf(arena, "0%+" PRId64, value));
     }
+    int64_t extents[MAX_RANK];
+    bool is_matrix = input->shape.rank > 1 && shape_to_extents(&input->shape, extents);
     const NodePair pairs[] = {
+        {"shape", is_matrix ? restate_integers(arena, input->place, input->shape.rank, extents) : NULL},
         {"value", input->shape.rank ? node_new_list(arena, input->place, items, values->count) : items[0]},
         {"dtype", word(arena, input->place, dtype_name(input->dtype))}};
     return node_new_map(arena, input->place, pairs, G_N_ELEMENTS(pairs));

@@ -150,7 +150,7 @@ class Files(BlockedTest):
                             b"manual_input_binaries\n"
                             b"neg;('float32',);((2,3,3,5,8),);('NC1HWC0',);((2,3,5,19),);('NHWC',);('x.bin',)\n"
                             b"neg;('float32',);((2,3,3,5,8),);('NC1HWC0',);((2,3,5,19),);('NCHW',);\n"
-                            b"neg;('float32',);((2,3,3,5,8),);('NC1HWC0',);;;\n"
+                            b"tril;('float32',);((2,3,3,5,8),);('NC1HWC0',);;;\n"
                             b"neg;('float32',);((2,3),);('HASHTABLE',);((2,;;\n")
         right, other_axes, unknown, labelled = self.run_file("t.csv")
         self.assert_ok(right)

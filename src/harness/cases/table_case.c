@@ -169,14 +169,14 @@ static const OpDef *find_operator(Arena *arena, Case *spec, GError **error) {
 /* TransData does its own blocking, and a map needs no logical shape. */
 static void settle_blocking(Arena *arena, const OpDef *op, Case *spec) {
     bool converts = name_equal(op->name, "TransData");
-    if (!spec->row->as_stored || !(converts || (spec->status == STATUS_UNSUPPORTED && spec->row->has_blocked_input &&
+    if (!spec->row->as_stored || !(converts || (spec->status == STATUS_UNSUPPORTED && spec->row->lacks_logical_shape &&
                                                 op->solutions[0] == &map_solution.base)))
         return;
     const Node *name = spec->fields[CASE_OP];
     *spec = *spec->row->as_stored;
     spec->fields[CASE_OP] = name;
     if (!converts)
-        case_note(spec, arena, "no logical shape fits a blocked tensor, so all are taken in their stored shapes");
+        case_note(spec, arena, "a blocked input has no logical shape, so all are taken in their stored shapes");
 }
 
 void table_case_adapt(Arena *arena, Case *spec) {

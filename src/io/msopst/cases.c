@@ -12,8 +12,12 @@
 
 enum { KEY_NAME, KEY_OP, KEY_INPUTS, KEY_OUTPUTS, KEY_ATTRS, KEY_THRESHOLD, KEY_EXPECT, KEY_GOLDEN };
 
-static const char *const keys[] = {"case_name", "op", "input_desc", "output_desc", "attr", "error_threshold", "expect",
-                                   "calc_expect_func_file", "st_mode", "compile_flag", NULL};
+static const char *const keys[] = {"case_name",  "op",
+                                   "input_desc", "output_desc",
+                                   "attr",       "error_threshold",
+                                   "expect",     "calc_expect_func_file",
+                                   "st_mode",    "compile_flag",
+                                   NULL};
 
 /* One object of the file. */
 typedef struct {
@@ -46,8 +50,9 @@ static bool nests(const Node *value, int depth) {
 
 static bool read_attr(Object *object, const Node *entry, GPtrArray *pairs, GError **error) {
     static const char *const names[] = {"name", "type", "value", NULL};
-    static const char *const types[] = {"bool",     "int",        "float",       "string",        "data_type", "list_bool",
-                                        "list_int", "list_float", "list_string", "list_list_int", NULL};
+    static const char *const types[] = {"bool",        "int",           "float",    "string",
+                                        "data_type",   "list_bool",     "list_int", "list_float",
+                                        "list_string", "list_list_int", NULL};
     const Node *fields[G_N_ELEMENTS(names)] = {0};
     const char *name;
     int type;
@@ -61,8 +66,8 @@ static bool read_attr(Object *object, const Node *entry, GPtrArray *pairs, GErro
     if (!nests(fields[2], g_str_has_prefix(types[type], "list_") + g_str_has_prefix(types[type], "list_list_")))
         return node_refuse(fields[2], name, arena_printf(object->arena, "of its type, %s", types[type]), error);
     g_ptr_array_add(pairs, (gpointer)fields[0]);
-    g_ptr_array_add(pairs,
-                    (gpointer)(g_str_equal(types[type], "data_type") ? msopst_dtype(object->arena, fields[2]) : fields[2]));
+    g_ptr_array_add(
+        pairs, (gpointer)(g_str_equal(types[type], "data_type") ? msopst_dtype(object->arena, fields[2]) : fields[2]));
     return true;
 }
 
@@ -147,8 +152,9 @@ static const Node *grouped_inputs(const Object *object, const Node *const *tenso
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     for (int i = 0, members; i < object->input_count; i += MAX(members, 1)) {
         members = members_from(object, i);
-        g_ptr_array_add(inputs, (gpointer)(members ? node_new_list(object->arena, tensors[i]->place, tensors + i, members)
-                                                   : tensors[i]));
+        g_ptr_array_add(
+            inputs,
+            (gpointer)(members ? node_new_list(object->arena, tensors[i]->place, tensors + i, members) : tensors[i]));
     }
     return node_new_collection(object->arena, NODE_LIST, object->shared.place, inputs);
 }
@@ -159,7 +165,8 @@ static const Node *asked_outputs(const Object *object, const Node *declared) {
     for (int i = 0; i < declared->count; i++) {
         const Node *tensor = declared->items[i];
         const NodePair pairs[] = {{"dtype", node_find(tensor, "dtype")}, {"close", object->close}};
-        outputs->items[i] = with_format_of(arena, node_new_map(arena, tensor->place, pairs, G_N_ELEMENTS(pairs)), tensor);
+        outputs->items[i] =
+            with_format_of(arena, node_new_map(arena, tensor->place, pairs, G_N_ELEMENTS(pairs)), tensor);
     }
     return outputs;
 }
@@ -179,7 +186,7 @@ static Case *make_case(const Object *object, int64_t index, bool as_stored) {
         Combination taken = description_combination(tensor, object->leader, index);
         const Node *format = tensor->choices[VARIED_FORMAT]->items[taken.of[VARIED_FORMAT]];
         blocked |= formats_are_blocked(format);
-        row->has_blocked_input |= blocked && tensor->is_input;
+        row->lacks_logical_shape |= formats_are_blocked(format) && tensor->is_input && !tensor->ori_shapes;
         if (i == 0)
             row->input_format =
                 plain_format(arena, format, entry_or_only(tensor->ori_formats, taken.of[VARIED_FORMAT]), spec->place);
@@ -210,7 +217,8 @@ static int64_t size_of(const Node *node) {
 static bool check_room(const Object *object, const Node *node, int64_t *room, GError **error) {
     int64_t size = size_of(node) * object->leader->combinations;
     if (size > *room)
-        return invalid_at(error, node->place, "with these cases the file is over the limit of 4 million values; split it");
+        return invalid_at(error, node->place,
+                          "with these cases the file is over the limit of 4 million values; split it");
     *room -= size;
     return true;
 }

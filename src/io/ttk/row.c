@@ -66,6 +66,14 @@ static bool read_values(const Row *row, Case *spec, GError **error) {
     return row_read_operands(row, spec, error) && read_attrs(row, spec, error) && row_read_chip(row, spec, error);
 }
 
+/* Many rows only repeat the stored shapes or formats in the ori columns. */
+static bool gives_logical_shapes(const Row *row) {
+    const Node *ori = row->values[COLUMN_ORI_SHAPES] ? row->cells[COLUMN_ORI_SHAPES] : NULL;
+    const Node *stored = row->cells[COLUMN_SHAPES];
+    return ori && stored && !g_str_equal(ori->text, stored->text) &&
+           !formats_are_blocked(row->values[COLUMN_ORI_FORMATS]);
+}
+
 static const Case *read_as_stored(Row row, const Case *spec) {
     Case *stored = arena_copy(row.arena, spec, sizeof *spec);
     stored->row = ARENA_NEW(row.arena, RowExtras, 1);
@@ -85,8 +93,9 @@ bool row_to_case(Row *row, Case *spec, GError **error) {
         return false;
     spec->row->scalar_dtypes = row->values[COLUMN_SCALAR_DTYPES];
     spec->row->scalar_ranges = row->values[COLUMN_SCALAR_RANGES];
-    spec->row->has_blocked_input = formats_are_blocked(row->values[COLUMN_FORMATS]);
-    if (!spec->row->names_api && (spec->row->has_blocked_input || formats_are_blocked(row->values[COLUMN_OUTPUT_FORMATS])))
+    bool blocked = formats_are_blocked(row->values[COLUMN_FORMATS]);
+    spec->row->lacks_logical_shape = blocked && !gives_logical_shapes(row);
+    if (!spec->row->names_api && (blocked || formats_are_blocked(row->values[COLUMN_OUTPUT_FORMATS])))
         spec->row->as_stored = read_as_stored(*row, spec);
     return read_values(row, spec, error);
 }
