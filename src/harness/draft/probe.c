@@ -64,7 +64,7 @@ static bool judge_golden(Job *job, GError **error) {
     Probe size = measure(job);
     if (!probe_is_quick(&size))
         return true;
-    Reference *reference = reference_new(job, error);
+    Reference *reference = reference_new_fast(job, error);
     const Tensor *goldens = reference ? reference_outputs(reference, error) : NULL;
     if (!goldens)
         return false;

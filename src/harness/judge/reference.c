@@ -146,7 +146,7 @@ static bool prepare_for_lengths(Reference *reference, GError **error) {
     return prepared;
 }
 
-Reference *reference_new(Job *job, GError **error) {
+static Reference *create(Job *job, bool may_be_naive, GError **error) {
     if (!job_reserve_tensors(job, error) || !reference_describe_outputs(job, error))
         return NULL;
     Reference *reference = ARENA_NEW(job->arena, Reference, 1);
@@ -155,7 +155,7 @@ Reference *reference_new(Job *job, GError **error) {
                              .keeps_all = true,
                              .options = {.isa = job->settings->plan.isa,
                                          .threads = job->settings->plan.threads,
-                                         .solution = needs_naive(job) ? "naive" : "reference"}};
+                                         .solution = may_be_naive && needs_naive(job) ? "naive" : "reference"}};
     if (problem_has_lengths(&job->problem)) {
         reference->of_lengths = plan_create(problem_of_lengths(&job->problem), &reference->options, error);
         if (!reference->of_lengths)
@@ -168,6 +168,14 @@ Reference *reference_new(Job *job, GError **error) {
         return NULL;
     job->result.hazards = op_hazards(&job->problem, reference->plan, &job->result.hazard_count);
     return reference;
+}
+
+Reference *reference_new(Job *job, GError **error) {
+    return create(job, true, error);
+}
+
+Reference *reference_new_fast(Job *job, GError **error) {
+    return create(job, false, error);
 }
 
 static bool keep(void *context, G_GNUC_UNUSED int worker, const GoldenRun *run) {

@@ -14,6 +14,9 @@ bool reference_describe_outputs(Job *job, GError **error);
  * result to judge exists already; then reference_show may refuse it. */
 Reference *reference_new(Job *job, GError **error);
 
+/* The same, but never the naive evaluator's: for a job that judges no kernel of opsrun's own. */
+Reference *reference_new_fast(Job *job, GError **error);
+
 /* The same again, once the inputs' data has changed. */
 bool reference_renew(Reference *reference, GError **error);
 
