@@ -36,7 +36,7 @@ assert_all_fail() {
     local options=("$ROOT/test/unit/every_operator" --set F=uniform --kernel constant.so --json)
     local failed='[.cases[] | select(.status == "failed") | .op] | unique' operators
     operators=$(opsrun list ops --json | jq -c '[.ops[].op] | sort')
-    exits 1 run "${options[@]}" --set T=bool,int32,float16,float32
+    exits 1 run "${options[@]}" --set T=bool,uint16,int32,float16,float32
     assert_json "$failed" "$operators"
     assert_json '[.cases[] | select(.status == "ok") | .id]' '[]'
     BYTE=0x46 exits 1 check "${options[@]}" --set T=uint8,float32

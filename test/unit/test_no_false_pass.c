@@ -125,7 +125,7 @@ static void test_every_operator(void) {
     g_assert_cmpint(glob("test/unit/every_operator/*.yaml", 0, NULL, &files), ==, 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         try_fill(files.gl_pathv[i], "[choice]", "fill: $F, values: [0, 1]");
-        try_fill(files.gl_pathv[i], "[cann-bench]", "fill: $F");
+        try_fill(files.gl_pathv[i], "[cann-bench, msopst]", "fill: $F");
     }
     globfree(&files);
     for (const OpDef *const *op = op_all(); *op; op++) {
