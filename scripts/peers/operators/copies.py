@@ -62,7 +62,7 @@ def draws(seed: int, low: Any, high: Any) -> Any:
     """Philox4x32-10 in NumPy, since PyTorch's generator for the CPU gives another stream."""
     a, b, c, d = np.broadcast_arrays(low.astype("uint32"), np.uint32(0), high.astype("uint32"), np.uint32(0))
     for turn in range(10):
-        first, second = a * np.uint64([0xD2511F53]), c * np.uint64([0xCD9E8D57])
+        first, second = a * np.array([0xD2511F53], "uint64"), c * np.array([0xCD9E8D57], "uint64")
         keys = np.uint32((seed + turn * 0x9E3779B9) % 2**32), np.uint32(turn * 0xBB67AE85 % 2**32)
         a, b, c, d = ((second >> 32).astype("uint32") ^ b ^ keys[0], second.astype("uint32"),
                       (first >> 32).astype("uint32") ^ d ^ keys[1], first.astype("uint32"))
