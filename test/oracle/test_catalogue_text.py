@@ -100,12 +100,13 @@ class SharedTraceTest(CaseTest):
 class CopiedTextTest(CaseTest):
     ATTRS = {"Cast": {"dst_type": "int8"}, "Muls": {"value": 0.1}, "Exp": {"base": 3, "scale": 0.1},
              "Log": {"base": 3, "shift": 2}}
+    SINGLES = {"Addcdiv": "value", "Addcmul": "value", "FusedMulAddN": "x3"}  # inputs of one element
 
     def listed(self, *name):
         return json.loads(self.opsrun("list", "ops", *name, "--json").stdout)
 
     def originals_and_copies(self, preferred, size):
-        """Each elementwise built-in's case and then its copy's, with the first of the dtypes that each input takes."""
+        """Each elementwise built-in's case and then its copy's, with each input in a preferred dtype if it takes one."""
         cases = []
         solutions = json.loads(self.opsrun("list", "solutions", "--json").stdout)["solutions"]
         for name in ["Softmax", "RmsNorm", *(row["op"] for row in solutions if row["solution"] == "map")]:
@@ -113,10 +114,13 @@ class CopiedTextTest(CaseTest):
             required = [row["attribute"] for row in listed["attributes"] if row["default"] == "required"]
             if listed["definition"] is None or (required and name not in self.ATTRS):
                 continue
-            dtypes = [next(dtype for dtype in preferred if dtype in row["dtypes"].split(", "))
-                      for row in listed["inputs"]]
-            case = {"op": name, "shape": [size], "seed": 1, "inputs": [{"dtype": dtype} for dtype in dtypes],
-                    "attrs": self.ATTRS.get(name)}
+            taken = [row["dtypes"].split(", ") for row in listed["inputs"]]
+            dtypes = [next((dtype for dtype in preferred if dtype in own), own[0]) for own in taken]
+            inputs = [{"dtype": dtype, "shape": [] if row["input"] == self.SINGLES.get(name) else [size]}
+                      for row, dtype in zip(listed["inputs"], dtypes)]
+            inputs = [[one, one] if row["kind"].startswith("list") else one
+                      for row, one in zip(listed["inputs"], inputs)]
+            case = {"op": name, "seed": 1, "direct": True, "inputs": inputs, "attrs": self.ATTRS.get(name)}
             cases += [case, {**case, "define": listed["definition"]}]
         self.assertIn("Gelu", [case["op"] for case in cases])
         return cases
@@ -127,7 +131,7 @@ class CopiedTextTest(CaseTest):
         outputs = self.outputs_of(cases)
         for case, original, copy in zip(cases[::2], outputs[::2], outputs[1::2]):
             with self.subTest(case["op"]):
-                np.testing.assert_array_equal(*copy.values(), original["y"], strict=True)
+                np.testing.assert_array_equal(*copy.values(), *original.values(), strict=True)
 
     def test_copies_of_the_benchmarks_operators_give_their_outputs(self):
         bundle, copies = self.folder / "bundle", {}
@@ -154,9 +158,10 @@ class CopiedTextTest(CaseTest):
         cases = self.originals_and_copies(("float16", "int32", "bool"), 2000)
         trials = []
         for original, copy, outputs in zip(cases[::2], cases[1::2], self.outputs_of(cases[::2])):
-            if outputs["y"].dtype == np.float16:
-                off = (outputs["y"].view(np.uint16) + np.arange(2000, dtype=np.uint16) % 8).view(np.float16)
-                trials += [{**case, "outputs": {"y": {"expect": off}}} for case in (original, copy)]
+            right, = outputs.values()
+            if right.dtype == np.float16:
+                off = (right.view(np.uint16) + np.arange(2000, dtype=np.uint16) % 8).view(np.float16)
+                trials += [{**case, "outputs": [{"expect": off}]} for case in (original, copy)]
         outcomes = self.run_cases(trials, command="check")
         for case, original, copy in zip(trials[::2], outcomes[::2], outcomes[1::2]):
             with self.subTest(case["op"]):
