@@ -6,6 +6,7 @@
 #include "harness/bind/declared.h"
 #include "harness/bind/outputs.h"
 #include "harness/lengths.h"
+#include "harness/supplier.h"
 #include "ops/op.h"
 #include "ops/route.h"
 #include "platform/mapping.h"
@@ -74,6 +75,8 @@ static bool describe(Job *job, GError **error) {
 
 /* For a case that expects to fail. Only a refusal by the operator will do, not a fault in how the case is written. */
 static bool check_refusal(Job *job, GError **error) {
+    if (supplier_of(job->settings)->foreign)
+        return fail(error, STATUS_SKIPPED, "expect is failed, and opsrun cannot ask your kernel whether it refuses");
     if (describe(job, error))
         return fail(error, STATUS_FAILED, "expect is failed, but %s takes this case", job->result.op);
     if (!job->operator_refuses || error_status(*error) != STATUS_INVALID)

@@ -91,6 +91,8 @@ class MsopstTest(CaseTest):
                  for inputs in [wrong, right, [tensor([2], value="absent.bin")] * 2]]
         for command in ["run", "check", "explain", "infer", "bench"]:
             self.assertEqual([o.status for o in self.run_json(cases, command=command)], ["ok", "failed", "invalid"])
+        outcomes = self.run_json(cases[:2], "--exec", "true", command="check")
+        self.assertEqual([o.status for o in outcomes], ["skipped"] * 2)
 
     def test_its_rule(self):
         want = np.full(100, 10, "float32")

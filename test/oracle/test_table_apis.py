@@ -76,7 +76,7 @@ def other_maps():
                  "Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Floor Ceil Trunc Round IsFinite IsInf "
                  "IsPosInf IsNegInf Signbit Sigmoid Relu").split():
         yield from (call(name, getattr(torch, name.lower()), given) for given in (x / 5, whole))
-    for name in "Gelu Silu Selu Mish Hardsigmoid Hardswish LogSigmoid Hardshrink Softshrink Celu Softplus".split():
+    for name in "Silu Selu Mish Hardsigmoid Hardswish LogSigmoid Hardshrink Softshrink Celu Softplus".split():
         yield call(name, getattr(F, name.lower()), x / 3)
     for name, peer in {"And": operator.and_, "Or": operator.or_, "Xor": operator.xor}.items():
         yield call(f"Bitwise{name}Tensor", peer, whole, draw("int8", 5))

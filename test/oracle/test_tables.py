@@ -78,6 +78,35 @@ class TableTest(CaseTest):
         redrawn, kept = (load_tensor(self.folder / "opsrun-out" / o.entry["inputs"][1]["file"]) for o in outcomes)
         self.assertTrue(0 <= redrawn.min() < redrawn.max() < 4 and kept.max() <= -80)
 
+    def test_labels_outside_the_classes_wrap_around(self):
+        rows = [[f"r{i}", "nll_loss", "((200, 3), (200,))", "('float32', 'int64')", "", f"((-1, 1), {drawn})"]
+                for i, drawn in enumerate(["(0, 2, -100)", "(0, 3)", "(None, None)", "(-100, 2)"])]
+        outcomes = self.run_table(table_text([HEADER, *rows]), "--bundle")
+        labels = [set(load_tensor(self.folder / "opsrun-out" / o.entry["inputs"][1]["file"])) for o in outcomes]
+        self.assertEqual(labels, [{0, 1, 2, -100}, {0, 1, 2}, {0, 1, 2}, {0, 1, 2, -100}])
+        self.assertEqual([bool(o.entry.get("notes")) for o in outcomes], [False, True, True, True])
+
+    def test_an_api_of_unknown_form_is_not_judged(self):
+        rows = [["testcase_name", "api_name", "tensor_view_shapes", "tensor_dtypes"],
+                ["a", "aclnnGelu", "((4,), (4,))", "float32"]]
+        self.assert_refused(self.run_table(table_text(rows))[0], "unsupported", "aclnnGeluV2")
+
+    def test_groups_must_cover_the_rows(self):
+        rows = [[f"r{i}", "grouped_bias_add_grad", "((6, 2), (3,))", "('float32', 'int64')",
+                 f"{{'group_idx_type': {kind}, 'group_idx': {marks}}}", ""]
+                for i, (kind, marks) in enumerate([(0, [2, 2, 6]), (0, [4, 2, 6]), (0, [1, 2, 5]), (0, [-1, 2, 6]),
+                                                   (1, [2, 2, 3]), (1, [4, -1, 3])])]
+        good, *bad = self.run_table(table_text([HEADER, *rows]))
+        self.assertEqual(good.status, "ok")
+        for outcome in bad:
+            self.assert_refused(outcome, "invalid", "6 rows")
+
+    def test_groups_may_share_their_factors(self):
+        row = ["a", "dynamic_quant", "((6, 4), (4,), (2,))", "('float16', 'float16', 'int32')", "",
+               "((2, 2), (3, 3), (1, 6))"]
+        (outcome,) = self.run_table(table_text([HEADER, row]))
+        np.testing.assert_allclose(outcome.outputs["scale"], np.full(6, 6 / 127), rtol=1e-6)
+
     def test_a_map_takes_blocked_tensors_as_they_are_stored(self):
         rows = [[op, op, "((2, 1, 3, 3, 16),)", "float16", attrs, "", "NC1HWC0"]
                 for op, attrs in [("neg", ""), ("fills", "{'value': 2}"), ("tril", "")]]

@@ -95,6 +95,10 @@ static bool is_open(const Source *source, bool even_with_range) {
            (fill->kind == FILL_BENCHMARK || (fill->kind_implied && (even_with_range || !fill->ranged)));
 }
 
+static bool is_drawn_by_table(const Source *source) {
+    return source->kind == SOURCE_GENERATED && !source->view.given && source->fill.kind == FILL_TTK;
+}
+
 static void impose(const Demand *demand, Source *source, Structure structure) {
     source->fill.structure = arena_copy(demand->job->arena, &structure, sizeof structure);
 }
@@ -104,6 +108,35 @@ static void apply_indices(const Demand *demand) {
     Structure structure = {.make = make_indices};
     if (!demand->source->fill.ranged && extent_of(demand, demand->words + 1, &structure.count))
         impose(demand, demand->source, structure);
+}
+
+/* Whether a table's range can give an integer outside the structure's classes, other than the ignored one. */
+static bool strays(const Fill *fill, const Structure *labels) {
+    const long double *values = fill->value_count ? fill->values : table_default_range;
+    int count = fill->value_count ? fill->value_count : (int)G_N_ELEMENTS(table_default_range);
+    for (int i = 0; i < count; i++) {
+        long double label = truncl(values[i]);
+        bool is_end = i < 2 && count > 1 && values[0] != values[1], adjoins = label == -1 || label == labels->count;
+        if ((label < 0 || label >= labels->count) && (label != labels->ignored || (is_end && !adjoins)))
+            return true;
+    }
+    return false;
+}
+
+/* labels INPUT EXTENT */
+static void mend_labels(const Demand *demand) {
+    Job *job = demand->job;
+    Structure structure = {.make = make_labels};
+    /* Without the attribute this stays 0, which is a class anyway. */
+    g_ascii_string_to_signed(text_of(demand, "ignore_index"), 10, INT64_MIN, INT64_MAX, &structure.ignored, NULL);
+    if (!extent_of(demand, demand->words + 1, &structure.count) || !structure.count ||
+        !strays(&demand->source->fill, &structure))
+        return;
+    impose(demand, demand->source, structure);
+    job->result.notes = arena_append_text(
+        job->arena, job->result.notes,
+        arena_printf(job->arena, "the range of %s leaves the %" G_GINT64_FORMAT " classes, so it wraps around",
+                     demand->words[0], structure.count));
 }
 
 /* distinct INPUT[AXIS] EXTENT */
@@ -148,6 +181,13 @@ static void apply_rows(const Demand *demand) {
 /* shares INPUT EXTENT */
 static void apply_shares(const Demand *demand) {
     Structure structure = {.make = make_shares};
+    if (extent_of(demand, demand->words + 1, &structure.count))
+        impose(demand, demand->source, structure);
+}
+
+/* ends INPUT EXTENT */
+static void apply_ends(const Demand *demand) {
+    Structure structure = {.make = make_ends};
     if (extent_of(demand, demand->words + 1, &structure.count))
         impose(demand, demand->source, structure);
 }
@@ -225,20 +265,23 @@ typedef struct {
     DTypeSet dtypes;
     bool keeps_range; /* it only amends the plain draw */
     int fragile;      /* how many of the first words are inputs whose elements may not change places */
+    void (*mend)(const Demand *demand); /* optional: for what a table's range draws */
 } DemandKind;
 
 static const DemandKind kinds[] = {
-    {"indices", apply_indices, 2, DTYPES_INTEGER, false, 0},
-    {"distinct", apply_distinct, 3, DTYPES_INTEGER, false, 1},
-    {"coordinates", apply_coordinates, 2, DTYPES_INTEGER, false, 1},
-    {"rows", apply_rows, 2, DTYPES_INTEGER, false, 1},
-    {"shares", apply_shares, 2, DTYPES_INTEGER, false, 1},
-    {"rotation", apply_rotation, 2, DTYPES_FLOAT, false, 0},
-    {"rotation_in_halves", apply_rotation_in_halves, 2, DTYPES_FLOAT, false, 2},
-    {"corners", apply_corners, 1, DTYPES_FLOAT, true, 0},
-    {"untied", apply_untied, 1, DTYPES_FLOAT, true, 1},
-    {"regions", apply_regions, 3, DTYPES_FLOAT, false, 1},
-    {"start_of", apply_start_of, 2, DTYPES_FLOAT, false, 2},
+    {"indices", apply_indices, 2, DTYPES_INTEGER, false, 0, NULL},
+    {"labels", apply_indices, 2, DTYPES_INTEGER, false, 0, mend_labels},
+    {"distinct", apply_distinct, 3, DTYPES_INTEGER, false, 1, NULL},
+    {"coordinates", apply_coordinates, 2, DTYPES_INTEGER, false, 1, NULL},
+    {"rows", apply_rows, 2, DTYPES_INTEGER, false, 1, NULL},
+    {"shares", apply_shares, 2, DTYPES_INTEGER, false, 1, NULL},
+    {"ends", apply_ends, 2, DTYPES_INTEGER, false, 1, NULL},
+    {"rotation", apply_rotation, 2, DTYPES_FLOAT, false, 0, NULL},
+    {"rotation_in_halves", apply_rotation_in_halves, 2, DTYPES_FLOAT, false, 2, NULL},
+    {"corners", apply_corners, 1, DTYPES_FLOAT, true, 0, NULL},
+    {"untied", apply_untied, 1, DTYPES_FLOAT, true, 1, NULL},
+    {"regions", apply_regions, 3, DTYPES_FLOAT, false, 1, NULL},
+    {"start_of", apply_start_of, 2, DTYPES_FLOAT, false, 2, NULL},
 };
 
 /* The text is part of the program, so a mistake in it aborts. */
@@ -272,9 +315,12 @@ static void apply_line(Job *job, const OpDef *op, const char *line) {
             source->keeps_order = true;
     }
     demand.source = source_named(&demand, demand.words[0]);
-    if (tensor_of(demand.source, &demand.tensor) && is_open(demand.source, kind->keeps_range) &&
-        dtype_in(demand.tensor.dtype, kind->dtypes))
+    if (!tensor_of(demand.source, &demand.tensor) || !dtype_in(demand.tensor.dtype, kind->dtypes))
+        return;
+    if (is_open(demand.source, kind->keeps_range))
         kind->apply(&demand);
+    else if (kind->mend && job->spec->row && is_drawn_by_table(demand.source))
+        kind->mend(&demand);
 }
 
 void bind_valid_data(Job *job) {

@@ -13,7 +13,7 @@ struct Structure {
 
     /* Each maker says which of these it reads. */
     int axis;
-    int64_t count;
+    int64_t count, ignored;
     int64_t extents[MAX_RANK];
     bool sines, in_halves;
     double reach[2];
@@ -23,7 +23,10 @@ struct Structure {
 /* Integers in [0, count). */
 StructureMaker make_indices;
 
-/* The same, with no repeat in a line along `axis`, unless that is longer than `count`. */
+/* The plain draw, in which all but `ignored` are taken modulo `count`. */
+StructureMaker make_labels;
+
+/* Integers in [0, count), with no repeat in a line along `axis`, unless that is longer than `count`. */
 StructureMaker make_distinct;
 
 /* Along the last axis, the coordinates of places among the `count` that `extents` span; distinct while any are left. */
@@ -34,6 +37,9 @@ StructureMaker make_distinct_or_dropped;
 
 /* Equal integers that add up to `count`, but for the remainder in the last. */
 StructureMaker make_shares;
+
+/* The running totals of those. */
+StructureMaker make_ends;
 
 /* The cosines or `sines` of uniform angles. With `in_halves`, the last axis is even and says the same twice. */
 StructureMaker make_rotation;

@@ -80,6 +80,16 @@ void make_indices(const Structure *structure, const Fill *plain, const Tensor *t
     fill_tensor(&ranged, tensor, options);
 }
 
+void make_labels(const Structure *structure, const Fill *plain, const Tensor *tensor, const PlanOptions *options) {
+    int64_t classes = count_within(tensor->dtype, structure->count);
+    fill_tensor(plain, tensor, options);
+    for (int64_t i = 0, count = tensor_count(tensor); i < count; i++) {
+        int64_t label = (int64_t)creall(dtype_load(tensor->dtype, tensor->data, i)), rest = label % classes;
+        if (label != structure->ignored)
+            dtype_store(tensor->dtype, tensor->data, i, rest < 0 ? rest + classes : rest);
+    }
+}
+
 typedef struct {
     Shuffle shuffle;
     const Tensor *tensor;
@@ -148,6 +158,13 @@ void make_shares(const Structure *structure, const Fill *plain G_GNUC_UNUSED, co
     int64_t count = tensor_count(tensor), each = structure->count / count;
     for (int64_t i = 0; i < count; i++)
         dtype_store(tensor->dtype, tensor->data, i, i + 1 < count ? each : structure->count - each * i);
+}
+
+void make_ends(const Structure *structure, const Fill *plain G_GNUC_UNUSED, const Tensor *tensor,
+               const PlanOptions *options G_GNUC_UNUSED) {
+    int64_t count = tensor_count(tensor), each = structure->count / count;
+    for (int64_t i = 0; i < count; i++)
+        dtype_store(tensor->dtype, tensor->data, i, i + 1 < count ? each * (i + 1) : structure->count);
 }
 
 static int compare_reals(const void *a, const void *b) {

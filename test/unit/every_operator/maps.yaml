@@ -5,7 +5,6 @@ sweep:
   F: [uniform, normal, zeros, ones, arange, edges, ttk]
 x-data: &x {shape: [2, 5], dtype: $T, fill: $F}
 x-one: &one {shape: [1], dtype: $T, fill: $F}
-x-index: &index {value: [0, 2, 1], dtype: int32}
 cases:
   - name: one
     op: $O
@@ -29,7 +28,7 @@ cases:
   - {op: ir.MaskedScale, inputs: [*x, *x], attrs: {value: 0.5}}
   - {op: NanToNum, inputs: [*x], attrs: {nan: 1, posinf: 2, neginf: 3}}
   - {op: SquareSumV1, inputs: [*x], attrs: {axis: [1]}}
-  - {op: GroupedBiasAddGrad, inputs: [*x, *index]}
+  - {op: GroupedBiasAddGrad, inputs: [*x, {shape: [3], dtype: int32}]}
   - {op: Fill, inputs: {value: *one}, attrs: {dims: [2, 3]}}
   - {op: OneHot, inputs: {x: *x, on_value: {value: 5}, off_value: {value: 2}}, attrs: {depth: 3}}
   - {op: Range, inputs: {start: {value: 1, dtype: $T}}, attrs: {limit: 9, delta: 2}}
