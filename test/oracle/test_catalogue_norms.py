@@ -188,6 +188,17 @@ class Norms(CaseTest):
     def test_activations(self):
         self.assert_family(activations)
 
+    def test_a_large_x_does_not_excuse_a_wrong_slope(self):
+        x, dy = np.array([1e6, -1e6, 1e30, -3e38, np.inf], np.float32), np.arange(1, 6, dtype=np.float32)
+        right = np.array([1, 0, 3, 0, np.nan], np.float32)
+        for name, value in {"x": x, "dy": dy, "right": right, "wrong": right * np.float32(1.01)}.items():
+            np.save(self.folder / f"{name}.npy", value)
+        for op, output, more in ("SiluGrad", "dx", ""), ("FastGeluGrad", "z", ""), ("GeluGrad", "z", ", {file: x.npy}"):
+            (self.folder / "c.yaml").write_text(f"{{op: {op}, inputs: [{{file: dy.npy}}, {{file: x.npy}}{more}]}}")
+            for got, code in ("right", 0), ("wrong", 1):
+                done = self.opsrun("check", "c.yaml", "--got", f"{output}={got}.npy")
+                self.assertEqual(done.returncode, code, (op, got, done.stderr))
+
     def test_softmaxes(self):
         self.assert_family(softmaxes)
 
