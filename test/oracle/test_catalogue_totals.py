@@ -131,6 +131,13 @@ class Totals(Oracle):
 
 
 class Maps(Oracle):
+    def test_a_whole_quotient_has_one_truncation(self):
+        (self.folder / "c.yaml").write_text("{op: TruncateDiv, direct: true, inputs: [{value: [-6], dtype: float16}, "
+                                            "{value: [2], dtype: float16}]}")
+        for got in -4, -3, -2.5, -2:
+            np.save(self.folder / "y.npy", np.float16([got]))
+            self.assertEqual(self.opsrun("check", "c.yaml", "--got", "y=y.npy").returncode, int(got != -3), got)
+
     def test_one_float(self):
         functions = {"Acos": np.arccos, "Asin": lambda x: np.arcsin(x.clip(-1, 1)), "Atan": np.arctan,
                      "Atanh": np.arctanh, "Erfc": np.vectorize(math.erfc, otypes=[float]), "Expm1": np.expm1,
