@@ -106,7 +106,7 @@ class CopiedTextTest(CaseTest):
         return json.loads(self.opsrun("list", "ops", *name, "--json").stdout)
 
     def originals_and_copies(self, preferred, size):
-        """Each elementwise built-in's case and then its copy's, with each input in a preferred dtype if it takes one."""
+        """Each elementwise built-in's case and then its copy's, in a preferred dtype where an input takes one."""
         cases = []
         solutions = json.loads(self.opsrun("list", "solutions", "--json").stdout)["solutions"]
         for name in ["Softmax", "RmsNorm", *(row["op"] for row in solutions if row["solution"] == "map")]:

@@ -93,7 +93,7 @@ class Commands(CaseTest):
         super().setUp()
         self.template = self.folder / "template"
         work = self.template / "work"
-        for name in "cases", "examples", "include":
+        for name in "cases", "examples", "include", "test/user-files":
             shutil.copytree(ROOT / name, work / name)
         for name in "build", "suite", "ttk":
             (work / name).mkdir()

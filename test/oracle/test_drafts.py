@@ -64,7 +64,10 @@ class DraftTest(CaseTest):
         return done.stdout
 
     def checked(self, path="suite.yaml", *options):
+        """The entries, less any that the options deny their memory."""
         entries = json.loads(self.opsrun("check", path, "--json", *options).stdout)["cases"]
+        if "--max-memory" in options:
+            entries = [entry for entry in entries if "--max-memory" not in (entry["error"] or "")]
         self.assertEqual([(entry["id"], entry["error"], entry.get("weak")) for entry in entries
                           if entry["status"] != "ok" or entry.get("weak")], [])
         return entries
@@ -84,7 +87,7 @@ class DraftTest(CaseTest):
             self.assertGreater(max(m * n for m, n in zip(rows, columns)), 2**18)
 
     def test_every_built_in_needs_only_its_name(self):
-        """The filter leaves out the large cases, for speed."""
+        """The filter and the limit leave out the large cases, for speed."""
         for op in json.loads(self.opsrun("list", "ops", "--json").stdout)["ops"]:
             if op["op"] in ("Eye", "Fill", "LinSpace", "Range"):  # They have no tensor to vary.
                 continue
@@ -92,7 +95,8 @@ class DraftTest(CaseTest):
             fewest = {"TensorEqual": 5, "RaggedBinCount": 2}.get(op["op"], 15)
             with self.subTest(op["op"]):
                 self.draft(op["op"])
-                self.assertIn(len(self.checked("suite.yaml", "--filter", "*_[!l]*")), range(fewest, 201))
+                entries = self.checked("suite.yaml", "--filter", "*_[!l]*", "--max-memory", "3M", "--threads", 1)
+                self.assertIn(len(entries), range(fewest, 201))
 
     def test_related_extents_stay_related(self):
         shapes = self.shapes("ops.py:gated", "out=6,40", "x=6,80", "shifted=7,40")
