@@ -109,6 +109,26 @@ static void hear_range(Appeal *appeal, bool not_finite) {
     }
 }
 
+/* Whether the node ends in a clamp that keeps it from the dtype's infinity of this sign, 1 or -1. */
+static bool is_clamped(const GraphNode *node, DType dtype, int sign) {
+    Primitive clamp = sign > 0 ? PRIMITIVE_MIN : PRIMITIVE_MAX;
+    for (;;) {
+        int followed = 0;
+        if (is_step(node, PRIMITIVE_MIN) || is_step(node, PRIMITIVE_MAX)) {
+            Scalar bound;
+            followed = node_constant(node->arguments[0], &bound);
+            if (!followed && !node_constant(node->arguments[1], &bound))
+                return false;
+            bool is_within = sign * creall(bound) <= dtype_traits(dtype)->highest;
+            if (is_within == is_step(node, clamp))
+                return is_within;
+        } else if (!is_step(node, PRIMITIVE_IDENTITY)) {
+            return false;
+        }
+        node = node->arguments[followed];
+    }
+}
+
 /* The careful tolerance is around the unrounded value, so it also settles one at the very end of the range. */
 static void hear_tolerance(Appeal *appeal) {
     Rewrite *rewrite = appeal->rewrite;
@@ -141,6 +161,10 @@ static void hear_tolerance(Appeal *appeal) {
         plus(rewrite, size_of(rewrite, golden->value), tolerance_around(appeal, golden->value, reach));
     const GraphNode *may_overflow =
         both(rewrite, is_finite(rewrite, reach), overflows(rewrite, farthest, appeal->held));
+    for (int sign = -1; sign <= 1; sign += 2)
+        if (is_clamped(appeal->result, appeal->held, sign))
+            may_overflow = both(rewrite, may_overflow,
+                                of_two(rewrite, PRIMITIVE_NOT_EQUAL, appeal->got, number(rewrite, sign * HUGE_VAL)));
     rule(appeal, RULING_EXCUSED,
          both(rewrite, may_overflow,
               of_two(rewrite, PRIMITIVE_EQUAL, appeal->got, scaled(rewrite, INFINITY, golden->value))));

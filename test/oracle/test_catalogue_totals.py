@@ -131,6 +131,13 @@ class Totals(Oracle):
 
 
 class Maps(Oracle):
+    def test_ada_cast_must_saturate(self):
+        (self.folder / "c.yaml").write_text("{op: AdaCast, inputs: [{value: [65535, 2], dtype: uint16}], "
+                                            "attrs: {pixel: 1}}")
+        for got, code in (65504, 0), (np.inf, 1):
+            np.save(self.folder / "y.npy", np.float16([got, 2]))
+            self.assertEqual(self.opsrun("check", "c.yaml", "--got", "y=y.npy").returncode, code, got)
+
     def test_a_whole_quotient_has_one_truncation(self):
         (self.folder / "c.yaml").write_text("{op: TruncateDiv, direct: true, inputs: [{value: [-6], dtype: float16}, "
                                             "{value: [2], dtype: float16}]}")

@@ -36,6 +36,12 @@ class JumpTest(ModelTest):
         steps = [stored(torch.tensor([step]).half() * 0.05) for step in (-5, -6, -3, -7)]
         self.assert_dumps(case, steps[:2], steps[2:])
 
+    def test_a_clamp_to_the_range_leaves_no_overflow_to_excuse(self):
+        inputs = [torch.tensor([3.0, -3.0, 0.1]), torch.tensor([1e5])]
+        self.assertEqual(self.judge("return (x * w).clamp(-65504, 65504).half()", inputs,
+                                    "return (x * w).clamp(min=-65504).half()",
+                                    "return (x * w).clamp(max=65504).half()"), ["ok", "failed", "failed"])
+
     def test_any_jump_may_be_rounded_afterwards(self):
         for body in ("torch.floor(x * w) * 0.3 + x", "(x * w > 0.3).to(x.dtype) * w + x",
                      "torch.remainder(x * w, 0.3) * 1.7", "torch.where(x * w > 0.3, x * 3, w * 0.7) * 1.3",
