@@ -14,17 +14,27 @@ static void run_mixed(const Step *step, void *to, const void *x, const void *y, 
     step->mixed(to, x, y, &step->forms, count);
 }
 
+static const void *address_of(const Program *program, const Location *at, const void *const *inputs, int64_t first,
+                              const char *registers) {
+    return at->storage == IN_INPUT      ? (const char *)inputs[at->index] + first * at->size
+           : at->storage == IN_REGISTER ? registers + at->index * program->register_bytes
+                                        : at->constant;
+}
+
 static void run_block(const Program *program, void *output, const void *const *inputs, int64_t first, int64_t count,
                       char *registers) {
     Arguments arguments = {.single = NO_SINGLE};
     for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
-        for (int i = 0; i < step->arity; i++) {
-            const Location *at = &step->from[i];
-            arguments.of[i] = at->storage == IN_INPUT      ? (const char *)inputs[at->index] + first * at->size
-                              : at->storage == IN_REGISTER ? registers + at->index * program->register_bytes
-                                                           : at->constant;
-        }
         void *to = step->to.storage == IN_OUTPUT ? output : registers + step->to.index * program->register_bytes;
+        if (step->paired) {
+            const void *of[MAX_PAIRED_ARITY];
+            for (int i = 0; i < step->arity; i++)
+                of[i] = address_of(program, &step->from[i], inputs, first, registers);
+            step->paired(to, of, step->singles, count);
+            continue;
+        }
+        for (int i = 0; i < step->arity; i++)
+            arguments.of[i] = address_of(program, &step->from[i], inputs, first, registers);
         arguments.scales = step->scales;
         arguments.single = step->single;
         if (step->loop)

@@ -5,6 +5,13 @@
 
 #include <string.h>
 
+/* A term whose step also computes one of its arguments. */
+typedef struct {
+    PairedLoop *loop; /* NULL for any other term */
+    int place;        /* of that argument */
+    bool is_inner;    /* set for the argument, which has no step of its own */
+} Pairing;
+
 typedef struct {
     const Formula *formula;
     const DType *inputs;
@@ -14,6 +21,7 @@ typedef struct {
     int *uses;           /* by term: how many steps have yet to read it */
     Location *locations; /* by term */
     bool *placed;        /* by term: whether its location is set */
+    Pairing *pairings;   /* by term */
     int *free_registers, free_count;
 } Compiler;
 
@@ -150,11 +158,11 @@ static Location destination(Compiler *compiler, bool into_output) {
 }
 
 /* Gives the term's step a place to write, and frees what no later step reads. */
-static void finish_step(Compiler *compiler, const Term *term, Step step, const bool *temporary, bool into_output) {
-    Call call = call_for(&term);
+static void finish_step(Compiler *compiler, const Term *term, const Term *const *arguments, Step step,
+                        const bool *temporary, bool into_output) {
     step.to = destination(compiler, into_output);
     for (int i = 0; i < step.arity; i++) {
-        release(compiler, unscaled(call.arguments[i]));
+        release(compiler, unscaled(arguments[i]));
         if (temporary[i])
             free_register(compiler, step.from[i]);
     }
@@ -187,7 +195,7 @@ static void emit_primitive(Compiler *compiler, const Term *term, bool into_outpu
         if (step.from[i].storage == IN_CONSTANT && step.walks_rows && !step.scales &&
             step.from[1 - i].storage == IN_REGISTER)
             step.single = i;
-    finish_step(compiler, term, step, temporary, into_output);
+    finish_step(compiler, term, call.arguments, step, temporary, into_output);
 }
 
 static bool is_input_of(const Compiler *compiler, const Term *term, DTypeSet dtypes) {
@@ -223,13 +231,67 @@ static void emit_mixed(Compiler *compiler, const Term *term, DType half, DType o
         step.from[i] =
             locate_as(compiler, argument, step.forms.of[i] == FORM_HALF ? half : DTYPE_FLOAT32, &temporary[i]);
     }
-    finish_step(compiler, term, step, temporary, output == half || output == DTYPE_FLOAT32);
+    finish_step(compiler, term, term->arguments, step, temporary, output == half || output == DTYPE_FLOAT32);
+}
+
+/* Whether the term would be one plain loop, with no scales and no 16-bit floats. */
+static bool can_pair(const Compiler *compiler, const Term *term, DType output) {
+    if (term->kind != TERM_PRIMITIVE || term->is_scaling || compiler->pairings[term->index].loop ||
+        mixed_dtype(compiler, term, output))
+        return false;
+    for (int i = 0; i < term->arity; i++)
+        if (term->arguments[i]->is_scaling)
+            return false;
+    return true;
+}
+
+static PairedLoop *paired_loop(const Compiler *compiler, const Term *outer, int place) {
+    const Term *inner = outer->arguments[place];
+    if (!dtype_in(inner->dtype, DTYPES(FLOAT32) | DTYPES(FLOAT64) | DTYPES(INT32) | DTYPES(INT64)))
+        return NULL;
+    const PairedKernels *kernels = FIND_KERNELS(PairedKernels, inner->dtype, compiler->isa);
+    if (outer->primitive == PRIMITIVE_SELECT)
+        return place == 0 && dtype_size(inner->dtype) == dtype_size(outer->dtype) ? kernels->choices[inner->primitive]
+                                                                                  : NULL;
+    return inner->dtype == outer->dtype && kernels->arithmetic
+               ? kernels->arithmetic(inner->primitive, outer->primitive, place)
+               : NULL;
+}
+
+/* Lets the term take over an argument that nothing else reads. `output` is DTYPE_NONE unless the term is the result. */
+static void find_pair(Compiler *compiler, const Term *term, DType output) {
+    for (int place = 0; place < term->arity && can_pair(compiler, term, output); place++) {
+        const Term *inner = term->arguments[place];
+        if (compiler->uses[inner->index] != 1 || !can_pair(compiler, inner, DTYPE_NONE))
+            continue;
+        PairedLoop *loop = paired_loop(compiler, term, place);
+        compiler->pairings[term->index] = (Pairing){.loop = loop, .place = place};
+        compiler->pairings[inner->index].is_inner = loop != NULL;
+    }
+}
+
+static void emit_pair(Compiler *compiler, const Term *term, bool into_output) {
+    const Pairing *pairing = &compiler->pairings[term->index];
+    const Term *inner = term->arguments[pairing->place];
+    const Term *arguments[MAX_PAIRED_ARITY] = {inner->arguments[0], inner->arguments[1]};
+    Step step = {.paired = pairing->loop, .arity = 2};
+    for (int i = 0; i < term->arity; i++)
+        if (i != pairing->place)
+            arguments[step.arity++] = term->arguments[i];
+    bool temporary[MAX_PAIRED_ARITY] = {0};
+    for (int i = 0; i < step.arity; i++) {
+        step.from[i] = locate_as(compiler, arguments[i], i < 2 ? inner->dtype : term->dtype, &temporary[i]);
+        step.singles |= (unsigned)(step.from[i].storage == IN_CONSTANT) << i;
+    }
+    finish_step(compiler, term, arguments, step, temporary, into_output);
 }
 
 /* `output` is DTYPE_NONE unless the term is the result. */
 static void emit_term(Compiler *compiler, const Term *term, DType output) {
     DType half = mixed_dtype(compiler, term, output);
-    if (half)
+    if (compiler->pairings[term->index].loop)
+        emit_pair(compiler, term, term->dtype == output);
+    else if (half)
         emit_mixed(compiler, term, half, output);
     else if (is_conversion(term))
         emit_cast(compiler, term, term->dtype == output);
@@ -270,7 +332,10 @@ static void compile(Compiler *compiler, DType output) {
     }
     const Term **terms = count_uses(compiler);
     for (int index = 0; index <= result->index; index++)
-        if (terms[index]->kind == TERM_PRIMITIVE && compiler->uses[index] > 0)
+        if (compiler->uses[index] > 0)
+            find_pair(compiler, terms[index], terms[index] == result ? output : DTYPE_NONE);
+    for (int index = 0; index <= result->index; index++)
+        if (terms[index]->kind == TERM_PRIMITIVE && compiler->uses[index] > 0 && !compiler->pairings[index].is_inner)
             emit_term(compiler, terms[index], terms[index] == result ? output : DTYPE_NONE);
     Location value = locate(compiler, result);
     if (value.storage != IN_OUTPUT)
@@ -309,6 +374,7 @@ Program *program_new(const Formula *formula, const DType *inputs, DType output, 
                          .uses = ARENA_NEW(arena, int, formula->count),
                          .locations = ARENA_NEW(arena, Location, formula->count),
                          .placed = ARENA_NEW(arena, bool, formula->count),
+                         .pairings = ARENA_NEW(arena, Pairing, formula->count),
                          .free_registers = ARENA_NEW(arena, int, most_steps)};
     compile(&compiler, output);
     program->steps = arena_copy(arena, steps, (size_t)program->step_count * sizeof *steps);
@@ -322,6 +388,8 @@ static bool reads(const Step *step, int argument, int input) {
 
 /* The other argument must be a whole row. */
 static bool can_take_single(const Step *step, int argument, int input) {
+    if (step->paired)
+        return true;
     if (step->mixed)
         return !step->forms.scales && step->forms.of[argument] == FORM_WIDE &&
                step->forms.of[1 - argument] != FORM_SINGLE && !reads(step, 1 - argument, input);
@@ -338,7 +406,9 @@ bool program_take_single(Program *program, int input) {
         for (int i = 0; i < step->arity; i++)
             if (reads(step, i, input)) {
                 step->single = i;
-                step->forms.of[i] = FORM_SINGLE;
+                step->singles |= 1U << i;
+                if (step->mixed)
+                    step->forms.of[i] = FORM_SINGLE;
                 step->from[i].size = 0;
             }
     return true;

@@ -3,6 +3,7 @@
 
 #include "kernels/convert.h"
 #include "kernels/formula/mixed.h"
+#include "kernels/formula/paired.h"
 #include "kernels/formula/program.h"
 
 typedef enum { IN_INPUT, IN_CONSTANT, IN_REGISTER, IN_OUTPUT } Storage;
@@ -16,18 +17,20 @@ typedef struct {
 } Location;
 
 typedef struct {
-    /* One of the three is set. */
+    /* One of the four is set. */
     const Conversion *conversion;
     PrimitiveLoop *loop;
     MixedLoop *mixed;
+    PairedLoop *paired;
 
     MixedLoop *by_reciprocal; /* a multiplication that can stand in for a division by a single input */
     Forms forms;
     const void *scales; /* these two are as in Arguments */
     int single;
+    unsigned singles; /* as a PairedLoop takes them */
     int arity;
     bool walks_rows;
-    Location from[MAX_ARITY], to;
+    Location from[MAX_PAIRED_ARITY], to;
 } Step;
 
 struct Program {
