@@ -65,6 +65,12 @@ static Value *small_power(Values *values, DType of, Value *x, Scalar exponent) {
     return whole % 2 ? value_step(values, PRIMITIVE_MUL, of, (Value *[]){square, x}) : square;
 }
 
+static bool scales_by_one(const Value *step) {
+    return step->primitive == PRIMITIVE_MUL && dtype_in(step->dtype, DTYPES_FLOAT) &&
+           step->arguments[0]->kind == VALUE_CONSTANT && step->arguments[0]->constant == 1 &&
+           step->arguments[1]->kind == VALUE_STEP && step->arguments[1]->dtype == step->dtype;
+}
+
 Value *value_step(Values *values, Primitive primitive, DType of, Value *const *arguments) {
     if (primitive == PRIMITIVE_POW && dtype_in(of, DTYPES_FLOAT) && arguments[1]->kind == VALUE_CONSTANT) {
         Value *power = small_power(values, of, arguments[0], arguments[1]->constant);
@@ -83,6 +89,8 @@ Value *value_step(Values *values, Primitive primitive, DType of, Value *const *a
     DType dtype = moves_bits ? of : dtype_traits(of)->arithmetic;
     step.compute = dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype;
     step.dtype = def->gives_bool ? DTYPE_BOOL : dtype;
+    if (scales_by_one(&step))
+        return step.arguments[1];
     Value *value = folded(values, &step);
     value = value ? value : value_new(values, step);
     bool is_modulus = primitive == PRIMITIVE_ABS && dtype_in(of, DTYPES_COMPLEX);
@@ -218,14 +226,25 @@ static const Term *term_in(Formula *formula, Value *value, DType dtype) {
     return value->converted;
 }
 
+/* A comparison as an argument. Choosing between 1 and 0 takes no loop of its own, as converting bools would. */
+static const Term *truth_term(Formula *formula, const Term *comparison, const Value *user) {
+    const DType dtype = user->compute;
+    if (primitive_def(user->primitive)->takes_bool || comparison->dtype != dtype ||
+        !dtype_in(dtype, DTYPES(FLOAT32) | DTYPES(FLOAT64)))
+        return comparison;
+    return formula_apply_in(
+        formula, dtype, PRIMITIVE_SELECT,
+        (const Term *[]){comparison, formula_constant_in(formula, dtype, 1), formula_constant_in(formula, dtype, 0)});
+}
+
 static const Term *step_term(Formula *formula, const Value *step) {
     const Term *arguments[MAX_ARITY] = {0};
     for (int i = 0; i < step->arity; i++) {
         Value *argument = step->arguments[i];
         bool is_comparison = argument->kind == VALUE_STEP && term_is_bool(argument->term);
         bool is_condition = i == 0 && primitive_def(step->primitive)->takes_bool && argument->kind != VALUE_LOAD;
-        arguments[i] =
-            is_comparison ? argument->term : term_in(formula, argument, is_condition ? DTYPE_BOOL : step->compute);
+        arguments[i] = is_comparison ? truth_term(formula, argument->term, step)
+                                     : term_in(formula, argument, is_condition ? DTYPE_BOOL : step->compute);
     }
     return formula_apply_in(formula, step->compute, step->primitive, arguments);
 }

@@ -42,6 +42,7 @@ static ALWAYS_INLINE void compute_chunk(Pair pair, elem *restrict to, const Sour
 /* The last chunk overlaps its neighbour. */
 static ALWAYS_INLINE void compute_row(Pair pair, elem *restrict to, const Sources *of, unsigned singles,
                                       int64_t count) {
+#pragma GCC unroll 2
     for (int64_t at = 0; at < count - CHUNK; at += CHUNK)
         compute_chunk(pair, to, of, singles, at);
     compute_chunk(pair, to, of, singles, count - CHUNK);
