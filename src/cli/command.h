@@ -15,5 +15,5 @@ typedef struct {
     bool (*execute)(const Invocation *invocation, Status *status, GError **error);
 } Command;
 
-extern const Command command_run, command_bench, command_check, command_compare, command_convert, command_diff, command_report,
-    command_kernel_host, command_cases, command_infer, command_explain, command_list;
+extern const Command command_run, command_bench, command_check, command_compare, command_convert, command_diff,
+    command_report, command_kernel_host, command_cases, command_infer, command_explain, command_list;

@@ -7,9 +7,9 @@
 #include <signal.h>
 #include <string.h>
 
-static const Command *const commands[] = {&command_run,    &command_bench, &command_check,      &command_compare, &command_convert,
-                                          &command_cases,  &command_infer, &command_explain,    &command_diff,
-                                          &command_report, &command_list,  &command_kernel_host};
+static const Command *const commands[] = {&command_run,     &command_bench,  &command_check, &command_compare,
+                                          &command_convert, &command_cases,  &command_infer, &command_explain,
+                                          &command_diff,    &command_report, &command_list,  &command_kernel_host};
 
 static const int exit_codes[STATUS_COUNT] = {[STATUS_FAILED] = 1, [STATUS_INVALID] = 2, [STATUS_UNSUPPORTED] = 3};
 

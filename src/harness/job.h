@@ -42,7 +42,7 @@ typedef struct {
     JobInput *inputs;          /* parallel to the problem's inputs */
     Expectation *expectations; /* parallel to its outputs */
     Layout *output_layouts;    /* the same */
-    bool operator_refuses; /* its shapes or attributes */
+    bool operator_refuses;     /* its shapes or attributes */
     Core expected_core;
 
     int variation;                /* of the data that the inputs hold now; 0 for the case's own */

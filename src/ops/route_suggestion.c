@@ -30,8 +30,8 @@ static const char *inputs_to_cast(const Problem *problem, const Operand *tested)
     int count = 0;
     for (int slot = 0; slot < op_input_slots(problem->op); slot++) {
         const Operand *input = problem_input(problem, slot, 0);
-        if (slot == tested->slot || (input && input->dtype == tested->dtype && slots[slot].role == ROLE_DATA && !slots[slot].own_dtype &&
-                                     slots[slot].dtypes == slots[tested->slot].dtypes))
+        if (slot == tested->slot || (input && input->dtype == tested->dtype && slots[slot].role == ROLE_DATA &&
+                                     !slots[slot].own_dtype && slots[slot].dtypes == slots[tested->slot].dtypes))
             names[count++] = slots[slot].name;
     }
     return arena_adopt(problem->arena, g_strjoinv(" and ", (char **)names));

@@ -102,7 +102,7 @@ static bool bind_distribution(const Node *node, Fill *fill, GError **error) {
         (node->count == 3 && !node_to_choice(node->items[2], "distribution", distribution_names, &index, error)))
         return false;
     fill->distribution = (Distribution)index;
-    const char *fault = !isfinite(fill->low + fill->high)                              ? "finite numbers"
+    const char *fault = !isfinite(fill->low + fill->high)                                   ? "finite numbers"
                         : index == DISTRIBUTION_BETA && MIN(fill->low, fill->high) < 1e-300 ? "two positive numbers"
                         : index >= DISTRIBUTION_NORMAL && fill->high < 0 ? "a centre, and a scale from 0 up"
                                                                          : NULL;

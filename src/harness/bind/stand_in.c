@@ -44,7 +44,7 @@ static GivenTensors *declare_inputs(Job *job, OpDef *op) {
         slots[slot] = (InputDef){.name = key ? key : arena_printf(job->arena, "input %d", i),
                                  .dtypes = DTYPES_STORED,
                                  .own_dtype = true,
-.kind = is_list ? SLOT_DYNAMIC : SLOT_REQUIRED};
+                                 .kind = is_list ? SLOT_DYNAMIC : SLOT_REQUIRED};
         given[slot] = is_list ? (GivenTensors){(*node)->items, (*node)->count} : (GivenTensors){node, is_tensor(*node)};
     }
     op->input_list = slots;
@@ -68,7 +68,8 @@ static void declare_attrs(Job *job, OpDef *op) {
 /* What the case asks of its first output, or else its own dtype. */
 static DType output_dtype(const Job *job) {
     const Node *outputs = job->fields[CASE_OUTPUTS];
-    const Node *named = outputs && outputs->count ? node_find(outputs->items[outputs->kind == NODE_MAP], "dtype") : NULL;
+    const Node *named =
+        outputs && outputs->count ? node_find(outputs->items[outputs->kind == NODE_MAP], "dtype") : NULL;
     named = named ? named : job->fields[CASE_DTYPE];
     return named && named->text ? dtype_from_name(named->text) : DTYPE_NONE;
 }

@@ -4,4 +4,5 @@
 #include "harness/convert/request.h"
 
 /* With `takes_all`, a container that is named alone gives all its tensors. */
-bool sources_describe(Arena *arena, const ConvertRequest *request, bool takes_all, Converted *converted, GError **error);
+bool sources_describe(Arena *arena, const ConvertRequest *request, bool takes_all, Converted *converted,
+                      GError **error);

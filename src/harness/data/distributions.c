@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-const char *const distribution_names[DISTRIBUTION_COUNT + 1] = {
-    "uniform", "triangular", "relu", "sigmoid", "tanh", "softmax", "normal", "laplace", "beta", NULL};
+const char *const distribution_names[DISTRIBUTION_COUNT + 1] = {"uniform", "triangular", "relu",    "sigmoid", "tanh",
+                                                                "softmax", "normal",     "laplace", "beta",    NULL};
 
 /* Strictly between 0 and 1. */
 static double fraction(const Filling *filling, Draw *draw) {

@@ -10,8 +10,8 @@
 
 enum { BLOCKS_PER_TASK = 128 };
 
-const char *const fill_names[FILL_COUNT + 1] = {"uniform", "normal", "zeros",  "ones",       "arange",
-                                                "edges",   "ttk",    "choice", "cann-bench", "msopst", NULL};
+const char *const fill_names[FILL_COUNT + 1] = {"uniform", "normal", "zeros",      "ones",   "arange", "edges",
+                                                "ttk",     "choice", "cann-bench", "msopst", NULL};
 
 void make_uniform(const Filling *filling, Draw *draw, Block *block) {
     if (filling->whole)

@@ -20,8 +20,8 @@ static const char *elements_text(Arena *arena, DType dtype, const void *data, in
 
 static const char *given_data(Arena *arena, const Source *source) {
     const Fill *fill = &source->fill;
-    if (source->kind != SOURCE_GENERATED || fill->kind == FILL_TTK || fill->kind == FILL_BENCHMARK || fill->kind == FILL_MSOPST ||
-        (fill->kind == FILL_UNIFORM && !fill->ranged))
+    if (source->kind != SOURCE_GENERATED || fill->kind == FILL_TTK || fill->kind == FILL_BENCHMARK ||
+        fill->kind == FILL_MSOPST || (fill->kind == FILL_UNIFORM && !fill->ranged))
         return NULL;
     if (fill->kind == FILL_CHOICE)
         return arena_printf(arena, "fill: choice, values: %s",

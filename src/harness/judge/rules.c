@@ -3,8 +3,8 @@
 #include <math.h>
 
 /* From RULE_STRICT on; then the names that TTK has for the same rules. */
-static const char *const rule_names[] = {"strict",     "exact",         "binary_equal", "mixed",  "mere-mare", "close",
-                                         "cann-bench", "msopst", "mix_tolerance", "stat_rel_err", "binary", NULL};
+static const char *const rule_names[] = {"strict",     "exact",  "binary_equal",  "mixed",        "mere-mare", "close",
+                                         "cann-bench", "msopst", "mix_tolerance", "stat_rel_err", "binary",    NULL};
 static const Rule other_names_rules[] = {RULE_MIXED, RULE_MERE_MARE, RULE_BINARY_EQUAL};
 
 /* `mixed`, `mere-mare` and `close` are the Ascend standards. They have no row for float64 or most minifloats, so

@@ -45,7 +45,7 @@ typedef struct {
     bool rounds_want;  /* to the dtype of got, first */
     double rtol, floor, atol;
     bool by_larger; /* instead: if the error is within atol, or within rtol of the larger of the two sizes */
-    bool scaled; /* atol is one subnormal step, to which the caller adds what suits the data */
+    bool scaled;    /* atol is one subnormal step, to which the caller adds what suits the data */
 
     /* On the whole tensor. */
     double allowed_share; /* of elements that may miss */

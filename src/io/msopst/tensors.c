@@ -9,9 +9,9 @@
 
 enum { KEY_ORI_FORMAT = VARIED_COUNT, KEY_ORI_SHAPE, KEY_TYPICAL_SHAPE, KEY_VALUE, KEY_NAME };
 
-static const char *const keys[] = {"format",     "shape",     "type",          "data_distribute", "value_range",
-                                   "ori_format", "ori_shape", "typical_shape", "value",           "name",
-                                   "is_const",   "shape_range", NULL};
+static const char *const keys[] = {
+    "format",        "shape", "type", "data_distribute", "value_range", "ori_format", "ori_shape",
+    "typical_shape", "value", "name", "is_const",        "shape_range", NULL};
 
 /* For a field whose one value is itself a list. */
 static const Node *as_list_of_lists(Arena *arena, const Node *node) {

@@ -8,7 +8,7 @@ typedef enum { VARIED_FORMAT, VARIED_SHAPE, VARIED_TYPE, VARIED_DISTRIBUTION, VA
 
 typedef struct {
     Place place;
-    const Node *choices[VARIED_COUNT];                      /* lists, none empty */
+    const Node *choices[VARIED_COUNT];                     /* lists, none empty */
     const Node *ori_formats, *ori_shapes, *typical_shapes; /* lists, or NULL */
     const Node *value;
     const char *name;
@@ -33,7 +33,8 @@ typedef struct {
 Combination description_combination(const Description *self, const Description *leader, int64_t index);
 
 /* A tensor as a table's row has it, and a null for an omitted one. `as_stored` disregards a blocked format. */
-const Node *description_tensor(Arena *arena, const Description *self, Combination taken, bool as_stored, GError **error);
+const Node *description_tensor(Arena *arena, const Description *self, Combination taken, bool as_stored,
+                               GError **error);
 
 /* The entry of a list that may have one for all; NULL if it has none. */
 const Node *entry_or_only(const Node *list, int index);
