@@ -1,7 +1,7 @@
 cases:
-  - name: mat-mul-bfloat16
+  - name: mat-mul-float16
     op: MatMul
-    inputs: {x1: {shape: [1024, 1024], dtype: bfloat16}, x2: {shape: [1024, 1024], dtype: bfloat16}}
+    inputs: {x1: {shape: [1024, 1024], dtype: float16}, x2: {shape: [1024, 1024], dtype: float16}}
   - name: quant-matmul-1024
     op: QuantMatmul
     inputs:
