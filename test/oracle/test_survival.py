@@ -232,7 +232,7 @@ class KillTest(SurvivalTest):
         old, new = self.files_in("old"), self.files_in("new")
         headers = sum(name.endswith(".npy") for name in old)
         # The report is written twice: as unfinished, and at the end.
-        for calls, total in [("write", len(old) + headers + 1), ("/^rename", len(old) + 1)]:
+        for calls, total in [("pwrite64", len(old) + headers + 1), ("/^rename", len(old) + 1)]:
             for count in range(1, total + 1):
                 shutil.rmtree(self.folder / "out", ignore_errors=True)
                 shutil.copytree(self.folder / "old", self.folder / "out")

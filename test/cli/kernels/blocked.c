@@ -40,7 +40,7 @@ static const char *product(const OpsrunCall *call) {
             float sum = 0;
             for (int64_t k = 0; k < weights->shape[1] * weights->shape[2]; k++)
                 sum += (k < depth ? ((const float *)x->data)[m * depth + k] : 1) * *nz_element(w, weights, k, n);
-            *nz_element(y, result, m, n) = sum + (has_fault("one") && m == 17 && n == 35);
+            *nz_element(y, result, m, n) = sum + (float)(has_fault("one") && m == 17 && n == 35);
         }
     if (has_fault("overrun"))
         ((char *)y->data)[result->bytes] = 0;
