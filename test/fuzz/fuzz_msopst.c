@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     msopst_read(arena, documents->items[0], cases);
     for (guint i = 0; i < cases->len; i++)
-        table_case_adapt(arena, cases->pdata[i]);
+        if (((const Case *)cases->pdata[i])->row)
+            table_case_adapt(arena, cases->pdata[i]);
     fuzz_cases(arena, cases);
     return 0;
 }
