@@ -140,7 +140,7 @@ class TableTest(CaseTest):
 
     def test_a_cell_with_no_readable_heading_is_never_dropped_in_silence(self):
         cells = ["{'scale': 2}", "((1, 1),)", "(待定, 张三)", "7", "()", ""]
-        for heading, advice in [("", "name the column"), ("属性", "--encoding")]:
+        for heading, advice in [("", "name the column"), ("属性", "--encoding"), ("该用例需要额外传入的编译属性甲", "--encoding")]:
             text = table_text([["op_name", "input_shapes", "input_dtypes", heading],
                                *(["exp", "((4,),)", "float32", cell] for cell in cells)])
             outcomes = self.run_table(text.encode("gb18030"))

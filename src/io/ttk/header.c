@@ -2,6 +2,8 @@
 
 #include "core/names.h"
 
+#include <fnmatch.h>
+
 /* Each column's name in the kernel, legacy and API dialects. */
 static const char *const headings[COLUMN_COUNT][4] = {
     [COLUMN_NAME] = {"testcase_name"},
@@ -77,7 +79,7 @@ static int meaning_of(const char *heading) {
         if (name_index(heading, headings[column]) >= 0)
             return column;
     for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
-        if (g_pattern_match_simple(harmless[i], heading))
+        if (fnmatch(harmless[i], heading, 0) == 0) /* a heading need not be UTF-8 */
             return HEADING_HARMLESS;
     return HEADING_UNKNOWN;
 }
