@@ -4,6 +4,7 @@
 #include "harness/data/variation.h"
 #include "harness/judge/fingerprint.h"
 #include "harness/supplier.h"
+#include "kernels/map/copy.h"
 #include "ops/definition/traced.h"
 #include "platform/mapping.h"
 #include "platform/parallel.h"
@@ -124,7 +125,7 @@ static bool vary_input(Job *job, int index, GError **error) {
     Tensor dense = tensor_row_major(window.dtype, window.rank, window.shape);
     dense.data = input->dense_copy;
     if (dense.data)
-        copy_tensor(&dense, &window, &job->settings->plan);
+        copy_tensor(&dense, &window, job->settings->plan.isa, job->settings->plan.threads);
     return true;
 }
 
@@ -189,7 +190,7 @@ bool job_dense_input(Job *job, int index, Tensor *dense, GError **error) {
     dense->data = input->dense_copy =
         job_reserve(job, tensor_bytes(dense), error) ? job_allocate(job, tensor_bytes(dense), error) : NULL;
     if (dense->data)
-        copy_tensor(dense, &window, &job->settings->plan);
+        copy_tensor(dense, &window, job->settings->plan.isa, job->settings->plan.threads);
     return dense->data != NULL;
 }
 

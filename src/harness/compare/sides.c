@@ -48,8 +48,7 @@ static bool name_opaque(TensorFile *file, DType given, DType other, GError **err
 /* Only a stand-in that has another shape than its values is taken so: uint8 of the same shape may be meant as such. */
 static void name_stand_in(TensorFile *file, const Tensor *other) {
     TensorFile renamed = *file;
-    if (file->tensor.dtype && dtype_in(other->dtype, DTYPES_NARROW | DTYPES(COMPLEX32)) &&
-        !tensor_same_shape(&file->tensor, other) &&
+    if (file->tensor.dtype && dtype_in(other->dtype, DTYPES_NARROW) && !tensor_same_shape(&file->tensor, other) &&
         claim_apply(&renamed, &(TensorClaim){other->dtype, other->shape, .rank = other->rank}, NULL))
         *file = renamed;
 }

@@ -1,7 +1,6 @@
 #include "harness/data/source.h"
 
 #include "io/tensors/reader.h"
-#include "kernels/map/map.h"
 #include "platform/cache.h"
 
 #include <stdlib.h>
@@ -18,14 +17,6 @@ Tensor source_window(const Source *source, const Tensor *storage) {
     memcpy(window.strides, source->view.strides, sizeof window.strides);
     window.data = (char *)storage->data + source->view.offset * dtype_size(source->dtype);
     return window;
-}
-
-void copy_tensor(const Tensor *to, const Tensor *from, const PlanOptions *options) {
-    g_autoptr(Arena) arena = arena_new();
-    const Map *copy = map_new_copy(arena, to, from, options->isa, options->threads);
-    void *scratch = g_aligned_alloc(map_scratch_bytes(copy), 1, WORKSPACE_ALIGNMENT);
-    map_run(copy, to->data, (const void *[]){from->data}, scratch);
-    g_aligned_free(scratch);
 }
 
 bool source_load(const Source *source, const Tensor *tensor, const PlanOptions *options, GError **error) {

@@ -46,6 +46,3 @@ bool source_load(const Source *source, const Tensor *tensor, const PlanOptions *
 
 /* Whether its file holds just what that would give, at an offset that suits any loop. */
 bool source_lies_in_file(const Source *source);
-
-/* Between tensors of one shape, with any strides. */
-void copy_tensor(const Tensor *to, const Tensor *from, const PlanOptions *options);

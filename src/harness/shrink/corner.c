@@ -2,6 +2,7 @@
 
 #include "harness/restate.h"
 #include "io/tensors/writer.h"
+#include "kernels/map/copy.h"
 #include "ops/definition/traced.h"
 #include "ops/op.h"
 
@@ -98,7 +99,7 @@ static const Node *write_corner(Tries *tries, Job *source, Corner corner, int in
     if (!data)
         return NULL;
     if (tensor_count(&part))
-        copy_tensor(&part, &window, &source->settings->plan);
+        copy_tensor(&part, &window, source->settings->plan.isa, source->settings->plan.threads);
     if (problem_index_inputs(&source->problem)[index] && !fit_indices(source, corner, &whole, &part))
         return NULL;
     const char *path = arena_printf(tries->arena, "%s/%d.npy", tries->scratch->path, index);

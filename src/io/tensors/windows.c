@@ -1,7 +1,6 @@
 #include "io/tensors/windows.h"
 
-#include "kernels/map/map.h"
-#include "platform/cache.h"
+#include "kernels/map/copy.h"
 
 #include <string.h>
 
@@ -93,9 +92,5 @@ void move_elements(const Tensor *to, const Tensor *from, Isa isa) {
         [1] = DTYPE_UINT8, [2] = DTYPE_UINT16, [4] = DTYPE_UINT32, [8] = DTYPE_UINT64, [16] = DTYPE_COMPLEX128};
     Tensor target = *to, source = *from;
     target.dtype = source.dtype = plain[dtype_size(to->dtype)];
-    g_autoptr(Arena) arena = arena_new();
-    const Map *copy = map_new_copy(arena, &target, &source, isa, 1);
-    void *scratch = g_aligned_alloc(map_scratch_bytes(copy), 1, CACHE_LINE);
-    map_run(copy, to->data, (const void *[]){from->data}, scratch);
-    g_aligned_free(scratch);
+    copy_tensor(&target, &source, isa, 1);
 }

@@ -1,0 +1,12 @@
+#include "kernels/map/copy.h"
+
+#include "kernels/map/map.h"
+#include "platform/cache.h"
+
+void copy_tensor(const Tensor *to, const Tensor *from, Isa isa, int threads) {
+    g_autoptr(Arena) arena = arena_new();
+    const Map *copy = map_new_copy(arena, to, from, isa, threads);
+    void *scratch = g_aligned_alloc(map_scratch_bytes(copy), 1, CACHE_LINE);
+    map_run(copy, to->data, (const void *[]){from->data}, scratch);
+    g_aligned_free(scratch);
+}
